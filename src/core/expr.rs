@@ -1,0 +1,188 @@
+//! Expressions and patterns of the core form. They refer to their parts by id, so any depth can be dropped or cloned.
+
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+
+use super::{ConstantId, CtorId, DataId, ExprId, FunctionId, LocalId, PatternId};
+use crate::syntax::Span;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Literal(Literal),
+    Local(LocalId),
+    Constant(ConstantId),
+    /// A top-level function, a `fun`, or a name bound by a local `letrec`, closed over the function's `captures`.
+    Function(FunctionId),
+    /// `_`: a fresh unknown.
+    Fresh,
+    /// `_` in the data written as an operand of `==` or `!=`. Only `Construct` lies between it and the comparison.
+    Wildcard,
+    /// Also `true`, `false`, tuples and lists.
+    Construct(CtorId, Vec<ExprId>),
+    /// The callee and at least one argument.
+    Apply(ExprId, Vec<ExprId>),
+    /// Has exactly as many operands as the primitive takes.
+    Primitive(Primitive, Vec<ExprId>),
+    Let {
+        local: LocalId,
+        value: ExprId,
+        body: ExprId,
+    },
+    If {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+        written: Conditional,
+    },
+    /// Also `let` and parameters with a pattern.
+    Match {
+        subject: ExprId,
+        arms: Vec<Arm>,
+    },
+    /// The arms see the raised value as `error`.
+    Try {
+        body: ExprId,
+        error: LocalId,
+        arms: Vec<Arm>,
+    },
+    /// `body where unknowns free`.
+    Free {
+        unknowns: Vec<Unknown>,
+        body: ExprId,
+    },
+    Exists {
+        unknowns: Vec<Unknown>,
+        body: ExprId,
+    },
+    Either(Vec<ExprId>),
+    /// No count means `all`. The form of the query is never `Where`.
+    Grab {
+        count: Option<ExprId>,
+        query: Query,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Literal {
+    Int(BigInt),
+    Str(Arc<str>),
+}
+
+/// How an `If` was spelled. Chains of `&&` and `||` nest to the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conditional {
+    If,
+    /// `if a then b else false`
+    And,
+    /// `if a then true else b`
+    Or,
+    /// The prelude's `not`, applied: `if a then false else true`
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Primitive {
+    /// `-e` is `0 - e`, unless `e` is a literal.
+    Arithmetic(Arithmetic),
+    Order(Order),
+    Equal,
+    NotEqual,
+    /// `error v`
+    Raise,
+    IsInt,
+    IsString,
+    Absent,
+    Enumerate,
+    /// Takes one operand, ignores it, and has no result.
+    Fail,
+    Chars,
+    Cat,
+    Show,
+    Debug,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arm {
+    pub pattern: PatternId,
+    pub guard: Option<ExprId>,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub span: Span,
+    pub kind: PatternKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum PatternKind {
+    Any,
+    Bind(LocalId),
+    Literal(Literal),
+    Construct(CtorId, Vec<PatternId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Unknown {
+    pub local: LocalId,
+    pub ty: Option<Type>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// A type variable outside a `data` declaration: any value.
+    Any,
+    Int,
+    String,
+    Bool,
+    List(Box<Type>),
+    Tuple(Vec<Type>),
+    Data(DataId, Vec<Type>),
+    /// A parameter of the enclosing `data` declaration, by position.
+    Parameter(usize),
+}
+
+/// What a search looks for.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub form: QueryForm,
+    /// The unknowns of the leading `exists` chain, or of the `where`. Empty for `Results`.
+    pub unknowns: Vec<Unknown>,
+    /// Those of `unknowns` whose names do not start with `_`.
+    pub reported: Vec<LocalId>,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueryForm {
+    /// An answer for each way that the body is true.
+    Exists,
+    /// An answer for each result of the body but `false`.
+    Where,
+    /// An answer for each result of the body.
+    Results,
+}

@@ -1,0 +1,51 @@
+//! The top-level items that do something when a script runs. Functions and types only add to the program.
+
+use super::{ConstantId, ExprId, FunctionId, LocalId, Query, Type};
+use crate::syntax::Span;
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub span: Span,
+    pub kind: ItemKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ItemKind {
+    Define(Definition),
+    Assert(ExprId),
+    Ask { count: Count, query: Query },
+}
+
+/// A top-level `let` of a non-function.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub constants: Vec<ConstantId>,
+    /// Gives the value of the one constant, or else a tuple of their values.
+    pub value: ExprId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Count {
+    /// `grab all`, or an `exists` or a `where` on its own.
+    All,
+    First(ExprId),
+    /// Any other bare expression: all its results, with no closing line.
+    Bare,
+}
+
+/// The inputs that the analysis commands try on a function.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub span: Span,
+    pub name: String,
+    pub target: Global,
+    pub inputs: Vec<(LocalId, Type)>,
+    pub precondition: Option<ExprId>,
+}
+
+/// What a top-level name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Global {
+    Function(FunctionId),
+    Constant(ConstantId),
+}

@@ -1,0 +1,93 @@
+//! What a search has to tell, other than its answers.
+
+use crate::syntax::Span;
+
+/// Why a search gave no further answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StopReason {
+    /// No path is left. The only reason that may print "no more" or "no answers".
+    Exhausted,
+    /// The count was reached; the search looked no further.
+    CountReached,
+    /// No path is left to try, but some could not be decided. This is the first of them.
+    Undecided(Undecided),
+    Limit(Limit),
+    Interrupted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    Time,
+    Steps,
+    Memory,
+}
+
+/// A path that can neither go on nor be ruled out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Undecided {
+    /// A clause for the closing line, such as "a negation waits on `p`, which nothing decides".
+    pub reason: String,
+    pub span: Option<Span>,
+}
+
+/// A raised error that nothing caught, or a type fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trouble {
+    pub span: Span,
+    /// If `span` is in a built-in library, the call in the user's code that led there, where it is known.
+    pub called_from: Option<Span>,
+    /// The raised value as text, or what is wrong, such as "`+` needs integers, but got \"one\"".
+    pub text: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Troubles {
+    pub first_fault: Option<Trouble>,
+    pub first_error: Option<Trouble>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    pub calls: u64,
+    /// Alternatives entered for the first time.
+    pub forks: u64,
+    /// Alternatives entered again, to get back to a suspended path.
+    pub replays: u64,
+    pub open_paths: u64,
+}
+
+impl Stats {
+    /// What `--max-steps` counts.
+    pub fn steps(&self) -> u64 {
+        self.calls + self.forks
+    }
+}
+
+/// Why a top-level `let`, or the count of a `grab`, has no value.
+#[derive(Clone, Debug)]
+pub enum NoValue {
+    NoResult(Box<Troubles>),
+    /// The first two results, as text.
+    Several(String, String),
+    /// The result, which holds an unknown, as text.
+    NotKnown(String),
+    Stopped(StopReason),
+}
+
+/// What came of an `assert`.
+#[derive(Clone, Debug)]
+pub enum Assertion {
+    Passed,
+    /// It can be false. For a comparison, `operands` are two values that make it so.
+    False {
+        operands: Option<(String, String)>,
+        also_true: bool,
+    },
+    /// Its result, shown here, is no Boolean.
+    NotBoolean(String),
+    /// It can be neither true nor false.
+    NoResult(Box<Troubles>),
+    Stopped(StopReason),
+}

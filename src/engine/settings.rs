@@ -1,0 +1,56 @@
+//! How a search is run, and what bounds it.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+/// The order in which a search tries its paths.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Shares the work among all paths, and favours those that get further.
+    #[default]
+    Interleave,
+    /// Tries the paths with the fewest choices first.
+    BreadthFirst,
+    /// Tries goals and arms left to right. It may miss answers, or run on where the others end.
+    DepthFirst,
+}
+
+/// What becomes of an unknown that arithmetic has touched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Integers {
+    /// Each value gives an answer.
+    #[default]
+    All,
+    /// Each path gives one answer.
+    Witness,
+    /// It stays unknown, and its constraints are part of the answer.
+    Symbolic,
+}
+
+/// Bounds on the work for one item. The default is no bound.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub timeout: Option<Duration>,
+    /// Calls and forks.
+    pub max_steps: Option<u64>,
+    pub max_memory: Option<MemoryLimit>,
+    /// The search stops soon after this is set. The engine never clears it.
+    pub interrupt: Option<Arc<AtomicBool>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MemoryLimit {
+    pub bytes: usize,
+    /// Reads the bytes in use. A library cannot know them, since the allocator belongs to the binary.
+    pub in_use: fn() -> usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub strategy: Strategy,
+    pub integers: Integers,
+    pub limits: Limits,
+}
