@@ -2,9 +2,15 @@
 
 mod expr;
 mod item;
+mod library;
+mod load;
+mod lower;
 mod program;
+mod scope;
 mod walk;
 
 pub use expr::*;
 pub use item::*;
+pub use load::{Input, LoadError, Loaded, load, prelude, read_source};
 pub use program::*;
+pub use scope::Scope;

@@ -62,6 +62,21 @@ impl Program {
     pub fn expr(&mut self, span: Span, kind: ExprKind) -> ExprId {
         self.add_expr(Expr { span, kind })
     }
+
+    pub(super) fn size(&self) -> [usize; 6] {
+        let Self { exprs, patterns, locals, functions, constants, data_types, .. } = self;
+        [exprs.len(), patterns.len(), locals.len(), functions.len(), constants.len(), data_types.len()]
+    }
+
+    /// Drops the half-made entries of a failed load, whose ids nobody has seen.
+    pub(super) fn truncate(&mut self, [exprs, patterns, locals, functions, constants, data_types]: [usize; 6]) {
+        self.exprs.truncate(exprs);
+        self.patterns.truncate(patterns);
+        self.locals.truncate(locals);
+        self.functions.truncate(functions);
+        self.constants.truncate(constants);
+        self.data_types.truncate(data_types);
+    }
 }
 
 /// A variable. Each binder has an id of its own, and an inner function uses the same id for what it captures.

@@ -1,6 +1,6 @@
 //! A message for the user: where, what, and what to try.
 
-use super::{Sources, Span};
+use super::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -9,8 +9,17 @@ pub enum Severity {
     Note,
 }
 
+/// What a caller may want to know about a diagnostic without reading its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DiagnosticKind {
+    /// The marked name is not defined.
+    Undefined,
+    Other,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
+    pub kind: DiagnosticKind,
     pub severity: Severity,
     pub message: String,
     pub span: Option<Span>,
@@ -24,7 +33,8 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), span: None, hint: None, related: Vec::new(), notes: Vec::new() }
+        let (kind, message) = (DiagnosticKind::Other, message.into());
+        Self { kind, severity, message, span: None, hint: None, related: Vec::new(), notes: Vec::new() }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
@@ -51,10 +61,5 @@ impl Diagnostic {
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
-    }
-
-    /// The text to show, with no line break at its end.
-    pub fn render(&self, _sources: &Sources, _colour: bool) -> String {
-        self.message.clone()
     }
 }

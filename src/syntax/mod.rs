@@ -1,9 +1,27 @@
 //! Source text, its syntax tree, and messages about places in it.
 
+mod build;
+mod decode;
 mod diagnostic;
+mod explain;
+mod foreign;
+pub mod limits;
+mod literal;
+mod nesting;
+mod operators;
+mod parse;
+mod patterns;
+mod render;
 mod source;
+mod spelling;
 mod stack;
+mod tokens;
+pub mod tree;
 
-pub use diagnostic::{Diagnostic, Severity};
+pub use decode::{Undecodable, clean, decode};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
+pub use parse::{is_unfinished, parse};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
+pub use spelling::{closest, counted, excerpt, is_near_miss};
 pub use stack::deep;
+pub use tokens::{TokenKind, tokens};

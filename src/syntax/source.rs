@@ -1,5 +1,6 @@
 //! Loaded source files, and places in them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -11,6 +12,22 @@ pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    /// Offsets fit, because a file's size is limited.
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Self {
+        Self { end: last.end, ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// A line and a column in characters, both counted from 1.
@@ -32,10 +49,14 @@ pub struct SourceFile {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    /// For each file, the offset at which each line starts.
+    line_starts: Vec<Arc<[u32]>>,
 }
 
 impl Sources {
     pub fn add(&mut self, file: SourceFile) -> FileId {
+        let after_breaks = file.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        self.line_starts.push([0].into_iter().chain(after_breaks).collect());
         self.files.push(file);
         FileId(self.files.len() as u32 - 1)
     }
@@ -45,13 +66,23 @@ impl Sources {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        &self.file(span.file).text[span.start as usize..span.end as usize]
+        &self.file(span.file).text[span.range()]
     }
 
     /// Where `span` starts.
     pub fn locate(&self, span: Span) -> Location {
-        let before = &self.file(span.file).text[..span.start as usize];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Location { line: before.matches('\n').count() + 1, column: before[line_start..].chars().count() + 1 }
+        let line = self.line_starts[span.file.0 as usize].partition_point(|&start| start <= span.start);
+        let before = Span { end: span.start, ..self.line(span.file, line) };
+        Location { line, column: self.text(before).chars().count() + 1 }
+    }
+
+    /// The line with this number, without its line break. It is empty if the file has no such line.
+    pub fn line(&self, file: FileId, number: usize) -> Span {
+        let starts = &self.line_starts[file.0 as usize];
+        let size = self.file(file).text.len() as u32;
+        match number.checked_sub(1).and_then(|index| starts.get(index)) {
+            Some(&start) => Span { file, start, end: starts.get(number).map_or(size, |next| next - 1) },
+            None => Span { file, start: size, end: size },
+        }
     }
 }

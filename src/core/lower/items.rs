@@ -1,0 +1,131 @@
+//! Lowers the top-level items of a file, in order.
+
+use std::rc::Rc;
+
+use super::locals::Binder;
+use super::{Lowering, Namespace};
+use crate::core::scope::Names;
+use crate::core::{
+    Arm, Constant, Count, Definition, ExprId, ExprKind, FunctionId, Global, Item, ItemKind, Query, QueryForm, Spec,
+    Type,
+};
+use crate::syntax::tree::{self, Binding, Bindings, ExprKind as Written, Name, Node, PatternKind};
+use crate::syntax::{Diagnostic, Span};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn item(&mut self, item: &'a tree::Item<'a>, imports: &mut std::slice::Iter<Rc<Names>>) {
+        let kind = match &item.kind {
+            tree::ItemKind::Define(bindings) => self.definition(bindings).map(ItemKind::Define),
+            tree::ItemKind::Assert(goal) => Some(ItemKind::Assert(self.expr(*goal))),
+            tree::ItemKind::Query(node) => Some(self.ask(*node)),
+            tree::ItemKind::Data(types) => {
+                self.data(types);
+                None
+            }
+            tree::ItemKind::Import(import) => {
+                let names = imports.next().expect("every import was loaded");
+                self.lowered.names.include(names, import.qualifier);
+                None
+            }
+            tree::ItemKind::Spec { name, inputs, precondition } => {
+                self.spec(item.span, *name, inputs, *precondition);
+                None
+            }
+        };
+        self.lowered.items.extend(kind.map(|kind| Item { span: item.span, kind }));
+        self.close_functions();
+    }
+
+    /// Functions only add to the program; anything else has a value to compute.
+    fn definition(&mut self, bindings: &'a Bindings<'a>) -> Option<Definition> {
+        let introduce = |this: &mut Self, name: Name<'a>, id: FunctionId| this.export(name, Global::Function(id));
+        match bindings {
+            Bindings::Letrec(bindings) => self.letrec(bindings, introduce),
+            Bindings::Let(binding) => {
+                let Some((name, lambda)) = self.as_function(binding) else { return Some(self.constants(binding)) };
+                let id = self.let_function(name, lambda);
+                introduce(self, name, id);
+            }
+        }
+        None
+    }
+
+    fn constants(&mut self, binding: &'a Binding<'a>) -> Definition {
+        let value = self.expr(binding.value);
+        let (names, value) = match binding.target.kind {
+            PatternKind::Name(text) => (vec![Name { text, span: binding.target.span }], value),
+            _ => self.unpack(binding, value),
+        };
+        let doc = self.doc(binding.span);
+        let define = |name: Name<'a>| {
+            let constant = Constant { name: name.text.to_owned(), span: binding.span, doc: doc.clone() };
+            let id = self.program.add_constant(constant);
+            self.export(name, Global::Constant(id));
+            id
+        };
+        Definition { constants: names.into_iter().map(define).collect(), value }
+    }
+
+    /// The names of a top-level pattern, and the expression that gives their values.
+    fn unpack(&mut self, binding: &'a Binding<'a>, subject: ExprId) -> (Vec<Name<'a>>, ExprId) {
+        let errors = self.errors.len();
+        let pattern = self.scoped(|this, mark| this.pattern(&binding.target, mark, Binder::Other));
+        let locals = self.program.pattern_locals(pattern);
+        let spans = locals.iter().map(|&local| self.program[local].span);
+        let mut names: Vec<_> = spans.map(|span| Name { text: self.source(span), span }).collect();
+        let uses = locals.iter().zip(&names).map(|(&local, name)| self.program.expr(name.span, ExprKind::Local(local)));
+        let uses: Vec<_> = uses.collect();
+        if self.errors.len() > errors {
+            // A repeated name was reported already.
+            names.sort_by_key(|name| name.text);
+            names.dedup_by_key(|name| name.text);
+        }
+        let body = match uses[..] {
+            [only] => only,
+            _ => {
+                let tuple = self.tuple_of(uses.len(), binding.target.span, "names");
+                self.program.expr(binding.target.span, ExprKind::Construct(tuple, uses))
+            }
+        };
+        let arms = vec![Arm { pattern, guard: None, body }];
+        (names, self.program.expr(binding.span, ExprKind::Match { subject, arms }))
+    }
+
+    fn export(&mut self, name: Name<'a>, global: Global) {
+        if let Some(first) = self.definitions.insert((Namespace::Value, name.text), name.span) {
+            self.defined_twice(name, first, matches!(global, Global::Function(_)));
+        }
+        self.lowered.names.values.insert(name.text.into(), global);
+        self.lowered.defined.push((name.text.to_owned(), global));
+    }
+
+    fn ask(&mut self, node: Node) -> ItemKind {
+        let (count, goal) = match (&self.tree[node].kind, &self.tree.bare(node).kind) {
+            (Written::Grab { count, goal }, _) => (count.map_or(Count::All, |n| Count::First(self.expr(n))), *goal),
+            (_, Written::Exists(..) | Written::Where(..)) => (Count::All, node),
+            _ => (Count::Bare, node),
+        };
+        ItemKind::Ask { count, query: self.top_query(goal) }
+    }
+
+    /// Only a query that prints its answers reports the unknowns of a `where`.
+    fn top_query(&mut self, goal: Node) -> Query {
+        let Written::Where(unknowns, body) = &self.tree.bare(goal).kind else { return self.query(goal) };
+        self.scoped(|this, _| {
+            let unknowns = this.unknowns(unknowns);
+            this.query_of(QueryForm::Where, unknowns, *body)
+        })
+    }
+
+    fn spec(&mut self, span: Span, name: Name<'a>, inputs: &'a [tree::Unknown<'a>], precondition: Option<Node>) {
+        if let Some(first) = self.definitions.insert((Namespace::Spec, name.text), name.span) {
+            let error = Diagnostic::error(name.span, format!("`{}` has two `spec`s in this file", name.text));
+            self.error(error.hint("keep one; `||` joins two conditions").related(first, "the first is here"));
+        }
+        let (inputs, precondition) =
+            self.scoped(|this, _| (this.unknowns(inputs), precondition.map(|condition| this.expr(condition))));
+        let Some(target) = self.global(name.text) else { return self.undefined(name) };
+        let inputs = inputs.into_iter().map(|input| (input.local, input.ty.unwrap_or(Type::Any))).collect();
+        self.lowered.names.specs.push(Spec { span, name: name.text.to_owned(), target, inputs, precondition });
+    }
+}

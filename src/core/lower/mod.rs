@@ -1,0 +1,142 @@
+//! Lowers a file's syntax tree to the core form, resolving names and finding every static error on the way.
+//!
+//! Invariant: lowering goes on after an error, with a stand-in for the faulty part, so that one run reports several.
+//! The stand-ins never run, because a file with an error yields nothing.
+
+mod captures;
+mod constructors;
+mod expressions;
+mod functions;
+mod habits;
+mod items;
+mod locals;
+mod patterns;
+mod types;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::captures::Captures;
+use self::locals::Locals;
+use super::scope::Names;
+use super::{CtorId, ExprId, ExprKind, Global, Item, Program, Scope};
+use crate::syntax::limits::MAX_DIAGNOSTICS;
+use crate::syntax::tree::{Name, Tree};
+use crate::syntax::{Diagnostic, Span};
+
+#[derive(Default)]
+pub(super) struct Lowered {
+    pub items: Vec<Item>,
+    /// All that the file defines or imports.
+    pub names: Names,
+    pub defined: Vec<(String, Global)>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+struct Lowering<'a> {
+    program: &'a mut Program,
+    /// None while lowering the prelude.
+    outer: Option<&'a Scope>,
+    text: &'a str,
+    tree: &'a Tree<'a>,
+    lowered: Lowered,
+    errors: Vec<Diagnostic>,
+    locals: Locals<'a>,
+    captures: Captures,
+    /// Where the file defines each top-level name, type and `spec` so far.
+    definitions: FxHashMap<(Namespace, &'a str), Span>,
+    /// The names whose plain `let` is being lowered, and which therefore cannot see themselves.
+    unfinished: Vec<&'a str>,
+    /// The first mention of each constructor, and how many there are.
+    mentions: FxHashMap<&'a str, (Name<'a>, usize)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Namespace {
+    Value,
+    Type,
+    Spec,
+}
+
+/// `imports` has the names of each of the file's imports, in order. `outer` is None for the prelude.
+pub(super) fn lower<'a>(
+    program: &'a mut Program,
+    outer: Option<&'a Scope>,
+    text: &'a str,
+    tree: &'a Tree<'a>,
+    imports: &[Rc<Names>],
+) -> Result<Lowered, Vec<Diagnostic>> {
+    let mut lowering = Lowering {
+        program,
+        outer,
+        text,
+        tree,
+        lowered: Lowered::default(),
+        errors: Vec::new(),
+        locals: Locals::default(),
+        captures: Captures::default(),
+        definitions: FxHashMap::default(),
+        unfinished: Vec::new(),
+        mentions: FxHashMap::default(),
+    };
+    let mut imports = imports.iter();
+    for item in &tree.items {
+        lowering.item(item, &mut imports);
+    }
+    lowering.review_constructors();
+    let place = |diagnostic: &Diagnostic| diagnostic.span;
+    lowering.errors.sort_by_key(place);
+    lowering.lowered.warnings.sort_by_key(place);
+    if lowering.errors.is_empty() { Ok(lowering.lowered) } else { Err(lowering.errors) }
+}
+
+impl<'a> Lowering<'a> {
+    /// The top-level names in scope, innermost first. The last layer is the prelude.
+    fn layers(&self) -> impl DoubleEndedIterator<Item = &Names> {
+        [&self.lowered.names].into_iter().chain(self.outer.into_iter().flat_map(Scope::layers))
+    }
+
+    fn in_prelude(&self, name: &str) -> Option<Global> {
+        self.layers().next_back()?.values.get(name).copied()
+    }
+
+    fn source(&self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    fn has_room_for_errors(&self) -> bool {
+        self.errors.len() < MAX_DIAGNOSTICS
+    }
+
+    fn error(&mut self, error: Diagnostic) {
+        if self.has_room_for_errors() {
+            self.errors.push(error);
+        }
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        if self.lowered.warnings.len() < MAX_DIAGNOSTICS {
+            self.lowered.warnings.push(warning);
+        }
+    }
+
+    /// A constructor with no fields.
+    fn constant(&mut self, span: Span, ctor: CtorId) -> ExprId {
+        self.program.expr(span, ExprKind::Construct(ctor, Vec::new()))
+    }
+
+    /// The comment lines directly above a definition that starts its line.
+    fn doc(&self, definition: Span) -> Option<String> {
+        let before = self.text[..definition.start as usize].trim_end_matches(|c: char| c != '\n' && c.is_whitespace());
+        let comments = before.strip_suffix('\n')?.rsplit('\n').map_while(|line| line.trim().strip_prefix("--"));
+        let mut lines: Vec<_> = comments.map(|line| line.strip_prefix(char::is_whitespace).unwrap_or(line)).collect();
+        lines.reverse();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+}
+
+/// What stands in for an expression that has an error.
+fn stand_in() -> ExprKind {
+    ExprKind::Construct(CtorId::UNIT, Vec::new())
+}

@@ -1,0 +1,55 @@
+//! Words for messages: near misses, counts, and short quotations.
+
+use std::borrow::Cow;
+
+/// Longer names are not compared, since comparing takes quadratic time.
+const LONGEST_COMPARED: usize = 64;
+const LONGEST_EXCERPT: usize = 60;
+
+/// The candidate that `name` is most likely a slip for, if any is close. The first wins a tie.
+pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let length = name.chars().count();
+    if length > LONGEST_COMPARED {
+        return None;
+    }
+    let allowed = if length < 3 { 0 } else { (length / 3).min(3) };
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
+    let wanted = plain(name);
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len() <= 4 * LONGEST_COMPARED)
+        .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate)), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Whether two names are one slip apart. Names that differ only in a number, as `Room1` and `Room2`, are meant to.
+pub fn is_near_miss(a: &str, b: &str) -> bool {
+    let letters = |name| str::chars(name).filter(|c| !c.is_numeric() && *c != '\'');
+    a.len() <= LONGEST_COMPARED
+        && a.len().abs_diff(b.len()) <= 4
+        && !letters(a).eq(letters(b))
+        && (a.eq_ignore_ascii_case(b) || strsim::osa_distance(a, b) == 1)
+}
+
+/// "no arguments", "1 argument", "2 arguments".
+pub fn counted(count: usize, noun: &str) -> String {
+    match count {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{count} {noun}s"),
+    }
+}
+
+/// A piece of source, short enough and on one line, to quote in a message.
+pub fn excerpt(source: &str) -> String {
+    shorten(source, LONGEST_EXCERPT).lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(chars) {
+        Some((cut, _)) => format!("{}...", &text[..cut]).into(),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,93 @@
+//! Any text as a run of tokens, whether or not it is a program.
+
+use std::ops::Range;
+
+use pest::Parser;
+
+use super::parse::{Grammar, Rule};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    Keyword,
+    Name,
+    Constructor,
+    Number,
+    /// A string, even one that is not closed.
+    Text,
+    Comment,
+    /// Also punctuation, and any character that has no place in a program.
+    Operator,
+    Bracket,
+}
+
+/// The tokens of `text` in order, each with its bytes. Only space lies between them.
+pub fn tokens(text: &str) -> Vec<(Range<usize>, TokenKind)> {
+    scan(text).map(|token| (token.range(), token.kind)).collect()
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token<'a> {
+    pub kind: TokenKind,
+    pub text: &'a str,
+    pub start: usize,
+    /// Where its line starts.
+    pub line_start: usize,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end()
+    }
+
+    /// Whether an expression, or an item, can end with this token.
+    pub fn can_end(&self) -> bool {
+        matches!(self.kind, TokenKind::Name | TokenKind::Constructor | TokenKind::Number | TokenKind::Text)
+            || matches!(self.text, ")" | "]" | "end" | "free" | "true" | "false")
+    }
+}
+
+/// The length of the first line if it is a `#!` line, else 0.
+pub(super) fn shebang_length(text: &str) -> usize {
+    if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 }
+}
+
+/// The tokens without the comments.
+pub(super) fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
+    scan(text).filter(|token| token.kind != TokenKind::Comment)
+}
+
+/// No token spans lines, and going line by line keeps a large file's tokens out of memory.
+fn scan(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let (shebang, rest) = text.split_at(shebang_length(text));
+    let first = Token { kind: TokenKind::Comment, text: shebang, start: 0, line_start: 0 };
+    let mut next_start = shebang.len();
+    let others = rest.split('\n').flat_map(move |line| {
+        let line_start = next_start;
+        next_start += line.len() + 1;
+        let pairs = Grammar::parse(Rule::line_tokens, line.trim_end_matches('\r')).into_iter().flatten();
+        pairs.map(move |pair| Token {
+            kind: kind_of(pair.as_rule()),
+            text: pair.as_str(),
+            start: line_start + pair.as_span().start(),
+            line_start,
+        })
+    });
+    (!shebang.is_empty()).then_some(first).into_iter().chain(others)
+}
+
+fn kind_of(rule: Rule) -> TokenKind {
+    match rule {
+        Rule::keyword => TokenKind::Keyword,
+        Rule::word => TokenKind::Name,
+        Rule::upper => TokenKind::Constructor,
+        Rule::number => TokenKind::Number,
+        Rule::text => TokenKind::Text,
+        Rule::comment => TokenKind::Comment,
+        Rule::bracket => TokenKind::Bracket,
+        _ => TokenKind::Operator,
+    }
+}
