@@ -1,4 +1,53 @@
-//! relish is a small ML in which every function also runs backwards.
+//! relish is a small ML in which every function also runs backwards: write ordinary functions, leave some arguments
+//! unknown, and ask for the values that make a goal true.
+//!
+//! A [`Session`] holds definitions. A query's [`Answers`] are an iterator that searches only when it is asked:
+//!
+//! ```
+//! use relish::{Session, Source};
+//!
+//! let mut session = Session::new();
+//! session.define(Source::text("twice.rel", "let twice xs = xs ++ xs"))?;
+//!
+//! let mut answers = session.query("exists xs. twice xs == [1, 2, 1, 2]")?;
+//! assert_eq!(answers.next().unwrap().get("xs"), Some("[1, 2]"));
+//! assert!(answers.next().is_none() && answers.is_exhausted());
+//!
+//! let endless = session.query("exists xs. twice xs == reverse (twice xs)")?;
+//! assert_eq!(endless.take(3).count(), 3);
+//! # Ok::<(), relish::Error>(())
+//! ```
+//!
+//! A whole script, with its asserts and queries, runs one item at a time. The library prints nothing itself:
+//!
+//! ```
+//! use relish::{Outcome, Session, Source};
+//!
+//! let mut session = Session::new();
+//! session.settings_mut().limits.max_steps = Some(1_000_000);
+//! let mut script = session.load(Source::text("demo.rel", "assert 1 + 1 == 2\nexists x. member x [1, 2]"))?;
+//! while let Some(outcome) = session.run_next(&mut script) {
+//!     let report = match outcome {
+//!         Outcome::Done(report) => report,
+//!         Outcome::Answers(mut answers) => {
+//!             answers.by_ref().for_each(|answer| println!("{answer}"));
+//!             answers.report()
+//!         }
+//!     };
+//!     report.closing_line.iter().for_each(|line| println!("{line}"));
+//!     report.messages.iter().for_each(|message| eprintln!("{message}"));
+//!     if report.status.ends_script() {
+//!         break;
+//!     }
+//! }
+//! # Ok::<(), relish::Error>(())
+//! ```
+
+mod session;
+
+pub use engine::{Integers, Limits, MemoryLimit, Settings, Strategy};
+pub use session::{Answer, Answers, Error, Message, Outcome, Place, Report, Script, Session, Source, Status};
+pub use syntax::Severity;
 
 // The hidden modules serve the `relish` binary. They are not part of the API, and change without notice.
 #[doc(hidden)]

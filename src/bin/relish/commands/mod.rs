@@ -1,0 +1,28 @@
+//! The subcommands. Each is a module whose `Arguments` (a `clap::Args`) has a method
+//! `run(self) -> anyhow::Result<ExitCode>`; an `Err` is printed, and exits with status 2.
+
+mod completions;
+
+use std::process::ExitCode;
+
+macro_rules! commands {
+    ($($variant:ident($arguments:ty),)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($variant($arguments),)*
+        }
+
+        impl Command {
+            pub fn run(self) -> anyhow::Result<ExitCode> {
+                match self {
+                    $(Self::$variant(arguments) => arguments.run(),)*
+                }
+            }
+        }
+    };
+}
+
+// The comment on each `Arguments` is its line in `relish --help`.
+commands! {
+    Completions(completions::Arguments),
+}

@@ -1,0 +1,134 @@
+//! Standard output and standard error. Nothing else should write to them: `println!` panics on a closed pipe.
+//!
+//! Invariant: the live line of a silent search is wiped before anything else is written.
+
+use std::cell::Cell;
+use std::env;
+use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use relish::engine::Stats;
+use relish::syntax::{Diagnostic, Sources};
+use relish::{Message, Severity};
+
+const SILENCE: Duration = Duration::from_secs(1);
+const REDRAW: Duration = Duration::from_millis(100);
+const WIPE_LINE: &str = "\r\x1b[K";
+
+/// What a stream can do. Each is asked on its own, since one may be piped and the other not.
+#[derive(Clone, Copy)]
+pub struct Stream {
+    pub is_terminal: bool,
+    /// It obeys escape codes.
+    pub moves_cursor: bool,
+    pub colour: bool,
+}
+
+pub static OUT: LazyLock<Stream> = LazyLock::new(|| Stream::new(io::stdout().is_terminal()));
+pub static ERR: LazyLock<Stream> = LazyLock::new(|| Stream::new(io::stderr().is_terminal()));
+
+thread_local! {
+    static NEXT_DRAW: Cell<Option<Instant>> = const { Cell::new(None) };
+    static LIVE_LINE_SHOWN: Cell<bool> = const { Cell::new(false) };
+}
+
+impl Stream {
+    fn new(is_terminal: bool) -> Self {
+        let set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+        let moves_cursor = is_terminal && env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let forced = set("CLICOLOR_FORCE") && env::var_os("CLICOLOR_FORCE").is_some_and(|value| value != "0");
+        Self { is_terminal, moves_cursor, colour: !set("NO_COLOR") && (moves_cursor || forced) }
+    }
+}
+
+/// `colored` paints for standard output. Messages, which go to standard error, paint themselves.
+pub fn choose_colours() {
+    colored::control::set_override(OUT.colour);
+}
+
+/// The width of standard output, if it is a terminal.
+pub fn width() -> Option<usize> {
+    let size = OUT.is_terminal.then(|| terminal_size::terminal_size_of(io::stdout())).flatten();
+    size.map(|(width, _)| usize::from(width.0))
+}
+
+/// Writes a line to standard output, at once.
+pub fn out(line: impl AsRef<str>) -> anyhow::Result<()> {
+    break_silence();
+    let mut stdout = io::stdout().lock();
+    let line = format!("{}\n", line.as_ref());
+    stdout.write_all(line.as_bytes()).and_then(|()| stdout.flush()).context("cannot write to standard output")
+}
+
+/// Whether the reader, such as `head`, has all that it wants.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Writes a line to standard error.
+pub fn err(line: impl AsRef<str>) {
+    break_silence();
+    write_err(&format!("{}\n", line.as_ref()));
+}
+
+pub fn message(message: &Message) {
+    err(message.render(ERR.colour));
+}
+
+/// Shows a diagnostic that has no place in source.
+pub fn placeless(diagnostic: &Diagnostic) {
+    err(diagnostic.render(&Sources::default(), ERR.colour));
+}
+
+pub fn error(text: impl Into<String>) {
+    placeless(&Diagnostic::new(Severity::Error, text));
+}
+
+pub fn note(text: impl Into<String>) {
+    placeless(&Diagnostic::new(Severity::Note, text));
+}
+
+/// Draws the live line, if nothing has been written for a while.
+pub fn progress(stats: &Stats) {
+    let now = Instant::now();
+    match NEXT_DRAW.get() {
+        None => NEXT_DRAW.set(Some(now + SILENCE)),
+        Some(due) if now < due => {}
+        Some(_) => {
+            let mut line =
+                format!("searching: {} steps, {} open paths (Ctrl-C stops)", stats.steps(), stats.open_paths);
+            // A line that wraps could not be wiped.
+            if let Some((width, _)) = terminal_size::terminal_size_of(io::stderr()) {
+                line.truncate(usize::from(width.0).saturating_sub(3));
+            }
+            write_err(&format!("{WIPE_LINE}{line}"));
+            LIVE_LINE_SHOWN.set(true);
+            NEXT_DRAW.set(Some(now + REDRAW));
+        }
+    }
+}
+
+/// Wipes the live line, and starts the wait for the next one afresh.
+pub fn break_silence() {
+    NEXT_DRAW.set(None);
+    if LIVE_LINE_SHOWN.replace(false) {
+        wipe_line();
+    }
+}
+
+/// Wipes the line that the cursor is on, such as the `^C` that a terminal echoes.
+pub fn wipe_line() {
+    if ERR.moves_cursor {
+        write_err(WIPE_LINE);
+    }
+}
+
+/// There is nowhere to report a failure to write here.
+pub fn write_err(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,136 @@
+//! The table of the REPL's commands. `:help`, Tab and the suggestion for a mistyped command all read it, so a new
+//! command is one row and one function.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail};
+use relish::syntax::closest;
+
+use super::{Repl, browse, help, loading, save, settings};
+use crate::{arguments, console, runner};
+
+pub struct Command {
+    pub name: &'static str,
+    /// How help shows the argument. One that is not in brackets is required.
+    pub usage: &'static str,
+    pub argument: Argument,
+    pub summary: &'static str,
+    /// Is given the rest of the line. An `Err` is shown, and the prompt comes back.
+    run: fn(&mut Repl, &str) -> Result<()>,
+}
+
+/// What Tab offers after the command.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Argument {
+    None,
+    Path,
+    Name,
+    /// Source, which may go on over several lines.
+    Source,
+    Topic,
+    Setting,
+    Other,
+}
+
+const fn command(
+    name: &'static str,
+    usage: &'static str,
+    argument: Argument,
+    summary: &'static str,
+    run: fn(&mut Repl, &str) -> Result<()>,
+) -> Command {
+    Command { name, usage, argument, summary, run }
+}
+
+#[rustfmt::skip]
+pub const ALL: &[Command] = &[
+    command("help", "[TOPIC]", Argument::Topic, "this page, or one on a topic", help::show),
+    command("more", "[N|all]", Argument::Other, "go on with the last search, for ten more answers or N", more),
+    command("load", "FILE", Argument::Path, "run a script and keep its definitions", loading::load),
+    command("reload", "", Argument::None, "load every loaded file again", loading::reload),
+    command("save", "FILE", Argument::Path, "write the definitions as a script", save::save),
+    command("defs", "", Argument::None, "list the definitions", browse::defs),
+    command("doc", "NAME", Argument::Name, "show how a name is called, and its comment", browse::doc),
+    command("source", "NAME", Argument::Name, "show a definition", browse::source),
+    command("set", "[NAME VALUE]", Argument::Setting, "show or change search, integers, timeout, steps, memory", settings::set),
+    command("stats", "", Argument::None, "the time, steps and memory of the last query", stats),
+    command("quit", "", Argument::None, "leave, as Ctrl-D does", quit),
+];
+
+/// The command with this name, or the only one that starts so.
+pub fn find(name: &str) -> Result<&'static Command> {
+    let name = match name {
+        "" | "?" => "help",
+        "exit" => "quit",
+        name => name,
+    };
+    let started: Vec<&Command> = ALL.iter().filter(|command| command.name.starts_with(name)).collect();
+    match (started.iter().find(|command| command.name == name), started.as_slice()) {
+        (Some(command), _) | (None, [command]) => Ok(command),
+        (None, []) => Err(match closest(name, ALL.iter().map(|command| command.name)) {
+            Some(near) => anyhow!("there is no command `:{name}`; did you mean `:{near}`?"),
+            None => anyhow!("there is no command `:{name}`; `:help` lists them"),
+        }),
+        (None, several) => {
+            let names: Vec<String> = several.iter().map(|command| format!("`:{}`", command.name)).collect();
+            bail!("`:{name}` could be {}", names.join(" or "))
+        }
+    }
+}
+
+fn split(line: &str) -> (&str, &str) {
+    line.split_once(char::is_whitespace).map_or((line, ""), |(name, argument)| (name, argument.trim()))
+}
+
+/// `line` is a command without its colon.
+pub fn obey(repl: &mut Repl, line: &str) -> Result<()> {
+    let (name, argument) = split(line);
+    let command @ Command { name, usage, .. } = find(name)?;
+    if argument.is_empty() && usage.starts_with(char::is_uppercase) {
+        bail!("`:{name}` needs an argument: `:{name} {usage}`");
+    }
+    if !argument.is_empty() && command.argument == Argument::None {
+        bail!("`:{name}` takes no argument");
+    }
+    (command.run)(repl, argument)
+}
+
+/// The argument of a command that takes source.
+pub fn source_argument(line: &str) -> Option<&str> {
+    let (name, argument) = split(line);
+    (find(name).ok()?.argument == Argument::Source && !argument.is_empty()).then_some(argument)
+}
+
+/// A path as typed, quoted, or completed by Tab.
+pub fn path(argument: &str) -> PathBuf {
+    let quoted = |quote| argument.strip_prefix(quote).map(|rest: &str| rest.strip_suffix(quote).unwrap_or(rest));
+    let text = match quoted('"').or_else(|| quoted('\'')) {
+        Some(text) => text.into(),
+        None => rustyline::completion::unescape(argument, cfg!(unix).then_some('\\')),
+    };
+    let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    in_home.unwrap_or_else(|| text.as_ref().into())
+}
+
+fn more(repl: &mut Repl, argument: &str) -> Result<()> {
+    let count = match argument {
+        "" => Some(runner::PAGE),
+        "all" => None,
+        count => Some(arguments::positive(count).map_err(|why| anyhow!("{why}, or `all`"))?),
+    };
+    let Repl { runner, editor, .. } = repl;
+    runner.last.as_ref().context(NO_QUERY)?;
+    let resumed = runner.resume(count, &mut || editor.pause())?;
+    resumed.map(drop).context("the last search is gone, so that its memory is free; run the query again")
+}
+
+pub const NO_QUERY: &str = "no query has run yet; try `exists x y. x ++ y == [1, 2]`";
+
+fn stats(repl: &mut Repl, _: &str) -> Result<()> {
+    console::out(repl.runner.last.as_ref().context(NO_QUERY)?.cost.to_string())
+}
+
+fn quit(repl: &mut Repl, _: &str) -> Result<()> {
+    repl.leaving = true;
+    Ok(())
+}

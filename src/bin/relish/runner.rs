@@ -1,0 +1,132 @@
+//! Runs items and prints what comes of them, the same way for a script and for the REPL.
+
+use std::fmt;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::Result;
+use cpu_time::ProcessTime;
+use relish::core::Query;
+use relish::engine::{Limit, Stats, StopReason};
+use relish::syntax::Span;
+use relish::{Answers, Outcome, Report, Script, Session, Settings, Status};
+
+use crate::{console, memory, styling};
+
+/// How many answers come before the first pause.
+pub const PAGE: u64 = 10;
+
+/// Asks, at a pause, how many more answers to show: 0 stops the search.
+pub type Pager<'a> = &'a mut dyn FnMut() -> u64;
+
+pub struct Runner {
+    pub session: Session,
+    pub last: Option<LastQuery>,
+    print_stats: bool,
+}
+
+/// The query that ran last.
+#[allow(dead_code, reason = "`span` and `query` serve the commands that explain a query")]
+pub struct LastQuery {
+    /// The whole item.
+    pub span: Span,
+    pub query: Query,
+    /// None if the search ran out of memory, which it had to give back.
+    pub answers: Option<Answers>,
+    pub cost: Cost,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    cpu: Duration,
+    stats: Stats,
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Stats { forks, replays, .. } = self.stats;
+        let (milliseconds, steps) = (self.cpu.as_secs_f64() * 1000.0, self.stats.steps());
+        write!(formatter, "{milliseconds:.3} ms CPU, {steps} steps, {forks} forks, {replays} replays")?;
+        memory::peak_mib().map_or(Ok(()), |peak| write!(formatter, ", {peak:.1} MiB peak memory"))
+    }
+}
+
+impl Runner {
+    pub fn new(settings: Settings, print_stats: bool) -> Self {
+        let mut session = Session::new();
+        *session.settings_mut() = settings;
+        session.on_debug(|text| console::err(text));
+        if console::ERR.moves_cursor {
+            session.engine_mut().on_progress(Box::new(console::progress));
+        }
+        Self { session, last: None, print_stats }
+    }
+
+    /// Runs items until none is left or one ends the script, and gives the worst status.
+    pub fn run(&mut self, script: &mut Script, pager: Pager<'_>) -> Result<Status> {
+        let mut status = Status::Success;
+        while !status.ends_script() {
+            let started = ProcessTime::now();
+            let Some(outcome) = self.session.run_next(script) else { break };
+            status = status.max(match outcome {
+                Outcome::Done(report) => print_report(&report)?,
+                Outcome::Answers(answers) => {
+                    // The search before this one must not count against the memory limit.
+                    self.last = None;
+                    self.print_answers(answers, started.elapsed(), pager)?
+                }
+            });
+        }
+        console::break_silence();
+        Ok(status)
+    }
+
+    /// Prints answers as they come, then the closing line, and keeps the search as the last one. It has already
+    /// taken `cpu`.
+    pub fn print_answers(&mut self, mut answers: Answers, cpu: Duration, pager: Pager<'_>) -> Result<Status> {
+        let started = ProcessTime::now();
+        let mut allowed = if answers.wanted().is_none() { PAGE } else { u64::MAX };
+        while allowed > 0
+            && let Some(answer) = answers.next()
+        {
+            console::out(styling::answer(answer.to_string()))?;
+            allowed -= 1;
+            if allowed == 0 {
+                allowed = pager();
+            }
+        }
+        let cost = Cost { cpu: cpu + started.elapsed(), stats: answers.stats() };
+        let status = print_report(&answers.report())?;
+        if self.print_stats {
+            console::err(format!("stats: {cost}"));
+        }
+        let (span, query) = (answers.span(), answers.query().clone());
+        let kept = answers.stop_reason() != Some(&StopReason::Limit(Limit::Memory));
+        self.last = Some(LastQuery { span, query, answers: kept.then_some(answers), cost });
+        Ok(status)
+    }
+
+    /// Takes up the last search again, for `count` more answers or for all. None if there is no search to take up.
+    pub fn resume(&mut self, count: Option<u64>, pager: Pager<'_>) -> Result<Option<Status>> {
+        let Some(last) = &mut self.last else { return Ok(None) };
+        let (Some(mut answers), cpu) = (last.answers.take(), last.cost.cpu) else { return Ok(None) };
+        answers.resume(count, &self.session.settings().limits);
+        self.print_answers(answers, cpu, pager).map(Some)
+    }
+
+    /// Whether Ctrl-C was pressed since this was last asked.
+    pub fn take_interrupt(&self) -> bool {
+        self.session.settings().limits.interrupt.as_ref().is_some_and(|flag| flag.swap(false, Ordering::Relaxed))
+    }
+}
+
+pub fn print_report(report: &Report) -> Result<Status> {
+    if report.status == Status::Interrupted {
+        console::wipe_line();
+    }
+    if let Some(line) = &report.closing_line {
+        console::out(styling::highlight(line, None))?;
+    }
+    report.messages.iter().for_each(console::message);
+    Ok(report.status)
+}

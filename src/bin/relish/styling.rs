@@ -1,0 +1,108 @@
+//! How source and answers look on a terminal: colour and wrapping. Neither changes a character that is not a space.
+
+use std::fmt::Write;
+
+use colored::{ColoredString, Colorize};
+use relish::syntax::{TokenKind, tokens};
+use unicode_width::UnicodeWidthStr;
+
+use crate::console;
+
+/// Longer text is left plain, since nobody reads its colours.
+const LONGEST_PAINTED: usize = 100_000;
+const INDENT: &str = "  ";
+
+/// An answer as standard output should show it.
+pub fn answer(line: String) -> String {
+    let line = match console::width() {
+        Some(width) => wrap(&line, width),
+        None => line,
+    };
+    highlight(&line, None)
+}
+
+/// Paints source for standard output. The bracket at the offset `marked` stands out.
+pub fn highlight(source: &str, marked: Option<usize>) -> String {
+    if !console::OUT.colour || source.len() > LONGEST_PAINTED {
+        return source.to_owned();
+    }
+    let mut painted = String::new();
+    let mut end = 0;
+    for (range, kind) in tokens(source) {
+        let text = &source[range.clone()];
+        let token = if marked == Some(range.start) { text.bold().reversed() } else { paint(text, kind) };
+        let _ = write!(painted, "{}{token}", &source[end..range.start]);
+        end = range.end;
+    }
+    painted + &source[end..]
+}
+
+fn paint(text: &str, kind: TokenKind) -> ColoredString {
+    match kind {
+        TokenKind::Keyword => text.magenta(),
+        TokenKind::Constructor => text.cyan(),
+        TokenKind::Number => text.yellow(),
+        TokenKind::Text => text.green(),
+        TokenKind::Comment => text.dimmed(),
+        _ => text.normal(),
+    }
+}
+
+/// Fills lines of `width` columns. The later lines are indented, so the text still reads as one item.
+pub fn wrap(line: &str, width: usize) -> String {
+    let mut wrapped = String::with_capacity(line.len());
+    let mut column = 0;
+    for piece in pieces(line) {
+        if column > 0 && column + 1 + piece.width() > width {
+            wrapped.push('\n');
+            wrapped.push_str(INDENT);
+            column = INDENT.len();
+        } else if column > 0 {
+            wrapped.push(' ');
+            column += 1;
+        }
+        wrapped.push_str(piece);
+        column += piece.width();
+    }
+    wrapped
+}
+
+/// Splits at the spaces that make good breaks: after `,` and `::`, before `where` and `=>`, and never in a string.
+fn pieces(line: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let (mut start, mut in_string, mut escaped) = (0, false, false);
+    for (at, byte) in line.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = in_string,
+            b'"' => in_string = !in_string,
+            b' ' if !in_string => {
+                let (before, after) = (&line[start..at], &line[at + 1..]);
+                if before.ends_with(',')
+                    || before.ends_with("::")
+                    || after.starts_with("where ")
+                    || after.starts_with("=>")
+                {
+                    pieces.push(before);
+                    start = at + 1;
+                }
+            }
+            _ => {}
+        }
+    }
+    pieces.push(&line[start..]);
+    pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wrap;
+
+    #[test]
+    fn breaks_between_items_and_never_in_a_string() {
+        assert_eq!(wrap("x = [10, 20, 30], y = 4", 12), "x = [10, 20,\n  30], y = 4");
+        assert_eq!(wrap(r#"["a, \", b", "c"]"#, 6), "[\"a, \\\", b\",\n  \"c\"]");
+        assert_eq!(wrap("x = _0 where _0 != 1", 15), "x = _0\n  where _0 != 1");
+        assert_eq!(wrap("[\"漢字\", \"漢字\"]", 14), "[\"漢字\",\n  \"漢字\"]");
+    }
+}

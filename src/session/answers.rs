@@ -1,0 +1,154 @@
+//! A query's answers, found one at a time.
+//!
+//! Invariant: the search runs only inside `next`, and gives nothing more once it has ended, unless it is resumed.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+
+use super::Report;
+use super::wording::Wording;
+use crate::core::Query;
+use crate::engine::{AnswerText, Engine, Limits, Search, Settings, Stats, StopReason};
+use crate::syntax::Span;
+
+/// One answer. Values are source text, and `Display` gives the line that the `relish` command prints.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer(AnswerText);
+
+impl Answer {
+    /// The value of the reported unknown `name`.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.bindings().find(|&(each, _)| each == name).map(|(_, value)| value)
+    }
+
+    /// Each reported unknown's name and value.
+    pub fn bindings(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.bindings.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The result, unless it is the `true` of a goal with unknowns to report.
+    pub fn result(&self) -> Option<&str> {
+        self.0.result.as_deref()
+    }
+
+    /// What is still required of the unknowns `_0`, `_1`, ... in the values.
+    pub fn constraints(&self) -> &[String] {
+        &self.0.constraints
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// A search, as an iterator that may be endless. It stays good while its session loads and runs other source.
+///
+/// The end of the iterator proves nothing by itself, since a limit also ends it: ask [`Answers::is_exhausted`].
+pub struct Answers(Box<State>);
+
+struct State {
+    search: Search,
+    engine: Rc<RefCell<Engine>>,
+    item: Span,
+    query: Query,
+    wanted: Option<u64>,
+    bare: bool,
+    limits: Limits,
+    found: u64,
+    ended: Option<StopReason>,
+}
+
+impl Answers {
+    pub(super) fn new(
+        engine: &Rc<RefCell<Engine>>,
+        item: Span,
+        query: &Query,
+        wanted: Option<u64>,
+        bare: bool,
+        settings: &Settings,
+    ) -> Self {
+        let search = Search::new(&engine.borrow(), query, wanted, settings);
+        let (engine, query, limits) = (Rc::clone(engine), query.clone(), settings.limits.clone());
+        Self(Box::new(State { search, engine, item, query, wanted, bare, limits, found: 0, ended: None }))
+    }
+
+    /// Whether every answer has been given. This is a proof.
+    pub fn is_exhausted(&self) -> bool {
+        self.0.ended == Some(StopReason::Exhausted)
+    }
+
+    /// The closing line, notes and status for the answers so far.
+    pub fn report(&self) -> Report {
+        let State { search, engine, item, bare, limits, found, ended, .. } = &*self.0;
+        let engine = engine.borrow();
+        let wording = Wording { program: engine.program(), limits, item: *item };
+        wording.query(ended.as_ref(), *found, *bare, search.troubles())
+    }
+
+    /// Lets the search go on, past its count, a limit or an interrupt, to `count` more answers or to all of them.
+    /// No answer is repeated, and `limits` count from here.
+    pub fn resume(&mut self, count: Option<u64>, limits: &Limits) {
+        if !matches!(self.0.ended, Some(StopReason::Exhausted | StopReason::Undecided(_))) {
+            self.0.search.resume(count, limits);
+            (self.0.wanted, self.0.limits, self.0.ended) = (count, limits.clone(), None);
+        }
+    }
+}
+
+/// For the `relish` binary. These are not part of the API.
+#[doc(hidden)]
+impl Answers {
+    /// The whole item.
+    pub fn span(&self) -> Span {
+        self.0.item
+    }
+
+    pub fn query(&self) -> &Query {
+        &self.0.query
+    }
+
+    /// The count that was last asked for. None means all.
+    pub fn wanted(&self) -> Option<u64> {
+        self.0.wanted
+    }
+
+    pub fn found(&self) -> u64 {
+        self.0.found
+    }
+
+    pub fn stop_reason(&self) -> Option<&StopReason> {
+        self.0.ended.as_ref()
+    }
+
+    pub fn search(&self) -> &Search {
+        &self.0.search
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.0.search.stats()
+    }
+}
+
+impl Iterator for Answers {
+    type Item = Answer;
+
+    fn next(&mut self) -> Option<Answer> {
+        let state = &mut *self.0;
+        if state.ended.is_some() {
+            return None;
+        }
+        match state.search.next(&state.engine.borrow()) {
+            Ok(text) => {
+                state.found += 1;
+                Some(Answer(text))
+            }
+            Err(reason) => {
+                state.ended = Some(reason);
+                None
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The public API: load source, run its items, and iterate over a query's answers.
+//!
+//! Invariant: every name in a session's scope has a value. A script's names enter the scope only once its items have
+//! run, so no later code can meet a `let` that failed or was never reached.
+
+mod answers;
+mod message;
+mod report;
+mod script;
+mod wording;
+
+use std::cell::{Ref, RefCell, RefMut};
+use std::rc::Rc;
+
+pub use answers::{Answer, Answers};
+pub use message::{Error, Message, Place};
+pub use report::{Report, Status};
+pub use script::{Outcome, Script, Source};
+
+use crate::core::{self, Count, ExprId, Item, ItemKind, LoadError, Scope};
+use crate::engine::{Engine, Settings};
+use crate::syntax::{Diagnostic, Severity};
+use wording::Wording;
+
+/// The prelude, and all that has been defined since.
+///
+/// A session belongs to one thread. It reads the files that it is told to load, and does no other I/O.
+pub struct Session {
+    // Shared with each `Answers`, so that a search can be suspended while more source is loaded.
+    engine: Rc<RefCell<Engine>>,
+    scope: Scope,
+    settings: Settings,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Session {
+    /// A session that knows the prelude and has no limits.
+    pub fn new() -> Self {
+        let (program, scope) = core::prelude();
+        Self { engine: Rc::new(RefCell::new(Engine::new(program))), scope, settings: Settings::default() }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Changes apply to the items that run from now on.
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.settings
+    }
+
+    /// Sets where the text of `debug v` goes. By default it goes nowhere.
+    pub fn on_debug(&mut self, sink: impl Fn(&str) + 'static) {
+        self.engine_mut().on_debug(Box::new(sink));
+    }
+
+    /// Adds the definitions in `source` and, like `import`, runs none of its queries or asserts.
+    ///
+    /// # Errors
+    /// If the source cannot be read or is not valid, nothing is added. If a `let` has no value, what stands before it
+    /// is added.
+    pub fn define(&mut self, source: Source<'_>) -> Result<(), Error> {
+        let mut script = self.load(source)?;
+        script.skip_queries();
+        let mut result = Ok(());
+        while let Some(outcome) = self.run_next(&mut script) {
+            if let Outcome::Done(report) = outcome
+                && report.status != Status::Success
+            {
+                result = Err(Error::Failed(report));
+            }
+        }
+        result
+    }
+
+    /// Starts one query, such as `exists x. x ++ [2] == [1, 2]`. No search is done until an answer is asked for.
+    ///
+    /// # Errors
+    /// If `text` is not exactly one valid query, or the count of its `grab` is not a number of answers.
+    pub fn query(&mut self, text: &str) -> Result<Answers, Error> {
+        let script = self.load(Source::text("<query>", text))?;
+        match script.loaded.items.as_slice() {
+            [item @ Item { kind: ItemKind::Ask { .. }, .. }] if script.loaded.defined.is_empty() => {
+                match self.run(item) {
+                    Outcome::Answers(answers) => Ok(answers),
+                    Outcome::Done(report) => Err(Error::Failed(report)),
+                }
+            }
+            _ => {
+                Err(Error::Invalid(vec![self.message(Diagnostic::new(Severity::Error, "expected exactly one query"))]))
+            }
+        }
+    }
+
+    /// Checks the whole of `source` in the present scope, and runs none of it: [`Session::run_next`] does that.
+    ///
+    /// # Errors
+    /// If the source cannot be read or is not valid.
+    pub fn load(&mut self, source: Source<'_>) -> Result<Script, Error> {
+        let loaded = self.engine_mut().extend(|program| core::load(program, &self.scope, source.0));
+        let messages = |diagnostics: Vec<Diagnostic>| diagnostics.into_iter().map(|each| self.message(each)).collect();
+        match loaded {
+            Ok(mut loaded) => {
+                let warnings = messages(std::mem::take(&mut loaded.warnings));
+                Ok(Script::new(loaded, warnings))
+            }
+            Err(LoadError::Unreadable { path, error }) => Err(Error::Unreadable { path, error }),
+            Err(LoadError::Invalid(diagnostics)) => Err(Error::Invalid(messages(diagnostics))),
+        }
+    }
+
+    /// Runs the next `let`, `assert` or query of a script that this session loaded last.
+    ///
+    /// When none is left, the script's names enter the scope and this returns `None`. A `let` with no value is the
+    /// script's last item, and only the names before it enter the scope.
+    pub fn run_next(&mut self, script: &mut Script) -> Option<Outcome> {
+        let Some(item) = script.next_item() else {
+            if let Some(scope) = script.take_scope() {
+                self.scope = scope;
+            }
+            return None;
+        };
+        let outcome = self.run(&item);
+        if let (ItemKind::Define(_), Outcome::Done(report)) = (&item.kind, &outcome)
+            && report.status != Status::Success
+        {
+            script.cut_at(item.span, &self.scope, self.engine().program());
+        }
+        Some(outcome)
+    }
+
+    fn run(&self, item: &Item) -> Outcome {
+        let engine = self.engine();
+        let wording = Wording { program: engine.program(), limits: &self.settings.limits, item: item.span };
+        Outcome::Done(match &item.kind {
+            ItemKind::Define(definition) => match engine.define(definition, &self.settings) {
+                Ok(()) => Report::success(),
+                Err(why) => wording.undefined(definition, why),
+            },
+            ItemKind::Assert(goal) => wording.assertion(*goal, engine.assert(*goal, &self.settings)),
+            ItemKind::Ask { count, query } => {
+                let wanted = match *count {
+                    Count::First(count) => match self.count(count, &wording) {
+                        Ok(wanted) => Some(wanted),
+                        Err(report) => return Outcome::Done(report),
+                    },
+                    Count::All | Count::Bare => None,
+                };
+                let bare = matches!(count, Count::Bare);
+                return Outcome::Answers(Answers::new(&self.engine, item.span, query, wanted, bare, &self.settings));
+            }
+        })
+    }
+
+    fn count(&self, count: ExprId, wording: &Wording<'_>) -> Result<u64, Report> {
+        let engine = self.engine();
+        let value = engine.evaluate(count, &self.settings).map_err(|why| wording.uncounted(count, why))?;
+        match value.to_bigint() {
+            // No search lives to see more answers than a `u64` counts.
+            Some(number) if number >= num_bigint::BigInt::ZERO => Ok(number.try_into().unwrap_or(u64::MAX)),
+            _ => Err(wording.bad_count(count, &engine.show(&value))),
+        }
+    }
+}
+
+/// For the `relish` binary. These are not part of the API.
+#[doc(hidden)]
+impl Session {
+    pub fn engine(&self) -> Ref<'_, Engine> {
+        self.engine.borrow()
+    }
+
+    pub fn engine_mut(&self) -> RefMut<'_, Engine> {
+        self.engine.borrow_mut()
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    /// Every name in `scope` must have a value in this session. Returns the scope that was in force.
+    pub fn replace_scope(&mut self, scope: Scope) -> Scope {
+        std::mem::replace(&mut self.scope, scope)
+    }
+
+    pub fn message(&self, diagnostic: Diagnostic) -> Message {
+        Message::new(diagnostic, &self.engine().program().sources)
+    }
+}

@@ -1,0 +1,98 @@
+//! Source on its way through a session: given, checked, and run item by item.
+
+use std::path::Path;
+
+use super::{Answers, Message, Report};
+use crate::core::{Input, Item, ItemKind, Loaded, Program, Scope};
+use crate::syntax::Span;
+
+/// Where source comes from.
+pub struct Source<'a>(pub(super) Input<'a>);
+
+impl<'a> Source<'a> {
+    /// Messages call the text `name`. Its imports are relative to the working directory.
+    pub fn text(name: &'a str, text: &'a str) -> Self {
+        Self(Input::Text { name, text })
+    }
+
+    /// Like [`Source::text`], but decoded as a file would be.
+    pub fn bytes(name: &'a str, bytes: &'a [u8]) -> Self {
+        Self(Input::Bytes { name, bytes })
+    }
+
+    pub fn file(path: &'a (impl AsRef<Path> + ?Sized)) -> Self {
+        Self(Input::File(path.as_ref()))
+    }
+}
+
+/// What came of running one item.
+pub enum Outcome {
+    /// A `let` or an `assert` ran, or a query could not start.
+    Done(Report),
+    /// A query started.
+    Answers(Answers),
+}
+
+/// Checked source, and how far it has run. See [`Session::run_next`](super::Session::run_next).
+pub struct Script {
+    pub(super) loaded: Loaded,
+    warnings: Vec<Message>,
+    next: usize,
+    /// Queries and asserts that end at or before this offset are passed over.
+    skipped_to: u32,
+    cut_short: bool,
+    in_scope: bool,
+}
+
+impl Script {
+    pub(super) fn new(loaded: Loaded, warnings: Vec<Message>) -> Self {
+        Self { loaded, warnings, next: 0, skipped_to: 0, cut_short: false, in_scope: false }
+    }
+
+    pub fn warnings(&self) -> &[Message] {
+        &self.warnings
+    }
+
+    /// Whether the script ended at a `let` that has no value.
+    pub fn is_cut_short(&self) -> bool {
+        self.cut_short
+    }
+
+    /// From here on, only definitions run.
+    pub fn skip_queries(&mut self) {
+        self.skip_queries_to(u32::MAX);
+    }
+
+    #[doc(hidden)]
+    pub fn skip_queries_to(&mut self, offset: u32) {
+        self.skipped_to = offset;
+    }
+
+    /// If a `let` had no value, the items and the names stop before it.
+    #[doc(hidden)]
+    pub fn loaded(&self) -> &Loaded {
+        &self.loaded
+    }
+
+    pub(super) fn next_item(&mut self) -> Option<Item> {
+        loop {
+            let item = self.loaded.items.get(self.next)?;
+            self.next += 1;
+            if matches!(item.kind, ItemKind::Define(_)) || item.span.end > self.skipped_to {
+                return Some(item.clone());
+            }
+        }
+    }
+
+    pub(super) fn take_scope(&mut self) -> Option<Scope> {
+        (!std::mem::replace(&mut self.in_scope, true)).then(|| self.loaded.scope.clone())
+    }
+
+    /// Ends the script at a `let` that has no value.
+    pub(super) fn cut_at(&mut self, _failed: Span, earlier: &Scope, _program: &Program) {
+        self.loaded.scope = earlier.clone();
+        self.loaded.defined.clear();
+        self.loaded.items.truncate(self.next - 1);
+        self.cut_short = true;
+    }
+}
