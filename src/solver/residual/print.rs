@@ -1,0 +1,127 @@
+//! Writes a residue as source.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Fact, Operation, Residue};
+use crate::core::Arithmetic;
+use crate::solver::sum::{Sum, Test};
+use crate::solver::{Int, IntVar};
+
+/// An operation whose text is longer than this gets a name; repeated squaring would double it each time.
+const MAX_INLINE: usize = 160;
+
+struct Printer<'a> {
+    residue: &'a Residue,
+    name: &'a mut dyn FnMut(IntVar) -> String,
+    /// The text of the operations that are written where they are used.
+    inlined: FxHashMap<u32, String>,
+}
+
+impl Residue {
+    pub(super) fn print(&self, name: &mut dyn FnMut(IntVar) -> String) -> Vec<String> {
+        let mut printer = Printer { residue: self, name, inlined: FxHashMap::default() };
+        let mut lines = Vec::new();
+        // Substitution can make an operand mention a later operation, or its own. Such a one needs a name.
+        let mut used_early = FxHashSet::default();
+        for operation in &self.operations {
+            used_early.extend(operation.operands.iter().flat_map(Sum::unknowns));
+            let text = printer.operation(operation);
+            if used_early.contains(&operation.symbol) || text.len() > MAX_INLINE {
+                lines.push(format!("{} == {text}", printer.symbol(operation.symbol)));
+            } else {
+                printer.inlined.insert(operation.symbol, text);
+            }
+        }
+        lines.extend(self.facts.iter().map(|fact| printer.fact(fact)));
+        for ways in &self.choices {
+            let ways: Vec<String> = ways.iter().map(|way| printer.fact(way)).collect();
+            lines.push(format!("({})", ways.join(" || ")));
+        }
+        lines
+    }
+}
+
+impl Printer<'_> {
+    fn symbol(&mut self, symbol: u32) -> String {
+        self.inlined.get(&symbol).cloned().unwrap_or_else(|| (self.name)(self.residue.symbols[symbol as usize].1))
+    }
+
+    fn operation(&mut self, operation: &Operation) -> String {
+        let [a, b] = &operation.operands;
+        let sign = match operation.op {
+            Arithmetic::Add => '+',
+            Arithmetic::Subtract => '-',
+            Arithmetic::Multiply => '*',
+            Arithmetic::Divide => '/',
+            Arithmetic::Remainder => '%',
+        };
+        format!("{} {sign} {}", self.factor(a, true), self.factor(b, false))
+    }
+
+    /// A sum as an operand of `*`, `/` or `%`, which group to the left.
+    fn factor(&mut self, sum: &Sum, is_left: bool) -> String {
+        let is_bare = match sum.terms.as_slice() {
+            [] => !sum.constant.is_negative(),
+            [(_, k)] if is_left => sum.constant.is_zero() && k.is_positive(),
+            [(symbol, k)] => sum.constant.is_zero() && *k == Int::ONE && !self.inlined.contains_key(symbol),
+            _ => false,
+        };
+        if is_bare { self.sum(sum) } else { format!("({})", self.sum(sum)) }
+    }
+
+    fn sum(&mut self, sum: &Sum) -> String {
+        let mut terms: Vec<&(u32, Int)> = sum.terms.iter().collect();
+        terms.sort_by_key(|(symbol, k)| (k.is_negative(), self.residue.role(*symbol)));
+        let mut parts: Vec<(bool, String)> = Vec::new();
+        for (symbol, k) in terms {
+            let text = match k.is_unit() {
+                true => self.symbol(*symbol),
+                false => format!("{} * {}", k.abs(), self.factor(&Sum::of(*symbol), false)),
+            };
+            parts.push((k.is_negative(), text));
+        }
+        if !sum.constant.is_zero() || parts.is_empty() {
+            let leads = sum.constant.is_positive() && parts.first().is_some_and(|part| part.0);
+            parts.insert(
+                if leads { 0 } else { parts.len() },
+                (sum.constant.is_negative(), sum.constant.abs().to_string()),
+            );
+        }
+        let mut text = String::new();
+        for (is_negative, part) in parts {
+            text += match (text.is_empty(), is_negative) {
+                (true, false) => "",
+                (true, true) => "-",
+                (false, false) => " + ",
+                (false, true) => " - ",
+            };
+            text += &part;
+        }
+        text
+    }
+
+    /// Terms go to the side on which they are positive, and so does the constant of an inequality.
+    fn fact(&mut self, fact: &Fact) -> String {
+        let (mut sum, test) = (fact.linear.sum.clone(), fact.linear.test);
+        let leader = sum.terms.iter().min_by_key(|term| self.residue.role(term.0));
+        if test != Test::NotPositive && leader.is_some_and(|term| term.1.is_negative()) {
+            sum = sum.times(&Int::MINUS_ONE);
+        }
+        let (sign, constant) = match test {
+            Test::Zero => ("==", sum.constant),
+            Test::NonZero => ("!=", sum.constant),
+            Test::NotPositive if fact.is_strict => ("<", sum.constant.plus(-1)),
+            Test::NotPositive => ("<=", sum.constant),
+        };
+        let (mut left, mut right) = (Sum::default(), Sum::default());
+        for (symbol, k) in sum.terms {
+            if k.is_positive() { &mut left } else { &mut right }.add_term(symbol, k.abs());
+        }
+        if left.terms.is_empty() || (test == Test::NotPositive && constant.is_positive() && !right.terms.is_empty()) {
+            left.constant = constant;
+        } else {
+            right.constant = -&constant;
+        }
+        format!("{} {sign} {}", self.sum(&left), self.sum(&right))
+    }
+}
