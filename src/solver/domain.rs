@@ -14,7 +14,7 @@ pub(super) const FEW: u64 = 128;
 #[derive(Clone, Debug)]
 pub(super) enum Values {
     One(Int),
-    /// `base + i` for each set bit `i`, of which there are at least two.
+    /// `base + i` for each set bit `i`, of which there are at least two. `base` is far from overflowing.
     Few {
         base: i64,
         bits: u128,
@@ -195,7 +195,9 @@ impl Domain {
         match (&low, &high) {
             (Some(first), Some(last)) if first > last => None,
             (Some(first), Some(last)) if first == last => Some(Values::One(first.clone())),
-            (Some(first @ Int::Small(base)), Some(last @ Int::Small(top))) if top.abs_diff(*base) < FEW => {
+            (Some(first @ Int::Small(base)), Some(last @ Int::Small(top)))
+                if top.abs_diff(*base) < FEW && first.bits() < 63 =>
+            {
                 let all = bits_between(*base, first, last);
                 let bits = self.gaps.range(first..last).fold(all, |bits, (a, b)| bits & !bits_between(*base, a, b));
                 Values::from_bits(*base, bits)

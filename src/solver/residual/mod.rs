@@ -14,6 +14,9 @@ use super::sum::{Linear, Sum};
 use super::{Decision, Int, IntVar, Operand, Relation, Solver};
 use crate::core::Arithmetic;
 
+/// Dropping implied facts can free a symbol to be projected out, and the other way round.
+const ROUNDS: usize = 3;
+
 /// A constraint over symbols. A variable's symbol is its number; those of operations come after.
 #[derive(Clone)]
 struct Fact {
@@ -62,9 +65,12 @@ impl Solver {
         self.effort.spend(8 * (self.variables.len() + self.givens.len()));
         let mut residue = self.residue(shown);
         residue.project();
-        if residue.drop_implied(&mut self.effort) {
+        for _ in 0..ROUNDS {
+            if !residue.drop_implied(&mut self.effort) {
+                break;
+            }
+            // This must come last: a division that nothing mentions any more has to leave `divisor != 0` behind.
             residue.project();
-            residue.drop_implied(&mut self.effort);
         }
         residue.print(name)
     }

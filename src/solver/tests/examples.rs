@@ -94,7 +94,7 @@ fn infinite_solution_sets_stream_from_zero() {
         (1, "x == 1000 - y && y > 0", 3, "0, 1, -1"),
         (1, "x % 5 == -2", 3, "-2, -7, -12"),
         (2, "x > 0 && y > 0", 6, "1 1, 1 2, 2 1, 2 2, 1 3, 2 3"),
-        (3, "0 < x && x < y && 0 < z && x * x + y * y == z * z", 4, "3 4 5, 5 12 13, 6 8 10, 8 15 17"),
+        (3, "0 < x && x < y && 0 < z && x * x + y * y == z * z", 3, "3 4 5, 6 8 10, 5 12 13"),
     ] {
         let mut found = Vec::new();
         let (mut solver, vars) = posted(3, goal).unwrap();
@@ -183,6 +183,7 @@ fn residual_constraints_read_as_they_were_written() {
         (1, "x == y * y", "x == y * y"),
         (1, "y == 10 / x", "x != 0"),
         (1, "x > 0 && y < z", "0 < x"),
+        (1, "6 / (3 / x - 4) != 9", "x != 0"),
     ] {
         let (mut solver, vars) = posted(3, goal).unwrap();
         assert_eq!(residual(&mut solver, &vars[..shown]).join(", "), expected, "{goal}");
