@@ -76,6 +76,17 @@ impl Scope {
         self.prelude.values.values().any(|&defined| defined == global)
     }
 
+    /// Makes `name` mean what it meant in `earlier`, which may be nothing, with the `spec` that it had there.
+    pub fn revert(&mut self, name: &str, earlier: &Scope) {
+        let loaded = Arc::make_mut(&mut self.loaded);
+        match earlier.loaded.values.get(name) {
+            Some(&global) => loaded.values.insert(name.into(), global),
+            None => loaded.values.remove(name),
+        };
+        loaded.specs.retain(|spec| spec.name != name);
+        loaded.specs.extend(earlier.specs().iter().filter(|spec| spec.name == name).cloned());
+    }
+
     pub(super) fn of_prelude(names: Names) -> Self {
         Self { prelude: Arc::new(names), loaded: Arc::default() }
     }

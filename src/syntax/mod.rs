@@ -15,11 +15,13 @@ mod render;
 mod source;
 mod spelling;
 mod stack;
+mod stuck;
 mod tokens;
 pub mod tree;
 
 pub use decode::{Undecodable, clean, decode};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
+pub(crate) use foreign::ONE_CLAUSE;
 pub use parse::{is_unfinished, parse};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
 pub use spelling::{closest, counted, excerpt, is_near_miss};

@@ -11,6 +11,11 @@ impl<'a> Builder<'a> {
         let mut atoms = pair.clone().into_inner();
         let first = take(&mut atoms);
         let is_name = first.as_rule() == Rule::name && first.as_str() != "_";
+        let is_bare_capital = first.as_rule() == Rule::pattern_constructor && !first.as_str().ends_with(')');
+        if is_bare_capital && atoms.peek().is_some_and(|second| second.as_rule() != Rule::cons) {
+            let note = "if this is meant as a function, its name must start with a small letter";
+            return self.pattern(pair).map(|pattern| (pattern, Vec::new())).map_err(|error| error.note(note));
+        }
         if !is_name || atoms.peek().is_none_or(|second| second.as_rule() == Rule::cons) {
             return Ok((self.pattern(pair)?, Vec::new()));
         }
@@ -45,7 +50,6 @@ impl<'a> Builder<'a> {
         match &first.kind {
             PatternKind::Constructor(name, fields) if fields.is_empty() => {
                 Diagnostic::constructor_applied(self.text, *name, others)
-                    .note("a name that starts with a capital is a constructor; functions start with a small letter")
             }
             _ => Diagnostic::error(others[0], "two patterns stand side by side")
                 .hint("put `,` or `::` between them; a pattern cannot call a function"),
@@ -116,9 +120,21 @@ impl Diagnostic {
             let is_tuple_among_others = |inside: &str| arguments.len() > 1 && inside.contains(',');
             inside.filter(|inside| !inside.is_empty() && !is_tuple_among_others(inside)).unwrap_or(argument)
         };
-        let fields = excerpt(&arguments.iter().map(unwrapped).collect::<Vec<_>>().join(", "));
+        let fields = arguments.iter().map(|span| respelled(&excerpt(unwrapped(span))));
+        let fields = excerpt(&fields.collect::<Vec<_>>().join(", "));
         let span = name.span.to(arguments[arguments.len() - 1]);
         Self::error(span, "a constructor takes its arguments in parentheses, with no space before them")
             .hint(format!("write `{}({fields})`", name.text))
     }
+}
+
+/// `S (S Z)` as `S(S(Z))`, so that a hint does not repeat the mistake inside. Other text stays as it is.
+fn respelled(text: &str) -> String {
+    let is_word = |word: &str| word.chars().all(char::is_alphanumeric);
+    let applied = text.split_once(' ').filter(|(name, _)| name.starts_with(char::is_uppercase) && is_word(name));
+    let field = |rest| match str::strip_prefix(rest, '(').and_then(|rest| rest.strip_suffix(')')) {
+        Some(inside) => (!inside.contains(") (")).then(|| respelled(inside)),
+        None => is_word(rest).then(|| rest.to_owned()),
+    };
+    applied.and_then(|(name, rest)| Some(format!("{name}({})", field(rest)?))).unwrap_or_else(|| text.to_owned())
 }

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::limits::{MAX_DIAGNOSTICS, MAX_LINE_CHARS, MAX_MESSAGE_CHARS};
 use super::spelling::shorten;
@@ -33,18 +33,20 @@ impl Diagnostic {
             label: Some(shown(label)),
         });
         let mut marks: Vec<_> = primary.into_iter().chain(related).collect();
+        let mut cut_places = Vec::new();
         while let Some(first) = marks.first().map(|mark| mark.span) {
             let window = window(sources, first);
             let inside = |span: Span| span.file == window.file && (window.start..=window.end).contains(&span.start);
             let here = marks.extract_if(.., |mark| inside(mark.span)).collect();
-            group = quote(group, sources, window, here);
+            group = group.element(quote(sources, window, here, &mut cut_places));
         }
         let unplaced_hint = hint.filter(|_| self.span.is_none()).map(|hint| Level::HELP.message(hint));
         let notes = self.notes.iter().take(MAX_DIAGNOSTICS).map(|note| Level::NOTE.message(shown(note)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         // The window is already cut, so the renderer must not cut it again.
         let renderer = renderer.term_width(4 * (MAX_LINE_CHARS + MAX_MESSAGE_CHARS));
-        renderer.render(&[group.elements(unplaced_hint).elements(notes)])
+        let text = renderer.render(&[group.elements(unplaced_hint).elements(notes)]);
+        cut_places.iter().fold(text, |text, (counted, real)| text.replacen(counted, real, 1))
     }
 }
 
@@ -68,9 +70,18 @@ fn window(sources: &Sources, span: Span) -> Span {
     Span { start: line.start + start as u32, end: line.start + end as u32, ..line }
 }
 
-/// Adds the text of `window` with its marks, of which there is at least one.
-fn quote<'a>(group: Group<'a>, sources: &'a Sources, window: Span, marks: Vec<Mark<'a>>) -> Group<'a> {
+/// The text of `window` with its marks, of which there is at least one.
+///
+/// A snippet counts its column from its own start. So if the line is cut, `cut_places` gains the place that the
+/// snippet will show and the real one.
+fn quote<'a>(
+    sources: &'a Sources,
+    window: Span,
+    marks: Vec<Mark<'a>>,
+    cut_places: &mut Vec<(String, String)>,
+) -> Snippet<'a, Annotation<'a>> {
     let place = sources.locate(marks[0].span);
+    let columns_shown = sources.text(Span { end: marks[0].span.start, ..window }).chars().count();
     let line = sources.line(window.file, place.line);
     let dots = |is_cut: bool| if is_cut { "..." } else { "" };
     let (before, after) = (dots(window.start > line.start), dots(window.end < line.end));
@@ -78,12 +89,9 @@ fn quote<'a>(group: Group<'a>, sources: &'a Sources, window: Span, marks: Vec<Ma
     let annotations =
         marks.into_iter().map(|mark| mark.kind.span(offset(mark.span.start)..offset(mark.span.end)).label(mark.label));
     let text = format!("{before}{}{after}", sources.text(window));
-    let snippet = Snippet::source(text).line_start(place.line).annotations(annotations);
-    let name = shown(&sources.file(window.file).name);
-    if before.is_empty() {
-        group.element(snippet.path(name))
-    } else {
-        // A snippet would count the column from the cut.
-        group.element(Origin::path(name).line(place.line).char_column(place.column)).element(snippet)
+    if !before.is_empty() {
+        let at_column = |column| format!(":{}:{column}\n", place.line);
+        cut_places.push((at_column(before.len() + columns_shown + 1), at_column(place.column)));
     }
+    Snippet::source(text).path(shown(&sources.file(window.file).name)).line_start(place.line).annotations(annotations)
 }

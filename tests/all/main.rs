@@ -2,4 +2,8 @@
 
 mod cases;
 mod docs;
+mod loading;
+mod lowering;
+mod source_size;
+mod static_errors;
 mod support;

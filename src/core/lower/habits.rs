@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use crate::syntax::tree::{Binding, Bindings, ExprKind, ItemKind, Name, Node, Operator, PatternKind};
-use crate::syntax::{Diagnostic, DiagnosticKind, Span, closest, excerpt};
+use crate::syntax::{Diagnostic, DiagnosticKind, ONE_CLAUSE, Span, closest, excerpt};
 
 /// What to write for a word that another language has.
 fn foreign_word(name: &str) -> Option<&'static str> {
@@ -80,7 +80,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn defined_twice(&mut self, name: Name, first: Span, is_function: bool) {
         let hint = match is_function {
-            true => "a function has one clause; tell its cases apart with `match`",
+            true => ONE_CLAUSE,
             false => "a definition never changes; choose another name",
         };
         let error = Diagnostic::error(name.span, format!("`{}` is defined twice", name.text));
