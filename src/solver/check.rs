@@ -3,15 +3,16 @@
 //! Invariant: after a check that is not `Unsatisfiable`, the samples of every `Solved` component are a solution of
 //! it. So the next check looks only at what the trail says has changed, and mostly ends with a move or two.
 
+use super::domain::SMALL_DOMAIN;
 use super::omega;
 use super::store::{Standing, Undo};
 use super::{Conflict, Int, Outcome, Solver, Verdict};
 
-/// Labelling is trusted to settle a component in which no independent cell has more values than this.
-const SMALL_DOMAIN: u64 = 256;
 /// The effort for one component, before and for each of its constraints.
 const BASE_EFFORT: u64 = 200_000;
 const EFFORT_PER_CONSTRAINT: u64 = 200;
+/// The effort for keeping a solution of small domains at hand; in a puzzle it would be spent at every step, in vain.
+const SMALL_EFFORT: u64 = 64;
 /// The effort for refuting products by their linear envelopes, which seldom works if it does not work soon.
 const ENVELOPE_EFFORT: u64 = 2000;
 
@@ -41,7 +42,8 @@ impl Solver {
             let moved = cells.len();
             cells.extend(slots.iter().flat_map(|&slot| self.open_cells(slot)));
             let was_solved = cells.iter().all(|&cell| self.cell(cell).standing == Standing::Solved);
-            if !(was_solved && self.within(BASE_EFFORT, |solver| solver.repair(&cells[..moved], &slots))) {
+            let effort = if cells.iter().all(|&cell| self.is_small(cell)) { SMALL_EFFORT } else { BASE_EFFORT };
+            if !(was_solved && self.within(effort, |solver| solver.repair(&cells[..moved], &slots))) {
                 for component in self.components(&cells) {
                     if component.cells.iter().all(|&cell| self.is_small(cell)) {
                         self.set_standing(&component, Standing::Small);

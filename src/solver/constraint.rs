@@ -60,7 +60,11 @@ impl Constraint {
         let at = |view: &View| view.value().cloned().unwrap_or_else(|| view.at(value_of(view.cell)));
         match self {
             Constraint::Linear(linear) => linear.test.accepts(&linear.sum.evaluate(&value_of)),
-            Constraint::Product(views) => &at(&views[0]) * &at(&views[1]) == at(&views[2]),
+            Constraint::Product(views) => {
+                let [x, y, z] = views.each_ref().map(at);
+                // Lengths rule out most wrong products without the cost of working them out.
+                (x.is_zero() || y.is_zero() || x.bits() + y.bits() <= z.bits() + 1) && &x * &y == z
+            }
             Constraint::Division(views) => {
                 let [a, b, q, r] = views.each_ref().map(at);
                 !b.is_zero() && &a / &b == q && &a % &b == r

@@ -10,6 +10,8 @@ use super::sum::View;
 
 /// The widest range that is kept as a bit set.
 pub(super) const FEW: u64 = 128;
+/// Propagation and labelling are trusted to settle domains with no more values than this.
+pub(super) const SMALL_DOMAIN: u64 = 256;
 
 #[derive(Clone, Debug)]
 pub(super) enum Values {

@@ -3,7 +3,7 @@
 //! Invariant: no cell passed here is merged; callers resolve their views first.
 
 use super::constraint::Change;
-use super::domain::{Values, bits_below, bits_between, nearer};
+use super::domain::{SMALL_DOMAIN, Values, bits_below, bits_between, nearer};
 use super::store::Undo;
 use super::sum::View;
 use super::{Conflict, Int, Outcome, Solver, require};
@@ -11,7 +11,10 @@ use super::{Conflict, Int, Outcome, Solver, require};
 /// How often one propagation may follow up a step in one wide domain, and in all of them. Without a limit,
 /// `0 < x < y < x` would creep upward for ever; with it, `check` is left to see the contradiction.
 const STEPS_PER_CELL: u32 = 24;
-const STEPS_IN_ALL: u32 = 2000;
+const STEPS_IN_ALL: u32 = 2048;
+/// A step in a cell that is not derived counts as this many. Such a cell has `check` behind it, which is exact, and
+/// a long chain of `<` between them would otherwise be walked again for every link.
+const INDEPENDENT_STEP: u32 = 64;
 
 impl Solver {
     pub(super) fn view_bounds(&self, view: &View) -> (Option<Int>, Option<Int>) {
@@ -185,8 +188,14 @@ impl Solver {
     }
 
     fn may_step(&mut self, cell: u32) -> bool {
-        self.cells[cell as usize].tally.bump(self.pass) < STEPS_PER_CELL
-            && self.agenda.steps.bump(self.pass) < STEPS_IN_ALL
+        let cell = &mut self.cells[cell as usize];
+        if let Values::Range { low: Some(low), high: Some(high) } = &cell.domain.values
+            && (high - low).saturating_u64() <= SMALL_DOMAIN
+        {
+            return true;
+        }
+        let weight = if cell.is_derived { 1 } else { INDEPENDENT_STEP };
+        cell.tally.bump(self.pass) < STEPS_PER_CELL && self.agenda.steps.add(self.pass, weight) < STEPS_IN_ALL
     }
 
     #[inline]

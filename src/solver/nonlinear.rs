@@ -10,6 +10,14 @@ use super::{Conflict, Int, Outcome, Solver};
 /// Bounds longer than this are not multiplied, or `x == x * x + 1` would square them until memory ran out.
 const MAX_BOUND_BITS: u64 = 2048;
 
+/// A product longer than this is never worked out: a chain of squarings would outrun every limit on time and memory.
+const MAX_PRODUCT_BITS: u64 = 1 << 22;
+
+/// Whether a product has known factors, yet must stay undecided.
+pub(super) fn is_too_long([x, y, z]: &[View; 3]) -> bool {
+    z.value().is_none() && x.value().zip(y.value()).is_some_and(|(x, y)| x.bits() + y.bits() > MAX_PRODUCT_BITS)
+}
+
 /// A range of absolute values.
 #[derive(Clone)]
 struct Magnitude {
@@ -105,7 +113,11 @@ fn fit_division(a: &Magnitude, b: &Magnitude, q: &Magnitude, r: &Magnitude) -> O
 
 impl Solver {
     /// Installs `x * y == z`, given resolved views.
-    pub(super) fn install_product(&mut self, [x, y, z]: [View; 3]) -> Outcome {
+    pub(super) fn install_product(&mut self, views: [View; 3]) -> Outcome {
+        if is_too_long(&views) {
+            return self.watch(Constraint::Product(Box::new(views)));
+        }
+        let [x, y, z] = views;
         if let Some((factor, other)) = x.value().map(|k| (k, &y)).or(y.value().map(|k| (k, &x))) {
             return self.install_linear(Linear::zero(Sum::difference(&other.mapped(factor, &Int::ZERO), &z)));
         }
@@ -126,6 +138,9 @@ impl Solver {
     }
 
     pub(super) fn run_product(&mut self, slot: u32, views: [View; 3]) -> Outcome {
+        if is_too_long(&views) {
+            return Ok(());
+        }
         if views[0].value().is_some() || views[1].value().is_some() {
             return self.restate(slot);
         }

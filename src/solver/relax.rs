@@ -5,6 +5,7 @@
 
 use super::check::Component;
 use super::constraint::Constraint;
+use super::nonlinear::is_too_long;
 use super::omega::Problem;
 use super::sum::{Linear, Sum, Test, View};
 use super::{Int, Solver};
@@ -65,6 +66,9 @@ impl Solver {
     pub(super) fn add_envelopes(&self, component: &Component, problem: &mut Problem) {
         for &slot in &component.slots {
             let Constraint::Product(views) = self.constraint(slot) else { continue };
+            if is_too_long(&views.each_ref().map(|view| self.resolve(view))) {
+                continue;
+            }
             let [x, y, z] = views.each_ref().map(|view| self.localize_view(component, view));
             let mut add = |p: &Int, q: &Int, is_positive: bool| {
                 let product = z.clone().plus_sum(&-q, &x).plus_sum(&-p, &y).plus(&(p * q));

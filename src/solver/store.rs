@@ -55,11 +55,15 @@ impl Tally {
         if self.pass == pass { self.count } else { 0 }
     }
 
-    /// Adds one, and gives the count before that.
-    pub fn bump(&mut self, pass: u64) -> u32 {
+    /// Gives the count before the addition.
+    pub fn add(&mut self, pass: u64, amount: u32) -> u32 {
         let count = self.get(pass);
-        *self = Tally { pass, count: count + 1 };
+        *self = Tally { pass, count: count.saturating_add(amount) };
         count
+    }
+
+    pub fn bump(&mut self, pass: u64) -> u32 {
+        self.add(pass, 1)
     }
 }
 
@@ -325,8 +329,13 @@ impl Solver {
         self.constraint(slot).cells().into_iter().filter(|&cell| self.domain(cell).is_open())
     }
 
+    /// Of a live constraint. A product that could be made linear has been.
     pub(super) fn is_nonlinear(&self, slot: u32) -> bool {
-        self.constraint(slot).factors().iter().any(|factor| self.resolve(factor).value().is_none())
+        match self.constraint(slot) {
+            Constraint::Product(_) => true,
+            Constraint::Division(views) => self.resolve(&views[1]).value().is_none(),
+            Constraint::Linear(_) | Constraint::Outside(_) => false,
+        }
     }
 
     /// The cell that holds the variable's domain now.

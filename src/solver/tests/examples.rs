@@ -127,6 +127,15 @@ fn what_cannot_be_decided_is_unknown() {
 }
 
 #[test]
+fn a_tower_of_squares_is_not_worked_out() {
+    let (mut solver, vars) = with_vars(1);
+    let base = Operand::Var(vars[0]);
+    (1..60).fold(base.clone(), |x, tag| solver.apply(Arithmetic::Multiply, &x, &x, tag).unwrap());
+    solver.post(Relation::Equal, &base, &Operand::Known(Int::Small(2))).unwrap();
+    assert_eq!(solver.witness(10_000), Verdict::Unknown);
+}
+
+#[test]
 fn long_chains_take_linear_work() {
     const LINKS: u32 = 100_000;
     let [zero, one] = [Int::ZERO, Int::ONE].map(Operand::Known);
