@@ -51,6 +51,8 @@ pub use syntax::Severity;
 
 // The hidden modules serve the `relish` binary. They are not part of the API, and change without notice.
 #[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
 pub mod core;
 #[doc(hidden)]
 pub mod engine;

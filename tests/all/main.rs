@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because linking is slow.
 
+mod analyze;
 mod cases;
 mod docs;
 mod loading;

@@ -1,6 +1,7 @@
 //! The subcommands. Each is a module whose `Arguments` (a `clap::Args`) has a method
 //! `run(self) -> anyhow::Result<ExitCode>`; an `Err` is printed, and exits with status 2.
 
+pub mod analyze;
 mod completions;
 
 use std::process::ExitCode;
@@ -24,5 +25,6 @@ macro_rules! commands {
 
 // The comment on each `Arguments` is its line in `relish --help`.
 commands! {
+    Analyze(analyze::Arguments),
     Completions(completions::Arguments),
 }

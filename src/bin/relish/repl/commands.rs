@@ -52,6 +52,7 @@ pub const ALL: &[Command] = &[
     command("defs", "", Argument::None, "list the definitions", browse::defs),
     command("doc", "NAME", Argument::Name, "show how a name is called, and its comment", browse::doc),
     command("source", "NAME", Argument::Name, "show a definition", browse::source),
+    command("analyze", "NAME", Argument::Name, "list what a function can return and raise", super::analyze::show),
     command("set", "[NAME VALUE]", Argument::Setting, "show or change search, integers, timeout, steps, memory", settings::set),
     command("stats", "", Argument::None, "the time, steps and memory of the last query", stats),
     command("quit", "", Argument::None, "leave, as Ctrl-D does", quit),

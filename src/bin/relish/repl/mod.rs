@@ -2,6 +2,7 @@
 //!
 //! Invariant: whatever goes wrong with one input, the prompt comes back with every earlier definition in force.
 
+mod analyze;
 mod browse;
 mod commands;
 mod completion;

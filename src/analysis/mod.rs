@@ -1,0 +1,4 @@
+//! The analyses: questions about a program, as opposed to queries in it.
+
+pub mod flow;
+pub mod types;
