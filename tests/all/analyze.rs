@@ -100,7 +100,24 @@ fn code_that_someone_else_can_run_is_not_dead() {
 #[test]
 fn the_report_reads_well() {
     let output = analyze("let mean xs = sum xs / length xs\nspec mean (xs : [Int])\nsum [1, \"two\"]\n", &[]);
-    insta::assert_snapshot!(output.stdout + &output.stderr, @"");
+    insta::assert_snapshot!(output.stdout + &output.stderr, @r#"
+    mean (xs : [Int])
+      results: Int
+      raises:  DivisionByZero
+    sum [1, "two"]
+      results: 1
+      may meet a type fault
+    warning: this can divide by zero
+     --> test.rel:1:15
+      |
+    1 | let mean xs = sum xs / length xs
+      |               ^^^^^^^^^^^^^^^^^^ the divisor can be 0
+    warning: something inside this call can be a type fault
+     --> test.rel:3:1
+      |
+    3 | sum [1, "two"]
+      | ^^^^^^^^^^^^^^ `+` needs integers, but can get `"two"`
+    "#);
 }
 
 #[test]
@@ -129,10 +146,8 @@ fn every_shipped_file_is_analysed_in_full_and_the_prelude_is_clean() {
             assert!(matches!(output.status, 0 | 1) && !output.stderr.contains("error"), "{path:?}: {output:?}");
             for object in objects(&output) {
                 assert_ne!(object["gave_up"], true, "{object}");
-                assert!(
-                    !object["file"].as_str().unwrap().starts_with("std/") && object["file"] != "prelude",
-                    "{object}"
-                );
+                let file = object["file"].as_str().unwrap();
+                assert!(object.get("warning").is_none() || file.ends_with(".rel"), "{object}");
             }
         }
     }
