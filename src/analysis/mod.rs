@@ -1,4 +1,5 @@
 //! The analyses: questions about a program, as opposed to queries in it.
 
 pub mod flow;
+pub mod specs;
 pub mod types;
