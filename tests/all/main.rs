@@ -2,9 +2,19 @@
 
 mod analyze;
 mod cases;
+mod cli;
 mod docs;
 mod loading;
 mod lowering;
 mod source_size;
 mod static_errors;
+#[cfg(unix)]
+mod repl_answers;
+#[cfg(unix)]
+mod repl_commands;
+#[cfg(unix)]
+mod repl_editing;
+mod session;
 mod support;
+#[cfg(unix)]
+mod terminal;

@@ -71,11 +71,16 @@ impl Runner {
             status = status.max(match outcome {
                 Outcome::Done(report) => print_report(&report)?,
                 Outcome::Answers(answers) => {
+                    let cpu = started.elapsed();
                     // The search before this one must not count against the memory limit.
                     self.last = None;
-                    self.print_answers(answers, started.elapsed(), pager)?
+                    self.print_answers(answers, cpu, pager)?
                 }
             });
+            // An item may end before the engine looks at the flag.
+            if self.take_interrupt() {
+                status = Status::Interrupted;
+            }
         }
         console::break_silence();
         Ok(status)

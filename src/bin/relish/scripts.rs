@@ -91,9 +91,6 @@ fn run_all(runner: &mut Runner, origins: &[Origin]) -> Result<u8> {
         };
         script.warnings().iter().for_each(console::message);
         status = status.max(runner.run(&mut script, &mut || u64::MAX)?);
-        if runner.take_interrupt() {
-            status = Status::Interrupted;
-        }
         if status.ends_script() || script.is_cut_short() {
             break;
         }

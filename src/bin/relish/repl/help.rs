@@ -32,7 +32,7 @@ pub fn show(repl: &mut Repl, topic: &str) -> Result<()> {
         let mut names: Vec<&str> =
             scope.names().filter(|&(_, each)| scope.is_prelude(each)).map(|(name, _)| name).collect();
         names.sort_unstable();
-        console::out("Every one of these runs backwards. `:doc NAME` says what it does, and `:source NAME` how.\n")?;
+        console::out("Each runs backwards. `:doc NAME` says what it does, and `:source NAME` how.\n")?;
         console::out(styling::wrap(&format!("  {}", names.join(", ")), console::width().unwrap_or(80)))
     } else if scope.lookup(topic).is_some() {
         browse::doc(repl, topic)

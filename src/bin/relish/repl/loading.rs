@@ -86,10 +86,11 @@ impl Repl {
         let Self { runner, editor, .. } = self;
         let queries = runner.run(script, &mut || editor.pause());
         // An error or Ctrl-C ends the queries, but must not cost the definitions after them.
-        runner.take_interrupt();
         script.skip_queries();
-        let rest = runner.run(script, &mut || 0);
-        while runner.session.run_next(script).is_some() {}
+        let mut rest = runner.run(script, &mut || 0);
+        while matches!(rest, Ok(status) if status.ends_script()) {
+            rest = runner.run(script, &mut || 0);
+        }
 
         let added = definitions::added(&runner.session, &before);
         let loading = Loading { origin, file: script.loaded().file, before, added };
