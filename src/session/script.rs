@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Answers, Message, Report};
-use crate::core::{Input, Item, ItemKind, Loaded, Program, Scope};
+use crate::core::{Global, Input, Item, ItemKind, Loaded, Program, Scope};
 use crate::syntax::Span;
 
 /// Where source comes from.
@@ -88,10 +88,26 @@ impl Script {
         (!std::mem::replace(&mut self.in_scope, true)).then(|| self.loaded.scope.clone())
     }
 
-    /// Ends the script at a `let` that has no value.
-    pub(super) fn cut_at(&mut self, _failed: Span, earlier: &Scope, _program: &Program) {
-        self.loaded.scope = earlier.clone();
-        self.loaded.defined.clear();
+    /// Ends the script at a `let` that has no value. Scope is in order, so what stands before it cannot need it.
+    pub(super) fn cut_at(&mut self, failed: Span, earlier: &Scope, program: &Program) {
+        let span = |global| match global {
+            Global::Function(function) => program[function].span,
+            Global::Constant(constant) => program[constant].span,
+        };
+        let unrun = &self.loaded.items[self.next - 1..];
+        let imports_ran = unrun.iter().all(|item| item.span.file == self.loaded.file);
+        let kept = |global| {
+            let span = span(global);
+            imports_ran && (span.file != failed.file || span.end <= failed.start)
+        };
+        let lost: Vec<String> = (self.loaded.scope.names())
+            .filter(|&(name, global)| !kept(global) && earlier.lookup(name) != Some(global))
+            .map(|(name, _)| name.to_owned())
+            .collect();
+        self.loaded.defined.retain(|&(_, global)| kept(global));
+        for name in &lost {
+            self.loaded.scope.revert(name, earlier);
+        }
         self.loaded.items.truncate(self.next - 1);
         self.cut_short = true;
     }

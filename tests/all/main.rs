@@ -6,8 +6,6 @@ mod cli;
 mod docs;
 mod loading;
 mod lowering;
-mod source_size;
-mod static_errors;
 #[cfg(unix)]
 mod repl_answers;
 #[cfg(unix)]
@@ -15,6 +13,8 @@ mod repl_commands;
 #[cfg(unix)]
 mod repl_editing;
 mod session;
+mod source_size;
+mod static_errors;
 mod support;
 #[cfg(unix)]
 mod terminal;

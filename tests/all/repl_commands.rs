@@ -84,8 +84,29 @@ fn reload_sees_edits_and_a_bad_edit_costs_nothing() {
     edit("let f x = gone");
     assert!(repl.enter(":reload").starts_with("error: `gone` is not defined"));
     repl.check("relish> (f 0, gone)\n(1, 0)");
+    edit("let early = 1 / 0\nlet f x = 3");
+    assert!(repl.enter(":reload").contains("DivisionByZero"));
+    repl.check("relish> (f 0, gone)\n(1, 0)");
     edit("let f x = 2");
     repl.check("relish> :reload\nloaded lib.rel: f\nrelish> f 0\n2\nrelish> :defs\nf x");
+}
+
+#[test]
+fn reload_notes_only_the_uses_that_it_leaves_stale() {
+    let folder = folder(&[("a.rel", "let f x = x"), ("b.rel", "let g x = f x")]);
+    Terminal::open(folder.path()).check(
+        "
+relish> :load a.rel
+loaded a.rel: f
+relish> :load b.rel
+loaded b.rel: g
+relish> let h x = f x
+defined h
+relish> :reload
+loaded a.rel: f
+loaded b.rel: g
+note: `h` still uses the old `f`; define it again to use the new one",
+    );
 }
 
 #[test]

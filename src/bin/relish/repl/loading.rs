@@ -1,5 +1,6 @@
 //! Runs a source in the REPL's scope and says what it defined. Also `:load` and `:reload`.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -11,6 +12,8 @@ use super::definitions::{self, Mentions};
 use super::{Repl, commands};
 use crate::scripts::Origin;
 use crate::{console, scripts};
+
+const MOST_LISTED: usize = 8;
 
 /// A source that has run.
 pub struct Loading {
@@ -44,14 +47,26 @@ impl Repl {
         if let Origin::File(path) = &origin {
             self.track(path);
         }
-        match self.runner.session.load(origin.source()) {
-            Ok(mut script) => self.run_over(&in_force, origin, &mut script),
+        let mut script = match self.runner.session.load(origin.source()) {
+            Ok(script) => script,
             Err(error) => {
                 self.runner.session.replace_scope(in_force);
                 scripts::print_error(&error);
-                Ok(())
+                return Ok(());
             }
+        };
+        let result = self.run_script(origin, &mut script);
+        if script.is_cut_short() {
+            // What the file did not get to define again stays as it was.
+            let mut scope = self.runner.session.scope().clone();
+            for (name, _) in in_force.names() {
+                if scope.lookup(name).is_none_or(|global| scope.is_prelude(global)) {
+                    scope.revert(name, &in_force);
+                }
+            }
+            self.runner.session.replace_scope(scope);
         }
+        result
     }
 
     /// Notes `path` for `:reload`, and takes out of scope what it defined before, so that a function which has been
@@ -68,7 +83,7 @@ impl Repl {
         for loading in self.log.iter().rev().filter(|each| matches!(&each.origin, Origin::File(other) if same(other))) {
             for (name, global) in &loading.added {
                 if scope.lookup(name) == Some(*global) {
-                    scope = loading.before.clone();
+                    scope.revert(name, &loading.before);
                 }
             }
         }
@@ -76,11 +91,6 @@ impl Repl {
     }
 
     pub(super) fn run_script(&mut self, origin: Origin, script: &mut Script) -> Result<()> {
-        self.run_over(&self.runner.session.scope().clone(), origin, script)
-    }
-
-    /// `in_force` is the scope as the user last saw it.
-    fn run_over(&mut self, in_force: &Scope, origin: Origin, script: &mut Script) -> Result<()> {
         script.warnings().iter().for_each(console::message);
         let before = self.runner.session.scope().clone();
         let Self { runner, editor, .. } = self;
@@ -94,12 +104,12 @@ impl Repl {
 
         let added = definitions::added(&runner.session, &before);
         let loading = Loading { origin, file: script.loaded().file, before, added };
-        self.announce(&loading, script.is_cut_short(), in_force);
+        self.announce(&loading, script.is_cut_short());
         self.log.push(loading);
         queries.and(rest).map(drop)
     }
 
-    fn announce(&self, loading: &Loading, cut_short: bool, in_force: &Scope) {
+    fn announce(&self, loading: &Loading, cut_short: bool) {
         let (engine, scope) = (self.runner.session.engine(), self.runner.session.scope());
         let types = scope.data_types().filter(|&(_, data)| engine.program()[data].span.file == loading.file);
         let mut names: Vec<&str> = types.map(|(name, _)| name).collect();
@@ -114,32 +124,26 @@ impl Repl {
             _ if !names.is_empty() => console::err(format!("defined {}", listed(&names))),
             _ => {}
         }
+    }
 
-        let replaced = loading.added.iter().filter_map(|(name, _)| Some((name, in_force.lookup(name)?)));
-        let mut mentions = None;
-        for (name, old) in replaced {
-            let users = mentions.get_or_insert_with(|| Mentions::of(engine.program(), scope)).users(old);
+    /// Says which definitions still use one that has been replaced since the scope was `earlier`.
+    pub(super) fn note_stale_uses(&self, earlier: &Scope) {
+        let (engine, scope) = (self.runner.session.engine(), self.runner.session.scope());
+        let changed = |name: &str| earlier.lookup(name) != scope.lookup(name);
+        let mentions = LazyCell::new(|| Mentions::of(engine.program(), scope));
+        let stale = earlier.names().filter(|&(name, _)| changed(name)).filter_map(|(name, old)| {
             // What a source defines before it hides a name was meant to use the old one.
-            let is_new = |user: &str| in_force.lookup(user) != scope.lookup(user);
             let users: Vec<String> =
-                users.into_iter().filter(|user| !is_new(user)).map(|user| format!("`{user}`")).collect();
-            match users.len() {
-                0 => {}
-                1 => console::note(format!(
-                    "{} still uses the old `{name}`; define it again to use the new one",
-                    users[0]
-                )),
-                _ => console::note(format!(
-                    "{} still use the old `{name}`; define them again to use the new one",
-                    listed(&users)
-                )),
-            }
-        }
+                mentions.users(old).into_iter().filter(|user| !changed(user)).map(|user| format!("`{user}`")).collect();
+            let (verb, pronoun) = if users.len() == 1 { ("uses", "it") } else { ("use", "them") };
+            let advice = format!("define {pronoun} again to use the new one");
+            (!users.is_empty()).then(|| format!("{} still {verb} the old `{name}`; {advice}", listed(&users)))
+        });
+        stale.take(MOST_LISTED).for_each(console::note);
     }
 }
 
 fn listed(names: &[impl AsRef<str>]) -> String {
-    const MOST: usize = 8;
-    let shown = names.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > MOST { format!("{shown} and {} more", names.len() - MOST) } else { shown }
+    let shown = names.iter().take(MOST_LISTED).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > MOST_LISTED { format!("{shown} and {} more", names.len() - MOST_LISTED) } else { shown }
 }

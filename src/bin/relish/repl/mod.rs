@@ -62,10 +62,12 @@ impl Repl {
     /// Does `work` and shows its error. Only a closed pipe is passed on, since nobody is left to read the answers.
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.runner.take_interrupt();
+        let earlier = self.runner.session.scope().clone();
         match work(self) {
             Err(error) if !console::is_closed_pipe(&error) => console::error(format!("{error:#}")),
             other => other?,
         }
+        self.note_stale_uses(&earlier);
         console::break_silence();
         Ok(())
     }
