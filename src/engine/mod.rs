@@ -1,93 +1,164 @@
-//! The engine.
+//! The engine: evaluates the core form, and searches when that meets an unknown.
+//!
+//! Its layers, each using only those before it: `value`, `code`, `state` (one path's bindings and goals), `compile`,
+//! `machine` (one step on a path), `answer`, and `search` (which path next). None of them touches the terminal.
 
+pub mod answer;
+pub mod code;
+mod compile;
+mod items;
+pub mod machine;
+mod meter;
+mod observer;
 mod outcome;
+pub mod search;
 mod settings;
+pub mod state;
+mod trouble;
+pub mod types;
+mod value;
 
-pub use outcome::*;
-pub use settings::*;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::core::{Definition, ExprId, Program, Query};
+use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
 
-pub struct Engine(Program);
+pub use self::answer::{Answer, AnswerText, Printer};
+use self::code::{Code, FunctionCode};
+use self::meter::Meter;
+pub use self::observer::{Event, Observer, Trial};
+pub use self::outcome::*;
+pub use self::search::{Prepared, Search};
+pub use self::settings::*;
+use self::types::Types;
+pub use self::value::{Value, Var, View};
+use crate::core::{ConstantId, CtorId, ExprId, FunctionId, Program};
+
+/// The least and the greatest integer that a function can return, where there are such.
+pub type Range<T> = (Option<T>, Option<T>);
+
+type RangeFinder = dyn Fn(&Program, FunctionId) -> Option<Range<BigInt>>;
+
+/// Messages show this many bytes of a value.
+const LONGEST_IN_A_MESSAGE: usize = 400;
+
+/// A program, its compiled code and the values of its constants. It belongs to one thread.
+pub struct Engine {
+    program: Arc<Program>,
+    code: Code,
+    constants: RefCell<FxHashMap<ConstantId, Value>>,
+    pub types: Rc<Types>,
+    pub meter: Rc<Meter>,
+    observer: Option<Rc<dyn Observer>>,
+    debug_sink: Option<Rc<dyn Fn(&str)>>,
+    range_finder: Option<Rc<RangeFinder>>,
+    ranges: RefCell<FxHashMap<FunctionId, Option<Range<Value>>>>,
+    /// If set, a type fault under a `try` raises this constructor, which only the outermost `try` sees.
+    pub fault_error: Option<CtorId>,
+}
 
 impl Engine {
-    pub fn new(program: Program) -> Self {
-        Self(program)
+    pub fn new(program: impl Into<Arc<Program>>) -> Self {
+        let mut engine = Self {
+            program: program.into(),
+            code: Code::default(),
+            constants: RefCell::default(),
+            types: Rc::default(),
+            meter: Rc::default(),
+            observer: None,
+            debug_sink: None,
+            range_finder: None,
+            ranges: RefCell::default(),
+            fault_error: None,
+        };
+        engine.note_new_functions();
+        engine
     }
+
+    /// An engine for the same program and constants, which reports to `observer`.
+    pub fn observed(&self, observer: Rc<dyn Observer>) -> Self {
+        Self {
+            constants: self.constants.clone(),
+            meter: self.meter.clone(),
+            observer: Some(observer),
+            debug_sink: self.debug_sink.clone(),
+            range_finder: self.range_finder.clone(),
+            fault_error: self.fault_error,
+            ..Self::new(self.program.clone())
+        }
+    }
+
+    #[inline]
     pub fn program(&self) -> &Program {
-        &self.0
+        &self.program
     }
+
     /// Adds to the program. Suspended searches stay good.
     pub fn extend<T>(&mut self, add: impl FnOnce(&mut Program) -> T) -> T {
-        add(&mut self.0)
+        let added = add(Arc::make_mut(&mut self.program));
+        self.note_new_functions();
+        added
     }
+
+    fn note_new_functions(&mut self) {
+        let new = &self.program.functions[self.code.functions.len()..];
+        let code = new.iter().map(|new| FunctionCode {
+            arity: (new.captures.len() + new.params.len()) as u32,
+            blocks: Default::default(),
+        });
+        self.code.functions.extend(code);
+    }
+
+    #[inline]
+    fn observer(&self) -> Option<&dyn Observer> {
+        self.observer.as_deref()
+    }
+
+    /// The value of a top-level `let` that has been defined.
+    pub fn constant(&self, constant: ConstantId) -> Option<Value> {
+        self.constants.borrow().get(&constant).cloned()
+    }
+
     /// Sets where the text of `debug v` goes.
-    pub fn on_debug(&mut self, _sink: Box<dyn Fn(&str)>) {}
+    pub fn on_debug(&mut self, sink: Box<dyn Fn(&str)>) {
+        self.debug_sink = Some(sink.into());
+    }
+
     /// Sets what is told of a running search's progress, many times a second.
-    pub fn on_progress(&mut self, _sink: Box<dyn Fn(&Stats)>) {}
+    pub fn on_progress(&mut self, sink: Box<dyn Fn(&Stats)>) {
+        self.meter.progress.replace(Some(sink));
+    }
+
+    /// Sets what is asked for bounds on the integers that a function returns. They must hold for any arguments. It is
+    /// asked once a function, when a search is first stuck in that function with an integer wanted.
+    pub fn on_result_range(&mut self, finder: Box<RangeFinder>) {
+        self.range_finder = Some(finder.into());
+    }
+
+    /// Bounds on the result of the `match` or `if` at `expr`, if that is a function's result.
+    fn result_range(&self, expr: ExprId) -> Option<Range<Value>> {
+        let (finder, function) = (self.range_finder.as_ref()?, *self.code.owners.borrow().get(&expr)?);
+        let find = || {
+            finder(&self.program, function).map(|(least, greatest)| (least.map(Value::big), greatest.map(Value::big)))
+        };
+        self.ranges.borrow_mut().entry(function).or_insert_with(find).clone()
+    }
+
     /// The work done since the engine was made.
     pub fn stats(&self) -> Stats {
-        unimplemented!()
+        self.meter.stats()
     }
-    /// Gives a top-level `let` its values.
-    pub fn define(&self, _definition: &Definition, _settings: &Settings) -> Result<(), NoValue> {
-        unimplemented!()
-    }
-    /// The one, fully known result of a closed expression.
-    pub fn evaluate(&self, _expr: ExprId, _settings: &Settings) -> Result<Value, NoValue> {
-        unimplemented!()
-    }
-    pub fn assert(&self, _goal: ExprId, _settings: &Settings) -> Assertion {
-        unimplemented!()
-    }
-    /// A value as source text.
-    pub fn show(&self, _value: &Value) -> String {
-        unimplemented!()
-    }
-}
 
-pub struct Value;
-
-impl Value {
-    pub fn to_bigint(&self) -> Option<num_bigint::BigInt> {
-        unimplemented!()
+    /// A value with no bound unknown, as source text that is short enough for a message.
+    pub fn show(&self, value: &Value) -> String {
+        Printer::new(&self.program, LONGEST_IN_A_MESSAGE).print(value)
     }
-}
 
-/// An answer as text, in parts.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AnswerText {
-    /// Each reported unknown's name, and its value.
-    pub bindings: Vec<(String, String)>,
-    /// The result, unless it is the `true` of a goal with unknowns to report.
-    pub result: Option<String>,
-    pub constraints: Vec<String>,
-}
-
-/// The line that a query prints.
-impl std::fmt::Display for AnswerText {
-    fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        unimplemented!()
-    }
-}
-
-pub struct Search;
-
-impl Search {
-    /// No count means all.
-    pub fn new(_engine: &Engine, _query: &Query, _count: Option<u64>, _settings: &Settings) -> Self {
-        Self
-    }
-    /// Searches on to the next answer. Limits count the time and the steps of all calls since `new` or `resume`.
-    pub fn next(&mut self, _engine: &Engine) -> Result<AnswerText, StopReason> {
-        unimplemented!()
-    }
-    /// Lets a search that reached its count or a limit, or was interrupted, go on to `count` more answers.
-    pub fn resume(&mut self, _count: Option<u64>, _limits: &Limits) {}
-    pub fn troubles(&self) -> &Troubles {
-        unimplemented!()
-    }
-    pub fn stats(&self) -> Stats {
-        unimplemented!()
+    /// `show`, in full. None if the text would be too long.
+    pub fn show_whole(&self, value: &Value) -> Option<String> {
+        let mut text = String::new();
+        Printer::new(&self.program, answer::LONGEST_PRINTED).write(value, &mut text).then_some(text)
     }
 }

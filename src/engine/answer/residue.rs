@@ -1,0 +1,200 @@
+//! Takes an answer from a state: its values, and the constraints on them that are worth stating.
+//!
+//! A constraint is left out if another implies it, or if it mentions a hidden unknown. By then the machine has shown
+//! that each hidden unknown can be chosen to meet its constraints.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Answer, Constraint};
+use crate::core::Program;
+use crate::engine::state::{Comparison, GoalId, Kinds, State, Step, Stop, Task, Visit};
+use crate::engine::types::TypeId;
+use crate::engine::value::{Value, Var, View};
+
+/// The unknowns of an answer, and the number that each has there.
+#[derive(Default)]
+struct Numbering {
+    roots: Vec<Var>,
+    numbers: FxHashMap<Var, Var>,
+}
+
+impl Numbering {
+    fn number(&mut self, root: Var) -> Var {
+        *self.numbers.entry(root).or_insert_with(|| {
+            self.roots.push(root);
+            Var(self.roots.len() as u32 - 1)
+        })
+    }
+
+    fn export(&mut self, state: &State, value: &Value) -> Value {
+        state.export(value, |root| Value::unknown(self.number(root)))
+    }
+}
+
+impl Answer {
+    /// If `symbolic`, integers may still be unknown, and the solver's constraints are part of the answer.
+    pub fn export(state: &mut State, program: &Program, outputs: &[Value], symbolic: bool) -> Step<Self> {
+        let mut numbering = Numbering::default();
+        // What a closure holds does not print, so it is numbered last.
+        state.walk(outputs, |part| {
+            part.var().map(|root| numbering.number(root));
+            if part.is_ground() || part.is_function() { Visit::Skip } else { Visit::Enter }
+        });
+        let values = outputs.iter().map(|value| numbering.export(state, value)).collect();
+        let goals = relevant_constraints(state, &mut numbering, symbolic);
+        let integers = if symbolic { integer_constraints(state, &mut numbering) } else { Vec::new() };
+        let mut constraints = Vec::new();
+        for (&root, number) in numbering.roots.iter().zip(0..) {
+            facts_of(state, program, root, Var(number), &integers, &mut constraints);
+        }
+        let mut kept: FxHashSet<GoalId> = goals.iter().copied().collect();
+        let has_absence = goals.iter().any(|&goal| state.agenda[goal].task == Task::KeepOut);
+        for goal in goals {
+            kept.remove(&goal);
+            let [a, b] = [0, 1].map(|index| state.resolved(&state.agenda.args(goal)[index]));
+            let constraint = match (state.agenda[goal].task, a.var().zip(b.var())) {
+                (Task::KeepOut, _) => {
+                    b.var().map(|root| Constraint::Absent(numbering.export(state, &a), numbering.number(root)))
+                }
+                (_, Some((a, b))) if !has_absence => {
+                    let (a, b) = (numbering.number(a), numbering.number(b));
+                    Some(Constraint::Differ(vec![(a.min(b), Value::unknown(a.max(b)))]))
+                }
+                _ => simplest_difference(state, goal, &mut numbering, &kept)?.map(Constraint::Differ),
+            };
+            kept.extend(constraint.as_ref().map(|_| goal));
+            constraints.extend(constraint);
+        }
+        constraints.extend(integers.into_iter().map(Constraint::Integer));
+        Ok(Self { values, unknowns: numbering.roots.len() as u32, constraints })
+    }
+}
+
+/// The constraints that mention only the answer's unknowns, or integers that the solver can describe.
+fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool) -> Vec<GoalId> {
+    let watchers = numbering.roots.iter().flat_map(|&root| state.store.watchers(state.store.watchers_of(root)));
+    let is_constraint =
+        |&goal: &GoalId| state.agenda.is_live(goal) && matches!(state.agenda[goal].task, Task::Differ | Task::KeepOut);
+    // A constraint that watches none of them mentions a hidden unknown. That one may be an integer.
+    let mut goals: Vec<GoalId> =
+        if symbolic { state.agenda.constraints().collect() } else { watchers.filter(is_constraint).collect() };
+    goals.sort_unstable();
+    goals.dedup();
+    goals.retain(|&goal| {
+        let mentioned = state.unknowns_in_doubt(goal);
+        let is_shown = |root: &Var| numbering.numbers.contains_key(root);
+        let is_relevant = mentioned.iter().any(is_shown)
+            && mentioned.iter().all(|root| is_shown(root) || (symbolic && state.is_touched(*root)));
+        mentioned.into_iter().filter(|_| is_relevant).for_each(|root| _ = numbering.number(root));
+        is_relevant
+    });
+    goals
+}
+
+fn integer_constraints(state: &mut State, numbering: &mut Numbering) -> Vec<String> {
+    let ints: Vec<_> = numbering
+        .roots
+        .iter()
+        .zip(0_u32..)
+        .filter_map(|(&root, number)| Some((state.int_var(root)?, number)))
+        .collect();
+    let shown: Vec<_> = ints.iter().map(|(int, _)| *int).collect();
+    let (mut numbers, mut next) = (FxHashMap::from_iter(ints), numbering.roots.len() as u32..);
+    state.solver.residual(&shown, &mut |int| {
+        format!("_{}", numbers.entry(int).or_insert_with(|| next.next().unwrap_or_default()))
+    })
+}
+
+fn facts_of(
+    state: &State,
+    program: &Program,
+    root: Var,
+    var: Var,
+    integers: &[String],
+    constraints: &mut Vec<Constraint>,
+) {
+    if !state.store.has_facts(root) {
+        return;
+    }
+    let facts = state.store.facts(root);
+    let is_name = |word: &str| word.strip_prefix('_').is_some_and(|number| number.parse() == Ok(var.0));
+    let makes_it_an_integer =
+        |text: &String| text.contains(['<', '+', '*', '/', '%']) && text.split([' ', '(', ')', '-']).any(is_name);
+    if facts.ty != TypeId::ANY {
+        constraints.push(Constraint::Type(var, facts.ty));
+    } else if facts.kinds != Kinds::ALL && !integers.iter().any(makes_it_an_integer) {
+        constraints.push(Constraint::Kinds(var, facts.kinds));
+    }
+    if state.is_touched(root) {
+        return;
+    }
+    let is_scalar = !facts.kinds.meets(Kinds::OTHER);
+    let absent = state.store.atoms(facts.absent);
+    let excluded = state.store.atoms(facts.excluded).filter(|head| !state.store.has_atom(facts.absent, head));
+    let is_of_type = |head: &Value| {
+        facts.ty == TypeId::ANY
+            || state.types.variants(facts.ty).iter().any(|variant| Value::atom(variant.ctor).is(head))
+    };
+    for head in excluded.chain(state.store.atoms(facts.absent).filter(|_| is_scalar)) {
+        if facts.kinds.meets(Kinds::of(head)) && is_of_type(head) {
+            let any = match head.view() {
+                View::Data(ctor, _) => Value::data(ctor, program.ctors[ctor].arity, |_| Value::WILDCARD),
+                _ => head.clone(),
+            };
+            constraints.push(Constraint::Differ(vec![(var, any)]));
+        }
+    }
+    constraints.extend(absent.filter(|_| !is_scalar).map(|atom| Constraint::Absent(atom.clone(), var)));
+}
+
+/// What a disequality comes to, found by making its sides equal for a moment. None if the `others` forbid that anyway.
+fn simplest_difference(
+    state: &mut State,
+    goal: GoalId,
+    numbering: &mut Numbering,
+    others: &FxHashSet<GoalId>,
+) -> Step<Option<Vec<(Var, Value)>>> {
+    let [a, b] = [0, 1].map(|index| state.agenda.args(goal)[index].clone());
+    let Comparison::Unsure(doubts) = state.compare(&a, &b, usize::MAX) else { return Ok(None) };
+    let as_written: Vec<_> =
+        doubts.iter().map(|(root, other)| (numbering.number(*root), numbering.export(state, other))).collect();
+    let mut mentioned: Vec<_> =
+        state.unknowns_in_doubt(goal).into_iter().map(|root| (numbering.number(root), Value::unknown(root))).collect();
+    mentioned.sort_unstable_by_key(|(number, _)| *number);
+    let (mark, cause) = (state.mark(), std::mem::take(&mut state.cause));
+    let assumed = state.unify(&a, &b).and_then(|()| {
+        while let Some(other) = state.agenda.next_woken() {
+            if others.contains(&other) && state.agenda.is_live(other) {
+                state.recheck(other)?;
+            }
+        }
+        Ok(())
+    });
+    let pairs = assumed.map(|()| assumed_bindings(state, &mentioned).unwrap_or(as_written));
+    state.rollback(mark);
+    state.cause = cause;
+    match pairs {
+        Err(Stop::Fail | Stop::Fault) => Ok(None),
+        pairs => pairs.map(Some),
+    }
+}
+
+/// The bindings of the unknowns in `mentioned`. None if a wildcard occurs twice in them, which `_` cannot say.
+fn assumed_bindings(state: &State, mentioned: &[(Var, Value)]) -> Option<Vec<(Var, Value)>> {
+    // The last unknown of a class stands for it, so that the lower-numbered one is on the left.
+    let stands_for: FxHashMap<Var, Var> =
+        mentioned.iter().filter_map(|(number, unknown)| Some((state.resolve(unknown).var()?, *number))).collect();
+    let (mut wildcards, mut repeats) = (FxHashSet::default(), false);
+    let mut rename = |root: Var| {
+        stands_for.get(&root).map_or_else(
+            || {
+                repeats |= !wildcards.insert(root);
+                Value::WILDCARD
+            },
+            |number| Value::unknown(*number),
+        )
+    };
+    let pairs = mentioned.iter().map(|(number, unknown)| (*number, state.export(unknown, &mut rename)));
+    let pairs: Vec<_> = pairs.filter(|(number, value)| value.var() != Some(*number)).collect();
+    (!repeats).then_some(pairs)
+}

@@ -1,0 +1,134 @@
+//! Compiled code: register instructions, and the tables that look-ahead reads.
+//!
+//! Each piece of source is compiled, on first use, once for each `Mode` in which it runs. Only code in `Mode::Value`
+//! ever runs under a `try`.
+
+mod op;
+mod site;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use elsa::FrozenVec;
+use rustc_hash::FxHashMap;
+
+pub use self::op::{Callee, Note, Op, Operand, Reg};
+pub use self::site::{ArmTest, Column, Fields, Otherwise, Probe, Row, RowPattern, Shape, Site, SiteKey, TEMPORARIES};
+use super::value::Value;
+use crate::core::{ExprId, FunctionId, LocalId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SiteId(pub u32);
+
+/// What the caller wants of some code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// Return the result.
+    Value,
+    /// Make the result equal to an extra, last argument.
+    Term,
+    /// Make the result this Boolean. If `strict`, a result that is no Boolean is a type fault.
+    Bool { truth: bool, strict: bool },
+}
+
+impl Mode {
+    pub const TRUE: Self = Self::Bool { truth: true, strict: true };
+    pub const FALSE: Self = Self::Bool { truth: false, strict: true };
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        match self {
+            Self::Value => 0,
+            Self::Term => 1,
+            Self::Bool { truth, strict } => 2 + usize::from(truth) + 2 * usize::from(strict),
+        }
+    }
+}
+
+/// A block for each mode, filled in as they are compiled.
+pub type ByMode = [Cell<Option<BlockId>>; 6];
+
+/// Something that can be called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Procedure {
+    /// Takes the captures, then the arguments.
+    Function(FunctionId),
+    /// Picks an arm of a site, or parks. This and the next two take the site's frame.
+    Choose(SiteId),
+    Arm(SiteId, u32, Entry),
+    /// An `exists`, an `either` or a `try`, moved into a frame of its own.
+    Lifted(SiteId),
+    /// Applies its first argument to this many more, for the call written at this place.
+    Apply(ExprId, u32),
+}
+
+/// What is known as an arm is entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Entry {
+    /// Its pattern fits and no earlier arm does. Its guard may turn out either way.
+    Fitted,
+    /// Nothing: it is made to fit, and the earlier arms not to.
+    Forced,
+    /// Its pattern fits, so its guard is made false.
+    Refuted,
+}
+
+pub struct Block {
+    pub ops: Box<[Op]>,
+    /// The source of each instruction.
+    pub origins: Box<[ExprId]>,
+    pub constants: Box<[Value]>,
+    pub registers: u32,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub block: BlockId,
+    pub pc: u32,
+    /// Where its registers start on the stack.
+    pub base: u32,
+    /// Where on the stack its result goes.
+    pub result: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Handler {
+    pub frame: u32,
+    pub pc: u32,
+    pub error: Reg,
+}
+
+/// Frames taken off the stack, to be copied back each time that they are resumed.
+pub struct Continuation {
+    pub frames: Box<[Frame]>,
+    pub slots: Box<[Value]>,
+    pub handlers: Box<[Handler]>,
+    /// The head, and its arity, that decides how it goes on, if it waits for an unknown.
+    pub question: Option<(Value, u32)>,
+    /// It holds no unknown, so no choice can change what it does.
+    pub known: bool,
+}
+
+pub struct FunctionCode {
+    /// Captures and parameters.
+    pub arity: u32,
+    pub blocks: ByMode,
+}
+
+/// All that has been compiled so far. It grows behind a shared reference, since running code compiles more.
+#[derive(Default)]
+pub struct Code {
+    pub blocks: FrozenVec<Box<Block>>,
+    pub sites: FrozenVec<Box<Site>>,
+    pub functions: Vec<FunctionCode>,
+    pub site_ids: RefCell<FxHashMap<SiteKey, SiteId>>,
+    /// The blocks of the procedures that have no table of their own.
+    pub others: RefCell<FxHashMap<(Procedure, Mode), BlockId>>,
+    pub free_locals: RefCell<FxHashMap<ExprId, Rc<[LocalId]>>>,
+    /// For a `match` or an `if` whose result is a function's result, that function.
+    pub owners: RefCell<FxHashMap<ExprId, FunctionId>>,
+}

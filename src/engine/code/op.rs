@@ -1,0 +1,258 @@
+//! The instruction set.
+
+use std::cell::Cell;
+
+use super::{BlockId, Mode, Procedure, Shape, SiteId};
+use crate::core::{Arithmetic, ConstantId, CtorId, FunctionId, LocalId, Order};
+use crate::engine::state::{Kinds, Task};
+use crate::engine::types::TypeId;
+
+pub type Reg = u32;
+
+/// An instruction's position. While a block is being compiled, the number of a label.
+pub type Pc = u32;
+
+/// A register or a constant. The low two bits tell which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand(u32);
+
+impl Operand {
+    const TEMPORARY: u32 = 1;
+    const CONSTANT: u32 = 2;
+
+    pub fn register(reg: Reg) -> Self {
+        Self(reg << 2)
+    }
+
+    /// A register that is read once, so its value can be moved out.
+    pub fn temporary(reg: Reg) -> Self {
+        Self(reg << 2 | Self::TEMPORARY)
+    }
+
+    pub fn constant(index: usize) -> Self {
+        Self((index as u32) << 2 | Self::CONSTANT)
+    }
+
+    /// The same operand, to be read more than once.
+    pub fn kept(self) -> Self {
+        Self(self.0 & !Self::TEMPORARY)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        (self.0 >> 2) as usize
+    }
+
+    #[inline(always)]
+    pub fn is_temporary(self) -> bool {
+        self.0 & Self::TEMPORARY != 0
+    }
+
+    #[inline(always)]
+    pub fn is_constant(self) -> bool {
+        self.0 & Self::CONSTANT != 0
+    }
+}
+
+pub struct Callee {
+    pub procedure: Procedure,
+    pub mode: Mode,
+    pub block: Cell<Option<BlockId>>,
+    pub args: Box<[Operand]>,
+}
+
+/// What an observed engine records.
+#[derive(Clone, Copy, Debug)]
+pub enum Note {
+    Visit,
+    Call(FunctionId),
+    Return(FunctionId, Operand),
+    Named(LocalId, Operand),
+}
+
+#[repr(u8)]
+pub enum Op {
+    Copy {
+        to: Reg,
+        from: Operand,
+    },
+    Fresh {
+        to: Reg,
+    },
+    Pair {
+        to: Reg,
+        ctor: CtorId,
+        first: Operand,
+        second: Operand,
+    },
+    Build {
+        to: Reg,
+        ctor: CtorId,
+        fields: Box<[Operand]>,
+    },
+    Close {
+        to: Reg,
+        function: FunctionId,
+        captures: Box<[Operand]>,
+    },
+    AddSmall {
+        to: Reg,
+        from: Reg,
+        amount: i32,
+    },
+    Arithmetic {
+        op: Arithmetic,
+        to: Reg,
+        a: Operand,
+        b: Operand,
+    },
+    /// A primitive or a search. If it cannot be decided yet, it parks as a goal, and its result is an unknown.
+    Decide {
+        to: Reg,
+        task: Task,
+        args: Box<[Operand]>,
+    },
+    Debug {
+        from: Operand,
+    },
+
+    Jump {
+        to: Pc,
+    },
+    /// Goes on if true.
+    Branch {
+        on: Operand,
+        otherwise: Pc,
+        stuck: Pc,
+    },
+    /// Goes on if the order holds. `stuck` is for anything but two small integers.
+    BranchOrder {
+        order: Order,
+        a: Operand,
+        b: Operand,
+        otherwise: Pc,
+        stuck: Pc,
+    },
+    /// Goes on if their being equal is `equal`. `stuck` is for what their two words do not decide.
+    BranchEqual {
+        equal: bool,
+        a: Operand,
+        b: Operand,
+        otherwise: Pc,
+        stuck: Pc,
+    },
+    /// Goes on, with the fields in the registers from `fields`, if it has this constructor.
+    Unpack {
+        from: Reg,
+        ctor: CtorId,
+        fields: Reg,
+        otherwise: Pc,
+        stuck: Pc,
+    },
+    IsAtom {
+        from: Reg,
+        atom: Operand,
+        otherwise: Pc,
+        stuck: Pc,
+    },
+
+    Call {
+        tail: bool,
+        to: Reg,
+        callee: Box<Callee>,
+    },
+    /// Calls the first operand on the others. If that makes a closure, the code goes on, even after a tail call.
+    Apply {
+        tail: bool,
+        mode: Mode,
+        to: Reg,
+        operands: Box<[Operand]>,
+    },
+    Return {
+        from: Operand,
+    },
+    /// Returns from code whose result the caller already has.
+    Done,
+    /// Starts a function in `Mode::Term`. It hands over to the code for a Boolean if that is wanted, and goes on only
+    /// if there is nothing to pass down: the arguments are known and the result is not.
+    Refine {
+        function: FunctionId,
+        wanted: Reg,
+        otherwise: Pc,
+    },
+
+    Unify {
+        with: Operand,
+        shape: Box<Shape>,
+    },
+    Differ {
+        a: Operand,
+        b: Operand,
+    },
+    Expect {
+        from: Operand,
+        truth: bool,
+        strict: bool,
+    },
+    /// Makes a condition a Boolean.
+    Boolean {
+        from: Operand,
+    },
+    Require {
+        order: Order,
+        a: Operand,
+        b: Operand,
+    },
+    Restrict {
+        from: Operand,
+        kinds: Kinds,
+    },
+    Typed {
+        from: Operand,
+        ty: TypeId,
+    },
+    KeepOut {
+        a: Operand,
+        whole: Operand,
+    },
+    Fail,
+
+    Choose {
+        site: SiteId,
+    },
+    /// Requires that this arm of the site does not fit.
+    Refute {
+        site: SiteId,
+        arm: u32,
+    },
+
+    Try {
+        error: Reg,
+        handler: Pc,
+    },
+    EndTry,
+    /// `again` is for an error that no arm of a `try` fits.
+    Raise {
+        from: Operand,
+        again: bool,
+    },
+    Undefined {
+        constant: ConstantId,
+    },
+    Note(Note),
+}
+
+impl Op {
+    pub fn targets(&mut self) -> impl Iterator<Item = &mut Pc> {
+        let targets = match self {
+            Self::Jump { to } | Self::Try { handler: to, .. } | Self::Refine { otherwise: to, .. } => [Some(to), None],
+            Self::Branch { otherwise, stuck, .. }
+            | Self::BranchOrder { otherwise, stuck, .. }
+            | Self::BranchEqual { otherwise, stuck, .. }
+            | Self::Unpack { otherwise, stuck, .. }
+            | Self::IsAtom { otherwise, stuck, .. } => [Some(otherwise), Some(stuck)],
+            _ => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+}

@@ -1,0 +1,199 @@
+//! `if` and `match`. Tests on known values are compiled in line; anything else goes to the site, which can park.
+
+use super::expression::task_of;
+use super::{Compiler, Target};
+use crate::core::{CtorId, ExprId, ExprKind, PatternId, PatternKind, Primitive};
+use crate::engine::code::{Mode, Op, Operand, Otherwise, Procedure, Reg, RowPattern, SiteKey};
+use crate::engine::value::Value;
+use crate::syntax::deep;
+
+/// An arm is compiled again when its site enters it, so without a bound a long chain would cost quadratic code.
+const MOST_NESTING_IN_LINE: u32 = 24;
+
+/// Beyond this many arms, the site's index is quicker than trying each.
+pub(super) const MOST_ARMS_IN_LINE: usize = 16;
+
+/// Where a test goes if it fails, and if it meets an unknown.
+#[derive(Clone, Copy)]
+struct Exits {
+    otherwise: u32,
+    stuck: u32,
+}
+
+impl Compiler<'_> {
+    pub(super) fn choose(&mut self, key: SiteKey, mut subjects: Vec<Operand>, target: Target) {
+        let site = self.engine.site_id(key);
+        subjects.extend(self.locals_of(&self.engine.site(site).captures));
+        self.call(Procedure::Choose(site), subjects, target, true);
+    }
+
+    /// Whether `branch` plainly cannot give what the target wants.
+    fn is_ruled_out(&self, branch: ExprId, target: Target) -> bool {
+        match (&self.program[branch].kind, target) {
+            (ExprKind::Primitive(Primitive::Fail, _), _) => target.mode() != Mode::Value,
+            (ExprKind::Construct(ctor, _), Target::Bool { truth, .. }) => *ctor == CtorId::of_bool(!truth),
+            (ExprKind::Construct(ctor, _), Target::Term { never_false, .. }) => never_false && *ctor == CtorId::FALSE,
+            _ => false,
+        }
+    }
+
+    pub(super) fn conditional(&mut self, expr: ExprId, [condition, then, otherwise]: [ExprId; 3], target: Target) {
+        for (truth, taken, other) in [(true, then, otherwise), (false, otherwise, then)] {
+            if self.is_ruled_out(other, target) {
+                self.expr(condition, Target::condition(truth));
+                return self.expr(taken, target);
+            }
+        }
+        self.branching(expr, |this| {
+            if this.nesting > MOST_NESTING_IN_LINE {
+                let verdict = this.operand(condition);
+                return this.choose_by_verdict(SiteKey::Arms(expr), condition, verdict, &[], target);
+            }
+            let (exits, end) = (Exits { otherwise: this.label(), stuck: this.label() }, this.label());
+            let first_free = this.next_register;
+            let slow = this.test(condition, exits);
+            let after_test = std::mem::replace(&mut this.next_register, first_free);
+            for (label, branch) in [(slow.passed, then), (exits.otherwise, otherwise)] {
+                this.place(label);
+                this.expr(branch, target);
+                this.leave(end, target);
+            }
+            this.next_register = after_test;
+            let verdict = this.finish_test(slow, exits);
+            this.choose_by_verdict(SiteKey::Arms(expr), condition, verdict, &[], target);
+            this.place(end);
+        });
+    }
+
+    fn leave(&mut self, end: u32, target: Target) {
+        if !target.is_tail() {
+            self.emit(Op::Jump { to: end });
+        }
+    }
+
+    pub(super) fn choose_by_verdict(
+        &mut self,
+        key: SiteKey,
+        test: ExprId,
+        verdict: Operand,
+        rest: &[Reg],
+        target: Target,
+    ) {
+        let origin = std::mem::replace(&mut self.origin, test);
+        self.emit(Op::Boolean { from: verdict });
+        self.origin = origin;
+        self.choose(
+            key,
+            [verdict].into_iter().chain(rest.iter().map(|&subject| Operand::register(subject))).collect(),
+            target,
+        );
+    }
+
+    /// Emits the quick part of a condition. `finish_test` emits the rest, out of the way.
+    fn test(&mut self, condition: ExprId, Exits { otherwise, stuck }: Exits) -> SlowTest {
+        let passed = self.label();
+        if let ExprKind::Primitive(primitive @ (Primitive::Order(_) | Primitive::Equal | Primitive::NotEqual), operands) =
+            &self.program[condition].kind
+            && !self.is_watched(condition)
+        {
+            let (a, b) = (self.operand(operands[0]), self.operand(operands[1]));
+            self.emit(match *primitive {
+                Primitive::Order(order) => Op::BranchOrder { order, a, b, otherwise, stuck },
+                _ => Op::BranchEqual { equal: *primitive == Primitive::Equal, a, b, otherwise, stuck },
+            });
+            return SlowTest { condition, passed, verdict: Err((*primitive, [a, b])) };
+        }
+        let on = self.operand(condition);
+        self.emit(Op::Branch { on, otherwise, stuck });
+        SlowTest { condition, passed, verdict: Ok(on) }
+    }
+
+    /// Returns the operand that holds the result of the condition, which is neither `true` nor `false`.
+    fn finish_test(&mut self, test: SlowTest, exits: Exits) -> Operand {
+        self.place(exits.stuck);
+        test.verdict.unwrap_or_else(|(primitive, args)| {
+            let (to, stuck) = (self.reserve(1), self.label());
+            let origin = std::mem::replace(&mut self.origin, test.condition);
+            self.emit(Op::Decide { to, task: task_of(primitive), args: args.into() });
+            self.origin = origin;
+            self.emit(Op::Branch { on: Operand::register(to), otherwise: exits.otherwise, stuck });
+            self.emit(Op::Jump { to: test.passed });
+            self.place(stuck);
+            Operand::temporary(to)
+        })
+    }
+
+    /// The arms of the `match` or `try` at `expr`.
+    pub(super) fn arms(&mut self, expr: ExprId, subjects: Vec<Reg>, target: Target) {
+        let site = self.engine.site(self.engine.site_id(SiteKey::Arms(expr)));
+        let registers = || subjects.iter().map(|&subject| Operand::register(subject));
+        if self.nesting > MOST_NESTING_IN_LINE || site.rows.len() > MOST_ARMS_IN_LINE {
+            return self.choose(site.key, registers().collect(), target);
+        }
+        let end = self.label();
+        // Once a guard has been tried it must not be tried again, so the arms after it go to a site that skips it.
+        let mut stuck_at = vec![(self.label(), None)];
+        for (index, row) in site.rows.iter().enumerate() {
+            let first_free = self.next_register;
+            let exits = Exits { otherwise: self.label(), stuck: stuck_at[stuck_at.len() - 1].0 };
+            if row.guard.is_some() && index + 1 == site.rows.len() && target.mode() != Mode::Value {
+                // The site can make this guard true, where code in line would have to ask.
+                self.emit(Op::Jump { to: exits.stuck });
+                break;
+            }
+            for (pattern, &subject) in row.patterns.iter().zip(&subjects) {
+                if let RowPattern::Written(pattern) = pattern {
+                    self.pattern(*pattern, subject, exits);
+                }
+            }
+            let guard_exits = Exits { otherwise: exits.otherwise, stuck: self.label() };
+            let guard = row.guard.map(|guard| self.test(guard, guard_exits));
+            guard.iter().for_each(|guard| self.place(guard.passed));
+            self.expr(row.body, target);
+            self.leave(end, target);
+            if let Some(guard) = guard {
+                let (test, verdict) = (guard.condition, self.finish_test(guard, guard_exits));
+                self.choose_by_verdict(SiteKey::Guard(expr, row.arm), test, verdict, &subjects, target);
+                self.leave(end, target);
+                stuck_at.push((self.label(), Some(row.arm)));
+            }
+            self.place(exits.otherwise);
+            self.next_register = first_free;
+        }
+        let again = site.otherwise == Otherwise::RaiseAgain;
+        let from = if again { Operand::register(subjects[0]) } else { self.constant(Value::atom(CtorId::NO_MATCH)) };
+        self.emit(Op::Raise { from, again });
+        for (label, guarded) in stuck_at {
+            self.place(label);
+            let verdict = guarded.map(|_| self.constant(Value::FALSE));
+            let key = guarded.map_or(site.key, |arm| SiteKey::Guard(expr, arm));
+            self.choose(key, verdict.into_iter().chain(registers()).collect(), target);
+            self.leave(end, target);
+        }
+        self.place(end);
+    }
+
+    fn pattern(&mut self, pattern: PatternId, from: Reg, exits @ Exits { otherwise, stuck }: Exits) {
+        let atom = match &self.program[pattern].kind {
+            PatternKind::Any => return,
+            PatternKind::Bind(local) => return self.bind(*local, Operand::register(from)),
+            PatternKind::Literal(literal) => Value::literal(literal),
+            PatternKind::Construct(ctor, parts) if parts.is_empty() => Value::atom(*ctor),
+            PatternKind::Construct(ctor, parts) => {
+                let fields = self.reserve(parts.len());
+                self.emit(Op::Unpack { from, ctor: *ctor, fields, otherwise, stuck });
+                return parts.iter().zip(fields..).for_each(|(&part, field)| deep(|| self.pattern(part, field, exits)));
+            }
+        };
+        let atom = self.constant(atom);
+        self.emit(Op::IsAtom { from, atom, otherwise, stuck });
+    }
+}
+
+#[derive(Clone, Copy)]
+struct SlowTest {
+    condition: ExprId,
+    passed: u32,
+    /// Where the result is, or else the comparison that is still to be made.
+    verdict: Result<Operand, (Primitive, [Operand; 2])>,
+}

@@ -1,0 +1,203 @@
+//! Compiles the core form to blocks, each when it is first called.
+
+mod branching;
+mod expression;
+mod goal;
+mod probes;
+mod procedure;
+mod scope;
+mod sites;
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashMap;
+
+pub use self::sites::head_key;
+use super::Engine;
+use super::code::{Block, BlockId, Callee, Mode, Note, Op, Operand, Procedure, Reg};
+use super::value::Value;
+use crate::core::{ExprId, LocalId, Program};
+
+/// Where the result of an expression goes.
+#[derive(Clone, Copy)]
+enum Target {
+    Register(Reg),
+    Return,
+    /// It is made equal to `wanted`, which cannot be `false` if `never_false`.
+    Term {
+        wanted: Operand,
+        never_false: bool,
+        tail: bool,
+    },
+    Bool {
+        truth: bool,
+        strict: bool,
+        tail: bool,
+    },
+}
+
+impl Target {
+    /// A conjunct or a guard.
+    fn condition(truth: bool) -> Self {
+        Self::Bool { truth, strict: true, tail: false }
+    }
+
+    fn is_tail(self) -> bool {
+        match self {
+            Self::Register(_) => false,
+            Self::Return => true,
+            Self::Term { tail, .. } | Self::Bool { tail, .. } => tail,
+        }
+    }
+
+    fn mode(self) -> Mode {
+        match self {
+            Self::Register(_) | Self::Return => Mode::Value,
+            Self::Term { .. } => Mode::Term,
+            Self::Bool { truth, strict, .. } => Mode::Bool { truth, strict },
+        }
+    }
+}
+
+/// Compiles one block.
+struct Compiler<'e> {
+    engine: &'e Engine,
+    program: &'e Program,
+    mode: Mode,
+    ops: Vec<Op>,
+    origins: Vec<ExprId>,
+    origin: ExprId,
+    constants: Vec<Value>,
+    labels: Vec<u32>,
+    locals: FxHashMap<LocalId, Operand>,
+    /// Unknowns that have a register but are not made yet. Most are first used as a pattern, and never need to be.
+    unmade: FxHashMap<LocalId, Reg>,
+    next_register: Reg,
+    registers: u32,
+    /// How many branches enclose the code being compiled.
+    nesting: u32,
+}
+
+impl<'e> Compiler<'e> {
+    fn new(engine: &'e Engine, mode: Mode, origin: ExprId) -> Self {
+        Self {
+            engine,
+            program: engine.program(),
+            mode,
+            ops: Vec::new(),
+            origins: Vec::new(),
+            origin,
+            constants: Vec::new(),
+            labels: Vec::new(),
+            locals: FxHashMap::default(),
+            unmade: FxHashMap::default(),
+            next_register: 0,
+            registers: 0,
+            nesting: 0,
+        }
+    }
+
+    fn finish(mut self) -> BlockId {
+        for target in self.ops.iter_mut().flat_map(Op::targets) {
+            *target = self.labels[*target as usize];
+        }
+        let (ops, origins, constants) = (self.ops.into(), self.origins.into(), self.constants.into());
+        let blocks = &self.engine.code.blocks;
+        blocks.push(Box::new(Block { ops, origins, constants, registers: self.registers, mode: self.mode }));
+        BlockId(blocks.len() as u32 - 1)
+    }
+
+    fn emit(&mut self, op: Op) {
+        self.ops.push(op);
+        self.origins.push(self.origin);
+    }
+
+    fn label(&mut self) -> u32 {
+        self.labels.push(0);
+        self.labels.len() as u32 - 1
+    }
+
+    fn place(&mut self, label: u32) {
+        self.labels[label as usize] = self.ops.len() as u32;
+    }
+
+    /// The first of `count` registers in a row, which stay taken until the enclosing expression is done.
+    fn reserve(&mut self, count: usize) -> Reg {
+        self.next_register += count as u32;
+        self.registers = self.registers.max(self.next_register);
+        self.next_register - count as u32
+    }
+
+    fn constant(&mut self, value: Value) -> Operand {
+        self.constants.push(value);
+        Operand::constant(self.constants.len() - 1)
+    }
+
+    fn constant_of(&self, operand: Operand) -> Option<&Value> {
+        operand.is_constant().then(|| &self.constants[operand.index()])
+    }
+
+    /// Gives each of `locals` the next register, as arguments arrive.
+    fn take_arguments(&mut self, locals: &[LocalId]) {
+        for &local in locals {
+            let register = self.reserve(1);
+            self.locals.insert(local, Operand::register(register));
+        }
+    }
+
+    /// The target of the whole block. What is wanted arrives after the other arguments.
+    fn take_target(&mut self, tail: bool) -> Target {
+        match self.mode {
+            Mode::Value if tail => Target::Return,
+            Mode::Value => Target::Register(self.reserve(1)),
+            Mode::Term => Target::Term { wanted: Operand::register(self.reserve(1)), never_false: false, tail },
+            Mode::Bool { truth, strict } => Target::Bool { truth, strict, tail },
+        }
+    }
+
+    fn call(&mut self, procedure: Procedure, mut args: Vec<Operand>, target: Target, may_be_tail: bool) {
+        if let Target::Term { wanted, .. } = target {
+            args.push(wanted);
+        }
+        let tail = may_be_tail && target.is_tail();
+        let to = if tail { 0 } else { self.result_register(target) };
+        let callee = Callee { procedure, mode: target.mode(), block: Cell::new(None), args: args.into() };
+        self.emit(Op::Call { tail, to, callee: Box::new(callee) });
+        if !tail {
+            self.after_call(to, target);
+        }
+    }
+
+    fn result_register(&mut self, target: Target) -> Reg {
+        match target {
+            Target::Register(register) => register,
+            Target::Return => self.reserve(1),
+            Target::Term { .. } | Target::Bool { .. } => 0,
+        }
+    }
+
+    /// Ends the block, if `target` is a tail that has been met.
+    fn after_call(&mut self, result: Reg, target: Target) {
+        match target {
+            Target::Return => self.emit(Op::Return { from: Operand::temporary(result) }),
+            _ if target.is_tail() => self.emit(Op::Done),
+            _ => {}
+        }
+    }
+
+    fn is_watched(&self, expr: ExprId) -> bool {
+        self.engine.observer().is_some_and(|observer| observer.watches(self.program, expr))
+    }
+
+    fn traces_calls(&self) -> bool {
+        self.engine.observer().is_some_and(|observer| observer.traces_calls())
+    }
+
+    /// Gives a local its place.
+    fn bind(&mut self, local: LocalId, operand: Operand) {
+        self.locals.insert(local, operand.kept());
+        if self.traces_calls() {
+            self.emit(Op::Note(Note::Named(local, operand.kept())));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The items that are not queries: a top-level `let`, and `assert`.
+
+use super::answer::Answer;
+use super::code::{BlockId, Mode};
+use super::machine::Start;
+use super::value::Value;
+use super::{Assertion, Engine, NoValue, Search, Settings, StopReason};
+use crate::core::{CtorId, Definition, ExprId, Query, QueryForm};
+
+impl Engine {
+    fn block_for(&self, expr: ExprId, mode: Mode) -> BlockId {
+        let query = Query { form: QueryForm::Results, unknowns: Vec::new(), reported: Vec::new(), body: expr };
+        self.query_block(&query, &[], mode)
+    }
+
+    fn search_in(&self, block: BlockId, count: u64, settings: &Settings) -> Search {
+        let shows_result = self.block(block).mode == Mode::Value;
+        let start = Start { block, inputs: Vec::new(), unknowns: Vec::new(), shows_result, is_outermost: true };
+        Search::from_start(self, start, Some(count), settings)
+    }
+
+    fn brief(&self, answer: &Answer) -> String {
+        self.show(&answer.values[0])
+    }
+
+    /// The one, fully known result of a closed expression.
+    pub fn evaluate(&self, expr: ExprId, settings: &Settings) -> Result<Value, NoValue> {
+        let settings = Settings { integers: super::Integers::All, ..settings.clone() };
+        let mut search = self.search_in(self.block_for(expr, Mode::Value), 2, &settings);
+        let mut first = search.next_answer(self).map_err(|reason| match reason {
+            StopReason::Exhausted => NoValue::NoResult(Box::new(search.troubles().clone())),
+            reason => NoValue::Stopped(reason),
+        })?;
+        if first.unknowns > 0 {
+            return Err(NoValue::NotKnown(self.brief(&first)));
+        }
+        match search.next_answer(self) {
+            Ok(second) => Err(NoValue::Several(self.brief(&first), self.brief(&second))),
+            Err(StopReason::Exhausted) => Ok(first.values[0].take()),
+            Err(reason) => Err(NoValue::Stopped(reason)),
+        }
+    }
+
+    /// Gives a top-level `let` its values.
+    pub fn define(&self, definition: &Definition, settings: &Settings) -> Result<(), NoValue> {
+        let value = self.evaluate(definition.value, settings)?;
+        let values = if definition.constants.len() == 1 { std::slice::from_ref(&value) } else { value.parts() };
+        self.constants.borrow_mut().extend(definition.constants.iter().copied().zip(values.iter().cloned()));
+        Ok(())
+    }
+
+    pub fn assert(&self, goal: ExprId, settings: &Settings) -> Assertion {
+        // Most assertions are plain evaluation, and one run settles them.
+        let mut search = self.search_in(self.block_for(goal, Mode::Value), 1, settings);
+        let plain = search.evaluate_plainly(self);
+        match &plain {
+            Some(Ok(answer)) if answer.values[0].truth() == Some(true) => return Assertion::Passed,
+            Some(Ok(answer)) if answer.values[0].truth().is_none() => return Assertion::NotBoolean(self.brief(answer)),
+            Some(Err(StopReason::Exhausted)) => return Assertion::NoResult(Box::new(search.troubles().clone())),
+            Some(Err(reason)) => return Assertion::Stopped(reason.clone()),
+            Some(Ok(_)) | None => {}
+        }
+        // The searches share their limits and their inner searches.
+        let mut find = |block: BlockId| {
+            let earlier = std::mem::replace(&mut search, self.search_in(block, 1, settings));
+            (search.inner, search.settings) = (earlier.inner, earlier.settings);
+            search.next_answer(self)
+        };
+        let can_be_false = if plain.is_some() { Ok(()) } else { find(self.block_for(goal, Mode::FALSE)).map(drop) };
+        let can_be_true = match can_be_false {
+            Ok(()) => {
+                let as_true = || self.search_in(self.block_for(goal, Mode::TRUE), 1, &settings.with_few_steps());
+                let also_true = plain.is_none() && as_true().next_answer(self).is_ok();
+                return Assertion::False { operands: self.operands_that_fail(goal, &mut find), also_true };
+            }
+            Err(StopReason::Exhausted) => find(self.block_for(goal, Mode::TRUE)),
+            Err(reason) => Err(reason),
+        };
+        match can_be_true {
+            Ok(_) => Assertion::Passed,
+            Err(StopReason::Exhausted) => Assertion::NoResult(Box::new(search.troubles().clone())),
+            Err(reason) => Assertion::Stopped(reason),
+        }
+    }
+
+    fn operands_that_fail(
+        &self,
+        goal: ExprId,
+        find: &mut impl FnMut(BlockId) -> Result<Answer, StopReason>,
+    ) -> Option<(String, String)> {
+        let answer = find(self.counterexample_block(goal)?).ok()?;
+        let [a, b] = answer.values[0].fields_of(CtorId::CONS)? else { return None };
+        Some((self.show(a), self.show(b)))
+    }
+}
+
+impl Settings {
+    /// For a search that only adds detail to a message.
+    fn with_few_steps(&self) -> Self {
+        let mut settings = self.clone();
+        settings.limits.max_steps = Some(self.limits.max_steps.unwrap_or(u64::MAX).min(100_000));
+        settings
+    }
+}

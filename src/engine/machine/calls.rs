@@ -1,0 +1,211 @@
+//! Frames: calls, returns, closures and errors.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use smallvec::SmallVec;
+
+use super::Machine;
+use super::run::clear;
+use crate::core::{ExprId, FunctionId};
+use crate::engine::Engine;
+use crate::engine::code::{BlockId, Frame, Mode, Procedure, Reg};
+use crate::engine::state::{Cause, Kinds, Step, Stop};
+use crate::engine::value::{Value, View};
+
+/// `Break` means that the top frame has changed.
+pub(super) type Flow = Step<ControlFlow<()>>;
+
+/// A stack that a deep recursion has grown past this is given back when the recursion is abandoned.
+const SPARE_SLOTS: usize = 1 << 16;
+
+impl Machine {
+    #[inline(always)]
+    pub(super) fn top(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("code runs in a frame")
+    }
+
+    #[inline(always)]
+    pub(super) fn make_room(&mut self, slots: usize) {
+        if self.stack.len() < slots {
+            self.grow(slots);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, slots: usize) {
+        self.stack.resize(slots + slots.min(1024), Value::EMPTY);
+    }
+
+    /// The first slot above the top frame.
+    pub(super) fn end_of_frames(&self, engine: &Engine) -> usize {
+        self.frames.last().map_or(1, |top| (top.base + engine.block(top.block).registers) as usize)
+    }
+
+    /// Pushes a frame whose result goes to the slot `result`.
+    pub(super) fn push(&mut self, engine: &Engine, block: BlockId, args: impl IntoIterator<Item = Value>, result: u32) {
+        let base = self.end_of_frames(engine);
+        self.make_room(base + engine.block(block).registers as usize);
+        self.stack[base..].iter_mut().zip(args).for_each(|(slot, value)| *slot = value);
+        self.frames.push(Frame { block, pc: 0, base: base as u32, result });
+    }
+
+    /// Pushes a bottom frame.
+    pub(super) fn load(&mut self, engine: &Engine, block: BlockId, args: impl IntoIterator<Item = Value>) {
+        self.push(engine, block, args, 0);
+    }
+
+    /// Enters a block whose arguments lie just above the top frame, which has `size` registers. `result` is the
+    /// caller's register for the result or, for a tail call, the number of arguments.
+    #[inline(always)]
+    pub(super) fn enter(&mut self, block: BlockId, return_to: usize, size: usize, result: Result<Reg, usize>) {
+        let top = self.frames.last_mut().expect("code runs in a frame");
+        let base = top.base;
+        match result {
+            Ok(register) => {
+                top.pc = return_to as u32;
+                self.frames.push(Frame { block, pc: 0, base: base + size as u32, result: base + register });
+            }
+            Err(count) => {
+                (top.block, top.pc) = (block, 0);
+                let slots = &mut self.stack[base as usize..][..size + count];
+                clear(&mut slots[..size]);
+                (0..count).for_each(|index| slots.swap(index, size + index));
+            }
+        }
+    }
+
+    /// Pops the top frame, and returns the slot for its result.
+    #[inline(always)]
+    pub(super) fn leave(&mut self, size: usize) -> usize {
+        let frame = self.frames.pop().expect("code runs in a frame");
+        clear(&mut self.stack[frame.base as usize..][..size]);
+        frame.result as usize
+    }
+
+    /// Goes on with another block that takes the same registers.
+    #[inline]
+    pub(super) fn switch_to(&mut self, engine: &Engine, block: BlockId) {
+        let top = self.top();
+        (top.block, top.pc) = (block, 0);
+        let end = top.base + engine.block(block).registers;
+        self.make_room(end as usize);
+    }
+
+    pub(super) fn abandon_frames(&mut self, engine: &Engine) {
+        let program = engine.program();
+        let is_users = |&expr: &ExprId| !program.sources.file(program[expr].span.file).built_in;
+        if !matches!(self.state.cause, Cause::Unstated) && !is_users(&self.state.origin) {
+            let calls = self.frames.iter().rev().skip(1).filter(|frame| frame.pc > 0);
+            self.called_from =
+                calls.map(|frame| engine.block(frame.block).origins[frame.pc as usize - 1]).find(is_users);
+        }
+        let end = self.end_of_frames(engine);
+        clear(&mut self.stack[..end]);
+        self.frames.clear();
+        self.handlers.clear();
+        if self.stack.len() > SPARE_SLOTS {
+            (self.stack, self.frames) = (Vec::new(), Vec::new());
+        }
+    }
+
+    /// Picks the best code for a function whose result is wanted. `Continue` asks for plain evaluation.
+    pub(super) fn refine(
+        &mut self,
+        engine: &Engine,
+        function: FunctionId,
+        wanted: usize,
+        otherwise: u32,
+    ) -> ControlFlow<()> {
+        let base = self.top().base as usize;
+        let (args, result) = (&self.stack[base..base + wanted], self.state.resolve(&self.stack[base + wanted]));
+        if let Some(truth) = result.truth() {
+            self.stack[base + wanted] = Value::EMPTY;
+            self.switch_to(engine, engine.block_of(Procedure::Function(function), Mode::Bool { truth, strict: false }));
+        } else if result.var().is_some() && args.iter().all(|arg| self.state.resolve(arg).is_ground()) {
+            return Continue(());
+        } else {
+            self.top().pc = otherwise;
+        }
+        Break(())
+    }
+
+    /// Applies the first of `operands` to the rest. In `Mode::Term`, the last is what is wanted.
+    pub(super) fn apply(
+        &mut self,
+        engine: &Engine,
+        mut operands: SmallVec<[Value; 8]>,
+        mode: Mode,
+        to: Reg,
+        tail: bool,
+    ) -> Flow {
+        let callee = self.state.resolved(&operands[0]);
+        let given = operands.len() - 1 - usize::from(mode == Mode::Term);
+        let to = self.top().base + to;
+        let (function, held) = match callee.view() {
+            View::Function(function, held) => (function, held),
+            View::Unknown(_) if self.state.kinds(&callee).meets(Kinds::OTHER) => {
+                let again = engine.block_of(Procedure::Apply(self.state.origin, given as u32), mode);
+                self.call(engine, again, operands, to, tail);
+                self.wait_for(engine, callee, None);
+                return Ok(Break(()));
+            }
+            _ => return self.state.fault("a function", &callee),
+        };
+        let missing = engine.code.functions[function.0 as usize].arity as usize - held.len();
+        if given < missing {
+            let part = |index: usize| held.get(index).unwrap_or_else(|| &operands[1 + index - held.len()]);
+            let closure = Value::closure(function, held.len() + given, |index| self.state.resolved(part(index)));
+            match mode {
+                Mode::Value => self.stack[to as usize] = closure,
+                Mode::Term => self.state.unify(&operands[given + 1], &closure)?,
+                Mode::Bool { .. } => return self.state.fault("a Boolean", &closure),
+            }
+            return Ok(Continue(()));
+        }
+        let called = Procedure::Function(function);
+        if given == missing {
+            self.call(engine, engine.block_of(called, mode), held.iter().cloned().chain(operands.drain(1..)), to, tail);
+        } else {
+            // The function's result is applied to the arguments that are left over.
+            let rest = engine.block_of(Procedure::Apply(self.state.origin, (given - missing) as u32), mode);
+            self.call(engine, rest, [Value::EMPTY].into_iter().chain(operands.drain(1 + missing..)), to, tail);
+            let (block, to) = (engine.block_of(called, Mode::Value), self.top().base);
+            self.push(engine, block, held.iter().cloned().chain(operands.drain(1..)), to);
+        }
+        self.count_call(engine).map(Break)
+    }
+
+    fn call(&mut self, engine: &Engine, block: BlockId, args: impl IntoIterator<Item = Value>, to: u32, tail: bool) {
+        let caller = self.top().block;
+        let to = if tail { self.leave(engine.block(caller).registers as usize) as u32 } else { to };
+        self.push(engine, block, args, to);
+    }
+
+    pub(super) fn raise(&mut self, engine: &Engine, error: Value, again: bool) -> Flow {
+        if !again {
+            self.raised_at = self.state.origin;
+        }
+        let Some(handler) = self.handlers.pop() else {
+            // A path that was rebuilt may not have met the first `raise`, and then the `try` is the best place.
+            self.state.origin = if self.raised_at == ExprId(0) { self.state.origin } else { self.raised_at };
+            self.state.cause = Cause::Raised(error);
+            return Err(Stop::Fail);
+        };
+        let end = self.end_of_frames(engine);
+        self.frames.truncate(handler.frame as usize + 1);
+        let kept = self.end_of_frames(engine);
+        clear(&mut self.stack[kept..end]);
+        self.top().pc = handler.pc;
+        let slot = self.top().base + handler.error;
+        self.stack[slot as usize] = error;
+        Ok(Break(()))
+    }
+
+    /// For the analyses, a type fault is an outcome: an error that only the outermost `try` sees.
+    pub(super) fn catch_fault(&mut self, engine: &Engine) -> bool {
+        self.handlers.truncate(1);
+        engine
+            .fault_error
+            .is_some_and(|error| !self.handlers.is_empty() && self.raise(engine, Value::atom(error), false).is_ok())
+    }
+}

@@ -1,0 +1,147 @@
+//! The instructions that touch the state, and the rarer cases of the others.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use smallvec::SmallVec;
+
+use super::Machine;
+use super::calls::Flow;
+use super::run::{peek, take};
+use crate::core::{Arithmetic, CtorId};
+use crate::engine::Engine;
+use crate::engine::code::{Block, Handler, Note, Op, Operand};
+use crate::engine::observer::Event;
+use crate::engine::state::{Cause, Kinds, Step, Stop};
+use crate::engine::types::TypeId;
+use crate::engine::value::Value;
+
+pub const BOOLEAN: &str = "a Boolean";
+
+impl Machine {
+    #[inline(never)]
+    pub(super) fn perform(&mut self, engine: &Engine, op: &Op, block: &Block, base: usize) -> Flow {
+        let (state, registers, constants) = (&mut self.state, &mut self.stack[base..], &*block.constants);
+        let value = |operand| peek(registers, constants, operand);
+        let all = |registers: &mut [Value], operands: &[Operand]| -> SmallVec<[Value; 8]> {
+            operands.iter().map(|&operand| take(registers, constants, operand)).collect()
+        };
+        match *op {
+            Op::Fresh { to } => registers[to as usize] = state.store.fresh(),
+            Op::Close { to, function, ref captures } => {
+                let capture = |index: usize| state.resolved(value(captures[index]));
+                registers[to as usize] = Value::closure(function, captures.len(), capture);
+            }
+            Op::AddSmall { to, from, amount } => {
+                let op = if amount < 0 { Arithmetic::Subtract } else { Arithmetic::Add };
+                registers[to as usize] =
+                    state.arithmetic(op, &registers[from as usize], &Value::int(amount.abs().into()))?;
+            }
+            Op::Arithmetic { op, to, a, b } => {
+                let (a, b) = (state.resolved(value(a)), state.resolved(value(b)));
+                return self.arithmetic(engine, op, [a, b], base + to as usize);
+            }
+            Op::Decide { to, task, ref args } => {
+                let args = args.iter().map(|&arg| state.resolved(value(arg))).collect();
+                self.stack[base + to as usize] = self.primitive(engine, task, args)?;
+            }
+            Op::Debug { from } if !self.replaying && !self.quiet => engine.debug(state, value(from)),
+            Op::Debug { .. } => {}
+            Op::Apply { tail, mode, to, ref operands } => {
+                let operands = all(registers, operands);
+                return self.apply(engine, operands, mode, to, tail);
+            }
+            Op::Refine { function, wanted, otherwise } => {
+                return Ok(self.refine(engine, function, wanted as usize, otherwise));
+            }
+            Op::Differ { a, b } => state.differ(value(a), value(b))?,
+            Op::Expect { from, truth, strict } => {
+                let from = state.resolved(value(from));
+                if strict {
+                    self.make_boolean(&from, false)?;
+                }
+                self.state.unify(&from, &Value::bool(truth))?;
+            }
+            Op::Boolean { from } => {
+                let from = state.resolved(value(from));
+                self.make_boolean(&from, true)?;
+            }
+            Op::Require { order, a, b } => {
+                let args = [value(a).clone(), value(b).clone()];
+                self.require_order(order, args)?;
+            }
+            Op::Restrict { from, kinds } => state.restrict(value(from), kinds)?,
+            Op::Typed { from, ty } => {
+                state.has_types = true;
+                state.require_type(value(from), ty)?;
+            }
+            Op::KeepOut { a, whole } => state.keep_out(value(a), value(whole))?,
+            Op::Fail => return state.fail(|| Cause::NoResult),
+            Op::Choose { site } => return self.choose(engine, site, block, base),
+            Op::Refute { site, arm } => return self.refute(engine, site, arm, base),
+            Op::Try { error, handler } => {
+                self.handlers.push(Handler { frame: self.frames.len() as u32 - 1, pc: handler, error })
+            }
+            Op::EndTry => drop(self.handlers.pop()),
+            Op::Raise { from, again } => {
+                let error = value(from).clone();
+                return self.raise(engine, error, again);
+            }
+            Op::Undefined { constant } => {
+                state.cause = Cause::Undefined(constant);
+                return Err(Stop::Fault);
+            }
+            Op::Note(note) => self.note(engine, note, block, base),
+            _ => unreachable!("the interpreter's loop handles the other instructions"),
+        }
+        Ok(Continue(()))
+    }
+
+    /// Meets a type fault unless `value` can be a Boolean. If `narrow`, it can be nothing else from now on.
+    fn make_boolean(&mut self, value: &Value, narrow: bool) -> Step {
+        let state = &mut self.state;
+        match value.var() {
+            Some(root) if !state.store.facts(root).kinds.meets(Kinds::OTHER) => state.fault(BOOLEAN, value),
+            Some(root) if state.store.facts(root).ty == TypeId::BOOL => Ok(()),
+            Some(root) if !state.admits(root, &Value::TRUE) && !state.admits(root, &Value::FALSE) => {
+                state.fault(BOOLEAN, value)
+            }
+            Some(_) if narrow => state.require_type(value, TypeId::BOOL),
+            None if value.truth().is_none() => state.fault(BOOLEAN, value),
+            _ => Ok(()),
+        }
+    }
+
+    fn arithmetic(&mut self, engine: &Engine, op: Arithmetic, [a, b]: [Value; 2], to: usize) -> Flow {
+        if matches!(op, Arithmetic::Divide | Arithmetic::Remainder) {
+            self.state.demand(&a, Kinds::INT, "integers")?;
+            self.state.demand(&b, Kinds::INT, "integers")?;
+            let (b, zero) = (self.state.resolved(&b), Value::int(0));
+            if b.is(&zero) {
+                return self.raise(engine, Value::atom(CtorId::DIVISION_BY_ZERO), false);
+            } else if !self.handlers.is_empty() && b.var().is_some_and(|root| self.state.admits(root, &zero)) {
+                self.top().pc -= 1;
+                self.wait_for(engine, b, Some((zero, 0)));
+                return Ok(Break(()));
+            }
+        }
+        self.stack[to] = self.state.arithmetic(op, &a, &b)?;
+        Ok(Continue(()))
+    }
+
+    fn note(&mut self, engine: &Engine, note: Note, block: &Block, base: usize) {
+        let value = |operand| peek(&self.stack[base..], &block.constants, operand).clone();
+        self.events.push(match note {
+            Note::Visit => {
+                engine.observer().inspect(|observer| observer.visited(self.state.origin));
+                Event::Visit(self.state.origin)
+            }
+            Note::Call(function) => {
+                let definition = &engine.program()[function];
+                let args = self.stack[base + definition.captures.len()..][..definition.params.len()].to_vec();
+                Event::Call { function, args }
+            }
+            Note::Return(function, result) => Event::Return { function, result: value(result) },
+            Note::Named(local, operand) => Event::Named(local, value(operand)),
+        });
+    }
+}

@@ -1,0 +1,188 @@
+//! Gives values to integers and to typed unknowns, once the structure of an answer is settled.
+
+use rustc_hash::FxHashSet;
+
+use super::{Choice, Fork, Machine};
+use crate::engine::state::{Comparison, Filling, GoalId, Kinds, Stance, Step, Task};
+use crate::engine::types::{TypeId, Variant};
+use crate::engine::value::{Value, Var};
+use crate::engine::{Engine, Integers};
+use crate::solver::Relation;
+
+impl Machine {
+    /// Whether any unknown can need a value.
+    pub(super) fn has_domains(&self) -> bool {
+        self.state.has_types || !self.state.solver.is_empty()
+    }
+
+    /// The fork that gives the next unknown a value, if one needs it.
+    pub(super) fn label(&mut self, integers: Integers) -> Option<Fork> {
+        if !self.has_domains() {
+            return None;
+        }
+        let state = &self.state;
+        let shown = self.shown_unknowns();
+        let is_labelled = |&root: &Var| match integers {
+            Integers::All => self.has_values(root),
+            Integers::Symbolic => state.typed_size(root).is_some(),
+            Integers::Witness => false,
+        };
+        let mut unknowns: Vec<Var> = shown.iter().copied().filter(is_labelled).collect();
+        unknowns.extend(state.agenda.parked().flat_map(|goal| self.unknowns_to_unblock(goal)));
+        if let Some(typed) = state.agenda.constraints().find_map(|goal| self.unknown_to_split(goal)) {
+            return Some(self.by_constructor(typed, false));
+        }
+        // A witness for a hidden unknown would put its own value into what the answer requires of the shown ones.
+        if unknowns.is_empty() && integers != Integers::Witness {
+            let shown = FxHashSet::from_iter(shown);
+            let linked =
+                self.tight_constraints(&shown).filter(|mentioned| mentioned.iter().any(|root| shown.contains(root)));
+            unknowns.extend(linked.flatten().filter(is_labelled));
+        }
+        self.give_value(&unknowns)
+    }
+
+    pub(super) fn shown_unknowns(&self) -> Vec<Var> {
+        self.state.unknowns(&self.outputs)
+    }
+
+    /// Whether an unknown is one that is given concrete values.
+    pub(super) fn has_values(&self, root: Var) -> bool {
+        self.state.is_touched(root) || self.state.typed_size(root).is_some()
+    }
+
+    /// How many values an unknown can take, if that is finite.
+    pub(super) fn size(&self, root: Var) -> Option<u64> {
+        self.state.int_var(root).map_or_else(|| self.state.typed_size(root), |int| self.state.solver.size(int))
+    }
+
+    fn unknowns_to_unblock(&self, goal: GoalId) -> Vec<Var> {
+        let args = self.state.agenda.args(goal);
+        let mut unknowns = self.state.unknowns(&args[..args.len() - 1]);
+        // Endlessly many values are worth trying only if the goal is then sure to go on.
+        if !unknowns.iter().all(|&root| self.has_values(root)) {
+            unknowns.retain(|&root| self.size(root).is_some());
+        }
+        unknowns
+    }
+
+    /// A constraint with a wildcard, or an `absent`, can rule out all the values of an endless type. So the unknown
+    /// is split by its constructors until the constraint is settled or plain.
+    fn unknown_to_split(&self, goal: GoalId) -> Option<Var> {
+        let (state, args) = (&self.state, self.state.agenda.args(goal));
+        let is_typed = |root: &Var| state.store.facts(*root).ty != TypeId::ANY;
+        if state.agenda[goal].task == Task::KeepOut {
+            return state
+                .resolve(&args[1])
+                .var()
+                .filter(is_typed)
+                .filter(|_| state.first_unknown(&args[..1]).is_none());
+        }
+        let wild = args.iter().any(Value::holds_wildcard).then(|| state.compare(&args[0], &args[1], usize::MAX));
+        let Some(Comparison::Unsure(doubts)) = wild else { return None };
+        doubts.iter().filter(|(_, other)| other.holds_wildcard()).map(|(root, _)| *root).find(is_typed)
+    }
+
+    /// The unknowns of each constraint, but for those constraints that a hidden unknown can always be chosen to meet.
+    pub(super) fn tight_constraints<'a>(&'a self, shown: &'a FxHashSet<Var>) -> impl Iterator<Item = Vec<Var>> {
+        let state = &self.state;
+        let constraints: Vec<Vec<Var>> = state.agenda.constraints().map(|goal| state.unknowns_in_doubt(goal)).collect();
+        let count = constraints.len() as u64;
+        let is_loose = move |&root: &Var| {
+            let is_alone = state.int_var(root).is_none_or(|int| state.solver.is_alone(int));
+            !shown.contains(&root) && is_alone && self.size(root).is_none_or(|size| size > count)
+        };
+        constraints.into_iter().filter(move |mentioned| !mentioned.iter().any(is_loose))
+    }
+
+    /// Forks on the one of `unknowns` that has the fewest values, typed ones first.
+    pub(super) fn give_value(&mut self, unknowns: &[Var]) -> Option<Fork> {
+        // A waiting goal may run for ever once it wakes.
+        let nothing_waits = self.state.agenda.parked().next().is_none();
+        let typed = unknowns.iter().filter_map(|&root| Some((self.state.typed_size(root)?, root)));
+        if let Some((_, root)) = typed.min_by_key(|(size, _)| *size) {
+            return Some(
+                self.by_constructor(root, nothing_waits && unknowns.iter().all(|&root| self.size(root).is_some())),
+            );
+        }
+        let ints: Vec<_> = unknowns.iter().filter_map(|&root| self.state.int_var(root)).collect();
+        let split = self.state.solver.split(&ints)?;
+        Some(Fork::of(
+            [split.first, split.second].map(|decision| Choice::Integer(Box::new(decision))),
+            nothing_waits && split.finite,
+        ))
+    }
+
+    fn by_constructor(&self, unknown: Var, in_order: bool) -> Fork {
+        let choice = |variant: Variant| Choice::Head {
+            asked_by: None,
+            unknown,
+            head: Value::atom(variant.ctor),
+            arity: Some(variant.fields.len() as u32),
+        };
+        Fork::of(self.state.variants_left(unknown).into_iter().map(choice), in_order)
+    }
+
+    /// `enumerate` takes each size in turn, where size is the number of constructors with fields that it puts in.
+    pub(super) fn enumerate(&self, goal: GoalId, filling: Filling) -> Fork {
+        let (state, value) = (&self.state, self.state.agenda.args(goal));
+        let is_typed = |root: Var| state.store.facts(root).ty != TypeId::ANY;
+        let Some(unknown) = state.find_unknown(value, is_typed) else {
+            let is_filled = !matches!(filling, Filling::Exactly(1..) | Filling::AtLeast(1..));
+            return Fork::of(is_filled.then_some(Choice::Proceed(goal)), false);
+        };
+        let is_endless = |root: Var| {
+            let facts = state.store.facts(root);
+            if is_typed(root) { state.types.holds_scalars(facts.ty) } else { !facts.kinds.meets(Kinds::OTHER) }
+        };
+        let is_only_goal = state.agenda.parked().all(|other| other == goal);
+        let shown = || self.shown_unknowns().into_iter().any(|root| state.is_touched(root));
+        let in_order = is_only_goal && state.find_unknown(value, is_endless).is_none() && !shown();
+        let resize = |filling| Choice::Fill(goal, filling, None);
+        let choice = |variant: Variant| {
+            let filling = match filling {
+                Filling::Exactly(size) => Filling::Exactly(size.checked_sub(u32::from(!variant.fields.is_empty()))?),
+                _ => filling,
+            };
+            Some(Choice::Fill(
+                goal,
+                filling,
+                Some(Box::new((unknown, Value::atom(variant.ctor), variant.fields.len() as u32))),
+            ))
+        };
+        match filling {
+            Filling::AtLeast(_)
+                if state.find_unknown(value, |root| is_typed(root) && state.typed_size(root).is_none()).is_none() =>
+            {
+                Fork::of([resize(Filling::AnyNumber)], false)
+            }
+            Filling::AtLeast(size) => {
+                Fork::of([Filling::Exactly(size), Filling::AtLeast(size + 1)].map(resize), in_order)
+            }
+            _ => Fork::of(state.variants_left(unknown).into_iter().filter_map(choice), in_order),
+        }
+    }
+
+    /// Leaves the integers and strings of an enumerated value to be given values as numbers are.
+    pub(super) fn finish_enumeration(&mut self, engine: &Engine, goal: GoalId) -> Step {
+        self.take_up(goal, false);
+        for root in self.state.unknowns(self.state.agenda.args(goal)) {
+            let unknown = Value::unknown(root);
+            let number = match self.state.kinds(&unknown) {
+                Kinds::INT => unknown.clone(),
+                Kinds::TEXT => self.state.store.fresh(),
+                _ => continue,
+            };
+            self.state.touch(&number)?;
+            if number.is(&unknown) {
+                // The integer may be hidden, and each of its values is still a way.
+                self.primitive(engine, Task::Show, [self.state.resolved(&unknown)].into_iter().collect())?;
+            } else {
+                self.state.relate(Relation::AtMost, &Value::int(0), &number)?;
+                let spelling = self.park(Task::Spell, Stance::Wait, [number, unknown]);
+                self.wait(engine, spelling, Task::Spell);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! The machine: runs code on one path's state, a step at a time. It never decides which path to try.
+//!
+//! Invariant: a step depends only on the state and the choice, so a path can be rebuilt by taking its steps again.
+//! Between steps the stack is empty; whatever is unfinished is a goal on the agenda.
+
+mod calls;
+mod choice;
+mod instructions;
+mod label;
+mod lookahead;
+mod primitives;
+mod run;
+mod select;
+mod sites;
+mod suspend;
+mod text;
+mod witness;
+
+use std::rc::Rc;
+
+pub use self::choice::{Choice, Finding};
+pub use self::instructions::BOOLEAN;
+pub use self::select::{Fork, Move, Policy};
+use super::Engine;
+use super::code::{BlockId, Frame, Handler, Mode};
+use super::meter::{STEP_FUEL, add};
+use super::observer::Event;
+use super::state::{self, Cause, GoalId, State, Step, Task};
+use super::value::Value;
+use crate::core::ExprId;
+
+/// How a search starts: a block, and what it is given.
+pub struct Start {
+    pub block: BlockId,
+    pub inputs: Vec<Value>,
+    /// For each unknown that follows the inputs, whether answers show it.
+    pub unknowns: Vec<bool>,
+    /// Whether answers show the block's result too.
+    pub shows_result: bool,
+    /// Whether nothing waits for this search, so that plain evaluation need never pause.
+    pub is_outermost: bool,
+}
+
+pub struct Machine {
+    pub state: State,
+    /// What an answer shows: the reported unknowns, and then the result if there is one.
+    pub outputs: Vec<Value>,
+    /// What has happened on this path, if the engine is observed.
+    pub events: Vec<Event>,
+    /// Whether this step has been taken before. If so, it prints nothing and counts no steps.
+    pub replaying: bool,
+    /// Whether `debug` is silent.
+    pub quiet: bool,
+    /// The innermost call in the user's own code, when a step ended in a library.
+    pub called_from: Option<ExprId>,
+    /// Registers. Slot 0 takes the result of the bottom frame, and slots above the top frame hold no cell.
+    stack: Vec<Value>,
+    frames: Vec<Frame>,
+    handlers: Vec<Handler>,
+    allowance: suspend::Allowance,
+    raised_at: ExprId,
+}
+
+pub struct Mark {
+    state: state::Mark,
+    events: u32,
+}
+
+impl Machine {
+    pub fn new(engine: &Engine) -> Self {
+        Self {
+            state: State::new(engine.types.clone(), engine.meter.clone(), engine.observer().is_some()),
+            outputs: Vec::new(),
+            events: Vec::new(),
+            replaying: false,
+            quiet: false,
+            called_from: None,
+            stack: Vec::new(),
+            frames: Vec::new(),
+            handlers: Vec::new(),
+            allowance: suspend::Allowance::default(),
+            raised_at: ExprId(0),
+        }
+    }
+
+    pub fn mark(&mut self) -> Mark {
+        Mark { state: self.state.mark(), events: self.events.len() as u32 }
+    }
+
+    pub fn rollback(&mut self, mark: Mark) {
+        self.state.rollback(mark.state);
+        self.events.truncate(mark.events as usize);
+    }
+
+    /// Takes one step: makes the choice, and runs until nothing more can wake.
+    pub fn step(&mut self, engine: &Engine, choice: &Choice) -> Step {
+        let meter = &self.state.meter;
+        add(if self.replaying { &meter.replays } else { &meter.forks }, 1);
+        self.state.cause = Cause::Unstated;
+        self.called_from = None;
+        self.state.spend(STEP_FUEL)?;
+        if let Some(goal) = choice.forked_goal() {
+            self.state.agenda.settle_family(goal);
+        }
+        self.state.agenda.depth += 1;
+        self.allow_calls(0);
+        let outcome = self.make(engine, choice).and_then(|()| self.settle(engine));
+        self.count_calls();
+        outcome
+    }
+
+    fn start(&mut self, engine: &Engine, start: &Rc<Start>) -> Step {
+        let mode = engine.block(start.block).mode;
+        let unknowns: Vec<Value> = start.unknowns.iter().map(|_| self.state.store.fresh()).collect();
+        self.outputs =
+            unknowns.iter().zip(&start.unknowns).filter(|(_, shown)| **shown).map(|(v, _)| v.clone()).collect();
+        let wanted = (mode == Mode::Term).then(|| self.state.store.fresh());
+        if let Some(wanted) = &wanted {
+            self.state.exclude(wanted, &Value::FALSE)?;
+        }
+        self.allow_first_calls(start.is_outermost, mode);
+        self.load(engine, start.block, start.inputs.iter().cloned().chain(unknowns).chain(wanted.clone()));
+        let returned = self.run(engine)?;
+        self.outputs.extend(start.shows_result.then(|| wanted.unwrap_or(returned)));
+        Ok(())
+    }
+
+    /// Reviews woken goals until there are none.
+    fn settle(&mut self, engine: &Engine) -> Step {
+        while let Some(goal) = self.state.agenda.next_woken() {
+            if self.state.agenda.is_live(goal) {
+                self.review(engine, goal)?;
+            }
+        }
+        self.state.check_integers()
+    }
+
+    fn review(&mut self, engine: &Engine, goal: GoalId) -> Step {
+        self.state.origin = self.state.agenda[goal].origin;
+        match self.state.agenda[goal].task {
+            Task::Choose(site, mode) => self.review_choice(engine, goal, site, mode),
+            Task::Misfit(site, arm) => self.review_misfit(engine, goal, site, arm),
+            Task::Differ | Task::KeepOut => self.state.recheck(goal),
+            Task::Continue(index) => self.review_continuation(engine, goal, index),
+            Task::Stuck => Ok(()),
+            task => self.review_primitive(engine, goal, task),
+        }
+    }
+
+    /// Takes a goal off the agenda, so that what runs next stands in its place.
+    fn take_up(&mut self, goal: GoalId, forked: bool) {
+        self.state.agenda.take_up(goal, forked);
+        self.state.origin = self.state.agenda[goal].origin;
+        if self.state.explains {
+            self.events.push(Event::Resumed(goal));
+        }
+    }
+
+    fn park(&mut self, task: Task, stance: state::Stance, args: impl IntoIterator<Item = Value>) -> GoalId {
+        let goal = self.state.agenda.park(task, stance, self.state.origin, args);
+        self.note_parked(goal);
+        goal
+    }
+
+    fn note_parked(&mut self, goal: GoalId) {
+        if self.state.explains {
+            self.events.push(Event::Parked(goal));
+        }
+    }
+
+    /// The last argument of a goal, which for most is its result.
+    fn result_of(&self, goal: GoalId) -> Value {
+        self.state.agenda.args(goal).last().map_or(Value::EMPTY, |result| self.state.resolved(result))
+    }
+}

@@ -1,0 +1,140 @@
+//! Primitives and inner searches as goals. Each is decided by its operands, enforced by its result, or waits.
+
+use smallvec::SmallVec;
+
+use super::Machine;
+use super::lookahead::Look;
+use crate::core::Order;
+use crate::engine::Engine;
+use crate::engine::code::{Mode, Procedure};
+use crate::engine::state::{GoalId, Kinds, Stance, Step, Task};
+use crate::engine::value::{Value, Var};
+
+pub(super) type Args = SmallVec<[Value; 4]>;
+
+/// A goal that depends on a whole value watches this many of its unknowns.
+const UNKNOWNS_WATCHED: usize = 32;
+
+impl Machine {
+    /// The result of a primitive on resolved operands: its value, or else the unknown of a new goal.
+    pub(super) fn primitive(&mut self, engine: &Engine, task: Task, mut args: Args) -> Step<Value> {
+        if let Task::Enumerate(_) = task {
+            self.park(task, Stance::Last, args);
+            return Ok(Value::TRUE);
+        } else if let Some(result) = self.decide(engine, task, &args)? {
+            return Ok(result);
+        }
+        let is_test = matches!(task, Task::Equal(_) | Task::Order(_) | Task::Kind(_) | Task::Absent | Task::Truth(_));
+        let result = if is_test { self.state.store.fresh_bool() } else { self.state.store.fresh() };
+        if matches!(task, Task::Cat | Task::Show) {
+            self.state.restrict(&result, Kinds::TEXT)?;
+        }
+        args.push(result.clone());
+        let goal = self.park(task, if is_test { Stance::Fork(0) } else { Stance::Wait }, args);
+        self.wait(engine, goal, task);
+        Ok(result)
+    }
+
+    /// The result, if the operands settle it.
+    fn decide(&mut self, engine: &Engine, task: Task, args: &[Value]) -> Step<Option<Value>> {
+        let truth = match task {
+            Task::Equal(wanted) => self.state.decide_equal(&args[0], &args[1])?.ok().map(|equal| equal == wanted),
+            Task::Order(order) => self.state.decide_order(order, &args[0], &args[1])?,
+            Task::Kind(kinds) => {
+                let possible = self.state.kinds(&args[0]);
+                [true, false].into_iter().find(|&truth| !possible.meets(kinds.when(!truth)))
+            }
+            Task::Absent => self.state.decide_absent(&args[0], &args[1]),
+            Task::Truth(site) => {
+                let site = engine.site(site);
+                (!Look::new(&self.state, site, args).may_be_true(engine, site)).then_some(false)
+            }
+            Task::Chars | Task::Cat | Task::Show | Task::Spell => return self.decide_text(engine, task, args),
+            _ => None,
+        };
+        Ok(truth.map(Value::bool))
+    }
+
+    pub(super) fn review_primitive(&mut self, engine: &Engine, goal: GoalId, task: Task) -> Step {
+        let mut args: Args = self.state.agenda.args(goal).iter().map(|arg| self.state.resolved(arg)).collect();
+        if let Task::Ordered(order) = task {
+            self.take_up(goal, false);
+            return self.require_order(order, [args[0].take(), args[1].take()]);
+        }
+        let result = args.pop().expect("a goal has a result");
+        match (task, result.truth()) {
+            (Task::Truth(site), Some(true)) => {
+                return self.run_goal(engine, goal, engine.block_of(Procedure::Lifted(site), Mode::TRUE), false);
+            }
+            (Task::Equal(_) | Task::Order(_) | Task::Kind(_), Some(truth)) | (Task::Absent, Some(truth @ true)) => {
+                self.take_up(goal, false);
+                return self.enforce(task, args, truth);
+            }
+            _ => {}
+        }
+        if let Some(value) = self.decide(engine, task, &args)? {
+            self.take_up(goal, false);
+            return self.state.unify(&result, &value);
+        }
+        if let Some((operand, value)) = self.invert_text(task, &args, &result)? {
+            self.take_up(goal, false);
+            return self.state.unify(&args[operand], &value);
+        }
+        self.wait(engine, goal, task);
+        Ok(())
+    }
+
+    fn enforce(&mut self, task: Task, mut args: Args, truth: bool) -> Step {
+        match task {
+            Task::Equal(equal) if equal == truth => self.state.unify(&args[0], &args[1]),
+            Task::Equal(_) => self.state.differ(&args[0], &args[1]),
+            Task::Order(order) => self.require_order(order.when(truth), [args[0].take(), args[1].take()]),
+            Task::Kind(kinds) => self.state.restrict(&args[0], kinds.when(truth)),
+            _ => self.state.keep_out(&args[0], &args[1]),
+        }
+    }
+
+    pub(super) fn require_order(&mut self, order: Order, args: [Value; 2]) -> Step {
+        if !self.state.require_order(order, &args[0], &args[1])? {
+            let stance = if self.state.kinds(&args[0]) == Kinds::TEXT { Stance::Wait } else { Stance::Last };
+            let goal = self.park(Task::Ordered(order), stance, args.clone());
+            args.iter().for_each(|arg| self.state.watch_value(arg, goal));
+        }
+        Ok(())
+    }
+
+    /// Sets what an undecided goal watches, and what the search may do with it.
+    pub(super) fn wait(&mut self, engine: &Engine, goal: GoalId, task: Task) {
+        let state = &self.state;
+        let args = state.agenda.args(goal);
+        let (operands, result) = (&args[..args.len() - 1], state.resolve(&args[args.len() - 1]));
+        let mut unknowns: SmallVec<[Var; 8]> = result.var().into_iter().collect();
+        let mut stance = if result.var().is_some() { Stance::Fork(0) } else { Stance::Wait };
+        match task {
+            Task::Truth(_) | Task::Grab(_) | Task::Show => {
+                let open = state.first_unknown(operands);
+                unknowns.extend(open);
+                if let Task::Truth(site) = task {
+                    let mut look = Look::new(state, engine.site(site), operands);
+                    look.may_be_true(engine, engine.site(site));
+                    unknowns.extend(look.questions.iter().map(|question| question.unknown));
+                } else {
+                    stance = Stance::Wait;
+                }
+                stance = if open.is_none() { Stance::Ready } else { stance };
+            }
+            Task::Chars | Task::Cat | Task::Spell => {
+                unknowns.extend(args.iter().filter_map(|arg| state.first_unknown(std::slice::from_ref(arg))));
+                stance = if task == Task::Cat && result.var().is_none() { Stance::Fork(0) } else { Stance::Wait };
+            }
+            _ => {
+                state.find_unknown(operands, |unknown| {
+                    unknowns.push(unknown);
+                    unknowns.len() > UNKNOWNS_WATCHED
+                });
+            }
+        }
+        self.state.agenda.set_stance(goal, stance);
+        unknowns.into_iter().for_each(|unknown| self.state.watch(unknown, goal));
+    }
+}

@@ -1,0 +1,174 @@
+//! Picks the goal to fork next, and lists its alternatives.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::lookahead::Look;
+use super::{Choice, Machine};
+use crate::engine::code::Mode;
+use crate::engine::state::{GoalId, Stance, Task};
+use crate::engine::value::Value;
+use crate::engine::{Engine, Integers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    /// The program's order, which its author may have chosen with care.
+    Leftmost,
+    /// Every goal gets its turn. The number is how many steps the path had when this policy took over.
+    Fair(u32),
+}
+
+pub struct Fork {
+    pub choices: SmallVec<[Choice; 4]>,
+    /// The depth at which the forked goal's family is at home.
+    pub home: Option<u32>,
+    /// Each alternative but the last has finitely many steps under it, so they can be tried one after another.
+    pub in_order: bool,
+}
+
+impl Fork {
+    pub(super) fn of(choices: impl IntoIterator<Item = Choice>, in_order: bool) -> Self {
+        Self { choices: choices.into_iter().collect(), home: None, in_order }
+    }
+}
+
+pub enum Move {
+    Fork(Fork),
+    /// This goal's inner search is to be given a turn.
+    Search(GoalId),
+    /// Nothing is left to choose.
+    Finish,
+}
+
+impl Machine {
+    pub fn next_move(&mut self, engine: &Engine, policy: Policy, integers: Integers) -> Move {
+        let goal = match policy {
+            Policy::Fair(from) if self.state.agenda.depth > from => {
+                let oldest = (self.state.agenda.depth - from) % 2 == 0;
+                if oldest { self.oldest() } else { self.most_promising(engine) }
+            }
+            _ => self.leftmost(),
+        };
+        match goal.or_else(|| self.first_of_the_last()) {
+            Some(goal) => self.move_for(engine, goal),
+            None => self.label(integers).map_or(Move::Finish, Move::Fork),
+        }
+    }
+
+    fn can_move(&self) -> impl Iterator<Item = GoalId> {
+        let agenda = &self.state.agenda;
+        agenda.parked().filter(|&goal| matches!(agenda[goal].stance, Stance::Fork(_) | Stance::Ready))
+    }
+
+    fn leftmost(&self) -> Option<GoalId> {
+        // Work that has one way to go is done before any choice, or each alternative would do it again.
+        let is_known = |goal| matches!(self.state.agenda[goal].task, Task::Continue(index) if self.state.agenda.continuation(index).known);
+        let ready =
+            self.state.agenda.has_ready().then(|| self.can_move().find(|&goal| self.is_due(goal) || is_known(goal)));
+        ready.flatten().or_else(|| self.can_move().next())
+    }
+
+    fn is_due(&self, goal: GoalId) -> bool {
+        let goal = &self.state.agenda[goal];
+        goal.stance == Stance::Ready && goal.due <= self.state.agenda.depth
+    }
+
+    /// An arm that must not fit is seldom worth a fork, so it gets its turn only long after the other goals.
+    fn oldest(&self) -> Option<GoalId> {
+        const MISFIT_DELAY: u32 = 64;
+        let agenda = &self.state.agenda;
+        let claims = agenda.parked().filter_map(|goal| match (agenda[goal].stance, agenda[goal].task) {
+            (Stance::Fork(_) | Stance::Ready, _) => Some((agenda[goal].due, goal)),
+            (Stance::Last, Task::Misfit(..)) => Some((agenda[goal].due + MISFIT_DELAY, goal)),
+            _ => None,
+        });
+        claims.min().map(|(_, goal)| goal)
+    }
+
+    fn most_promising(&self, engine: &Engine) -> Option<GoalId> {
+        let arms = |goal: GoalId| match self.state.agenda[goal].stance {
+            Stance::Fork(open) => open.count_ones().max(2),
+            _ => u32::MAX,
+        };
+        (self.can_move().find(|&goal| self.inverts(engine, goal)))
+            .or_else(|| {
+                self.can_move()
+                    .find(|&goal| self.wanted_of_match(engine, goal).is_some_and(|wanted| self.has_known_spine(wanted)))
+            })
+            .or_else(|| self.can_move().find(|&goal| self.is_due(goal)))
+            .or_else(|| self.can_move().min_by_key(|&goal| arms(goal)))
+    }
+
+    /// Whether some function is being run backwards from a fully known result.
+    pub fn is_inverting(&self, engine: &Engine) -> bool {
+        self.can_move().any(|goal| self.inverts(engine, goal))
+    }
+
+    fn inverts(&self, engine: &Engine, goal: GoalId) -> bool {
+        self.wanted_of_match(engine, goal)
+            .is_some_and(|wanted| self.state.first_unknown(std::slice::from_ref(wanted)).is_none())
+    }
+
+    /// What is wanted of a parked `match` or `if`, unless that is a Boolean.
+    fn wanted_of_match(&self, engine: &Engine, goal: GoalId) -> Option<&Value> {
+        let Task::Choose(site, Mode::Term) = self.state.agenda[goal].task else { return None };
+        let wanted = self.state.resolve(&self.state.agenda.args(goal)[engine.site(site).width()]);
+        wanted.truth().is_none().then_some(wanted)
+    }
+
+    fn has_known_spine<'a>(&'a self, mut value: &'a Value) -> bool {
+        while let Some(last) = value.parts().last().filter(|_| !value.is_ground()) {
+            value = self.state.resolve(last);
+        }
+        value.var().is_none()
+    }
+
+    /// Arms that must not fit come first, then `enumerate`, and then orderings of values of no known kind.
+    fn first_of_the_last(&self) -> Option<GoalId> {
+        let agenda = &self.state.agenda;
+        let last = agenda.parked().filter(|&goal| agenda[goal].stance == Stance::Last);
+        (last.clone().find(|&goal| matches!(agenda[goal].task, Task::Misfit(..))))
+            .or_else(|| last.min_by_key(|&goal| matches!(agenda[goal].task, Task::Ordered(_))))
+    }
+
+    fn move_for(&self, engine: &Engine, goal: GoalId) -> Move {
+        let (state, agenda) = (&self.state, &self.state.agenda);
+        let by_head = |unknown, (head, arity): (Value, u32)| {
+            [Some(arity), None]
+                .map(|arity| Choice::Head { asked_by: Some(goal), unknown, head: head.clone(), arity })
+                .into_iter()
+                .collect()
+        };
+        let choices = match (agenda[goal].task, agenda[goal].stance) {
+            (Task::Choose(site, mode), _) => self
+                .open_rows(engine, goal, engine.site(site), mode)
+                .into_iter()
+                .map(|row| Choice::Arm(goal, row))
+                .collect(),
+            (Task::Misfit(site, row), _) => {
+                let mut look = Look::new(state, engine.site(site), agenda.args(goal));
+                // The solver can rule a literal out without waking the goal. The head is then excluded, which does.
+                look.row_fits(engine, engine.site(site), row);
+                by_head(look.questions[0].unknown, look.questions[0].head())
+            }
+            (Task::Continue(index), Stance::Fork(_)) => {
+                let unknown =
+                    state.resolve(&agenda.args(goal)[0]).var().zip(agenda.continuation(index).question.clone());
+                let (unknown, question) = unknown.expect("it would have woken");
+                by_head(unknown, question)
+            }
+            (Task::Truth(_) | Task::Grab(_), Stance::Ready) => return Move::Search(goal),
+            (Task::Continue(_) | Task::Ordered(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
+            (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(goal, filling)),
+            (Task::Cat, _) => {
+                let whole = self.result_of(goal);
+                let text = whole.as_text().unwrap_or_default();
+                (0..=text.len())
+                    .filter(|&at| text.is_char_boundary(at))
+                    .map(|at| Choice::Cut(goal, at as u32))
+                    .collect()
+            }
+            _ => smallvec![Choice::Truth(goal, true), Choice::Truth(goal, false)],
+        };
+        Move::Fork(Fork { choices, home: Some(agenda.home(goal)), in_order: false })
+    }
+}

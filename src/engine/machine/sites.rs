@@ -1,0 +1,251 @@
+//! A `match`, `if` or `either` that its tests in line could not decide. It takes the one arm left, or parks.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use smallvec::SmallVec;
+
+use super::Machine;
+use super::calls::Flow;
+use super::lookahead::{Look, Rows, Survey};
+use crate::core::CtorId;
+use crate::engine::Engine;
+use crate::engine::code::{Block, BlockId, Entry, Mode, Otherwise, Procedure, Shape, Site, SiteId};
+use crate::engine::state::{Cause, GoalId, Kinds, Stance, State, Step, Task};
+use crate::engine::value::{Value, Var};
+use crate::solver::Relation;
+
+/// What is left to do about an arm that must not fit.
+enum Refutation {
+    Nothing,
+    /// Its pattern fits, so its guard must be false.
+    Guard(BlockId),
+    /// It fits unless this unknown lacks this head.
+    Exclude(Var, Value),
+    Wait(SmallVec<[Var; 4]>),
+}
+
+/// A site keeps a mask of its open rows if it has no more than this. A larger one is watched through two of them.
+const MASKED_ROWS: usize = 64;
+
+fn mask_of(site: &Site, open: &Rows) -> u64 {
+    if site.rows.len() > MASKED_ROWS { u64::MAX } else { open.iter().fold(0, |mask, row| mask | 1 << row) }
+}
+
+/// Surveys a site. A wanted term that has become a Boolean has code of its own, so the mode may change.
+#[inline]
+fn survey(engine: &Engine, state: &State, site: &Site, frame: &[Value], mode: Mode, among: u64) -> (Survey, Mode) {
+    let truth = (mode == Mode::Term).then(|| state.resolve(&frame[site.width()]).truth()).flatten();
+    let mode = truth.map_or(mode, |truth| Mode::Bool { truth, strict: false });
+    let enough = if site.rows.len() > MASKED_ROWS { 2 } else { MASKED_ROWS };
+    (Look::new(state, site, frame).survey(engine, site, mode, among, enough), mode)
+}
+
+impl Machine {
+    pub(super) fn choose(&mut self, engine: &Engine, id: SiteId, block: &Block, base: usize) -> Flow {
+        let site = engine.site(id);
+        if !self.handlers.is_empty() {
+            return self.choose_in_order(engine, id, base);
+        }
+        let end = base + site.width() + usize::from(block.mode == Mode::Term);
+        if block.mode == Mode::Term {
+            self.bound_result(engine, site, &self.stack[end - 1].clone())?;
+        }
+        match survey(engine, &self.state, site, &self.stack[base..end], block.mode, u64::MAX) {
+            (Survey::Enter(row, entry), mode) => {
+                self.switch_to(engine, engine.block_of(Procedure::Arm(id, row, entry), mode))
+            }
+            (Survey::Unmatched, _) => return self.raise_unmatched(engine, site, self.stack[base..end].to_vec()),
+            (Survey::Hopeless, _) => return self.state.fail(|| no_arm(site, &self.stack[base..end])),
+            (Survey::Open(open, unknowns), _) => {
+                let result = (block.mode == Mode::Value).then(|| self.state.store.fresh());
+                let task = Task::Choose(id, if result.is_some() { Mode::Term } else { block.mode });
+                let args = self.stack[base..end].iter_mut().map(Value::take).chain(result.clone());
+                let goal = self.state.agenda.park(task, Stance::Fork(mask_of(site, &open)), self.state.origin, args);
+                self.note_parked(goal);
+                self.watch_choice(goal, &unknowns);
+                let slot = self.leave(0);
+                result.into_iter().for_each(|result| self.stack[slot] = result);
+            }
+        }
+        Ok(Break(()))
+    }
+
+    fn watch_choice(&mut self, goal: GoalId, unknowns: &[Var]) {
+        unknowns.iter().for_each(|&unknown| self.state.watch(unknown, goal));
+        if matches!(self.state.agenda[goal].task, Task::Choose(_, Mode::Term)) {
+            self.state.watch_value(&self.result_of(goal), goal);
+        }
+    }
+
+    /// Under a `try` there is no look-ahead, and all that follows waits for the first thing that is in doubt.
+    fn choose_in_order(&mut self, engine: &Engine, id: SiteId, base: usize) -> Flow {
+        let site = engine.site(id);
+        let frame = &self.stack[base..base + site.width()];
+        let mut look = Look::new(&self.state, site, frame);
+        let row = look.first_row(engine, site);
+        let question = look.questions.first().map(|question| (question.unknown, question.head()));
+        drop(look);
+        match (row, question) {
+            (None, _) => return self.raise_unmatched(engine, site, frame.to_vec()),
+            (Some(row), None) => {
+                self.switch_to(engine, engine.block_of(Procedure::Arm(id, row, Entry::Fitted), Mode::Value))
+            }
+            (_, Some((unknown, head))) => {
+                self.top().pc = 0;
+                self.wait_for(engine, Value::unknown(unknown), Some(head));
+            }
+        }
+        Ok(Break(()))
+    }
+
+    fn raise_unmatched(&mut self, engine: &Engine, site: &Site, mut frame: Vec<Value>) -> Flow {
+        let again = site.otherwise == Otherwise::RaiseAgain;
+        let error = if again { frame[site.subjects as usize - 1].take() } else { Value::atom(CtorId::NO_MATCH) };
+        self.raise(engine, error, again)
+    }
+
+    /// Holds a wanted integer within what the enclosing function is known to return.
+    fn bound_result(&mut self, engine: &Engine, site: &Site, wanted: &Value) -> Step {
+        let wanted = self.state.resolved(wanted);
+        let is_integer = wanted.var().map_or(Kinds::of(&wanted) == Kinds::INT, |root| self.state.is_touched(root));
+        let Some((least, greatest)) = is_integer.then(|| engine.result_range(site.key.expr())).flatten() else {
+            return Ok(());
+        };
+        least.map_or(Ok(()), |least| self.state.relate(Relation::AtMost, &least, &wanted))?;
+        greatest.map_or(Ok(()), |greatest| self.state.relate(Relation::AtMost, &wanted, &greatest))
+    }
+
+    pub(super) fn review_choice(&mut self, engine: &Engine, goal: GoalId, id: SiteId, mode: Mode) -> Step {
+        let site = engine.site(id);
+        if mode == Mode::Term {
+            self.bound_result(engine, site, &self.result_of(goal))?;
+        }
+        // An arm of a `match` that was dropped can still be the first that fits, so those are all looked at again.
+        let among = match self.state.agenda[goal].stance {
+            Stance::Fork(open) if !site.takes_first() => open,
+            _ => u64::MAX,
+        };
+        let frame = self.state.agenda.args(goal);
+        match survey(engine, &self.state, site, frame, mode, among) {
+            (Survey::Enter(row, entry), mode) => {
+                self.run_goal(engine, goal, engine.block_of(Procedure::Arm(id, row, entry), mode), false)
+            }
+            (Survey::Unmatched, _) => self.raise_unmatched(engine, site, frame.to_vec()).map(drop),
+            (Survey::Hopeless, _) => {
+                let cause = if self.state.explains { no_arm(site, frame) } else { Cause::Unstated };
+                self.state.fail(|| cause)
+            }
+            (Survey::Open(open, unknowns), _) => {
+                self.state.agenda.set_stance(goal, Stance::Fork(mask_of(site, &open)));
+                self.watch_choice(goal, &unknowns);
+                Ok(())
+            }
+        }
+    }
+
+    /// The rows among which a parked site forks.
+    pub(super) fn open_rows(&self, engine: &Engine, goal: GoalId, site: &Site, mode: Mode) -> Rows {
+        match self.state.agenda[goal].stance {
+            Stance::Fork(open) if site.rows.len() <= MASKED_ROWS => {
+                (0..site.rows.len() as u32).filter(|row| open >> row & 1 == 1).collect()
+            }
+            _ => match Look::new(&self.state, site, self.state.agenda.args(goal)).survey(
+                engine,
+                site,
+                mode,
+                u64::MAX,
+                usize::MAX,
+            ) {
+                Survey::Open(open, _) => open,
+                Survey::Enter(row, Entry::Forced) => Rows::from_elem(row, 1),
+                Survey::Enter(row, _) => (row..site.rows.len() as u32).collect(),
+                Survey::Unmatched | Survey::Hopeless => Rows::new(),
+            },
+        }
+    }
+
+    pub(super) fn force_arm(&mut self, engine: &Engine, goal: GoalId, row: u32) -> Step {
+        let Task::Choose(site, mode) = self.state.agenda[goal].task else { unreachable!("only a site has arms") };
+        let truth = (mode == Mode::Term).then(|| self.result_of(goal).truth()).flatten();
+        let mode = truth.map_or(mode, |truth| Mode::Bool { truth, strict: false });
+        self.run_goal(engine, goal, engine.block_of(Procedure::Arm(site, row, Entry::Forced), mode), true)
+    }
+
+    /// Runs a block on a goal's arguments, in the goal's place.
+    pub(super) fn run_goal(&mut self, engine: &Engine, goal: GoalId, block: BlockId, forked: bool) -> Step {
+        self.take_up(goal, forked);
+        self.load(engine, block, []);
+        let args = self.state.agenda.args(goal);
+        self.stack[1..][..args.len()].clone_from_slice(args);
+        self.run(engine).map(drop)
+    }
+
+    pub(super) fn refute(&mut self, engine: &Engine, id: SiteId, row: u32, base: usize) -> Flow {
+        let frame = &self.stack[base..base + engine.site(id).width()];
+        match refutation(engine, &self.state, id, row, frame) {
+            None => return self.state.fail(|| no_arm(engine.site(id), frame)),
+            Some(Refutation::Nothing) => {}
+            Some(Refutation::Exclude(unknown, head)) => self.state.exclude(&Value::unknown(unknown), &head)?,
+            Some(Refutation::Guard(guard)) => {
+                let frame: SmallVec<[Value; 8]> = frame.iter().cloned().collect();
+                self.push(engine, guard, frame, 0);
+                return Ok(Break(()));
+            }
+            Some(Refutation::Wait(unknowns)) => {
+                let goal = self.state.agenda.park(
+                    Task::Misfit(id, row),
+                    Stance::Last,
+                    self.state.origin,
+                    frame.iter().cloned(),
+                );
+                self.note_parked(goal);
+                unknowns.into_iter().for_each(|unknown| self.state.watch(unknown, goal));
+            }
+        }
+        Ok(Continue(()))
+    }
+
+    pub(super) fn review_misfit(&mut self, engine: &Engine, goal: GoalId, id: SiteId, row: u32) -> Step {
+        let frame = self.state.agenda.args(goal);
+        match refutation(engine, &self.state, id, row, frame) {
+            None => {
+                let cause = if self.state.explains { no_arm(engine.site(id), frame) } else { Cause::Unstated };
+                return self.state.fail(|| cause);
+            }
+            Some(Refutation::Nothing) => self.take_up(goal, false),
+            Some(Refutation::Exclude(unknown, head)) => {
+                self.take_up(goal, false);
+                self.state.exclude(&Value::unknown(unknown), &head)?;
+            }
+            Some(Refutation::Guard(guard)) => self.run_goal(engine, goal, guard, false)?,
+            Some(Refutation::Wait(unknowns)) => {
+                unknowns.into_iter().for_each(|unknown| self.state.watch(unknown, goal))
+            }
+        }
+        Ok(())
+    }
+}
+
+fn no_arm(site: &Site, frame: &[Value]) -> Cause {
+    let shown = if site.takes_first() { site.subjects as usize } else { site.width() };
+    Cause::NoArm(frame[..shown].to_vec(), frame.get(site.width()).cloned())
+}
+
+/// None if the row fits, come what may.
+fn refutation(engine: &Engine, state: &State, id: SiteId, row: u32, frame: &[Value]) -> Option<Refutation> {
+    let site = engine.site(id);
+    let mut look = Look::new(state, site, frame);
+    if !look.row_fits(engine, site, row) {
+        return Some(Refutation::Nothing);
+    }
+    let is_shallow = |shape: &Shape| match shape {
+        Shape::Data(_, fields) => fields.iter().all(|field| matches!(field, Shape::Any | Shape::Bind(_))),
+        _ => true,
+    };
+    match (&look.questions[..], site.rows[row as usize].guard) {
+        ([], None) => None,
+        ([], Some(_)) => Some(Refutation::Guard(engine.block_of(Procedure::Arm(id, row, Entry::Refuted), Mode::FALSE))),
+        ([only], None) if only.shape.is_some_and(is_shallow) => Some(Refutation::Exclude(only.unknown, only.head().0)),
+        (questions, _) => Some(Refutation::Wait(questions.iter().map(|question| question.unknown).collect())),
+    }
+}

@@ -1,0 +1,158 @@
+//! Takes running code off the stack: when it has had its share of calls, or when it must wait for an unknown.
+
+use super::Machine;
+use crate::core::CtorId;
+use crate::engine::Engine;
+use crate::engine::code::{Continuation, Frame, Handler, Mode};
+use crate::engine::meter::add;
+use crate::engine::state::{GoalId, Stance, Step, Task};
+use crate::engine::value::Value;
+
+/// The calls in a step. After them, calls park, so that `loop x` starves neither its siblings nor its conjuncts.
+const CALLS_IN_A_STEP: u64 = 256;
+
+/// A search's first step has had this many turns, as it were: most of a query's plain evaluation is done there.
+const FIRST_STEP_TURNS: u8 = 7;
+
+/// Limits are checked at least this often.
+const CALLS_BETWEEN_CHECKS: u64 = 2048;
+
+#[derive(Default)]
+pub(super) struct Allowance {
+    /// Calls that can be made before the next check, and how many that was at the last one.
+    unchecked: u32,
+    granted: u32,
+    /// Calls left in this step, as of the last check.
+    left: u64,
+    turns: u8,
+    /// Whether this is plain evaluation that nothing else waits on, until it makes an unknown.
+    is_alone: bool,
+}
+
+impl Machine {
+    pub(super) fn allow_calls(&mut self, turns: u8) {
+        self.allowance = Allowance { left: CALLS_IN_A_STEP << turns, turns, ..Allowance::default() };
+    }
+
+    pub(super) fn allow_first_calls(&mut self, is_outermost: bool, mode: Mode) {
+        self.allowance.left <<= if is_outermost { FIRST_STEP_TURNS } else { 0 };
+        self.allowance.is_alone = is_outermost && mode == Mode::Value;
+    }
+
+    /// Counts the call whose frame has just been pushed.
+    #[inline(always)]
+    pub(super) fn count_call(&mut self, engine: &Engine) -> Step {
+        if self.allowance.unchecked == 0 {
+            return self.check_allowance(engine);
+        }
+        self.allowance.unchecked -= 1;
+        Ok(())
+    }
+
+    /// Tells the meter of the calls since the last check.
+    pub(super) fn count_calls(&mut self) {
+        let made = u64::from(self.allowance.granted - self.allowance.unchecked);
+        (self.allowance.granted, self.allowance.unchecked) = (0, 0);
+        self.allowance.left = self.allowance.left.saturating_sub(made);
+        add(&self.state.meter.fuel, made);
+        add(&self.state.meter.calls, if self.replaying { 0 } else { made });
+    }
+
+    #[inline(never)]
+    fn check_allowance(&mut self, engine: &Engine) -> Step {
+        self.count_calls();
+        self.state.spend(0)?;
+        let left =
+            if self.allowance.is_alone && self.state.store.count() == 0 { u64::MAX } else { self.allowance.left };
+        if left == 0 {
+            self.preempt(engine);
+        } else {
+            let granted = left.min(CALLS_BETWEEN_CHECKS).min(self.state.meter.steps_left().saturating_add(1)) as u32;
+            (self.allowance.granted, self.allowance.unchecked) = (granted, granted - 1);
+        }
+        Ok(())
+    }
+
+    /// Parks the call that has just been entered, with as many of its callers as it is safe to hold up.
+    ///
+    /// Frames that hold no unknown go with it, since nothing that they do later can end the path sooner. Of the rest,
+    /// only the bottom few go on, so a deep recursion is not parked frame by frame; each turn frees more of them.
+    fn preempt(&mut self, engine: &Engine) {
+        let is_known = |frame: &Frame| {
+            let block = engine.block(frame.block);
+            let registers = &self.stack[frame.base as usize..][..block.registers as usize];
+            block.mode == Mode::Value && registers.iter().all(|value| self.state.resolve(value).is_ground())
+        };
+        let first_known = self.frames.iter().rposition(|frame| !is_known(frame)).map_or(0, |open| open + 1);
+        let going_on = 16 + ((CALLS_IN_A_STEP << self.allowance.turns) / 64) as usize;
+        let cut = first_known.min(going_on).min(self.first_frame_to_hold());
+        let goal = self.suspend(engine, cut, Value::atom(CtorId::UNIT), None, cut == first_known);
+        self.state.agenda.set_stance(goal, Stance::Ready);
+        self.state.agenda.put_off(goal, self.allowance.turns + 1);
+        self.allowance.turns = 0;
+    }
+
+    /// Under a `try`, nothing may run ahead, or a later error could be raised before an earlier one.
+    fn first_frame_to_hold(&self) -> usize {
+        self.handlers.first().map_or(self.frames.len() - 1, |handler| handler.frame as usize)
+    }
+
+    /// Parks the top frame until `unknown` is bound, or is known not to have the head in `question`.
+    pub(super) fn wait_for(&mut self, engine: &Engine, unknown: Value, question: Option<(Value, u32)>) {
+        let stance = if question.is_some() { Stance::Fork(0) } else { Stance::Wait };
+        let goal = self.suspend(engine, self.first_frame_to_hold(), unknown.clone(), question, false);
+        self.state.agenda.set_stance(goal, stance);
+        self.state.watch_value(&unknown, goal);
+    }
+
+    /// Moves the frames from `cut` up into a goal. The frame below them gets an unknown for their result.
+    fn suspend(
+        &mut self,
+        engine: &Engine,
+        cut: usize,
+        unknown: Value,
+        question: Option<(Value, u32)>,
+        known: bool,
+    ) -> GoalId {
+        let (bottom, top, end) = (self.frames[cut], self.frames[self.frames.len() - 1], self.end_of_frames(engine));
+        self.state.origin = engine.block(top.block).origins[top.pc as usize];
+        let shift = bottom.base - 1;
+        let rebased =
+            |frame: Frame| Frame { base: frame.base - shift, result: frame.result.saturating_sub(shift), ..frame };
+        let mut frames: Box<[Frame]> = self.frames.drain(cut..).map(rebased).collect();
+        frames[0].result = 0;
+        let handlers =
+            self.handlers.drain(..).map(|handler| Handler { frame: handler.frame - cut as u32, ..handler }).collect();
+        let slots = self.stack[bottom.base as usize..end].iter_mut().map(Value::take).collect();
+        let mut result = Value::EMPTY;
+        if engine.block(bottom.block).mode == Mode::Value {
+            result = self.state.store.fresh();
+            self.stack[bottom.result as usize] = result.clone();
+        }
+        let index = self.state.agenda.keep_continuation(Continuation { frames, slots, handlers, question, known });
+        self.park(Task::Continue(index), Stance::Wait, [unknown, result])
+    }
+
+    pub(super) fn review_continuation(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {
+        let question = &self.state.agenda.continuation(index).question;
+        match self.state.resolve(&self.state.agenda.args(goal)[0]).var() {
+            Some(root) if question.as_ref().is_none_or(|(head, _)| self.state.admits(root, head)) => {
+                self.state.watch(root, goal);
+                Ok(())
+            }
+            _ => self.resume(engine, goal, index),
+        }
+    }
+
+    pub(super) fn resume(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {
+        self.take_up(goal, false);
+        let continuation = self.state.agenda.continuation(index).clone();
+        self.make_room(1 + continuation.slots.len());
+        self.stack[1..][..continuation.slots.len()].clone_from_slice(&continuation.slots);
+        self.frames.extend_from_slice(&continuation.frames);
+        self.handlers.extend_from_slice(&continuation.handlers);
+        let returned = self.run(engine)?;
+        let result = self.result_of(goal);
+        if result.is(&Value::EMPTY) { Ok(()) } else { self.state.unify(&result, &returned) }
+    }
+}

@@ -1,0 +1,84 @@
+//! The primitives on strings, forwards and backwards.
+
+use super::Machine;
+use crate::core::CtorId;
+use crate::engine::Engine;
+use crate::engine::state::{Cause, Kinds, Step, Task};
+use crate::engine::value::Value;
+
+/// Doubling a string soon passes any memory limit in a single step, so its length has a bound of its own.
+const LONGEST_TEXT: usize = 1 << 26;
+
+const BYTES_PER_FUEL: usize = 256;
+
+impl Machine {
+    pub(super) fn decide_text(&mut self, engine: &Engine, task: Task, args: &[Value]) -> Step<Option<Value>> {
+        if matches!(task, Task::Chars | Task::Cat) {
+            args.iter().try_for_each(|arg| self.state.demand(arg, Kinds::TEXT, "a string"))?;
+        }
+        Ok(match (task, args[0].as_text(), args[args.len() - 1].as_text()) {
+            (Task::Chars, Some(text), _) => {
+                self.state.spend(text.len() as u64)?;
+                Some(Value::list(text.chars().map(|c| Value::text(c.encode_utf8(&mut [0; 4])))))
+            }
+            (Task::Cat, Some(a), Some(b)) if a.len() + b.len() > LONGEST_TEXT => {
+                return self.state.too_large("a string is over 64 MiB long");
+            }
+            (Task::Cat, Some(a), Some(b)) => Some(self.text(&[a, b].concat())?),
+            (Task::Show, ..) if self.state.first_unknown(args).is_none() => {
+                let Some(text) = engine.show_whole(&self.state.export(&args[0], Value::unknown)) else {
+                    return self.state.too_large("a value is too long to show");
+                };
+                Some(self.text(&text)?)
+            }
+            (Task::Spell, ..) => args[0].small().map(|number| Value::text(&spell(number as u64))),
+            _ => None,
+        })
+    }
+
+    fn text(&mut self, text: &str) -> Step<Value> {
+        self.state.spend((text.len() / BYTES_PER_FUEL) as u64)?;
+        Ok(Value::text(text))
+    }
+
+    /// The position and the value of the operand that a known result settles.
+    pub(super) fn invert_text(&mut self, task: Task, args: &[Value], result: &Value) -> Step<Option<(usize, Value)>> {
+        let found = match (task, result.as_text()) {
+            (Task::Cat, Some(whole)) => match (args[0].as_text(), args[1].as_text()) {
+                (Some(start), _) => whole.strip_prefix(start).map(|rest| (1, Value::text(rest))),
+                (_, Some(end)) => whole.strip_suffix(end).map(|rest| (0, Value::text(rest))),
+                _ => return Ok(None),
+            },
+            (Task::Chars, _) if self.state.first_unknown(std::slice::from_ref(result)).is_none() => {
+                self.join_chars(result).map(|text| (0, Value::text(&text)))
+            }
+            _ => return Ok(None),
+        };
+        if found.is_some() { Ok(found) } else { self.state.fail(|| Cause::Clash(args[0].clone(), result.clone())) }
+    }
+
+    /// None unless `list` is a list of strings of one character each.
+    fn join_chars(&self, list: &Value) -> Option<String> {
+        let (mut text, mut rest) = (String::new(), self.state.resolve(list));
+        while let Some([item, tail]) = rest.fields_of(CtorId::CONS) {
+            text.push(self.state.resolve(item).as_text()?.parse().ok()?);
+            rest = self.state.resolve(tail);
+        }
+        rest.is(&Value::NIL).then_some(text)
+    }
+}
+
+/// The string with this number. Each string has one: shorter ones first, and characters from `a` round to the one before.
+fn spell(mut number: u64) -> String {
+    const SURROGATES: std::ops::Range<u64> = 0xD800..0xE000;
+    const CHARACTERS: u64 = char::MAX as u64 + 1 - (SURROGATES.end - SURROGATES.start);
+    let mut text = String::new();
+    while number > 0 {
+        let code = (number - 1 + u64::from('a')) % CHARACTERS;
+        text.extend(char::from_u32(
+            if code < SURROGATES.start { code } else { code + SURROGATES.end - SURROGATES.start } as u32,
+        ));
+        number = (number - 1) / CHARACTERS;
+    }
+    text
+}

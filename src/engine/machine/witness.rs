@@ -1,0 +1,127 @@
+//! Ends a path: shows that its hidden unknowns can have values, and takes down the answer.
+
+use rustc_hash::FxHashSet;
+
+use super::{Choice, Machine, Mark};
+use crate::engine::answer::Answer;
+use crate::engine::state::{GoalId, Step, Stop, Task};
+use crate::engine::value::{Value, Var};
+use crate::engine::{Engine, Integers, Undecided};
+use crate::solver::Verdict;
+
+/// How hard the solver tries on integers with no bound, and how many values are tried here for such an integer.
+const UNBOUNDED_EFFORT: u64 = 3_000_000;
+const UNBOUNDED_TRIES: u32 = 20_000;
+
+impl Machine {
+    /// The answer of a path on which nothing is left to choose. The state is left as it was.
+    pub fn conclude(&mut self, engine: &Engine, integers: Integers) -> Step<Result<Answer, Undecided>> {
+        if let Some(goal) = self.state.agenda.parked().next() {
+            return Ok(Err(self.why_waiting(engine, goal)));
+        } else if !self.has_domains() {
+            return self.answer(engine, integers).map(Ok);
+        }
+        let (mark, replaying) = (self.mark(), std::mem::replace(&mut self.replaying, true));
+        let witnessed = self.find_witness(engine, integers == Integers::Witness);
+        let answer = (integers == Integers::Witness && witnessed == Ok(true)).then(|| self.answer(engine, integers));
+        self.replaying = replaying;
+        self.rollback(mark);
+        if !witnessed? {
+            let reason = "the solver cannot decide its non-linear integer constraints".to_owned();
+            return Ok(Err(Undecided { reason, span: None }));
+        }
+        answer.unwrap_or_else(|| self.answer(engine, integers)).map(Ok)
+    }
+
+    /// What the path has come to, taken as it stands. It is an answer only if `conclude` says so.
+    pub fn answer(&mut self, engine: &Engine, integers: Integers) -> Step<Answer> {
+        Answer::export(&mut self.state, engine.program(), &self.outputs, integers == Integers::Symbolic)
+    }
+
+    /// Searches depth first, and stops at values that meet every constraint. False means that it could not tell.
+    fn find_witness(&mut self, engine: &Engine, fix_shown: bool) -> Step<bool> {
+        let mut untried: Vec<(Mark, Vec<Choice>)> = Vec::new();
+        let (mut unbounded_tries, mut gave_up) = (0, false);
+        loop {
+            let shown = self.shown_unknowns();
+            let mut unknowns: Vec<Var> =
+                self.tight_constraints(&FxHashSet::from_iter(shown.clone())).flatten().collect();
+            unknowns.extend(shown.iter().filter(|&&root| fix_shown && !self.state.is_touched(root)));
+            unbounded_tries += u32::from(
+                unbounded_tries > 0 || unknowns.iter().any(|&root| self.has_values(root) && self.size(root).is_none()),
+            );
+            match self.give_value(&unknowns) {
+                _ if unbounded_tries > UNBOUNDED_TRIES => return Ok(false),
+                Some(fork) => untried.push((self.mark(), fork.choices.into_iter().rev().collect())),
+                None => match self.solve(if fix_shown { &shown } else { &[] })? {
+                    Verdict::Satisfiable => return Ok(true),
+                    verdict => gave_up |= verdict == Verdict::Unknown,
+                },
+            }
+            while let Some(choice) = {
+                let Some((mark, mut choices)) = untried.pop() else {
+                    return if gave_up { Ok(false) } else { Err(Stop::Fail) };
+                };
+                self.rollback(mark);
+                let choice = choices.pop();
+                untried.extend((!choices.is_empty()).then(|| (self.mark(), choices)));
+                choice
+            } {
+                match self.step(engine, &choice) {
+                    Ok(()) => break,
+                    Err(Stop::Fail | Stop::Fault) => {}
+                    Err(stop) => return Err(stop),
+                }
+            }
+        }
+    }
+
+    /// Asks the solver for a solution, and gives `to_fix` their values from it.
+    fn solve(&mut self, to_fix: &[Var]) -> Step<Verdict> {
+        let effort = if self.state.all_integers_are_bounded() { u64::MAX } else { UNBOUNDED_EFFORT };
+        let solution = match to_fix {
+            [] => Err(self.state.solver.witness(effort)),
+            _ => self.state.solver.solution(effort),
+        };
+        self.state.charge_solver()?;
+        if self.state.meter.has_halted() {
+            return Err(Stop::Halt);
+        }
+        let values = match solution {
+            Ok(values) => values,
+            Err(verdict) => return Ok(verdict),
+        };
+        let to_fix: FxHashSet<&Var> = to_fix.iter().collect();
+        for (tag, n) in values {
+            let unknown = self.state.resolved(&Value::unknown(Var(tag)));
+            if unknown.var().is_some_and(|root| to_fix.contains(&root)) {
+                self.state.unify(&unknown, &Value::from(&n))?;
+            }
+        }
+        Ok(Verdict::Satisfiable)
+    }
+
+    fn why_waiting(&self, engine: &Engine, first: GoalId) -> Undecided {
+        let (agenda, program) = (&self.state.agenda, engine.program());
+        let goal = agenda.parked().find(|&goal| agenda[goal].task == Task::Stuck).unwrap_or(first);
+        let span = Some(program[agenda[goal].origin].span);
+        let (what, site) = match agenda[goal].task {
+            Task::Stuck => {
+                return Undecided { reason: agenda.args(goal)[0].as_text().unwrap_or_default().to_owned(), span };
+            }
+            Task::Truth(site) => ("a negation", Some(site)),
+            Task::Grab(site) => ("an inner `grab`", Some(site)),
+            Task::Absent => ("a negated `absent`", None),
+            Task::Ordered(_) => ("an ordering of strings", None),
+            Task::Chars => ("`chars`", None),
+            Task::Cat => ("`cat`", None),
+            Task::Show => ("`show`", None),
+            _ => ("a call", None),
+        };
+        let mut captures = site.iter().flat_map(|&site| engine.site(site).captures.iter().zip(agenda.args(goal)));
+        let open = captures.find(|(_, value)| self.state.first_unknown(std::slice::from_ref(value)).is_some());
+        let unknown =
+            open.map_or("an unknown that".to_owned(), |(local, _)| format!("`{}`, which", program[*local].name));
+        Undecided { reason: format!("{what} waits on {unknown} nothing decides"), span }
+    }
+}

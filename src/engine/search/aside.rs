@@ -1,0 +1,105 @@
+//! The side search: fair conjunction at a bounded price.
+//!
+//! The main search always forks the left-most goal, which is what programs ordered by hand need. Beside it, in each
+//! *region* (a largest subtree that has released no answer), a depth-first search gives every goal its turn. If that
+//! one finishes, it replaces the region. Nothing repeats, since the region had released nothing.
+
+use std::rc::Rc;
+
+use super::Context;
+use super::branch::{Branch, Outcome, Walker};
+use crate::engine::answer::Answer;
+use crate::engine::machine::Policy;
+use crate::engine::meter::STEP_FUEL;
+use crate::engine::{Integers, Undecided};
+
+/// The main search spends this much in a region before the side search starts there.
+const FIRST_TURN: u64 = 16 * STEP_FUEL;
+
+pub struct Side {
+    /// The branches still to try, the next one last.
+    pub frontier: Vec<Rc<Branch>>,
+    pub answers: Vec<(Answer, Rc<Branch>)>,
+    pub undecided: Option<Undecided>,
+    used: u64,
+    next_turn: u64,
+    /// Whether a function is being run backwards from a known result. The main search is poor at that.
+    inverting: bool,
+}
+
+/// The walker that all side searches share. A store each would cost a copy of the path for every region.
+#[derive(Default)]
+pub struct Aside(Option<Box<Walker>>);
+
+impl Aside {
+    /// Notes that the main search has spent `fuel` in a region. Returns its side search, if that has now won.
+    #[inline]
+    pub fn keep_up(
+        &mut self,
+        context: &mut Context<'_>,
+        region: &Rc<Branch>,
+        fuel: u64,
+        goal: (u64, Integers),
+    ) -> Option<Box<Side>> {
+        let spent = region.spent.get() + fuel;
+        region.spent.set(spent);
+        if spent < FIRST_TURN {
+            return None;
+        }
+        // It starts from a twin of the region's root, so that its branches outlive the region's.
+        let mut side = region.side.take().unwrap_or_else(|| {
+            let frontier = vec![Branch::new(region.parent.as_ref(), region.choice.clone())];
+            Box::new(Side { frontier, answers: Vec::new(), undecided: None, used: 0, next_turn: 0, inverting: false })
+        });
+        if spent >= side.next_turn {
+            side.next_turn = spent + spent / 2;
+            let walker = self.0.get_or_insert_with(|| Box::new(Walker::new(context.engine, goal.1)));
+            walker.machine.quiet = true;
+            if side.take_turn(context, walker, region, goal.0) {
+                return Some(side);
+            }
+        }
+        region.side.set(Some(side));
+        None
+    }
+
+    /// Leaves a region that has been replaced.
+    pub fn retreat(&mut self, depth: u32) {
+        self.0.iter_mut().for_each(|walker| walker.retreat(depth));
+    }
+}
+
+impl Side {
+    fn fuel_left(&self, spent: u64) -> u64 {
+        if self.inverting { spent * 4 } else { spent / 4 }.saturating_sub(self.used)
+    }
+
+    /// Returns whether it has finished, or has all the answers that are `wanted`.
+    fn take_turn(&mut self, context: &mut Context<'_>, walker: &mut Walker, region: &Branch, wanted: u64) -> bool {
+        let (engine, spent) = (context.engine, region.spent.get());
+        if self.frontier.last().is_some_and(|next| !walker.can_reach(next, self.fuel_left(spent))) {
+            return false;
+        }
+        while let Some(branch) = self.frontier.pop_if(|_| (self.answers.len() as u64) < wanted) {
+            let before = engine.meter.fuel.get();
+            let until = context.until.min(before + self.fuel_left(spent));
+            match walker.visit(&mut context.until(until), &branch, Policy::Fair(region.depth + 1)).0 {
+                Outcome::Failed => {}
+                Outcome::Halted => {
+                    self.frontier.push(branch);
+                    return false;
+                }
+                Outcome::Undecided(why) => drop(self.undecided.get_or_insert(why)),
+                Outcome::Answer(answer) => self.answers.push((answer, branch.clone())),
+                Outcome::Fork(fork) => self.frontier.extend(branch.children(fork).rev()),
+            }
+            self.inverting |= branch.depth == region.depth && walker.machine.is_inverting(engine);
+            // Picking a goal fairly means looking at them all, and a deep path has many.
+            self.used += engine.meter.fuel.get() - before + u64::from(branch.depth - region.depth) * STEP_FUEL / 32;
+            if self.fuel_left(spent) == 0 {
+                break;
+            }
+        }
+        self.frontier.is_empty() || self.answers.len() as u64 >= wanted
+    }
+}

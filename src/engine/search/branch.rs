@@ -1,0 +1,186 @@
+//! Branches, and the walker that moves a machine between them.
+//!
+//! A suspended path is only the chain of its choices. To switch to it, the walker rolls back to the common ancestor
+//! and takes the steps again. A log of changes to redo would be quicker on deep paths, at several times the memory.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::aside::Side;
+use super::{Context, inner};
+use crate::engine::answer::Answer;
+use crate::engine::machine::{Choice, Fork, Machine, Mark, Move, Policy};
+use crate::engine::observer::Trial;
+use crate::engine::state::{Step, Stop};
+use crate::engine::{Engine, Integers, Undecided};
+
+pub struct Branch {
+    pub parent: Option<Rc<Branch>>,
+    pub choice: Choice,
+    /// The number of steps before this one.
+    pub depth: u32,
+    pub(super) status: Cell<Status>,
+    /// The fuel that the steps from the start to here take, once this one has been taken.
+    cost: Cell<u64>,
+    /// For the root of a region, the fuel that the main search has spent in it, and its side search.
+    pub(super) spent: Cell<u64>,
+    pub(super) side: Cell<Option<Box<Side>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Status {
+    Open,
+    /// An answer from under it has been released.
+    Answered,
+    /// A side search has taken its place.
+    Replaced,
+}
+
+impl Branch {
+    pub fn new(parent: Option<&Rc<Self>>, choice: Choice) -> Rc<Self> {
+        let (depth, status) = (parent.map_or(0, |parent| parent.depth + 1), Cell::new(Status::Open));
+        Rc::new(Self {
+            parent: parent.cloned(),
+            choice,
+            depth,
+            status,
+            cost: Cell::new(0),
+            spent: Cell::new(0),
+            side: Cell::new(None),
+        })
+    }
+
+    /// The branches of a fork made at this one.
+    pub fn children(self: &Rc<Self>, fork: Fork) -> impl DoubleEndedIterator<Item = Rc<Self>> + ExactSizeIterator {
+        fork.choices.into_iter().map(|choice| Self::new(Some(self), choice))
+    }
+
+    /// This branch, and then its ancestors.
+    pub fn lineage(self: &Rc<Self>) -> impl Iterator<Item = &Rc<Self>> {
+        std::iter::successors(Some(self), |branch| branch.parent.as_ref())
+    }
+}
+
+impl Drop for Branch {
+    fn drop(&mut self) {
+        let mut parent = self.parent.take();
+        while let Some(mut last_holder) = parent.and_then(Rc::into_inner) {
+            parent = last_holder.parent.take();
+        }
+    }
+}
+
+/// What came of trying a branch.
+pub enum Outcome {
+    /// It has no answers. The machine's state has the cause and its origin.
+    Failed,
+    /// A limit was reached, and the branch is still to be tried.
+    Halted,
+    Undecided(Undecided),
+    Answer(Answer),
+    Fork(Fork),
+}
+
+pub struct Walker {
+    pub machine: Machine,
+    pub integers: Integers,
+    /// The steps that the machine has taken, each with the mark before it.
+    path: Vec<(Rc<Branch>, Mark)>,
+}
+
+impl Walker {
+    pub fn new(engine: &Engine, integers: Integers) -> Self {
+        Self { machine: Machine::new(engine), integers, path: Vec::new() }
+    }
+
+    fn is_on_path(&self, branch: &Rc<Branch>) -> bool {
+        self.path.get(branch.depth as usize).is_some_and(|(taken, _)| Rc::ptr_eq(taken, branch))
+    }
+
+    /// Undoes the steps from this depth on.
+    pub(super) fn retreat(&mut self, depth: u32) {
+        let first_undone = self.path.drain(self.path.len().min(depth as usize)..).next();
+        first_undone.into_iter().for_each(|(_, mark)| self.machine.rollback(mark));
+    }
+
+    /// The first branch on the path that has released no answer.
+    pub(super) fn region(&self) -> Option<&Rc<Branch>> {
+        let answered = self.path.partition_point(|(branch, _)| branch.status.get() == Status::Answered);
+        self.path.get(answered).map(|(branch, _)| branch)
+    }
+
+    /// Whether getting to just before `branch` takes at most this much fuel.
+    pub(super) fn can_reach(&self, branch: &Rc<Branch>, fuel: u64) -> bool {
+        let cost = branch.parent.as_ref().map_or(0, |parent| parent.cost.get());
+        let mut near = branch.lineage().skip(1).take_while(|ancestor| cost - ancestor.cost.get().min(cost) <= fuel);
+        cost <= fuel || near.any(|ancestor| self.is_on_path(ancestor))
+    }
+
+    fn take_step(&mut self, engine: &Engine, branch: &Rc<Branch>, replaying: bool) -> Step {
+        self.path.push((branch.clone(), self.machine.mark()));
+        self.machine.replaying = replaying;
+        self.machine.step(engine, &branch.choice)
+    }
+
+    /// Brings the machine to just before `branch`.
+    fn approach(&mut self, engine: &Engine, branch: &Rc<Branch>) -> Step {
+        let mut missing: SmallVec<[&Rc<Branch>; 16]> = SmallVec::new();
+        for ancestor in branch.lineage().skip(1).take_while(|ancestor| !self.is_on_path(ancestor)) {
+            if ancestor.status.get() == Status::Replaced {
+                missing.iter().for_each(|descendant| descendant.status.set(Status::Replaced));
+                return Err(Stop::Fail);
+            }
+            missing.push(ancestor);
+        }
+        self.retreat(branch.depth - missing.len() as u32);
+        missing.into_iter().rev().try_for_each(|ancestor| {
+            self.take_step(engine, ancestor, true).inspect_err(|_| self.retreat(ancestor.depth))
+        })
+    }
+
+    /// Tries a branch, and finds what comes next. Also returns the fuel of that, without the way there.
+    pub fn visit(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>, policy: Policy) -> (Outcome, u64) {
+        let engine = context.engine;
+        match self.approach(engine, branch) {
+            Ok(()) => {}
+            Err(Stop::Halt) => return (Outcome::Halted, 0),
+            Err(_) => return (Outcome::Failed, 0),
+        }
+        let (before, first_event) = (engine.meter.fuel.get(), self.machine.events.len());
+        let outcome = self.take_step(engine, branch, false).and_then(|()| {
+            branch
+                .cost
+                .set(branch.parent.as_ref().map_or(0, |parent| parent.cost.get()) + engine.meter.fuel.get() - before);
+            self.look_on(context, policy)
+        });
+        let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
+        let fuel = engine.meter.fuel.get() - before;
+        if let Some(observer) = engine.observer() {
+            let trial = Trial {
+                branch,
+                outcome: &outcome,
+                first_event,
+                nesting: context.nesting,
+                is_aside: self.machine.quiet,
+            };
+            observer.tried(engine, &mut self.machine, &trial);
+        }
+        (outcome, fuel)
+    }
+
+    fn look_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Outcome> {
+        Ok(match self.machine.next_move(context.engine, policy, self.integers) {
+            Move::Fork(fork) if fork.choices.is_empty() => Outcome::Failed,
+            Move::Fork(fork) => Outcome::Fork(fork),
+            Move::Search(goal) => {
+                let choice = Choice::Found(goal, inner::give_turn(context, &mut self.machine.state, goal)?);
+                Outcome::Fork(Fork { choices: smallvec::smallvec![choice], home: None, in_order: false })
+            }
+            Move::Finish => {
+                self.machine.conclude(context.engine, self.integers)?.map_or_else(Outcome::Undecided, Outcome::Answer)
+            }
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! The interleaving scheduler: a tree of forks that shares fuel among its leaves.
+//!
+//! A path that finishes a sub-goal is promoted: its next fork competes where that goal was made, as after miniKanren's
+//! `bind`. Without that, a path's share would halve with each fork of all its earlier goals.
+//!
+//! Invariant: every entry of a fork gets a share above zero, unless the fork is in order. So every leaf gets its turn.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Branch;
+use crate::engine::machine::Fork;
+use crate::engine::meter::STEP_FUEL;
+
+type NodeId = u32;
+
+const ROOT: NodeId = 0;
+
+/// An entry waits until it can pay for a step.
+const ENOUGH: f64 = STEP_FUEL as f64;
+
+/// A fork hands out fuel in slices that grow with what it has spent. Each slice means a walk over its subtree, so
+/// growing slices keep the replays to about one a step.
+const SMALLEST_SLICE: f64 = 8.0 * ENOUGH;
+const GROWTH: f64 = 0.5;
+
+struct Node {
+    parent: NodeId,
+    /// Zero for an arm of the parent's own fork, and one more for each promotion.
+    stage: u32,
+    credit: f64,
+    kind: Kind,
+}
+
+enum Kind {
+    Leaf(Rc<Branch>),
+    Fork(Junction),
+    Done,
+}
+
+struct Junction {
+    /// The number of steps on the path that forked.
+    depth: u32,
+    in_order: bool,
+    spent: f64,
+    /// Highest stage first, then oldest first.
+    entries: SmallVec<[NodeId; 4]>,
+}
+
+pub struct Tree {
+    nodes: Vec<Node>,
+    spare: Vec<NodeId>,
+    /// The nodes with fuel to spend. Each fork is below its entries, so that it can tidy up after them.
+    work: Vec<NodeId>,
+}
+
+impl Tree {
+    pub fn new() -> Self {
+        let root = Kind::Fork(Junction { depth: 0, in_order: false, spent: 0.0, entries: SmallVec::new() });
+        Self {
+            nodes: vec![Node { parent: ROOT, stage: 0, credit: 0.0, kind: root }],
+            spare: Vec::new(),
+            work: Vec::new(),
+        }
+    }
+
+    fn node(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id as usize]
+    }
+
+    fn junction(&mut self, id: NodeId) -> &mut Junction {
+        let Kind::Fork(junction) = &mut self.node(id).kind else { unreachable!("a parent is a fork") };
+        junction
+    }
+
+    fn insert(&mut self, node: Node) -> NodeId {
+        let id = self.spare.pop().unwrap_or(self.nodes.len() as NodeId);
+        match self.nodes.get_mut(id as usize) {
+            Some(spare) => *spare = node,
+            None => self.nodes.push(node),
+        }
+        id
+    }
+
+    /// Adds a path beside all the others.
+    pub fn adopt(&mut self, branch: Rc<Branch>) {
+        let leaf = self.insert(Node { parent: ROOT, stage: 0, credit: 0.0, kind: Kind::Leaf(branch) });
+        self.junction(ROOT).entries.push(leaf);
+    }
+
+    /// The leaf whose turn it is. It stays so until `close` or `split`.
+    pub fn next(&mut self) -> Option<Rc<Branch>> {
+        loop {
+            let Some(&id) = self.work.last() else {
+                let root = self.junction(ROOT);
+                let round = SMALLEST_SLICE.max(root.spent * GROWTH);
+                root.entries.first()?;
+                self.node(ROOT).credit += round;
+                self.work.push(ROOT);
+                continue;
+            };
+            match self.node(id) {
+                Node { kind: Kind::Leaf(branch), credit, .. } if *credit >= ENOUGH => return Some(branch.clone()),
+                Node { kind: Kind::Fork(_), .. } => self.share(id),
+                _ => drop(self.work.pop()),
+            }
+        }
+    }
+
+    /// Tidies a fork, and gives its entries the next slice of its fuel.
+    fn share(&mut self, id: NodeId) {
+        let mut entries = std::mem::take(&mut self.junction(id).entries);
+        let mut refund = 0.0;
+        entries.retain(|&mut entry| {
+            let node = &self.nodes[entry as usize];
+            let is_done = matches!(node.kind, Kind::Done);
+            if is_done {
+                refund += node.credit;
+                self.spare.push(entry);
+            }
+            !is_done
+        });
+        self.node(id).credit += refund;
+        match entries[..] {
+            [] if id != ROOT => return self.node(id).kind = Kind::Done,
+            [only] if id != ROOT => return self.collapse(id, only),
+            _ => {}
+        }
+        let credit = self.node(id).credit;
+        let junction = self.junction(id);
+        junction.spent -= refund;
+        if credit < ENOUGH || entries.is_empty() {
+            junction.entries = entries;
+            self.work.pop();
+            return;
+        }
+        let slice = if junction.in_order { credit } else { credit.min(SMALLEST_SLICE.max(junction.spent * GROWTH)) };
+        junction.spent += slice;
+        let sharing = if junction.in_order { &entries[..1] } else { &entries[..] };
+        self.node(id).credit -= slice;
+        self.distribute(slice, sharing);
+        self.junction(id).entries = entries;
+    }
+
+    /// Promoted entries get shares by rank, and the fork's own arms split the last rank equally.
+    fn distribute(&mut self, fuel: f64, entries: &[NodeId]) {
+        let promoted = entries.partition_point(|&entry| self.nodes[entry as usize].stage > 0);
+        let arms = (entries.len() - promoted) as f64;
+        let of_rank = |rank: usize| (rank as f64 + 1.0).powi(-3);
+        let total: f64 = (0..entries.len().min(promoted + 1)).map(of_rank).sum();
+        for (rank, &entry) in entries.iter().enumerate().rev() {
+            let node = &mut self.nodes[entry as usize];
+            node.credit += fuel / total * if rank < promoted { of_rank(rank) } else { of_rank(promoted) / arms };
+            if node.credit >= ENOUGH {
+                self.work.push(entry);
+            }
+        }
+    }
+
+    /// Puts a fork's last entry in its place.
+    fn collapse(&mut self, id: NodeId, only: NodeId) {
+        let (credit, kind) = (self.node(only).credit, std::mem::replace(&mut self.node(only).kind, Kind::Done));
+        self.spare.push(only);
+        if let Kind::Fork(junction) = &kind {
+            junction.entries.iter().for_each(|&entry| self.node(entry).parent = id);
+        }
+        let node = self.node(id);
+        (node.credit, node.kind) = (node.credit + credit, kind);
+    }
+
+    fn charge_leaf(&mut self, fuel: u64) -> NodeId {
+        let leaf = *self.work.last().expect("`next` gave a leaf");
+        self.node(leaf).credit -= fuel as f64;
+        leaf
+    }
+
+    /// Ends the current leaf.
+    pub fn close(&mut self, fuel: u64) {
+        let leaf = self.charge_leaf(fuel);
+        self.node(leaf).kind = Kind::Done;
+    }
+
+    /// Puts a fork in the place of the current leaf, which is `branch`, or else where the fork is promoted to.
+    pub fn split(&mut self, branch: &Rc<Branch>, fork: Fork, fuel: u64) {
+        let leaf = self.charge_leaf(fuel);
+        let (home, in_order) = (fork.home, fork.in_order);
+        let mut children = branch.children(fork);
+        if children.len() == 1 {
+            return self.node(leaf).kind = children.next().map_or(Kind::Done, Kind::Leaf);
+        }
+        let id = home.and_then(|home| self.promote(leaf, home)).unwrap_or(leaf);
+        let entries = children
+            .map(|child| self.insert(Node { parent: id, stage: 0, credit: 0.0, kind: Kind::Leaf(child) }))
+            .collect();
+        self.node(id).kind = Kind::Fork(Junction { depth: branch.depth + 1, in_order, spent: 0.0, entries });
+    }
+
+    /// Moves a leaf under the outermost fork above it that is at least as deep as `home`, and returns its new node.
+    fn promote(&mut self, leaf: NodeId, home: u32) -> Option<NodeId> {
+        let (mut entry, mut through) = (leaf, None);
+        while let parent @ 1.. = self.node(entry).parent
+            && matches!(self.junction(parent), Junction { depth, in_order: false, .. } if *depth >= home)
+        {
+            through = Some(entry);
+            entry = parent;
+        }
+        let stage = self.node(through?).stage + 1;
+        let credit = std::mem::take(&mut self.node(leaf).credit);
+        self.node(leaf).kind = Kind::Done;
+        let promoted = self.insert(Node { parent: entry, stage, credit, kind: Kind::Done });
+        let mut entries = std::mem::take(&mut self.junction(entry).entries);
+        entries.insert(entries.partition_point(|&other| self.nodes[other as usize].stage >= stage), promoted);
+        self.junction(entry).entries = entries;
+        self.work.push(promoted);
+        Some(promoted)
+    }
+}

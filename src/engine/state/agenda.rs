@@ -1,0 +1,361 @@
+//! The agenda: the goals that are parked on this path, in program order.
+//!
+//! Invariant: goals are numbered in the order they are made, so running a path again gives each the same number.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::Kinds;
+use crate::core::{ExprId, Order};
+use crate::engine::code::{Continuation, Mode, SiteId};
+use crate::engine::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GoalId(pub u32);
+
+/// What a goal has to do. Each comment names its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// A `match`, an `if` or an `either` with several arms left: the site's frame.
+    Choose(SiteId, Mode),
+    /// This arm of a `match` does not fit: the site's frame.
+    Misfit(SiteId, u32),
+    /// Whether an `exists` or an `either` is true: the captures, the result.
+    Truth(SiteId),
+    /// An inner `grab`: the captures, the count or `false`, the result.
+    Grab(SiteId),
+    /// Code that ran out of calls, or that waits for an unknown: that unknown or `()`, the result or `()`.
+    Continue(u32),
+    /// `a`, `b`, the result, which is this Boolean if they are equal.
+    Equal(bool),
+    /// `a`, `b`, the result.
+    Order(Order),
+    /// An order that must hold, between values that may yet be strings: `a`, `b`.
+    Ordered(Order),
+    /// The value, the result.
+    Kind(Kinds),
+    /// `a`, `v`, the result.
+    Absent,
+    /// The string, the list.
+    Chars,
+    /// `a`, `b`, the result.
+    Cat,
+    /// The value, the text.
+    Show,
+    /// The value to fill in.
+    Enumerate(Filling),
+    /// The string with this number, for `enumerate`: the number, the string.
+    Spell,
+    /// A constraint: `a` and `b` differ.
+    Differ,
+    /// A constraint: `a` is no part of the unknown `v`.
+    KeepOut,
+    /// It cannot be decided, for the reason that is its one argument.
+    Stuck,
+}
+
+/// How many more constructors with fields `enumerate` is to put in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filling {
+    AtLeast(u32),
+    Exactly(u32),
+    AnyNumber,
+}
+
+/// What the search can do with a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stance {
+    /// Fork it. For `Choose`, the bits are the arms left, of the first 64.
+    Fork(u64),
+    /// Run it: it has one way to go on.
+    Ready,
+    /// Fork it once no other goal can be.
+    Last,
+    Wait,
+    Done,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Goal {
+    pub task: Task,
+    pub stance: Stance,
+    pub origin: ExprId,
+    /// The depth from which it has a claim to a turn. It is put off each time it takes a long one.
+    pub due: u32,
+    /// How many turns it has had; each is twice as long as the one before.
+    pub turns: u8,
+    queued: bool,
+    family: u32,
+    first_arg: u32,
+    arg_count: u32,
+    previous: u32,
+    next: u32,
+}
+
+/// The goals parked by one run of code. The search promotes a path to the fork made at a family's home.
+#[derive(Clone, Copy)]
+struct Family {
+    home: Option<u32>,
+    parent: u32,
+}
+
+enum Undo {
+    Link(u32),
+    Unlink(u32),
+    Stance(u32, Stance),
+    Turn { goal: u32, due: u32, turns: u8 },
+    Home(u32),
+}
+
+/// Goal 0 is no goal: it stands before the first and after the last.
+const ENDS: u32 = 0;
+
+pub struct Agenda {
+    goals: Vec<Goal>,
+    args: Vec<Value>,
+    continuations: Vec<Rc<Continuation>>,
+    families: Vec<Family>,
+    trail: Vec<Undo>,
+    woken: VecDeque<GoalId>,
+    ready: u32,
+    /// The number of steps on this path.
+    pub depth: u32,
+    /// New goals go before this one, and into this family.
+    place: u32,
+    family: Result<u32, Family>,
+}
+
+#[derive(Clone, Copy)]
+pub struct AgendaMark {
+    goals: u32,
+    args: u32,
+    continuations: u32,
+    families: u32,
+    trail: u32,
+    ready: u32,
+    depth: u32,
+}
+
+impl Default for Agenda {
+    fn default() -> Self {
+        let mut agenda = Self {
+            goals: Vec::new(),
+            args: Vec::new(),
+            continuations: Vec::new(),
+            families: Vec::new(),
+            trail: Vec::new(),
+            woken: VecDeque::new(),
+            ready: 0,
+            depth: 0,
+            place: ENDS,
+            family: Ok(0),
+        };
+        agenda.constrain(Task::Stuck, ExprId(0), []);
+        agenda.goals[0].stance = Stance::Done;
+        agenda.families.push(Family { home: Some(0), parent: 0 });
+        agenda
+    }
+}
+
+impl std::ops::Index<GoalId> for Agenda {
+    type Output = Goal;
+
+    #[inline(always)]
+    fn index(&self, goal: GoalId) -> &Goal {
+        &self.goals[goal.0 as usize]
+    }
+}
+
+impl Agenda {
+    pub fn mark(&self) -> AgendaMark {
+        AgendaMark {
+            goals: self.goals.len() as u32,
+            args: self.args.len() as u32,
+            continuations: self.continuations.len() as u32,
+            families: self.families.len() as u32,
+            trail: self.trail.len() as u32,
+            ready: self.ready,
+            depth: self.depth,
+        }
+    }
+
+    pub fn rollback(&mut self, mark: AgendaMark) {
+        while self.next_woken().is_some() {}
+        for undo in self.trail.drain(mark.trail as usize..).rev() {
+            match undo {
+                Undo::Link(goal) => unlink(&mut self.goals, goal),
+                Undo::Unlink(goal) => link(&mut self.goals, goal),
+                Undo::Stance(goal, stance) => self.goals[goal as usize].stance = stance,
+                Undo::Turn { goal, due, turns } => {
+                    let goal = &mut self.goals[goal as usize];
+                    (goal.due, goal.turns) = (due, turns);
+                }
+                Undo::Home(family) => self.families[family as usize].home = None,
+            }
+        }
+        self.goals.truncate(mark.goals as usize);
+        self.args.truncate(mark.args as usize);
+        self.continuations.truncate(mark.continuations as usize);
+        self.families.truncate(mark.families as usize);
+        (self.ready, self.depth, self.place, self.family) = (mark.ready, mark.depth, ENDS, Ok(0));
+    }
+
+    /// Adds a constraint, which has no place in the order because nothing ever forks it.
+    pub fn constrain(&mut self, task: Task, origin: ExprId, args: impl IntoIterator<Item = Value>) -> GoalId {
+        let first_arg = self.args.len() as u32;
+        self.args.extend(args);
+        self.goals.push(Goal {
+            task,
+            stance: Stance::Wait,
+            origin,
+            due: self.depth,
+            turns: 0,
+            queued: false,
+            family: 0,
+            first_arg,
+            arg_count: self.args.len() as u32 - first_arg,
+            previous: ENDS,
+            next: ENDS,
+        });
+        GoalId(self.goals.len() as u32 - 1)
+    }
+
+    /// Adds a goal at the place of the code that is running.
+    pub fn park(
+        &mut self,
+        task: Task,
+        stance: Stance,
+        origin: ExprId,
+        args: impl IntoIterator<Item = Value>,
+    ) -> GoalId {
+        let family = self.family.unwrap_or_else(|family| {
+            self.families.push(family);
+            self.families.len() as u32 - 1
+        });
+        self.family = Ok(family);
+        let id = self.constrain(task, origin, args);
+        let (previous, next) = (self.goals[self.place as usize].previous, self.place);
+        let goal = &mut self.goals[id.0 as usize];
+        (goal.stance, goal.family, goal.previous, goal.next) = (stance, family, previous, next);
+        self.ready += u32::from(stance == Stance::Ready);
+        link(&mut self.goals, id.0);
+        self.trail.push(Undo::Link(id.0));
+        id
+    }
+
+    pub fn keep_continuation(&mut self, continuation: Continuation) -> u32 {
+        self.continuations.push(Rc::new(continuation));
+        self.continuations.len() as u32 - 1
+    }
+
+    pub fn continuation(&self, index: u32) -> &Rc<Continuation> {
+        &self.continuations[index as usize]
+    }
+
+    #[inline]
+    pub fn args(&self, goal: GoalId) -> &[Value] {
+        let goal = &self[goal];
+        &self.args[goal.first_arg as usize..][..goal.arg_count as usize]
+    }
+
+    #[inline]
+    pub fn set_stance(&mut self, goal: GoalId, stance: Stance) {
+        let old = std::mem::replace(&mut self.goals[goal.0 as usize].stance, stance);
+        if old != stance {
+            self.ready = self.ready + u32::from(stance == Stance::Ready) - u32::from(old == Stance::Ready);
+            self.trail.push(Undo::Stance(goal.0, old));
+        }
+    }
+
+    /// Gives a goal longer turns, further apart, so that it costs the other goals a bounded share.
+    pub fn put_off(&mut self, id: GoalId, turns: u8) {
+        let goal = &mut self.goals[id.0 as usize];
+        self.trail.push(Undo::Turn { goal: id.0, due: goal.due, turns: goal.turns });
+        goal.turns = turns.min(30);
+        goal.due = self.depth.saturating_add(1 << goal.turns >> 1);
+    }
+
+    /// Takes a goal off the agenda. What is parked from now on takes its place, as a new family.
+    #[inline]
+    pub fn take_up(&mut self, goal: GoalId, forked: bool) {
+        self.set_stance(goal, Stance::Done);
+        let Goal { next, family, .. } = self[goal];
+        unlink(&mut self.goals, goal.0);
+        self.trail.push(Undo::Unlink(goal.0));
+        self.place = next;
+        self.family = Err(Family { home: forked.then_some(self.depth), parent: family });
+    }
+
+    /// The depth at which the goal's family, or its nearest ancestor with one, is at home.
+    pub fn home(&self, goal: GoalId) -> u32 {
+        let mut family = self.families[self[goal].family as usize];
+        loop {
+            match family.home {
+                Some(home) => return home,
+                None => family = self.families[family.parent as usize],
+            }
+        }
+    }
+
+    /// Makes the current depth the home of each family that `home` passes over.
+    pub fn settle_family(&mut self, goal: GoalId) {
+        let mut index = self[goal].family;
+        while let Family { home: None, parent } = self.families[index as usize] {
+            self.families[index as usize].home = Some(self.depth);
+            self.trail.push(Undo::Home(index));
+            index = parent;
+        }
+    }
+
+    #[inline]
+    pub fn wake(&mut self, id: GoalId) {
+        let goal = &mut self.goals[id.0 as usize];
+        if !goal.queued && goal.stance != Stance::Done {
+            goal.queued = true;
+            self.woken.push_back(id);
+        }
+    }
+
+    #[inline]
+    pub fn next_woken(&mut self) -> Option<GoalId> {
+        let goal = self.woken.pop_front()?;
+        self.goals[goal.0 as usize].queued = false;
+        Some(goal)
+    }
+
+    #[inline(always)]
+    pub fn is_live(&self, goal: GoalId) -> bool {
+        self[goal].stance != Stance::Done
+    }
+
+    pub fn has_ready(&self) -> bool {
+        self.ready > 0
+    }
+
+    /// The parked goals, left to right.
+    pub fn parked(&self) -> impl Iterator<Item = GoalId> + Clone {
+        let after = |goal: u32| Some(self.goals[goal as usize].next).filter(|&next| next != ENDS);
+        std::iter::successors(after(ENDS), move |&goal| after(goal)).map(GoalId)
+    }
+
+    /// The constraints in force, oldest first.
+    pub fn constraints(&self) -> impl Iterator<Item = GoalId> {
+        let is_constraint = |&goal: &GoalId| matches!(self[goal].task, Task::Differ | Task::KeepOut);
+        (0..self.goals.len() as u32).map(GoalId).filter(is_constraint).filter(|&goal| self.is_live(goal))
+    }
+}
+
+// An unlinked goal keeps its neighbours, which is all that linking it again needs.
+#[inline(always)]
+fn link(goals: &mut [Goal], goal: u32) {
+    let Goal { previous, next, .. } = goals[goal as usize];
+    goals[previous as usize].next = goal;
+    goals[next as usize].previous = goal;
+}
+
+#[inline(always)]
+fn unlink(goals: &mut [Goal], goal: u32) {
+    let Goal { previous, next, .. } = goals[goal as usize];
+    goals[previous as usize].next = next;
+    goals[next as usize].previous = previous;
+}

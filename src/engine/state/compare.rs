@@ -1,0 +1,185 @@
+//! Equality as a question, and its denial as a constraint: `!=`, and `absent` of what is no atom.
+//!
+//! A disequality is broken only when every pair of parts that is still in doubt has become identical. So it watches
+//! two of those pairs, and needs no trial unification until it is printed.
+
+use smallvec::SmallVec;
+
+use super::unify::COMPARABLE;
+use super::walk::Trodden;
+use super::{Cause, GoalId, Kinds, Stance, State, Step, Task, Visit};
+use crate::engine::value::{Value, Var};
+use crate::solver::Relation;
+
+/// Pairs of an unbound unknown and the resolved value that it would have to equal.
+pub type Doubts = SmallVec<[(Var, Value); 2]>;
+
+pub enum Comparison {
+    Equal,
+    Different,
+    Unsure(Doubts),
+    /// A function met something other than an unknown.
+    Incomparable(Value),
+}
+
+impl State {
+    /// Compares without binding anything, and keeps the first `most` doubts.
+    pub fn compare(&self, a: &Value, b: &Value, most: usize) -> Comparison {
+        let mut pending: SmallVec<[(&Value, &Value); 8]> = SmallVec::new();
+        let mut trodden = Trodden::new();
+        let mut doubts = Doubts::new();
+        let mut next = Some((a, b));
+        while let Some((a, b)) = next {
+            let (a, b) = (self.resolve(a), self.resolve(b));
+            let (a, b) = if a.var().is_none() && b.var().is_some() { (b, a) } else { (a, b) };
+            if (a.is(b) && !a.holds_function()) || a.is_wildcard() || b.is_wildcard() {
+            } else if let Some(var) = a.var() {
+                if !self.may_equal(var, b) {
+                    return Comparison::Different;
+                } else if doubts.len() < most {
+                    doubts.push((var, b.clone()));
+                }
+            } else if a.same_ctor(b) {
+                if !trodden.again(a, (a.identity(), b.identity())) {
+                    a.parts().iter().zip(b.parts()).rev().for_each(|pair| pending.push(pair));
+                }
+            } else if let Some(function) = [a, b].into_iter().find(|value| value.is_function()) {
+                return Comparison::Incomparable(function.clone());
+            } else if !a.same_atom(b) {
+                return Comparison::Different;
+            }
+            next = pending.pop();
+        }
+        trodden.charge(&self.meter);
+        if doubts.is_empty() { Comparison::Equal } else { Comparison::Unsure(doubts) }
+    }
+
+    /// Whether the two are equal, or else what keeps that in doubt.
+    pub fn decide_equal(&mut self, a: &Value, b: &Value) -> Step<Result<bool, Doubts>> {
+        match self.compare(a, b, 2) {
+            Comparison::Equal => Ok(Ok(true)),
+            Comparison::Different => Ok(Ok(false)),
+            Comparison::Unsure(doubts) => Ok(Err(doubts)),
+            Comparison::Incomparable(function) => self.fault(COMPARABLE, &function),
+        }
+    }
+
+    pub fn watch_doubts(&mut self, doubts: &Doubts, goal: GoalId) {
+        for (var, other) in doubts {
+            self.watch(*var, goal);
+            self.watch_value(other, goal);
+        }
+    }
+
+    /// Keeps `a` and `b` apart from now on.
+    pub fn differ(&mut self, a: &Value, b: &Value) -> Step {
+        if let Some(doubts) = self.reduce_difference(a, b)? {
+            let goal = self.agenda.constrain(Task::Differ, self.origin, [a.clone(), b.clone()]);
+            self.watch_doubts(&doubts, goal);
+        }
+        Ok(())
+    }
+
+    /// Looks again at a `Differ` or a `KeepOut`.
+    pub fn recheck(&mut self, goal: GoalId) -> Step {
+        let [a, b] = [0, 1].map(|index| self.agenda.args(goal)[index].clone());
+        if self.agenda[goal].task == Task::KeepOut {
+            self.agenda.set_stance(goal, Stance::Done);
+            return self.keep_out(&a, &b);
+        }
+        match self.reduce_difference(&a, &b)? {
+            Some(doubts) => self.watch_doubts(&doubts, goal),
+            None => self.agenda.set_stance(goal, Stance::Done),
+        }
+        Ok(())
+    }
+
+    /// The unknowns on which it depends whether a `Differ` or a `KeepOut` holds.
+    pub fn unknowns_in_doubt(&self, goal: GoalId) -> Vec<Var> {
+        let args = self.agenda.args(goal);
+        match (self.agenda[goal].task, self.resolve(&args[0]).var(), self.resolve(&args[1]).var()) {
+            (_, Some(a), Some(b)) => vec![a, b],
+            (Task::KeepOut, ..) => self.unknowns(args),
+            _ => match self.compare(&args[0], &args[1], usize::MAX) {
+                Comparison::Unsure(doubts) => self.unknowns(
+                    &doubts.into_iter().flat_map(|(root, other)| [Value::unknown(root), other]).collect::<Vec<_>>(),
+                ),
+                _ => Vec::new(),
+            },
+        }
+    }
+
+    /// Settles a disequality, or hands it to the facts of one unknown or to the solver. Else returns what to watch.
+    fn reduce_difference(&mut self, a: &Value, b: &Value) -> Step<Option<Doubts>> {
+        let doubts = match self.decide_equal(a, b)? {
+            Ok(true) => return self.fail(|| Cause::Same(a.clone(), b.clone())),
+            Ok(false) => return Ok(None),
+            Err(doubts) => doubts,
+        };
+        let [(var, other)] = &doubts[..] else { return Ok(Some(doubts)) };
+        match other.var() {
+            Some(second) if self.is_touched(*var) && self.is_touched(second) => {
+                self.relate(Relation::NotEqual, &Value::unknown(*var), other)?;
+            }
+            None if !other.is_function() && other.parts().iter().all(Value::is_wildcard) => {
+                self.exclude(&Value::unknown(*var), &other.head())?;
+            }
+            _ => return Ok(Some(doubts)),
+        }
+        Ok(None)
+    }
+
+    /// Requires that `a` is no part of `whole`.
+    pub fn keep_out(&mut self, a: &Value, whole: &Value) -> Step {
+        let a = self.resolved(a);
+        if a.is_atom() {
+            return self.keep_atom_out(&a, whole);
+        }
+        for part in self.parts_of(whole) {
+            match self.resolve(&part).var() {
+                Some(root)
+                    if self.store.facts(root).kinds.meets(Kinds::OTHER)
+                        && !self.resolve(&a).is(self.resolve(&part)) =>
+                {
+                    let goal = self.agenda.constrain(Task::KeepOut, self.origin, [a.clone(), part]);
+                    self.watch(root, goal);
+                    self.watch_value(&a, goal);
+                }
+                _ => self.differ(&a, &part)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `a` is absent from `whole`, if that is settled.
+    pub fn decide_absent(&self, a: &Value, whole: &Value) -> Option<bool> {
+        let a = self.resolve(a);
+        let mut settled = true;
+        let found = self.walk(std::slice::from_ref(whole), |part| {
+            if part.is_function() || (a.is_atom() && !part.may_hold(a)) {
+                return Visit::Skip;
+            }
+            match (self.compare(a, part, 1), part.var().map(|root| self.store.facts(root))) {
+                (Comparison::Equal, _) => return Visit::Stop,
+                (_, Some(facts)) if facts.kinds.meets(Kinds::OTHER) => settled &= self.store.has_atom(facts.absent, a),
+                (Comparison::Unsure(_), _) => settled = false,
+                _ => {}
+            }
+            Visit::Enter
+        });
+        if found.is_some() { Some(false) } else { settled.then_some(true) }
+    }
+
+    /// `whole` and all its parts, but for functions, which have none and equal nothing.
+    fn parts_of(&self, whole: &Value) -> Vec<Value> {
+        let mut parts = Vec::new();
+        self.walk(std::slice::from_ref(whole), |part| {
+            if part.is_function() {
+                return Visit::Skip;
+            }
+            parts.push(part.clone());
+            Visit::Enter
+        });
+        parts
+    }
+}

@@ -1,0 +1,248 @@
+//! Constraints on one unknown alone: its kind, its type, heads that it lacks, and atoms that are absent from it.
+//!
+//! They are checked the moment the unknown is bound, with no goal to wake, because they are by far the most common.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::walk::Trodden;
+use super::{Cause, Facts, Kinds, State, Step, Visit};
+use crate::engine::types::{TypeId, Variant};
+use crate::engine::value::{Value, Var, View};
+use crate::solver::{Operand, Relation};
+
+/// Only this many of an unknown's exclusions are searched for a repeat, so that adding thousands stays linear.
+const RECENT: usize = 16;
+
+impl State {
+    /// Whether the facts of `root` let it have this head.
+    #[inline]
+    pub fn admits(&self, root: Var, head: &Value) -> bool {
+        !self.store.has_facts(root) || self.facts_admit(self.store.facts(root), head)
+    }
+
+    fn facts_admit(&self, facts: &Facts, head: &Value) -> bool {
+        (facts.kinds == Kinds::ALL || facts.kinds.meets(Kinds::of(head)))
+            && !self.store.has_atom(facts.excluded, head)
+            && !self.store.has_atom(facts.absent, head)
+            && match facts.ty {
+                TypeId::ANY => facts.int.is_none_or(|int| {
+                    let equal = |n| self.solver.entailed(Relation::Equal, &Operand::Var(int), &Operand::Known(n));
+                    head.to_int().and_then(equal) != Some(false)
+                }),
+                TypeId::BOOL => head.truth().is_some(),
+                ty => self.types.variants(ty).iter().any(|variant| Value::atom(variant.ctor).is(head)),
+            }
+    }
+
+    /// False if the facts of `root` keep it from the resolved value `other`.
+    #[inline]
+    pub fn may_equal(&self, root: Var, other: &Value) -> bool {
+        if !self.store.has_facts(root) {
+            return true;
+        }
+        let facts = self.store.facts(root);
+        let Some(other) = other.var() else { return self.facts_admit(facts, &other.head()) };
+        match (facts.int, self.store.facts(other)) {
+            (Some(a), Facts { int: Some(b), .. }) => {
+                self.solver.entailed(Relation::Equal, &Operand::Var(a), &Operand::Var(*b)) != Some(false)
+            }
+            (_, others) => facts.kinds.meets(others.kinds),
+        }
+    }
+
+    /// The kinds that a value can still have.
+    #[inline]
+    pub fn kinds(&self, value: &Value) -> Kinds {
+        let value = self.resolve(value);
+        value.var().map_or_else(|| Kinds::of(value), |root| self.store.facts(root).kinds)
+    }
+
+    pub(super) fn bind_with_facts(&mut self, root: Var, value: Value) -> Step {
+        let facts = *self.store.facts(root);
+        if !self.facts_admit(&facts, &value.head()) {
+            return self.fail(|| Cause::Clash(Value::unknown(root), value));
+        }
+        let watchers = self.store.bind(root, value.clone());
+        self.wake(watchers);
+        self.impose(&value, Facts { kinds: Kinds::ALL, excluded: Default::default(), ..facts })
+    }
+
+    /// Requires of `value` all that was required of an unknown that it is now equal to.
+    pub(super) fn impose(&mut self, value: &Value, facts: Facts) -> Step {
+        if facts.kinds != Kinds::ALL {
+            self.restrict(value, facts.kinds)?;
+        }
+        if let Some(int) = facts.int {
+            self.identify(value, int)?;
+        }
+        self.require_type(value, facts.ty)?;
+        let (mut excluded, mut absent) = (facts.excluded, facts.absent);
+        while let Some((head, rest)) = self.store.split_atoms(excluded) {
+            self.exclude(value, &head)?;
+            excluded = rest;
+        }
+        while let Some((atom, rest)) = self.store.split_atoms(absent) {
+            self.keep_atom_out(&atom, value)?;
+            absent = rest;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn update(&mut self, root: Var, facts: Facts) -> Step {
+        let watchers = self.store.set_facts(root, facts);
+        self.wake(watchers);
+        if facts.ty == TypeId::ANY { Ok(()) } else { self.take_last_variant(root) }
+    }
+
+    pub fn restrict(&mut self, value: &Value, kinds: Kinds) -> Step {
+        let old = self.kinds(value);
+        if !old.meets(kinds) {
+            return self.fail(|| Cause::WrongType(value.clone()));
+        }
+        let Some(root) = self.resolve(value).var().filter(|_| old.and(kinds) != old) else { return Ok(()) };
+        self.update(root, Facts { kinds: old.and(kinds), ..*self.store.facts(root) })?;
+        self.hand_exclusions_to_solver(root)
+    }
+
+    /// Requires that `value` does not have this head.
+    pub fn exclude(&mut self, value: &Value, head: &Value) -> Step {
+        let value = self.resolved(value);
+        let Some(root) = value.var() else {
+            return if value.head().same_atom(head) { self.fail(|| Cause::Same(value.clone(), value)) } else { Ok(()) };
+        };
+        let facts = *self.store.facts(root);
+        if !facts.kinds.meets(Kinds::of(head)) || self.store.atoms(facts.excluded).take(RECENT).any(|old| old.is(head))
+        {
+            return Ok(());
+        }
+        let excluded = self.store.add_atom(facts.excluded, head.clone());
+        self.update(root, Facts { excluded, ..facts })?;
+        if facts.kinds == Kinds::INT && facts.int.is_some() {
+            self.relate(Relation::NotEqual, &value, head)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn keep_atom_out(&mut self, atom: &Value, whole: &Value) -> Step {
+        let mut open: SmallVec<[Var; 8]> = SmallVec::new();
+        let found = self.walk(std::slice::from_ref(whole), |part| match part.var() {
+            Some(root) => {
+                open.extend((!self.store.has_atom(self.store.facts(root).absent, atom)).then_some(root));
+                Visit::Skip
+            }
+            None if part.same_atom(atom) => Visit::Stop,
+            None if part.is_cell() && part.may_hold(atom) && !part.is_function() => Visit::Enter,
+            None => Visit::Skip,
+        });
+        if found.is_some() {
+            return self.fail(|| Cause::Present(atom.clone(), whole.clone()));
+        }
+        open.into_iter().try_for_each(|var| self.keep_atom_from_unknown(atom, var))
+    }
+
+    fn keep_atom_from_unknown(&mut self, atom: &Value, var: Var) -> Step {
+        let value = self.resolved(&Value::unknown(var));
+        // A fact about an earlier unknown can have fixed this one.
+        let Some(root) = value.var() else { return self.keep_atom_out(atom, &value) };
+        let facts = *self.store.facts(root);
+        if !facts.kinds.meets(Kinds::OTHER) {
+            return self.exclude(&value, atom);
+        } else if self.store.has_atom(facts.absent, atom) {
+            return Ok(());
+        }
+        let absent = self.store.add_atom(facts.absent, atom.clone());
+        self.update(root, Facts { absent, ty: self.narrowed(facts.ty, atom), ..facts })
+    }
+
+    /// The type less an absent atom. Without this, `absent Z n` for a numeral `n` would seem to have solutions.
+    fn narrowed(&self, ty: TypeId, absent: &Value) -> TypeId {
+        match absent.view() {
+            View::Data(ctor, _) if ty != TypeId::ANY => self.types.without(ty, ctor),
+            _ => ty,
+        }
+    }
+
+    pub fn require_type(&mut self, value: &Value, ty: TypeId) -> Step {
+        if ty == TypeId::ANY {
+            return Ok(());
+        }
+        let mut pending: SmallVec<[(Value, TypeId); 4]> = smallvec![(value.clone(), ty)];
+        let mut trodden = Trodden::new();
+        while let Some((value, ty)) = pending.pop() {
+            let value = self.resolved(&value);
+            match (ty, value.view()) {
+                (TypeId::ANY, _) => {}
+                (TypeId::BOOL, _) if value.truth().is_some() => {}
+                (TypeId::INT, _) => self.restrict(&value, Kinds::INT)?,
+                (TypeId::TEXT, _) => self.restrict(&value, Kinds::TEXT)?,
+                (_, View::Unknown(root)) => self.type_unknown(root, ty)?,
+                _ if trodden.again(&value, (value.identity(), ty)) => {}
+                _ => {
+                    let (variants, head) = (self.types.variants(ty), value.head());
+                    let Some(variant) = variants.iter().find(|variant| Value::atom(variant.ctor).is(&head)) else {
+                        return self.fail(|| Cause::WrongType(value.clone()));
+                    };
+                    pending.extend(value.parts().iter().cloned().zip(variant.fields.iter().copied()).rev());
+                }
+            }
+        }
+        trodden.charge(&self.meter);
+        Ok(())
+    }
+
+    fn type_unknown(&mut self, root: Var, ty: TypeId) -> Step {
+        let facts = *self.store.facts(root);
+        if facts.ty == ty {
+            return Ok(());
+        } else if !facts.kinds.meets(Kinds::OTHER) {
+            return self.fail(|| Cause::WrongType(Value::unknown(root)));
+        }
+        let ty = if facts.ty == TypeId::ANY { ty } else { self.types.both(facts.ty, ty) };
+        let ty = self.store.atoms(facts.absent).fold(ty, |ty, atom| self.narrowed(ty, atom));
+        self.update(root, Facts { kinds: Kinds::OTHER, ty, ..facts })
+    }
+
+    /// The constructors that a typed unknown can still have.
+    pub fn variants_left(&self, root: Var) -> Vec<Variant> {
+        let facts = self.store.facts(root);
+        self.types.variants(facts.ty).iter().filter(|variant| self.is_left(facts, variant)).cloned().collect()
+    }
+
+    fn is_left(&self, facts: &Facts, variant: &Variant) -> bool {
+        !self.store.has_atom(facts.excluded, &Value::atom(variant.ctor))
+    }
+
+    /// How many values its type leaves an unknown, if that is finite.
+    pub fn typed_size(&self, root: Var) -> Option<u64> {
+        let facts = self.store.facts(root);
+        let variants = (facts.ty != TypeId::ANY).then(|| self.types.variants(facts.ty))?;
+        let mut left = variants.iter().filter(|variant| self.is_left(facts, variant));
+        left.try_fold(0_u64, |sum, variant| Some(sum.saturating_add(self.types.size(variant)?)))
+    }
+
+    fn take_last_variant(&mut self, root: Var) -> Step {
+        let facts = self.store.facts(root);
+        let variants = self.types.variants(facts.ty);
+        let mut left = variants.iter().filter(|variant| self.is_left(facts, variant)).fuse();
+        let first_two = (left.next(), left.next());
+        match first_two {
+            (None, _) => self.fail(|| Cause::WrongType(Value::unknown(root))),
+            (Some(only), None) => {
+                self.spend(1)?;
+                crate::syntax::deep(|| self.give_head(root, &Value::atom(only.ctor), only.fields.len()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Binds `root` to a value with this head and fresh fields.
+    pub fn give_head(&mut self, root: Var, head: &Value, arity: usize) -> Step {
+        let value = match head.view() {
+            View::Data(ctor, _) => Value::data(ctor, arity, |_| self.store.fresh()),
+            _ => head.clone(),
+        };
+        self.bind_acyclic(root, value)
+    }
+}

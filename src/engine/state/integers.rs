@@ -1,0 +1,258 @@
+//! Arithmetic and ordering: computed on known values, and handed to the solver on unknowns.
+//!
+//! An unknown is *touched* once it is an integer with a variable in the solver. One that may still be a string can
+//! have a variable too: strings are ordered, so orderings that integers cannot meet, strings cannot meet either.
+
+use num_bigint::BigInt;
+
+use super::{Cause, Facts, Kinds, State, Step, Stop};
+use crate::core::{Arithmetic, Order};
+use crate::engine::value::{Value, Var, View};
+use crate::solver::{Conflict, Decision, IntVar, Operand, Relation, Verdict};
+
+/// One operation on numbers this long takes a fraction of a second, so limits and Ctrl-C still hold.
+pub const MOST_INTEGER_BITS: u64 = 1 << 22;
+
+impl Arithmetic {
+    /// None on overflow, and on division by zero.
+    #[inline(always)]
+    pub(in crate::engine) fn of_small(self, a: i64, b: i64) -> Option<i64> {
+        match self {
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Divide => a.checked_div(b),
+            Self::Remainder => a.checked_rem(b),
+        }
+    }
+}
+
+impl Order {
+    #[inline(always)]
+    pub(in crate::engine) fn holds<T: PartialOrd + ?Sized>(self, a: &T, b: &T) -> bool {
+        match self {
+            Self::Less => a < b,
+            Self::AtMost => a <= b,
+            Self::Greater => a > b,
+            Self::AtLeast => a >= b,
+        }
+    }
+
+    /// This order if `truth`, and else its denial.
+    pub(in crate::engine) fn when(self, truth: bool) -> Self {
+        match self {
+            _ if truth => self,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
+    fn as_relation<T>(self, a: T, b: T) -> (Relation, T, T) {
+        match self {
+            Self::Less => (Relation::Less, a, b),
+            Self::AtMost => (Relation::AtMost, a, b),
+            Self::Greater => (Relation::Less, b, a),
+            Self::AtLeast => (Relation::AtMost, b, a),
+        }
+    }
+}
+
+impl State {
+    #[inline]
+    pub fn is_touched(&self, root: Var) -> bool {
+        self.int_var(root).is_some()
+    }
+
+    /// The solver's variable for a touched unknown.
+    #[inline]
+    pub fn int_var(&self, root: Var) -> Option<IntVar> {
+        let facts = self.store.facts(root);
+        facts.int.filter(|_| facts.kinds == Kinds::INT)
+    }
+
+    pub fn all_integers_are_bounded(&self) -> bool {
+        self.int_vars.iter().all(|&int| self.solver.size(int).is_some())
+    }
+
+    /// `restrict`, where any other kind is a type fault.
+    pub fn demand(&mut self, value: &Value, kinds: Kinds, needed: &'static str) -> Step {
+        if self.kinds(value).meets(kinds) { self.restrict(value, kinds) } else { self.fault(needed, value) }
+    }
+
+    /// A value for the solver. It must be an integer, or an unknown that can be one.
+    fn operand(&mut self, value: &Value) -> Step<Operand> {
+        if let Some(known) = self.known_operand(value) {
+            return Ok(known);
+        }
+        let Some(root) = self.resolve(value).var() else { return self.fault("integers", value) };
+        let int = self.solver.new_var(root.0);
+        self.int_vars.push(int);
+        self.identify(value, int)?;
+        Ok(Operand::Var(int))
+    }
+
+    fn known_operand(&self, value: &Value) -> Option<Operand> {
+        let value = self.resolve(value);
+        match value.var() {
+            Some(root) => self.store.facts(root).int.map(Operand::Var),
+            None => value.to_int().map(Operand::Known),
+        }
+    }
+
+    /// Makes an unknown an integer that will be given values.
+    pub fn touch(&mut self, value: &Value) -> Step {
+        self.restrict(value, Kinds::INT)?;
+        self.operand(value).map(drop)
+    }
+
+    /// Says that the solver's variable `int` stands for `value`.
+    pub(super) fn identify(&mut self, value: &Value, int: IntVar) -> Step {
+        match (self.known_operand(value), self.resolve(value).var()) {
+            (Some(other), _) => self.post(Relation::Equal, &Operand::Var(int), &other),
+            (None, Some(root)) => {
+                self.update(root, Facts { int: Some(int), ..*self.store.facts(root) })?;
+                self.hand_exclusions_to_solver(root)
+            }
+            (None, None) => Ok(()),
+        }
+    }
+
+    pub(super) fn hand_exclusions_to_solver(&mut self, root: Var) -> Step {
+        let value = Value::unknown(root);
+        let Some(int) = self.resolve(&value).var().and_then(|root| self.int_var(root)) else { return Ok(()) };
+        let facts = self.store.facts(root);
+        let heads = self.store.atoms(facts.excluded).chain(self.store.atoms(facts.absent));
+        let holes: Vec<Operand> = heads.filter_map(Value::to_int).map(Operand::Known).collect();
+        holes.iter().try_for_each(|hole| self.post(Relation::NotEqual, &Operand::Var(int), hole))
+    }
+
+    pub fn relate(&mut self, relation: Relation, a: &Value, b: &Value) -> Step {
+        let (a, b) = (self.operand(a)?, self.operand(b)?);
+        self.post(relation, &a, &b)
+    }
+
+    fn post(&mut self, relation: Relation, a: &Operand, b: &Operand) -> Step {
+        let posted = self.solver.post(relation, a, b);
+        self.absorb(posted)
+    }
+
+    pub fn decide_integer(&mut self, decision: &Decision) -> Step {
+        let decided = self.solver.decide(decision);
+        self.absorb(decided)
+    }
+
+    /// Binds the unknowns that the solver has fixed. It already knows all their facts.
+    fn absorb<T>(&mut self, outcome: Result<T, Conflict>) -> Step<T> {
+        let Ok(outcome) = outcome else { return self.fail(|| Cause::Arithmetic) };
+        while let Some((tag, n)) = self.solver.pop_fixed() {
+            let (unknown, n) = (Value::unknown(Var(tag)), Value::from(&n));
+            match self.resolve(&unknown).var() {
+                Some(root) if self.is_touched(root) => {
+                    let watchers = self.store.bind(root, n);
+                    self.wake(watchers);
+                }
+                _ => self.unify(&unknown, &n)?,
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Fails if the solver can show that its constraints have no solution.
+    #[inline]
+    pub fn check_integers(&mut self) -> Step {
+        if self.solver.is_empty() {
+            return Ok(());
+        }
+        let verdict = self.solver.check();
+        self.charge_solver()?;
+        if verdict == Verdict::Unsatisfiable { self.fail(|| Cause::Arithmetic) } else { Ok(()) }
+    }
+
+    pub fn charge_solver(&mut self) -> Result<(), Stop> {
+        let work = self.solver.take_work();
+        self.spend(work)
+    }
+
+    /// `a op b`. A divisor must not be known to be zero, and an unknown one is kept from it.
+    pub fn arithmetic(&mut self, op: Arithmetic, a: &Value, b: &Value) -> Step<Value> {
+        let (a, b) = (self.resolved(a), self.resolved(b));
+        if let Some(n) = a.small().zip(b.small()).and_then(|(a, b)| op.of_small(a, b)) {
+            return Ok(Value::int(n));
+        }
+        self.demand(&a, Kinds::INT, "integers")?;
+        self.demand(&b, Kinds::INT, "integers")?;
+        if let (Some(a), Some(b)) = (a.to_bigint(), b.to_bigint()) {
+            return self.big_arithmetic(op, a, b);
+        }
+        let (a, b) = (self.operand(&a)?, self.operand(&b)?);
+        let result = self.store.fresh();
+        let root = result.var().expect("it is fresh");
+        let applied = self.solver.apply(op, &a, &b, root.0);
+        if let Ok(Operand::Var(int)) = applied {
+            self.int_vars.push(int);
+            self.update(root, Facts { kinds: Kinds::INT, int: Some(int), ..*self.store.facts(root) })?;
+        }
+        Ok(match self.absorb(applied)? {
+            Operand::Known(n) => Value::from(&n),
+            Operand::Var(_) => self.resolved(&result),
+        })
+    }
+
+    fn big_arithmetic(&mut self, op: Arithmetic, a: BigInt, b: BigInt) -> Step<Value> {
+        if op == Arithmetic::Multiply && a.bits() + b.bits() > MOST_INTEGER_BITS {
+            return self.too_large("a number has over a million digits");
+        }
+        self.spend((a.bits() + b.bits()) / 1024)?;
+        Ok(Value::big(match op {
+            Arithmetic::Add => a + b,
+            Arithmetic::Subtract => a - b,
+            Arithmetic::Multiply => a * b,
+            Arithmetic::Divide => a / b,
+            Arithmetic::Remainder => a % b,
+        }))
+    }
+
+    /// Makes `a` and `b` both integers or both strings, as far as that is known. Returns the kinds that they can be.
+    fn make_alike(&mut self, a: &Value, b: &Value) -> Step<Kinds> {
+        const NEEDED: &str = "two integers or two strings";
+        self.demand(a, Kinds::ORDERED, NEEDED)?;
+        self.demand(b, self.kinds(a), NEEDED)?;
+        self.restrict(a, self.kinds(b))?;
+        Ok(self.kinds(a))
+    }
+
+    /// Whether the order holds, if that is settled.
+    pub fn decide_order(&mut self, order: Order, a: &Value, b: &Value) -> Step<Option<bool>> {
+        if self.make_alike(a, b)? == Kinds::INT {
+            let (relation, a, b) = order.as_relation(self.operand(a)?, self.operand(b)?);
+            return Ok(self.solver.entailed(relation, &a, &b));
+        }
+        Ok(match (self.resolve(a).view(), self.resolve(b).view()) {
+            (View::Text(a), View::Text(b)) => Some(order.holds(a, b)),
+            _ => None,
+        })
+    }
+
+    /// `decide_order`, with no change to the state, and so only for integers that the solver already has.
+    pub fn order_is_settled(&self, order: Order, a: &Value, b: &Value) -> Option<bool> {
+        let (relation, a, b) = order.as_relation(self.known_operand(a)?, self.known_operand(b)?);
+        self.solver.entailed(relation, &a, &b)
+    }
+
+    /// Requires an order. Returns false if it must be looked at again, because the values may yet be strings.
+    pub fn require_order(&mut self, order: Order, a: &Value, b: &Value) -> Step<bool> {
+        match self.decide_order(order, a, b)? {
+            Some(true) => return Ok(true),
+            Some(false) => return self.fail(|| Cause::Arithmetic),
+            None => {}
+        }
+        let kinds = self.kinds(a);
+        if self.resolve(a).as_text().is_none() && self.resolve(b).as_text().is_none() {
+            let (relation, a, b) = order.as_relation(a, b);
+            self.relate(relation, a, b)?;
+        }
+        Ok(kinds == Kinds::INT)
+    }
+}

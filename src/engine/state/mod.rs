@@ -1,0 +1,176 @@
+//! The state of one path: its bindings, constraints and parked goals. It knows nothing of running code.
+//!
+//! Invariant: one mark covers the store, the agenda and the solver, so one rollback restores all three.
+
+mod agenda;
+mod compare;
+mod facts;
+mod integers;
+mod store;
+mod unify;
+mod walk;
+
+use std::rc::Rc;
+
+pub use self::agenda::{Agenda, Filling, Goal, GoalId, Stance, Task};
+pub use self::compare::{Comparison, Doubts};
+pub use self::integers::MOST_INTEGER_BITS;
+pub use self::store::{Facts, Kinds, Store};
+pub use self::unify::COMPARABLE;
+pub use self::walk::Visit;
+use super::meter::Meter;
+use super::types::Types;
+use super::value::{Value, Var};
+use crate::core::{ConstantId, ExprId};
+use crate::solver::{self, IntVar, Solver};
+
+/// Why a step went no further. `State::cause` has the details.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The path has no answers.
+    Fail,
+    /// The path met a type fault, and so has no answers.
+    Fault,
+    /// The path may have answers, but the engine cannot follow it.
+    TooLarge,
+    /// A limit was reached. The path is still open.
+    Halt,
+}
+
+pub type Step<T = ()> = Result<T, Stop>;
+
+/// What ended the last step that did not finish.
+#[derive(Clone, Debug, Default)]
+pub enum Cause {
+    #[default]
+    Unstated,
+    /// Two values that had to be equal are not.
+    Clash(Value, Value),
+    /// Two values that had to differ are equal.
+    Same(Value, Value),
+    /// The first value had to be absent from the second.
+    Present(Value, Value),
+    /// The value cannot have the kind or type that it must.
+    WrongType(Value),
+    /// The integer constraints have no solution.
+    Arithmetic,
+    /// No arm can give what is wanted of it. These are the subjects, or the captures of an `either`, and what is wanted.
+    NoArm(Vec<Value>, Option<Value>),
+    /// `fail ()`.
+    NoResult,
+    Raised(Value),
+    /// A type fault: what was needed, and the value that came instead.
+    Needed(&'static str, Value),
+    /// A top-level `let` whose search was stopped has no value.
+    Undefined(ConstantId),
+    TooLarge(&'static str),
+}
+
+pub struct State {
+    pub store: Store,
+    pub agenda: Agenda,
+    pub solver: Solver,
+    pub types: Rc<Types>,
+    pub meter: Rc<Meter>,
+    /// The expression that is running, or whose goal is.
+    pub origin: ExprId,
+    pub cause: Cause,
+    /// Whether `cause` is worth its cost on ordinary failures.
+    pub explains: bool,
+    /// Whether any unknown has been given a declared type.
+    pub has_types: bool,
+    int_vars: Vec<IntVar>,
+}
+
+pub struct Mark {
+    store: store::StoreMark,
+    agenda: agenda::AgendaMark,
+    solver: solver::Mark,
+    int_vars: u32,
+}
+
+impl State {
+    pub fn new(types: Rc<Types>, meter: Rc<Meter>, explains: bool) -> Self {
+        let mut solver = Solver::default();
+        let limits = meter.clone();
+        solver.set_interrupt(Rc::new(move || limits.must_stop_now()));
+        Self {
+            store: Store::default(),
+            agenda: Agenda::default(),
+            solver,
+            types,
+            meter,
+            origin: ExprId(0),
+            cause: Cause::Unstated,
+            explains,
+            has_types: false,
+            int_vars: Vec::new(),
+        }
+    }
+
+    pub fn mark(&mut self) -> Mark {
+        let int_vars = self.int_vars.len() as u32;
+        Mark { store: self.store.mark(), agenda: self.agenda.mark(), solver: self.solver.mark(), int_vars }
+    }
+
+    pub fn rollback(&mut self, mark: Mark) {
+        self.store.rollback(mark.store);
+        self.agenda.rollback(mark.agenda);
+        self.solver.rollback(&mark.solver);
+        self.int_vars.truncate(mark.int_vars as usize);
+    }
+
+    #[inline(always)]
+    pub fn resolve<'a>(&'a self, value: &'a Value) -> &'a Value {
+        self.store.resolve(value)
+    }
+
+    #[inline(always)]
+    pub fn resolved(&self, value: &Value) -> Value {
+        self.resolve(value).clone()
+    }
+
+    /// Wakes `goal` when the unbound unknown `root` next changes.
+    #[inline]
+    pub fn watch(&mut self, root: Var, goal: GoalId) {
+        self.store.watch(root, goal, |watcher| self.agenda.is_live(watcher));
+    }
+
+    /// Watches `value`, if it is an unbound unknown.
+    pub fn watch_value(&mut self, value: &Value, goal: GoalId) {
+        if let Some(root) = self.resolve(value).var() {
+            self.watch(root, goal);
+        }
+    }
+
+    #[inline]
+    fn wake(&mut self, watchers: store::List) {
+        self.store.watchers(watchers).for_each(|goal| self.agenda.wake(goal));
+    }
+
+    #[inline]
+    pub fn fail<T>(&mut self, cause: impl FnOnce() -> Cause) -> Step<T> {
+        if self.explains {
+            self.cause = cause();
+        }
+        Err(Stop::Fail)
+    }
+
+    #[cold]
+    pub fn fault<T>(&mut self, needed: &'static str, found: &Value) -> Step<T> {
+        self.cause = Cause::Needed(needed, found.clone());
+        Err(Stop::Fault)
+    }
+
+    #[cold]
+    pub fn too_large<T>(&mut self, what: &'static str) -> Step<T> {
+        self.cause = Cause::TooLarge(what);
+        Err(Stop::TooLarge)
+    }
+
+    /// Charges for work other than calls, and checks the limits.
+    pub fn spend(&self, fuel: u64) -> Step {
+        super::meter::add(&self.meter.fuel, fuel);
+        if self.meter.must_stop() { Err(Stop::Halt) } else { Ok(()) }
+    }
+}

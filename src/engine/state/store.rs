@@ -1,0 +1,277 @@
+//! The store: what is known about each unknown. No other module imports ena.
+//!
+//! Invariant: a rollback undoes everything since its snapshot, facts and watchers included. Alternatives share one
+//! store, so anything left behind would silently cost a sibling its answers.
+
+use ena::unify::{InPlace, InPlaceUnificationTable, NoError, Snapshot, UnifyKey, UnifyValue};
+
+use super::agenda::GoalId;
+use crate::engine::types::TypeId;
+use crate::engine::value::{Value, Var, View};
+use crate::solver::IntVar;
+
+/// A set of the three kinds of value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kinds(u8);
+
+impl Kinds {
+    pub const INT: Self = Self(1);
+    pub const TEXT: Self = Self(2);
+    pub const OTHER: Self = Self(4);
+    pub const ORDERED: Self = Self(3);
+    pub const ALL: Self = Self(7);
+
+    #[inline]
+    pub fn of(value: &Value) -> Self {
+        match value.view() {
+            View::Small(_) | View::Big(_) => Self::INT,
+            View::Text(_) => Self::TEXT,
+            _ => Self::OTHER,
+        }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// These kinds if `truth`, and else all the others.
+    pub fn when(self, truth: bool) -> Self {
+        if truth { self } else { Self(!self.0 & Self::ALL.0) }
+    }
+}
+
+/// A list in one of the store's arenas. Zero is the empty list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct List(u32);
+
+impl List {
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// What is required of an unbound unknown alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Facts {
+    pub kinds: Kinds,
+    /// `ANY`, or a type with constructors.
+    pub ty: TypeId,
+    pub int: Option<IntVar>,
+    /// Heads that it does not have.
+    pub excluded: List,
+    /// Atoms that are nowhere in it.
+    pub absent: List,
+}
+
+const NO_FACTS: Facts = Facts { kinds: Kinds::ALL, ty: TypeId::ANY, int: None, excluded: List(0), absent: List(0) };
+
+/// Facts that many unknowns share, so that they need no record of their own. `Class::facts` counts on from these.
+static COMMON_FACTS: [Facts; 4] = [
+    NO_FACTS,
+    Facts { kinds: Kinds::OTHER, ty: TypeId::BOOL, ..NO_FACTS },
+    Facts { kinds: Kinds::TEXT, ..NO_FACTS },
+    Facts { kinds: Kinds::INT, ..NO_FACTS },
+];
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    binding: Value,
+    facts: u32,
+    watchers: List,
+}
+
+impl UnifyKey for Var {
+    type Value = Class;
+
+    fn index(&self) -> u32 {
+        self.0
+    }
+
+    fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
+    fn tag() -> &'static str {
+        "unknown"
+    }
+}
+
+impl UnifyValue for Class {
+    type Error = NoError;
+
+    /// Combining facts can fail and wake goals, so the caller does it, and ena keeps the second class.
+    #[inline(always)]
+    fn unify_values(_: &Self, second: &Self) -> Result<Self, NoError> {
+        Ok(second.clone())
+    }
+}
+
+#[derive(Default)]
+pub struct Store {
+    table: InPlaceUnificationTable<Var>,
+    /// For a key that is no root, the root that it joined. ena's `find` needs `&mut`, which would make every read-only
+    /// walk clone what it meets. An entry is rewritten at each union, so it needs no undoing.
+    joined: Vec<Value>,
+    facts: Vec<Facts>,
+    atoms: Vec<(Value, List)>,
+    watchers: Vec<(GoalId, List)>,
+}
+
+pub struct StoreMark {
+    snapshot: Snapshot<InPlace<Var>>,
+    facts: u32,
+    atoms: u32,
+    watchers: u32,
+}
+
+impl Store {
+    pub fn mark(&mut self) -> StoreMark {
+        StoreMark {
+            snapshot: self.table.snapshot(),
+            facts: self.facts.len() as u32,
+            atoms: self.atoms.len() as u32,
+            watchers: self.watchers.len() as u32,
+        }
+    }
+
+    /// Later marks are spent too.
+    pub fn rollback(&mut self, mark: StoreMark) {
+        self.table.rollback_to(mark.snapshot);
+        self.facts.truncate(mark.facts as usize);
+        self.atoms.truncate(mark.atoms as usize);
+        self.watchers.truncate(mark.watchers as usize);
+    }
+
+    /// The number of unknowns made so far, which is also the next one's key.
+    pub fn count(&self) -> u32 {
+        self.table.len() as u32
+    }
+
+    #[inline]
+    pub fn fresh(&mut self) -> Value {
+        Value::unknown(self.table.new_key(Class { binding: Value::EMPTY, facts: 0, watchers: List(0) }))
+    }
+
+    pub fn fresh_bool(&mut self) -> Value {
+        Value::unknown(self.table.new_key(Class { binding: Value::EMPTY, facts: 1, watchers: List(0) }))
+    }
+
+    /// What `value` stands for at its top: no unknown, or else the root of an unbound class.
+    #[inline(always)]
+    pub fn resolve<'a>(&'a self, mut value: &'a Value) -> &'a Value {
+        while let Some(var) = value.var() {
+            match self.table.try_probe_value(var) {
+                Some(class) if class.binding.is(&Value::EMPTY) => break,
+                Some(class) => return &class.binding,
+                None => value = &self.joined[var.0 as usize],
+            }
+        }
+        value
+    }
+
+    #[inline(always)]
+    fn class(&self, root: Var) -> &Class {
+        self.table.try_probe_value(root).expect("only a resolved unknown is looked up")
+    }
+
+    #[inline(always)]
+    pub fn has_facts(&self, root: Var) -> bool {
+        self.class(root).facts != 0
+    }
+
+    #[inline(always)]
+    pub fn facts(&self, root: Var) -> &Facts {
+        let index = self.class(root).facts as usize;
+        COMMON_FACTS.get(index).unwrap_or_else(|| &self.facts[index - COMMON_FACTS.len()])
+    }
+
+    /// Returns the watchers, which watch it no longer.
+    pub fn set_facts(&mut self, root: Var, facts: Facts) -> List {
+        let index = COMMON_FACTS.iter().position(|common| *common == facts).unwrap_or_else(|| {
+            self.facts.push(facts);
+            self.facts.len() + COMMON_FACTS.len() - 1
+        });
+        self.replace(root, Class { binding: Value::EMPTY, facts: index as u32, watchers: List(0) })
+    }
+
+    /// Binds `root` to what is no unknown, and returns its watchers.
+    #[inline]
+    pub fn bind(&mut self, root: Var, value: Value) -> List {
+        self.replace(root, Class { binding: value, facts: 0, watchers: List(0) })
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, root: Var, class: Class) -> List {
+        let watchers = self.watchers_of(root);
+        self.table.union_value(root, class);
+        watchers
+    }
+
+    /// Joins two classes into one with the facts and watchers of `kept`, and returns its root.
+    pub fn join(&mut self, lost: Var, kept: Var) -> Var {
+        self.table.union(lost, kept);
+        let (root, other) = if self.table.try_probe_value(kept).is_some() { (kept, lost) } else { (lost, kept) };
+        if self.joined.len() <= other.0 as usize {
+            self.joined.resize(self.table.len(), Value::EMPTY);
+        }
+        self.joined[other.0 as usize] = Value::unknown(root);
+        root
+    }
+
+    #[inline(always)]
+    pub fn watchers_of(&self, root: Var) -> List {
+        self.class(root).watchers
+    }
+
+    /// Adds a watcher. Finished ones at the front are dropped, or a long search would walk them again and again.
+    pub fn watch(&mut self, root: Var, goal: GoalId, is_live: impl Fn(GoalId) -> bool) {
+        let mut rest = self.watchers_of(root);
+        while let Some(&(first, next)) = self.watchers.get((rest.0 as usize).wrapping_sub(1)) {
+            if first == goal {
+                return;
+            } else if is_live(first) {
+                break;
+            }
+            rest = next;
+        }
+        self.watchers.push((goal, rest));
+        let watchers = List(self.watchers.len() as u32);
+        self.table.union_value(root, Class { binding: Value::EMPTY, facts: self.class(root).facts, watchers });
+    }
+
+    pub fn watchers(&self, list: List) -> impl Iterator<Item = GoalId> {
+        items(&self.watchers, list).copied()
+    }
+
+    pub fn atoms(&self, list: List) -> impl Iterator<Item = &Value> {
+        items(&self.atoms, list)
+    }
+
+    /// The first atom of a list and the rest, for a loop that changes the store as it goes.
+    pub fn split_atoms(&self, list: List) -> Option<(Value, List)> {
+        self.atoms.get((list.0 as usize).wrapping_sub(1)).cloned()
+    }
+
+    #[inline]
+    pub fn has_atom(&self, list: List, atom: &Value) -> bool {
+        self.atoms(list).any(|listed| listed.same_atom(atom))
+    }
+
+    pub fn add_atom(&mut self, list: List, atom: Value) -> List {
+        self.atoms.push((atom, list));
+        List(self.atoms.len() as u32)
+    }
+}
+
+#[inline(always)]
+fn items<T>(arena: &[(T, List)], mut list: List) -> impl Iterator<Item = &T> {
+    std::iter::from_fn(move || {
+        let (item, rest) = arena.get((list.0 as usize).wrapping_sub(1))?;
+        list = *rest;
+        Some(item)
+    })
+}

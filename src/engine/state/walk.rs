@@ -1,0 +1,162 @@
+//! Walks over values. None uses the native stack, and none takes exponential time on values that share parts.
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::State;
+use crate::engine::meter::{Meter, add};
+use crate::engine::value::{Value, Var};
+
+pub enum Visit {
+    Enter,
+    Skip,
+    Stop,
+}
+
+/// Tells a long walk which cells it has been through.
+pub(super) struct Trodden<K> {
+    cells: u64,
+    seen: Option<FxHashSet<K>>,
+}
+
+/// Most walks are shorter than this, and keep no record.
+const SHORT_WALK: u64 = 512;
+const CELLS_PER_FUEL: u64 = 8;
+
+impl<K: Hash + Eq> Trodden<K> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { cells: 0, seen: None }
+    }
+
+    #[inline(always)]
+    pub fn again(&mut self, cell: &Value, key: K) -> bool {
+        self.cells += 1;
+        self.cells > SHORT_WALK && self.record(cell, key)
+    }
+
+    fn record(&mut self, cell: &Value, key: K) -> bool {
+        // Only a cell with two ways down can multiply the work, so a long list of atoms is never recorded.
+        let branches = cell.parts().iter().filter(|part| !part.is_plain_atom()).count() > 1;
+        branches && !self.seen.get_or_insert_default().insert(key)
+    }
+
+    #[inline(always)]
+    pub fn charge(&self, meter: &Meter) {
+        add(&meter.fuel, self.cells / CELLS_PER_FUEL);
+    }
+}
+
+impl State {
+    /// Shows `visit` the resolved parts of `roots`, left to right. Returns the one at which it stopped.
+    #[inline(always)]
+    pub fn walk<'a>(&'a self, roots: &'a [Value], mut visit: impl FnMut(&'a Value) -> Visit) -> Option<&'a Value> {
+        let mut pending: SmallVec<[&[Value]; 16]> = SmallVec::new();
+        let mut trodden = Trodden::new();
+        let mut parts = roots;
+        let stopped_at = loop {
+            let Some((part, rest)) = parts.split_first() else {
+                let Some(outer) = pending.pop() else { break None };
+                parts = outer;
+                continue;
+            };
+            parts = rest;
+            let value = self.resolve(part);
+            match visit(value) {
+                Visit::Stop => break Some(value),
+                Visit::Enter if value.is_cell() && !trodden.again(value, value.identity()) => {
+                    if !rest.is_empty() {
+                        pending.push(rest);
+                    }
+                    parts = value.parts();
+                }
+                Visit::Enter | Visit::Skip => {}
+            }
+        };
+        trodden.charge(&self.meter);
+        stopped_at
+    }
+
+    /// The first unbound unknown in `roots` that passes `test`, looking through closures too.
+    #[inline(always)]
+    pub fn find_unknown(&self, roots: &[Value], mut test: impl FnMut(Var) -> bool) -> Option<Var> {
+        let visit = |value: &Value| match value.var() {
+            Some(var) if test(var) => Visit::Stop,
+            None if !value.is_ground() => Visit::Enter,
+            _ => Visit::Skip,
+        };
+        self.walk(roots, visit).and_then(Value::var)
+    }
+
+    pub fn first_unknown(&self, roots: &[Value]) -> Option<Var> {
+        self.find_unknown(roots, |_| true)
+    }
+
+    /// The unbound unknowns in `roots`, in order of appearance.
+    pub fn unknowns(&self, roots: &[Value]) -> Vec<Var> {
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        self.find_unknown(roots, |var| {
+            found.extend(seen.insert(var).then_some(var));
+            false
+        });
+        found
+    }
+
+    /// A copy of `value` that does not depend on this state, with `replace` applied to each unbound unknown.
+    pub fn export(&self, value: &Value, mut replace: impl FnMut(Var) -> Value) -> Value {
+        let keep = |value: &Value| value.is_ground();
+        rebuild(value, |part| self.resolved(part), keep, |leaf| leaf.var().map_or_else(|| leaf.clone(), &mut replace))
+    }
+
+    /// An exported value, with its unknowns numbered on from `first`.
+    pub fn import(value: &Value, first: u32) -> Value {
+        let shift = |leaf: &Value| leaf.var().map_or_else(|| leaf.clone(), |var| Value::unknown(Var(first + var.0)));
+        rebuild(value, Value::clone, Value::is_ground, shift)
+    }
+
+    /// `value` with a fresh unknown for each wildcard.
+    pub(super) fn without_wildcards(&mut self, value: &Value) -> Value {
+        rebuild(value, Value::clone, |part| !part.holds_wildcard(), |_| self.store.fresh())
+    }
+}
+
+/// Copies what `open` makes of `root`, but for the parts to `keep`. `leaf` replaces the others that are no cells.
+fn rebuild(
+    root: &Value,
+    open: impl Fn(&Value) -> Value,
+    keep: impl Fn(&Value) -> bool,
+    mut leaf: impl FnMut(&Value) -> Value,
+) -> Value {
+    let mut copies: FxHashMap<u64, Value> = FxHashMap::default();
+    let mut unfinished: Vec<(Value, usize)> = Vec::new();
+    let mut built: Vec<Value> = Vec::new();
+    let mut next = open(root);
+    let mut cells = 0;
+    loop {
+        if keep(&next) {
+            built.push(next);
+        } else if !next.is_cell() {
+            built.push(leaf(&next));
+        } else if let Some(copy) = copies.get(&next.identity()) {
+            built.push(copy.clone());
+        } else {
+            unfinished.push((next, built.len()));
+        }
+        next = loop {
+            let Some((cell, start)) = unfinished.last() else { return built.swap_remove(0) };
+            if let Some(part) = cell.parts().get(built.len() - start) {
+                break open(part);
+            }
+            let copy = cell.with_fields(|index| built[start + index].take());
+            built.truncate(*start);
+            cells += 1;
+            if cells > SHORT_WALK {
+                copies.insert(cell.identity(), copy.clone());
+            }
+            built.push(copy);
+            unfinished.pop();
+        };
+    }
+}

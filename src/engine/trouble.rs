@@ -1,0 +1,119 @@
+//! Puts a raised error or a type fault into words.
+
+use rustc_hash::FxHashMap;
+
+use super::machine::Machine;
+use super::state::{Cause, Kinds, State};
+use super::types::TypeId;
+use super::value::{Value, Var, View};
+use super::{Engine, Trouble};
+use crate::core::{Arithmetic, Conditional, CtorId, ExprKind, Order, Primitive};
+
+impl Engine {
+    /// A value of a live state as short text, with its unknowns numbered from `_0`.
+    pub fn show_in(&self, state: &State, value: &Value) -> String {
+        self.show(&numbered(state, value))
+    }
+
+    pub(super) fn debug(&self, state: &State, value: &Value) {
+        if let Some(sink) = &self.debug_sink {
+            sink(&super::Printer::new(self.program(), super::answer::LONGEST_PRINTED).print(&numbered(state, value)));
+        }
+    }
+
+    /// Describes the error or the fault that ended the machine's last step.
+    pub fn trouble(&self, machine: &Machine) -> Trouble {
+        let (program, state) = (self.program(), &machine.state);
+        let origin = &program[state.origin];
+        let (text, hint) = match &state.cause {
+            Cause::Raised(error) => (self.show_in(state, error), error_hint(state.resolve(error))),
+            Cause::Needed(needed, found) => {
+                let found = state.resolve(found);
+                (
+                    format!("{} {needed}, but got {}", subject(&origin.kind, needed), self.describe(state, found)),
+                    fault_hint(&origin.kind, found),
+                )
+            }
+            Cause::Undefined(constant) => {
+                (format!("`{}` has no value", program[*constant].name), Some("the search for its value was stopped"))
+            }
+            cause => unreachable!("{cause:?} is neither an error nor a fault"),
+        };
+        let called_from = machine.called_from.map(|call| program[call].span);
+        Trouble { span: origin.span, called_from, text, hint: hint.map(str::to_owned) }
+    }
+
+    fn describe(&self, state: &State, value: &Value) -> String {
+        match (value.view(), value.var().map(|root| state.store.facts(root))) {
+            (View::Function(function, _), _) => self.program()[function]
+                .name
+                .as_ref()
+                .map_or("a function".to_owned(), |name| format!("the function `{name}`")),
+            (_, Some(facts)) if facts.ty != TypeId::ANY => {
+                format!("an unknown of type {}", self.types.names(facts.ty).join(" and "))
+            }
+            (_, Some(facts)) if facts.kinds == Kinds::INT => "an unknown integer".to_owned(),
+            (_, Some(facts)) if facts.kinds == Kinds::TEXT => "an unknown string".to_owned(),
+            (_, Some(_)) => "an unknown that cannot be one".to_owned(),
+            _ => self.show_in(state, value),
+        }
+    }
+}
+
+fn numbered(state: &State, value: &Value) -> Value {
+    let mut numbers = FxHashMap::default();
+    state.export(value, |root| {
+        let next = Var(numbers.len() as u32);
+        Value::unknown(*numbers.entry(root).or_insert(next))
+    })
+}
+
+fn subject(kind: &ExprKind, needed: &str) -> String {
+    let symbol = match kind {
+        _ if needed == super::machine::BOOLEAN => return "a condition or a goal needs".to_owned(),
+        ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Add), _) => "+",
+        ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Subtract), _) => "-",
+        ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Multiply), _) => "*",
+        ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Divide), _) => "/",
+        ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Remainder), _) => "%",
+        ExprKind::Primitive(Primitive::Order(Order::Less), _) => "<",
+        ExprKind::Primitive(Primitive::Order(Order::AtMost), _) => "<=",
+        ExprKind::Primitive(Primitive::Order(Order::Greater), _) => ">",
+        ExprKind::Primitive(Primitive::Order(Order::AtLeast), _) => ">=",
+        ExprKind::Primitive(Primitive::NotEqual, _) => "!=",
+        ExprKind::Primitive(Primitive::Chars, _) => "chars",
+        ExprKind::Primitive(Primitive::Cat, _) => "cat",
+        ExprKind::Primitive(Primitive::Absent, _) => "absent",
+        ExprKind::Grab { .. } if needed != super::state::COMPARABLE => "grab",
+        ExprKind::Apply(..) if needed != super::state::COMPARABLE => return "a call needs".to_owned(),
+        _ => "==",
+    };
+    format!("`{symbol}` needs")
+}
+
+fn error_hint(error: &Value) -> Option<&'static str> {
+    match error.view() {
+        View::Data(CtorId::NO_MATCH, _) => Some("no arm fits the value; add one for it, or a last arm `| _ -> ...`"),
+        View::Data(CtorId::DIVISION_BY_ZERO, _) => Some("the divisor is 0; test for that first"),
+        _ => None,
+    }
+}
+
+fn fault_hint(kind: &ExprKind, found: &Value) -> Option<&'static str> {
+    Some(match (kind, found.view()) {
+        (_, View::Function(..)) => "a function cannot be compared or computed with; is an argument missing?",
+        (ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Add), _), View::Text(_)) => {
+            "to join strings, use `cat a b`"
+        }
+        (ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Add), _), View::Data(CtorId::CONS | CtorId::NIL, _)) => {
+            "to join lists, use `++`"
+        }
+        (ExprKind::Primitive(Primitive::Arithmetic(_), _), _) => "arithmetic works on integers only",
+        (ExprKind::Primitive(Primitive::Order(_), _), _) => "only integers, and strings, have an order",
+        (ExprKind::Primitive(Primitive::Chars | Primitive::Cat, _), _) => "`show v` gives the text of any value",
+        (ExprKind::Apply(..), _) => "is there an argument too many, or an operator or a comma missing?",
+        (ExprKind::Grab { .. }, _) => "write a number of answers, or `all`",
+        (ExprKind::If { written: Conditional::If, .. }, _) => return None,
+        _ => "this must be `true` or `false`; to test a value, compare it with `==`",
+    })
+}

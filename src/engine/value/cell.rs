@@ -1,0 +1,241 @@
+//! The memory behind values. All the `unsafe` that one-word values need is here.
+//!
+//! Invariant: a word whose tag is zero is the address of a live `Header` whose count includes that word. The header
+//! is followed by `len` values, or by one `Boxed` if its head is `BOXED`. A cell never changes once it is built.
+//!
+//! An enum over `Rc<[Value]>` would be safe, but it is three words wide, and it is dropped by native recursion.
+
+use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ptr;
+
+use num_bigint::BigInt;
+
+use super::{CLOSURE, HOLDS_NUMBER_OR_LONG_TEXT, Value};
+
+/// The head of a cell that holds a `Boxed`. Constructors are below it, and closures above.
+pub const BOXED: u32 = CLOSURE - 1;
+
+pub const TAG_BYTE: usize = if cfg!(target_endian = "little") { 0 } else { 7 };
+pub const TEXT_START: usize = if cfg!(target_endian = "little") { 1 } else { 0 };
+
+#[derive(PartialEq, Eq)]
+pub enum Boxed {
+    Big(BigInt),
+    Text(Box<str>),
+}
+
+#[repr(C, align(8))]
+struct Header {
+    count: u32,
+    head: u32,
+    len: u32,
+    summary: u32,
+}
+
+#[repr(C)]
+struct BoxedCell {
+    header: Header,
+    content: Boxed,
+}
+
+/// A borrowed cell.
+#[derive(Clone, Copy)]
+pub struct CellRef<'a>(*mut Header, PhantomData<&'a Value>);
+
+impl<'a> CellRef<'a> {
+    #[inline(always)]
+    pub fn head(self) -> u32 {
+        // SAFETY: the borrowed value keeps the header alive.
+        unsafe { (*self.0).head }
+    }
+
+    #[inline(always)]
+    pub fn summary(self) -> u32 {
+        // SAFETY: as for `head`.
+        unsafe { (*self.0).summary }
+    }
+
+    #[inline(always)]
+    pub fn fields(self) -> &'a [Value] {
+        // SAFETY: `len` values follow the header (none, for a boxed cell), and they never change.
+        unsafe { std::slice::from_raw_parts(self.0.add(1).cast(), (*self.0).len as usize) }
+    }
+
+    #[inline(always)]
+    pub fn boxed(self) -> Option<&'a Boxed> {
+        // SAFETY: only `Value::boxed` makes a cell with this head.
+        (self.head() == BOXED).then(|| unsafe { &(*self.0.cast::<BoxedCell>()).content })
+    }
+}
+
+impl Value {
+    #[inline(always)]
+    pub(super) fn cell(&self) -> Option<CellRef<'_>> {
+        self.is_cell().then(|| CellRef(self.address(), PhantomData))
+    }
+
+    #[inline(always)]
+    fn address(&self) -> *mut Header {
+        ptr::with_exposed_provenance_mut(self.bits as usize)
+    }
+
+    #[inline(always)]
+    fn owning(cell: *mut Header) -> Self {
+        Self { bits: cell.expose_provenance() as u64, one_thread: PhantomData }
+    }
+
+    pub(super) fn boxed(content: Boxed) -> Self {
+        let header = Header { count: 1, head: BOXED, len: 0, summary: HOLDS_NUMBER_OR_LONG_TEXT };
+        Self::owning(Box::into_raw(Box::new(BoxedCell { header, content })).cast())
+    }
+
+    #[inline(always)]
+    pub(super) fn compound(head: u32, mut summary: u32, len: usize, mut field: impl FnMut(usize) -> Value) -> Self {
+        debug_assert_ne!(head, BOXED);
+        let cell = allocate(len);
+        // SAFETY: the allocation has room for the header and `len` values. If `field` panics, it only leaks.
+        unsafe {
+            for index in 0..len {
+                let value = field(index);
+                summary |= value.summary();
+                cell.add(1).cast::<Value>().add(index).write(value);
+            }
+            cell.write(Header { count: 1, head, len: len as u32, summary });
+        }
+        Self::owning(cell)
+    }
+
+    /// The text of a word with the tag of a short string.
+    pub(super) fn short_text(&self) -> &str {
+        // SAFETY: any `u64` is eight bytes, and `Value::text` copied these from a `str`.
+        unsafe {
+            let bytes = &*ptr::from_ref(&self.bits).cast::<[u8; 8]>();
+            std::str::from_utf8_unchecked(&bytes[TEXT_START..][..usize::from(bytes[TAG_BYTE] >> 3)])
+        }
+    }
+}
+
+impl Clone for Value {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        if self.is_cell() {
+            // SAFETY: the cell is alive, and no other thread can see it.
+            let count = unsafe { &mut (*self.address()).count };
+            *count = count.checked_add(1).unwrap_or_else(|| std::process::abort());
+        }
+        Self { bits: self.bits, one_thread: PhantomData }
+    }
+}
+
+impl Drop for Value {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_cell() {
+            let cell = self.address();
+            // SAFETY: this word is one of those counted, and the last of them frees the cell.
+            unsafe {
+                (*cell).count -= 1;
+                if (*cell).count == 0 {
+                    destroy(cell);
+                }
+            }
+        }
+    }
+}
+
+/// Frees a cell and all that only it held. Dead cells wait in a list linked through their first word.
+///
+/// # Safety
+/// No value refers to `cell`.
+#[inline(never)]
+unsafe extern "C" fn destroy(mut cell: *mut Header) {
+    // SAFETY: a cell is linked only once its count is zero, and the link spares `len`, which is all that is read later.
+    unsafe {
+        if (*cell).head == BOXED {
+            return drop(Box::from_raw(cell.cast::<BoxedCell>()));
+        }
+        let mut waiting: *mut Header = ptr::null_mut();
+        loop {
+            for field in CellRef(cell, PhantomData).fields().iter().filter(|field| field.is_cell()) {
+                let child = field.address();
+                (*child).count -= 1;
+                if (*child).count > 0 {
+                } else if (*child).head == BOXED {
+                    destroy(child);
+                } else {
+                    child.cast::<*mut Header>().write(waiting);
+                    waiting = child;
+                }
+            }
+            release(cell, (*cell).len as usize);
+            if waiting.is_null() {
+                return;
+            }
+            cell = waiting;
+            waiting = cell.cast::<*mut Header>().read();
+        }
+    }
+}
+
+/// Freed cells of one size, linked through their first word.
+struct Spares {
+    first: Cell<*mut Header>,
+    count: Cell<u32>,
+}
+
+const SPARE_SIZES: usize = 5;
+/// Beyond this, cells go back to the allocator, so that the memory limit sees them go.
+const MOST_SPARES: u32 = 8192;
+
+thread_local! {
+    static SPARES: [Spares; SPARE_SIZES] =
+        const { [const { Spares { first: Cell::new(ptr::null_mut()), count: Cell::new(0) } }; SPARE_SIZES] };
+}
+
+fn layout(len: usize) -> Layout {
+    Layout::array::<u64>(len + size_of::<Header>() / size_of::<u64>())
+        .and_then(|layout| layout.align_to(align_of::<Header>()))
+        .expect("a cell has no more fields than a source file has characters")
+}
+
+#[inline(always)]
+fn allocate(len: usize) -> *mut Header {
+    SPARES.with(|spares| match spares.get(len) {
+        Some(spares) if spares.count.get() > 0 => {
+            let cell = spares.first.get();
+            // SAFETY: `release` wrote the link.
+            spares.first.set(unsafe { cell.cast::<*mut Header>().read() });
+            spares.count.set(spares.count.get() - 1);
+            cell
+        }
+        _ => allocate_anew(len),
+    })
+}
+
+#[inline(never)]
+fn allocate_anew(len: usize) -> *mut Header {
+    // SAFETY: the layout includes a header, so its size is not zero.
+    let cell = unsafe { alloc(layout(len)) };
+    if cell.is_null() {
+        handle_alloc_error(layout(len));
+    }
+    cell.cast()
+}
+
+/// # Safety
+/// `cell` came from `allocate(len)`, and is not used again.
+#[inline(always)]
+unsafe fn release(cell: *mut Header, len: usize) {
+    // SAFETY: the caller gives the memory up.
+    SPARES.with(|spares| unsafe {
+        match spares.get(len) {
+            Some(spares) if spares.count.get() < MOST_SPARES => {
+                cell.cast::<*mut Header>().write(spares.first.replace(cell));
+                spares.count.set(spares.count.get() + 1);
+            }
+            _ => dealloc(cell.cast(), layout(len)),
+        }
+    });
+}
