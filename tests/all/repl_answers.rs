@@ -87,7 +87,7 @@ fn a_silent_search_shows_a_live_line_and_ctrl_c_keeps_the_definitions() {
     repl.send(&format!("\x1b[200~{SPIN}\nspin 0\nlet later = 2\x1b[201~\r"));
     repl.wait_for("searching: ");
     assert!(repl.wait_for(" steps, ").parse::<u64>().unwrap() > 0);
-    repl.wait_for("open paths");
+    repl.wait_for("1 open path ");
     repl.send("\x03");
     let output = repl.until_prompt();
     assert!(output.starts_with("-- stopped after 0 answers: interrupted\n"), "{output}");

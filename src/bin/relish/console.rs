@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use relish::engine::Stats;
-use relish::syntax::{Diagnostic, Sources};
+use relish::syntax::{Diagnostic, Sources, counted};
 use relish::{Message, Severity};
 
 const SILENCE: Duration = Duration::from_secs(1);
@@ -100,8 +100,9 @@ pub fn progress(stats: &Stats) {
         None => NEXT_DRAW.set(Some(now + SILENCE)),
         Some(due) if now < due => {}
         Some(_) => {
-            let mut line =
-                format!("searching: {} steps, {} open paths (Ctrl-C stops)", stats.steps(), stats.open_paths);
+            // A search that has not yet forked counts no path, but is on one.
+            let paths = counted(stats.open_paths.max(1) as usize, "open path");
+            let mut line = format!("searching: {} steps, {paths} (Ctrl-C stops)", stats.steps());
             // A line that wraps could not be wiped.
             if let Some((width, _)) = terminal_size::terminal_size_of(io::stderr()) {
                 line.truncate(usize::from(width.0).saturating_sub(3));
