@@ -96,7 +96,7 @@ fn every_way_to_save_a_file_gives_the_same_text() {
 
 #[test]
 fn bytes_that_are_not_text_are_named() {
-    let files: [&[u8]; 4] = [b"1\r\nlet caf\xE9 = 1\r\n2", b"\x93a\x94", b"\xFF\xFE1\0\0\xD8", b"\xFF\xFE\0\01\0\0\0"];
+    let files: [&[u8]; 4] = [b"1\r\nlet caf\xE9 = 1\r\n2", b"\x93a\x94", b"\xFF\xFE1\0\0\xD8", b"\xFF\xFE\0\0A\0\0\0"];
     let reports = files.map(|bytes| messages(Input::Bytes { name: "test.rel", bytes }));
     insta::assert_snapshot!("encodings", reports.join("\n"), "");
 }
