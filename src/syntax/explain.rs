@@ -69,8 +69,8 @@ impl<'a> Stuck<'a> {
     }
 
     fn lacks(&self, opener: Token<'a>, wanted: &str) -> Diagnostic {
-        if let Some(last) = self.before(opener).filter(|_| wanted == "in" && opener.start == opener.line_start)
-            && self.open.len() == 1
+        if let Some(last) =
+            self.before(opener).filter(|last| wanted == "in" && last.text != "in" && opener.start == opener.line_start)
         {
             return self
                 .error(last, format!("expected an expression after `{}`", last.text), "the item is cut off here")

@@ -160,6 +160,13 @@ impl Stuck<'_> {
             {
                 ("this `|` is outside any `match`", ONE_CLAUSE)
             }
+            "->" if self.ends_item() && self.item.get(1).is_some_and(|second| second.text == "::") => {
+                ("functions have no type signatures", "remove this line; `spec f (x : Int)` names a function's inputs")
+            }
+            "." if after_constructor && self.follows_expression() => (
+                "this `.` is not part of a name",
+                "write `Module.name` with no space; constructors are never qualified",
+            ),
             "then" if has_word("elif") || has_word("elsif") => ("this `then` has no `if`", "write `else if`"),
             "|" if self.is_inside("[") => ("`|` has no meaning in a list", "a head and a tail are written `x :: rest`"),
             "*" if self.previous_is("(") && self.previous()?.end() == found.start => {
@@ -178,7 +185,7 @@ impl Stuck<'_> {
                 "`:` gives a type only to an unknown or in a `spec`",
                 "remove the type; a head and a tail are written `x :: rest`",
             ),
-            "." if self.follows_expression() && self.ends_item() && !after_constructor => {
+            "." if self.follows_expression() && self.ends_item() => {
                 ("an item does not end in `.`", "remove it; facts are arms of an `either` in a function")
             }
             _ if in_variant && (found.can_end() || matches!(found.text, "(" | "[")) => (

@@ -249,9 +249,10 @@ proptest::proptest! {
     #[test]
     fn damaged_programs_get_a_message(edits in proptest::collection::vec((0..1_000_usize, 0..1_000_usize), 1..4)) {
         static START: std::sync::LazyLock<(Program, Scope)> = std::sync::LazyLock::new(prelude);
-        let sound = "data T(a) = A | B( a , [ Int ] ) \nletrec f x ( y , _ ) = match x with | B( p , q :: _ ) when p > - 1 \
-                     -> f q y | _ -> \"é\" end and g = fun z -> let w = z in if w then A else u where u free \nspec f \
-                     ( x : T(Int) ) when true \ngrab all ( exists v . either v == [ 1 ] | try v with e -> e end end )";
+        let sound = "data T(a) = A | B( a , [ Int ] ) \nletrec f x ( y , _ ) = match x with | B( p , q :: _ ) \
+                     when p > - 1 -> f q y | _ -> \"é\" end and g = fun z -> let w = z in if w then A else u \
+                     where u free \nspec f ( x : T(Int) ) when true \
+                     \ngrab all ( exists v . either v == [ 1 ] | try v with e -> e end end )";
         static IS_SOUND: std::sync::Once = std::sync::Once::new();
         IS_SOUND.call_once(|| drop(loaded(sound)));
         let mut words: Vec<_> = sound.split(' ').collect();

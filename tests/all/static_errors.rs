@@ -43,6 +43,7 @@ fn unclosed_constructs() {
             "match 1 | _ -> 2 end",
             "let xs = [1, (2, 3]",
             "let x = (1 + 2\ngrab 1 (x)",
+            "let x = (1 +\nlet y = 2",
             "1 + 2)",
             "let s = \"abc\nlet t = 1",
         ],
@@ -143,6 +144,8 @@ fn habits_from_other_languages() {
             "1.5",
             "0x1F",
             "7 mod 2",
+            "double :: Int -> Int",
+            "Peano.Z",
         ],
     );
 }
