@@ -92,7 +92,7 @@ impl<'a> Lowering<'a> {
                 .related(self.program[first].span, "first here")
                 .hint("give this one another name");
             self.error(
-                error.note(format!("to ask that two parts be equal, give a `match` arm a guard: `when {x} == {x}2`")),
+                error.note(format!("to ask that two parts be equal, guard a `match` arm with `when`: `when {x} == {x}2`")),
             );
         }
         self.locals.bind(name.text, Meaning::Variable(local, binder));
