@@ -25,6 +25,9 @@ pub trait Observer {
 
     /// A branch has been tried for the first time. The machine is as the step left it, even if it failed.
     fn tried(&self, _engine: &Engine, _machine: &mut Machine, _trial: &Trial<'_>) {}
+
+    /// The side search that started from a twin of `region` has won, and takes its place.
+    fn replaced(&self, _region: &Branch) {}
 }
 
 pub struct Trial<'a> {
@@ -38,13 +41,15 @@ pub struct Trial<'a> {
     pub is_aside: bool,
 }
 
-/// Something that happened on a path. A rollback forgets it.
+/// Something that happened on a path. A rollback forgets it. Its values are glimpses, taken at the time.
 #[derive(Clone, Debug)]
 pub enum Event {
     Visit(ExprId),
     Call {
         function: FunctionId,
         args: Vec<Value>,
+        /// The result that the caller needs, if it has said.
+        wanted: Option<Value>,
     },
     /// The result is an unknown, or holds one, if part of the call has parked.
     Return {
@@ -53,6 +58,8 @@ pub enum Event {
     },
     Named(LocalId, Value),
     Parked(GoalId),
+    /// A goal or a constraint is looked at again, because one of its unknowns has changed.
+    Woken(GoalId),
     /// A goal leaves the agenda. What follows is its work.
     Resumed(GoalId),
 }

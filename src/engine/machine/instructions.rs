@@ -9,7 +9,7 @@ use super::calls::Flow;
 use super::run::{peek, take};
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
-use crate::engine::code::{Block, Handler, Note, Op, Operand};
+use crate::engine::code::{Block, Handler, Mode, Note, Op, Operand};
 use crate::engine::observer::Event;
 use crate::engine::state::{Cause, Kinds, Step, Stop};
 use crate::engine::types::TypeId;
@@ -129,7 +129,7 @@ impl Machine {
     }
 
     fn note(&mut self, engine: &Engine, note: Note, block: &Block, base: usize) {
-        let value = |operand| peek(&self.stack[base..], &block.constants, operand).clone();
+        let value = |operand| peek(&self.stack[base..], &block.constants, operand);
         self.events.push(match note {
             Note::Visit => {
                 engine.observer().inspect(|observer| observer.visited(self.state.origin));
@@ -137,11 +137,16 @@ impl Machine {
             }
             Note::Call(function) => {
                 let definition = &engine.program()[function];
-                let args = self.stack[base + definition.captures.len()..][..definition.params.len()].to_vec();
-                Event::Call { function, args }
+                let (args, rest) = self.stack[base + definition.captures.len()..].split_at(definition.params.len());
+                let wanted = match block.mode {
+                    Mode::Value => None,
+                    Mode::Term => Some(self.state.glimpse(&rest[0])),
+                    Mode::Bool { truth, .. } => Some(Value::bool(truth)),
+                };
+                Event::Call { function, args: args.iter().map(|arg| self.state.glimpse(arg)).collect(), wanted }
             }
-            Note::Return(function, result) => Event::Return { function, result: value(result) },
-            Note::Named(local, operand) => Event::Named(local, value(operand)),
+            Note::Return(function, result) => Event::Return { function, result: self.state.glimpse(value(result)) },
+            Note::Named(local, operand) => Event::Named(local, self.state.resolved(value(operand))),
         });
     }
 }

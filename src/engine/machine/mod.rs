@@ -137,6 +137,9 @@ impl Machine {
 
     fn review(&mut self, engine: &Engine, goal: GoalId) -> Step {
         self.state.origin = self.state.agenda[goal].origin;
+        if self.state.explains {
+            self.events.push(Event::Woken(goal));
+        }
         match self.state.agenda[goal].task {
             Task::Choose(site, mode) => self.review_choice(engine, goal, site, mode),
             Task::Misfit(site, arm) => self.review_misfit(engine, goal, site, arm),

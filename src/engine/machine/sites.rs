@@ -55,7 +55,9 @@ impl Machine {
                 self.switch_to(engine, engine.block_of(Procedure::Arm(id, row, entry), mode))
             }
             (Survey::Unmatched, _) => return self.raise_unmatched(engine, site, self.stack[base..end].to_vec()),
-            (Survey::Hopeless, _) => return self.state.fail(|| no_arm(site, &self.stack[base..end])),
+            (Survey::Hopeless, mode) => {
+                return self.state.fail(|| Cause::NoArm(id, mode, self.stack[base..end].to_vec()));
+            }
             (Survey::Open(open, unknowns), _) => {
                 let result = (block.mode == Mode::Value).then(|| self.state.store.fresh());
                 let task = Task::Choose(id, if result.is_some() { Mode::Term } else { block.mode });
@@ -131,8 +133,8 @@ impl Machine {
                 self.run_goal(engine, goal, engine.block_of(Procedure::Arm(id, row, entry), mode), false)
             }
             (Survey::Unmatched, _) => self.raise_unmatched(engine, site, frame.to_vec()).map(drop),
-            (Survey::Hopeless, _) => {
-                let cause = if self.state.explains { no_arm(site, frame) } else { Cause::Unstated };
+            (Survey::Hopeless, mode) => {
+                let cause = if self.state.explains { Cause::NoArm(id, mode, frame.to_vec()) } else { Cause::Unstated };
                 self.state.fail(|| cause)
             }
             (Survey::Open(open, unknowns), _) => {
@@ -183,7 +185,7 @@ impl Machine {
     pub(super) fn refute(&mut self, engine: &Engine, id: SiteId, row: u32, base: usize) -> Flow {
         let frame = &self.stack[base..base + engine.site(id).width()];
         match refutation(engine, &self.state, id, row, frame) {
-            None => return self.state.fail(|| no_arm(engine.site(id), frame)),
+            None => return self.state.fail(|| Cause::Fits(id, row)),
             Some(Refutation::Nothing) => {}
             Some(Refutation::Exclude(unknown, head)) => self.state.exclude(&Value::unknown(unknown), &head)?,
             Some(Refutation::Guard(guard)) => {
@@ -208,10 +210,7 @@ impl Machine {
     pub(super) fn review_misfit(&mut self, engine: &Engine, goal: GoalId, id: SiteId, row: u32) -> Step {
         let frame = self.state.agenda.args(goal);
         match refutation(engine, &self.state, id, row, frame) {
-            None => {
-                let cause = if self.state.explains { no_arm(engine.site(id), frame) } else { Cause::Unstated };
-                return self.state.fail(|| cause);
-            }
+            None => return self.state.fail(|| Cause::Fits(id, row)),
             Some(Refutation::Nothing) => self.take_up(goal, false),
             Some(Refutation::Exclude(unknown, head)) => {
                 self.take_up(goal, false);
@@ -224,11 +223,6 @@ impl Machine {
         }
         Ok(())
     }
-}
-
-fn no_arm(site: &Site, frame: &[Value]) -> Cause {
-    let shown = if site.takes_first() { site.subjects as usize } else { site.width() };
-    Cause::NoArm(frame[..shown].to_vec(), frame.get(site.width()).cloned())
 }
 
 /// None if the row fits, come what may.

@@ -155,6 +155,7 @@ impl Driver {
     fn keep_side_search_up(&mut self, context: &mut Context<'_>, fuel: u64, wanted: u64) {
         let Some(region) = self.walker.region() else { return };
         if let Some(side) = self.aside.keep_up(context, region, fuel, (wanted, self.walker.integers)) {
+            context.engine.observer().inspect(|observer| observer.replaced(region));
             self.replace(&region.clone(), *side);
         }
     }

@@ -5,6 +5,7 @@
 mod agenda;
 mod compare;
 mod facts;
+mod glimpse;
 mod integers;
 mod store;
 mod unify;
@@ -18,6 +19,7 @@ pub use self::integers::MOST_INTEGER_BITS;
 pub use self::store::{Facts, Kinds, Store};
 pub use self::unify::COMPARABLE;
 pub use self::walk::Visit;
+use super::code::{Mode, SiteId};
 use super::meter::Meter;
 use super::types::Types;
 use super::value::{Value, Var};
@@ -54,8 +56,10 @@ pub enum Cause {
     WrongType(Value),
     /// The integer constraints have no solution.
     Arithmetic,
-    /// No arm can give what is wanted of it. These are the subjects, or the captures of an `either`, and what is wanted.
-    NoArm(Vec<Value>, Option<Value>),
+    /// No arm can give what is wanted of it. The values are the site's frame.
+    NoArm(SiteId, Mode, Vec<Value>),
+    /// This row fits, on a path that took a later one.
+    Fits(SiteId, u32),
     /// `fail ()`.
     NoResult,
     Raised(Value),
