@@ -8,8 +8,9 @@ use super::omega;
 use super::store::{Standing, Undo};
 use super::{Conflict, Int, Outcome, Solver, Verdict};
 
-/// The effort for one component, before and for each of its constraints.
-const BASE_EFFORT: u64 = 200_000;
+/// The effort for one component: the first time, after it has been left in doubt, and for each of its constraints.
+pub(super) const BASE_EFFORT: u64 = 200_000;
+pub(super) const RETRY_EFFORT: u64 = 20_000;
 const EFFORT_PER_CONSTRAINT: u64 = 200;
 /// The effort for keeping a solution of small domains at hand; in a puzzle it would be spent at every step, in vain.
 const SMALL_EFFORT: u64 = 64;
@@ -48,7 +49,8 @@ impl Solver {
                     if component.cells.iter().all(|&cell| self.is_small(cell)) {
                         self.set_standing(&component, Standing::Small);
                     } else {
-                        self.settle(&component)?;
+                        let is_hard = component.cells.iter().any(|&c| self.cell(c).standing == Standing::Doubtful);
+                        self.settle(&component, if is_hard { RETRY_EFFORT } else { BASE_EFFORT })?;
                     }
                 }
             }
@@ -123,8 +125,8 @@ impl Solver {
     }
 
     /// Looks for a solution of one component, starting from its samples, and records how that went.
-    pub(super) fn settle(&mut self, component: &Component) -> Outcome {
-        let effort = BASE_EFFORT + EFFORT_PER_CONSTRAINT * component.slots.len() as u64;
+    pub(super) fn settle(&mut self, component: &Component, effort: u64) -> Outcome {
+        let effort = effort + EFFORT_PER_CONSTRAINT * component.slots.len() as u64;
         let is_solved = self.within(effort / 4, |solver| solver.repair(&component.cells, &component.slots))
             || self.within(effort, |solver| solver.solve_by_omega(component))?;
         self.set_standing(component, if is_solved { Standing::Solved } else { Standing::Doubtful });

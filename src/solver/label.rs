@@ -7,6 +7,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::check::RETRY_EFFORT;
 use super::constraint::Constraint;
 use super::domain::FEW;
 use super::store::{Given, Standing};
@@ -127,7 +128,7 @@ impl Solver {
         let width = Int::power_of_two(self.progress.boxes);
         let components = self.components(&vars.iter().map(|&var| self.cell_of(var)).collect::<Vec<_>>());
         self.sample_near_zero(components.iter().flat_map(|component| &component.cells), vars);
-        let is_refuted = components.iter().any(|component| self.settle(component).is_err());
+        let is_refuted = components.iter().any(|component| self.settle(component, RETRY_EFFORT).is_err());
         // Views of one cell are bounded once, by the first of them: a far offset must not shrink the box to nothing.
         self.pass += 1;
         let mut ranges = Ranges::new();

@@ -4,7 +4,8 @@
 //! `x + 1` costs no propagator, and an equation between two variables merges their cells. Four layers rest on that:
 //!
 //! - `terms`, `propagate` and `nonlinear` narrow domains as constraints arrive: quick, sound, incomplete;
-//! - `check` keeps a solution at hand, mends it (`repair`), and failing that decides the linear part (`omega`);
+//! - `check` keeps a solution at hand, mends it (`repair`), and failing that decides the linear part (`omega`,
+//!   `simplex`);
 //! - `label` splits domains, and `witness` searches with those splits;
 //! - `residual` says what is still required, as source.
 //!
@@ -24,6 +25,7 @@ mod propagate;
 mod relax;
 mod repair;
 mod residual;
+mod simplex;
 mod store;
 mod sum;
 mod terms;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::effort::Effort;
 use super::sum::{Linear, Sum, Terms, Test};
-use super::{Int, Verdict};
+use super::{Int, Verdict, simplex};
 
 /// Inexact projections recurse, and each at least doubles the work, so no effort would suffice beyond this.
 const MAX_DEPTH: usize = 64;
@@ -57,10 +57,10 @@ pub(super) fn solve(problem: &Problem, values: &mut [Int], effort: &mut Effort) 
 
 /// `low <= terms <= high`. The coefficients are coprime and the first is positive, so parallel constraints meet.
 #[derive(Clone)]
-struct Band {
-    terms: Terms,
-    low: Option<Int>,
-    high: Option<Int>,
+pub(super) struct Band {
+    pub terms: Terms,
+    pub low: Option<Int>,
+    pub high: Option<Int>,
 }
 
 impl Band {
@@ -74,6 +74,14 @@ impl Band {
         let low = self.low.as_ref().map(|low| self.less(low).times(&Int::MINUS_ONE));
         low.into_iter().chain(self.high.as_ref().map(|high| self.less(high)))
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Projection {
+    /// Exact over the integers, and it leaves no more constraints than it removes.
+    Cheap,
+    Growing,
+    Inexact,
 }
 
 /// How to give an unknown its value once those eliminated after it have theirs.
@@ -189,13 +197,21 @@ impl System {
 
     fn solve(mut self, values: &mut [Int], effort: &mut Effort, depth: usize) -> Attempt {
         let mut steps = Vec::new();
+        let mut may_branch = depth == 0;
         loop {
             if let Some(index) = self.equations.pop_front() {
                 steps.extend(self.use_equation(index, effort)?);
                 continue;
             }
-            let Some((unknown, is_exact)) = self.choose(effort) else { break };
-            if !is_exact {
+            let Some((unknown, projection)) = self.choose(effort) else { break };
+            if projection != Projection::Cheap && std::mem::take(&mut may_branch) {
+                match simplex::solve(&self.bands.iter().flatten().collect::<Vec<_>>(), values, effort) {
+                    Verdict::Satisfiable => break,
+                    Verdict::Unsatisfiable => return Err(Verdict::Unsatisfiable),
+                    Verdict::Unknown => {}
+                }
+            }
+            if projection == Projection::Inexact {
                 self.solve_inexact(unknown, values, effort, depth + 1)?;
                 break;
             }
@@ -239,9 +255,9 @@ impl System {
         Ok(Some(Step::Equals(unknown, value)))
     }
 
-    /// The next unknown to project out, and whether its projection is exact over the integers.
-    fn choose(&mut self, effort: &mut Effort) -> Option<(u32, bool)> {
-        let mut best: Option<((bool, usize), u32)> = None;
+    /// The next unknown to project out.
+    fn choose(&mut self, effort: &mut Effort) -> Option<(u32, Projection)> {
+        let mut best: Option<((Projection, usize), u32)> = None;
         for _ in 0..self.remaining.len() {
             let unknown = self.remaining.pop_front()?;
             let uses = &mut self.uses[unknown as usize];
@@ -262,13 +278,14 @@ impl System {
             self.remaining.push_back(unknown);
             let (is_exact, pairs) = (all_units[0] || all_units[1], counts[0] * counts[1]);
             if is_exact && pairs <= counts[0] + counts[1] {
-                return Some((unknown, true));
+                return Some((unknown, Projection::Cheap));
             }
-            if best.is_none_or(|(cost, _)| (!is_exact, pairs) < cost) {
-                best = Some(((!is_exact, pairs), unknown));
+            let cost = (if is_exact { Projection::Growing } else { Projection::Inexact }, pairs);
+            if best.is_none_or(|(least, _)| cost < least) {
+                best = Some((cost, unknown));
             }
         }
-        best.map(|((is_inexact, _), unknown)| (unknown, !is_inexact))
+        best.map(|((projection, _), unknown)| (unknown, projection))
     }
 
     fn take_bounds(&mut self, unknown: u32) -> Bounds {

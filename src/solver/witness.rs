@@ -2,7 +2,7 @@
 //!
 //! Invariant: the public calls leave the solver as they found it.
 
-use super::check::Component;
+use super::check::{BASE_EFFORT, Component};
 use super::store::{Standing, Variable};
 use super::sum::View;
 use super::{Decision, Int, IntVar, Mark, Solver, Verdict};
@@ -93,13 +93,10 @@ impl Solver {
     }
 
     fn solve_component(&mut self, component: &Component) -> Verdict {
-        if self.cell(component.cells[0]).standing == Standing::Small {
-            let start = self.mark();
-            match self.within(SHORTCUT_EFFORT, |solver| solver.settle(component)) {
-                Err(_) => return Verdict::Unsatisfiable,
-                Ok(()) if self.is_unsolved(component.cells[0]) => self.rollback(&start),
-                Ok(()) => return Verdict::Satisfiable,
-            }
+        if self.cell(component.cells[0]).standing == Standing::Small
+            && let Some(verdict) = self.try_settling(component, SHORTCUT_EFFORT)
+        {
+            return verdict;
         }
         let handle = |cell: u32| Variable { tag: 0, view: View::of(cell), origin: None, is_compound: false };
         let vars: Vec<IntVar> = component.cells.iter().map(|&cell| self.add_variable(handle(cell))).collect();
@@ -115,8 +112,27 @@ impl Solver {
             if verdict == Verdict::Unsatisfiable || self.effort.is_exhausted() {
                 return verdict;
             }
+            // A hard linear system may yield to more effort than a check can spare.
+            if !component.slots.iter().any(|&slot| self.is_nonlinear(slot))
+                && let Some(verdict) = self.try_settling(component, BASE_EFFORT * u64::from(boxes * boxes))
+            {
+                return verdict;
+            }
         }
         Verdict::Unknown
+    }
+
+    /// Decides a component without labelling, or else leaves it as it was.
+    fn try_settling(&mut self, component: &Component, effort: u64) -> Option<Verdict> {
+        let start = self.mark();
+        match self.within(effort, |solver| solver.settle(component, effort)) {
+            Err(_) => Some(Verdict::Unsatisfiable),
+            Ok(()) if self.is_unsolved(component.cells[0]) => {
+                self.rollback(&start);
+                None
+            }
+            Ok(()) => Some(Verdict::Satisfiable),
+        }
     }
 
     /// Searches depth first, leaving at most `boxes` boxes behind on any path.

@@ -138,6 +138,24 @@ proptest! {
     }
 
     #[test]
+    fn dense_systems_are_decided(rows in proptest::collection::vec(proptest::array::uniform7(-9..=9i64), 6..14)) {
+        let row = |row: &[i64; 7]| {
+            let add = |sum, var| apply(Arithmetic::Add, sum, apply(Arithmetic::Multiply, known(row[var]), Term::Var(var)));
+            (Relation::AtMost, (0..6).fold(known(0), add), known(row[6] + 3))
+        };
+        let goal: Vec<Comparison> = rows.iter().map(row).collect();
+        let (mut solver, _) = with_vars(6);
+        match assume(&mut solver, &goal).map_err(|_| Verdict::Unsatisfiable).and_then(|()| solver.solution(EFFORT)) {
+            Ok(values) => prop_assert!(holds(&goal, &values.into_iter().map(|value| value.1).collect::<Vec<_>>())),
+            Err(verdict) => {
+                prop_assert_eq!(verdict, Verdict::Unsatisfiable);
+                let point = |n: i64| (0..6).map(|digit| Int::Small(n / 3i64.pow(digit) % 3 - 1)).collect::<Vec<_>>();
+                prop_assert!(!(0..729).any(|n| holds(&goal, &point(n))));
+            }
+        }
+    }
+
+    #[test]
     fn any_verdict_is_right(goal in goal(any_term(), 4)) {
         let (mut solver, _) = with_vars(VARS);
         match assume(&mut solver, &goal).map_err(|_| Verdict::Unsatisfiable).and_then(|()| solver.solution(100_000)) {
