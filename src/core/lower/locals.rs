@@ -91,9 +91,7 @@ impl<'a> Lowering<'a> {
             let error = Diagnostic::error(name.span, format!("`{x}` is bound twice"))
                 .related(self.program[first].span, "first here")
                 .hint("give this one another name");
-            self.error(
-                error.note(format!("to ask that two parts be equal, guard a `match` arm with `when`: `when {x} == {x}2`")),
-            );
+            self.error(error.note(format!("for equal parts, guard a `match` arm with `when`: `when {x} == {x}2`")));
         }
         self.locals.bind(name.text, Meaning::Variable(local, binder));
     }
