@@ -1,0 +1,31 @@
+//! The sections of the report. To add one, write a module here and give it a line in `ALL`.
+
+mod families;
+mod jobs;
+mod start_up;
+mod variants;
+
+use anyhow::Result;
+
+use crate::bench::Bench;
+
+pub struct Section {
+    /// What `--section` calls it.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Whether it runs only when it is named, or with `--all`.
+    pub optional: bool,
+    /// Gives its Markdown, which is empty if `Options::wants_row` refuses all its rows.
+    pub run: fn(&mut Bench) -> Result<String>,
+}
+
+#[rustfmt::skip]
+pub const ALL: &[Section] = &[
+    Section { name: "families", title: "Beside the peers", optional: false, run: families::run },
+    Section { name: "start-up", title: "Start-up", optional: false, run: start_up::run },
+    Section { name: "inverses", title: "Hard inverses", optional: false, run: variants::inverses },
+    Section { name: "reversed", title: "The interpreters' arms reversed", optional: false, run: variants::reversed },
+    Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
+    Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },
+    Section { name: "jobs", title: "Two threads", optional: true, run: jobs::run },
+];
