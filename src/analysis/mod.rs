@@ -1,5 +1,6 @@
 //! The analyses: questions about a program, as opposed to queries in it.
 
 pub mod flow;
+pub mod reach;
 pub mod specs;
 pub mod types;

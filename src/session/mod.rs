@@ -42,7 +42,9 @@ impl Session {
     /// A session that knows the prelude and has no limits.
     pub fn new() -> Self {
         let (program, scope) = core::prelude();
-        Self { engine: Rc::new(RefCell::new(Engine::new(program))), scope, settings: Settings::default() }
+        let mut engine = Engine::new(program);
+        engine.on_result_range(Box::new(crate::analysis::flow::result_range));
+        Self { engine: Rc::new(RefCell::new(engine)), scope, settings: Settings::default() }
     }
 
     pub fn settings(&self) -> &Settings {

@@ -153,3 +153,21 @@ fn every_shipped_file_is_analysed_in_full_and_the_prelude_is_clean() {
     }
     assert_eq!(relish(&["analyze", "prelude/prelude.rel"]).status, 0);
 }
+
+#[test]
+fn summaries_prune_the_search_and_lose_no_answer() {
+    let size = "letrec size t = match t with | L -> 1 | N(a, b) -> size a + size b end";
+    let two = ["t = N(L, L)", "-- 1 answer, no more"];
+    crate::support::check(&format!("{size}\ngrab all (exists t. size t == 2)"), &two);
+    let from = "let from start xs = letrec go ys = match ys with | [] -> start | _ :: r -> 1 + go r end in go xs";
+    let three = ["xs = [_0, _1, _2]", "-- 1 answer"];
+    crate::support::check(&format!("{from}\ngrab 1 (exists xs. from (-5) xs == -2)"), &three);
+}
+
+#[test]
+fn the_repl_analyses_a_function_with_the_constants_in_scope() {
+    let input = "let k = 2\nlet f b = if b then k else error No\n:analyze f\n:analyze k\n:analyze g\n";
+    let output = finish(binary().arg("-i"), input);
+    assert!(output.stdout.contains("f, on any arguments\n  results: 2\n  raises:  No\n"), "{output:?}");
+    assert!(output.stderr.contains("`k` is not a function") && output.stderr.contains("`g` is not defined"));
+}

@@ -6,6 +6,7 @@ mod cli;
 mod docs;
 mod loading;
 mod lowering;
+mod reach;
 #[cfg(unix)]
 mod repl_answers;
 #[cfg(unix)]
@@ -13,6 +14,7 @@ mod repl_commands;
 #[cfg(unix)]
 mod repl_editing;
 mod session;
+mod soundness;
 mod source_size;
 mod static_errors;
 mod support;

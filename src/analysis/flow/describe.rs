@@ -34,6 +34,16 @@ pub fn constructed(program: &Program, ctor: CtorId, fields: &[String]) -> String
     }
 }
 
+/// A string as a literal.
+pub fn quoted(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '\n' | '\t' | '\\' | '"' => letter.escape_default().to_string(),
+        _ if letter.is_control() => letter.escape_unicode().to_string(),
+        _ => letter.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+}
+
 struct Writer<'f> {
     flow: &'f Flow<'f>,
     /// The cells that are being written, outermost first.
@@ -73,7 +83,7 @@ impl Writer<'_> {
             match store.kind(cell) {
                 Kind::Data(ctor) => by_ctor.entry(*ctor).or_default().push(cell),
                 Kind::Closure(..) => texts.push("<fun>".to_owned()),
-                Kind::Str(Some(text)) if !value.can_be(CellId::ANY_STRING) => texts.push(format!("{text:?}")),
+                Kind::Str(Some(text)) if !value.can_be(CellId::ANY_STRING) => texts.push(quoted(text)),
                 Kind::Str(_) => texts.push("String".to_owned()),
             }
         }

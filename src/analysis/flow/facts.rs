@@ -49,9 +49,10 @@ impl Fact {
     }
 }
 
-/// What holds of every call that the `spec`s allow.
+/// What holds of every call that the `spec`s allow. The default claims nothing.
 #[derive(Debug, Default)]
 pub struct Facts {
+    is_complete: bool,
     pub callers: FxHashMap<FunctionId, BTreeSet<Edge>>,
     pub(super) escaped: FxHashSet<FunctionId>,
     pub(super) calls_unknown_code: bool,
@@ -60,17 +61,23 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// None if the program is too large to analyse.
-    pub fn of(program: &Program, definitions: &Definitions, specs: &[Spec]) -> Option<Self> {
-        let (flow, _) = Flow::solve(Root::Specs(specs), |max_contexts| Flow {
+    /// Claims nothing if the program is too large to analyse.
+    pub fn of(program: &Program, definitions: &Definitions, specs: &[Spec]) -> Self {
+        let solved = Flow::solve(Root::Specs(specs), |max_contexts| Flow {
             facts: Some(Self::default()),
             ..Flow::new(program, definitions, max_contexts, FACTS_EFFORT)
-        })?;
-        Some(Self { reached: flow.trace.reached, ..flow.facts? })
+        });
+        let facts =
+            solved.and_then(|(flow, _)| Some(Self { is_complete: true, reached: flow.trace.reached, ..flow.facts? }));
+        facts.unwrap_or_default()
     }
 
-    pub fn is_reached(&self, expr: ExprId) -> bool {
-        self.reached.contains(&expr)
+    pub fn may_reach(&self, expr: ExprId) -> bool {
+        !self.is_complete || self.reached.contains(&expr)
+    }
+
+    pub fn may_raise(&self, expr: ExprId) -> bool {
+        self.may_reach(expr) && self.fact(expr).is_none_or(|fact| fact.raises)
     }
 
     /// None if nothing is known.
@@ -80,7 +87,7 @@ impl Facts {
 
     /// Whether `callers` lists every way into the function. It does not if an unknown can hold the function.
     pub fn knows_all_callers(&self, function: FunctionId) -> bool {
-        !(self.calls_unknown_code && self.escaped.contains(&function))
+        self.is_complete && !(self.calls_unknown_code && self.escaped.contains(&function))
     }
 }
 

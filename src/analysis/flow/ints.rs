@@ -191,6 +191,11 @@ impl Ints {
         self.covers(&Self::of(n))
     }
 
+    /// Whether some member is within these bounds.
+    pub fn overlaps(&self, low: Option<BigInt>, high: Option<BigInt>) -> bool {
+        !self.within(&[(low.map_or(Lowest, At), high.map_or(Highest, At))]).is_empty()
+    }
+
     /// The members, if there are at most `limit`.
     fn members(&self, limit: usize) -> Option<Vec<BigInt>> {
         let step = self.class().modulus.max(BigInt::one());

@@ -3,6 +3,7 @@
 
 pub mod analyze;
 mod completions;
+mod reach;
 
 use std::process::ExitCode;
 
@@ -26,5 +27,6 @@ macro_rules! commands {
 // The comment on each `Arguments` is its line in `relish --help`.
 commands! {
     Analyze(analyze::Arguments),
+    Reach(reach::Arguments),
     Completions(completions::Arguments),
 }

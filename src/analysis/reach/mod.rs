@@ -1,0 +1,205 @@
+//! `reach`: a call that gets to a given expression, or a proof that there is none.
+//!
+//! The search starts at the target and works outwards through its callers, which the abstract interpreter lists. A call
+//! on the way is opened only if a condition depends on its result. Invariant: a call is reported only after a replay,
+//! `Exhausted` only after a round that left no doubt, and effort is counted, so the output never depends on the clock.
+
+mod arms;
+mod calls;
+mod eval;
+mod frames;
+mod goals;
+mod induction;
+mod inputs;
+mod machine;
+mod primitives;
+mod replay;
+mod search;
+mod target;
+mod terms;
+mod types;
+mod unify;
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow::{Break, Continue};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::flow::{Definitions, Edge, Facts};
+use super::specs;
+use crate::core::{FunctionId, Global, Loaded, Spec};
+use crate::engine::{Engine, Limits};
+use crate::syntax::Diagnostic;
+use calls::{Calls, Root};
+use machine::Machine;
+use replay::Replay;
+use search::{Halt, Plan, Search};
+use target::{Places, Target};
+
+/// The work for one round in the first pass over the depths. Each later pass has three times as much.
+const FIRST_ALLOWANCE: u64 = 40_000;
+
+/// The ways into each function, those nearest to a `spec` first.
+type Callers = FxHashMap<FunctionId, Rc<[Edge]>>;
+
+pub struct Options {
+    pub count: u64,
+    /// The greatest depth to search to.
+    pub budget: u32,
+    /// The most work for each call wanted, in units of about 100 ns.
+    pub effort: u64,
+    /// For each replay.
+    pub replay: Limits,
+}
+
+/// Why a round is no proof. A deeper round may clear the last one, so it is the one to remember.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// Some conditions were neither met nor refuted.
+    Inputs,
+    /// A replay was stopped.
+    Steps,
+    Depth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    CountReached,
+    /// No other call gets there. This is a proof.
+    Exhausted,
+    Undecided(Doubt),
+    /// The effort is spent.
+    Spent,
+}
+
+/// A line of a file, and the `spec`s to reach it from.
+pub struct Reach<'p> {
+    engine: &'p Engine,
+    loaded: &'p Loaded,
+    places: Places,
+    target: Target,
+    pub specs: Vec<Spec>,
+}
+
+impl<'p> Reach<'p> {
+    /// The engine must have run the file's definitions before `run` is called.
+    pub fn new(engine: &'p Engine, loaded: &'p Loaded, line: usize) -> Result<Self, Box<Diagnostic>> {
+        let program = engine.program();
+        let places = Places::of(program);
+        let target = places.target(program, loaded.file, line)?;
+        Ok(Self { engine, loaded, places, target, specs: specs::in_force(&loaded.scope) })
+    }
+
+    /// The error to show if there is no `spec`: it is about the last top-level function that starts before the target.
+    pub fn missing_spec(&self) -> Diagnostic {
+        let program = self.engine.program();
+        let span = program[self.target.expr].span;
+        let holder = self.loaded.defined.iter().rev().find_map(|(name, global)| match *global {
+            Global::Function(id) if program[id].span.start <= span.start => Some((name, id)),
+            _ => None,
+        });
+        match holder {
+            Some((name, function)) => specs::missing(program, name, function),
+            None => Diagnostic::error(span, "no function has a `spec`").note("add a line such as `spec f (n : Int)`"),
+        }
+    }
+
+    /// Tells `report` of each call as it is found, for as long as that returns true.
+    pub fn run(&self, options: &Options, report: &mut dyn FnMut(&Spec, &str) -> bool) -> Ending {
+        let (program, target) = (self.engine.program(), self.target);
+        let definitions = Definitions::of(program);
+        let facts = Facts::of(program, &definitions, &self.specs);
+        if !facts.may_reach(target.expr) {
+            return Ending::Exhausted;
+        }
+        let replay = Replay::new(self.engine, &self.loaded.scope, &self.specs, target.expr);
+        let mut machine = Machine::new(program, &definitions, &facts);
+        let root = |(index, spec)| {
+            let spec: &Spec = spec;
+            let types: Vec<_> = spec.inputs.iter().map(|input| machine.terms.types.id(&input.1)).collect();
+            Root { index, spec, inputs: types.into_iter().map(|ty| (machine.terms.typed(ty), ty)).collect() }
+        };
+        let mut search = Search {
+            roots: self.specs.iter().enumerate().map(root).collect(),
+            machine,
+            places: &self.places,
+            callers: callers(&facts),
+            calls: Calls::new(replay, options.replay.clone(), options.count, report),
+            induction: Default::default(),
+            target,
+            plan: Plan { depth: 0, prove: false, fair: false, shuffle: 0 },
+            doubt: None,
+        };
+        deepen(&mut search, options)
+    }
+}
+
+/// Runs rounds of growing depth. Depth first search can sink any amount of work into one wrong choice, so each round
+/// has an allowance, and each pass over the depths has a larger one and another order of choices.
+fn deepen(search: &mut Search<'_, '_>, options: &Options) -> Ending {
+    // For finding and for proving, the least depth at which no round has finished.
+    let mut unfinished = [Some(1), Some(1)];
+    let mut last_doubt = Doubt::Depth;
+    for pass in 0.. {
+        let allowance = FIRST_ALLOWANCE.saturating_mul(3u64.saturating_pow(pass));
+        let (mut depths, mut proving) = (unfinished, 2 * allowance);
+        while let Some((depth, mode)) = (0..2).filter_map(|mode| Some((depths[mode]?, mode))).min() {
+            let (prove, before) = (mode == 1, search.machine.terms.work);
+            let left = options.effort.saturating_mul(search.calls.found + 1).saturating_sub(before);
+            if left == 0 {
+                return Ending::Spent;
+            }
+            let shuffle = if pass < 2 { 0 } else { 2 * u64::from(pass * 8192 + depth) + 1 };
+            search.plan = Plan { depth, prove, fair: prove != (pass % 2 == 1), shuffle };
+            search.machine.terms.work_limit = before + left.min(if prove { proving } else { allowance });
+            let next = |depth: u32, step: u32| {
+                (depth < options.budget).then(|| depth.saturating_add(step).min(options.budget))
+            };
+            match (search.round(), search.doubt) {
+                (Break(Halt::Enough), _) => return Ending::CountReached,
+                (Break(Halt::Again), _) => {}
+                (Break(Halt::Spent), _) => depths[mode] = next(depth, depth.saturating_mul(3)).filter(|_| !prove),
+                (Continue(()) | Break(Halt::Doubt), None) => return Ending::Exhausted,
+                (Continue(()) | Break(Halt::Doubt), Some(doubt)) => {
+                    depths[mode] = next(depth, depth.div_ceil(2)).filter(|_| doubt == Doubt::Depth);
+                    if unfinished[mode] == Some(depth) || depths[mode].is_none() && doubt != Doubt::Depth {
+                        unfinished[mode] = depths[mode];
+                    }
+                    last_doubt = if prove { last_doubt } else { doubt };
+                }
+            }
+            if prove {
+                proving = proving.saturating_sub(search.machine.terms.work - before);
+            }
+        }
+        if unfinished == [None, None] {
+            break;
+        }
+    }
+    Ending::Undecided(last_doubt)
+}
+
+fn callers(facts: &Facts) -> Callers {
+    let mut callees: FxHashMap<Option<FunctionId>, Vec<FunctionId>> = FxHashMap::default();
+    // A site outside every function is in a precondition or a top-level `let`, and so in no call.
+    let is_in_call = |edge: &&Edge| edge.site.is_some() == edge.caller.is_some();
+    for (&callee, edges) in &facts.callers {
+        edges.iter().filter(is_in_call).for_each(|edge| callees.entry(edge.caller).or_default().push(callee));
+    }
+    let (mut distances, mut pending) = (FxHashMap::from_iter([(None, 0)]), VecDeque::from([(None, 0)]));
+    while let Some((caller, distance)) = pending.pop_front() {
+        for &callee in callees.get(&caller).into_iter().flatten() {
+            distances.entry(Some(callee)).or_insert_with(|| {
+                pending.push_back((Some(callee), distance + 1));
+                distance + 1
+            });
+        }
+    }
+    let nearest_first = |(&callee, edges): (&FunctionId, &std::collections::BTreeSet<Edge>)| {
+        let mut edges: Vec<Edge> = edges.iter().filter(is_in_call).copied().collect();
+        edges.sort_by_key(|edge| distances.get(&edge.caller).copied().unwrap_or(usize::MAX));
+        (callee, edges.into())
+    };
+    facts.callers.iter().map(nearest_first).collect()
+}

@@ -1,0 +1,121 @@
+//! Runs a call the ordinary way, and tells whether it gets to the target.
+//!
+//! The call is read from the very text that is printed, so what was checked is what the user can paste.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::core::{
+    self, Arm, CtorId, ExprId, ExprKind, Function, FunctionId, Input, Item, ItemKind, Local, Pattern, PatternKind,
+    Program, Query, QueryForm, Scope, Spec,
+};
+use crate::engine::{Engine, Limits, Observer, Search, Settings, StopReason};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replayed {
+    Reached,
+    /// The inputs are refused by the `spec`, or the call ends without getting there.
+    Missed,
+    /// The call ended without getting there, but it searched, and a search skips code that cannot give an answer.
+    NotSeen,
+    Stopped,
+}
+
+struct Watcher {
+    target: ExprId,
+    /// It also serves as the interrupt, so the run stops there.
+    reached: Arc<AtomicBool>,
+    searched: Cell<bool>,
+}
+
+impl Observer for Watcher {
+    fn watches(&self, program: &Program, expr: ExprId) -> bool {
+        use ExprKind::{Either, Exists, Free, Fresh, Grab};
+        expr == self.target
+            || matches!(program[expr].kind, Fresh | Free { .. } | Exists { .. } | Either(_) | Grab { .. })
+    }
+
+    fn visited(&self, expr: ExprId) {
+        if expr == self.target { self.reached.store(true, Ordering::Relaxed) } else { self.searched.set(true) }
+    }
+}
+
+pub struct Replay {
+    engine: Engine,
+    scope: Scope,
+    /// For each `spec`, its precondition as a function of its inputs.
+    preconditions: Vec<Option<FunctionId>>,
+    watcher: Rc<Watcher>,
+}
+
+impl Replay {
+    pub fn new(engine: &Engine, scope: &Scope, specs: &[Spec], target: ExprId) -> Self {
+        let watcher = Rc::new(Watcher { target, reached: Arc::default(), searched: Cell::new(false) });
+        let mut engine = engine.observed(watcher.clone());
+        let as_function = |spec: &Spec| {
+            let params: Vec<_> = spec.inputs.iter().map(|input| input.0).collect();
+            // With no inputs, the search has already met the precondition as it stands.
+            let body = spec.precondition.filter(|_| !params.is_empty())?;
+            let function = Function { name: None, span: spec.span, doc: None, captures: Vec::new(), params, body };
+            Some(engine.extend(|program| program.add_function(function)))
+        };
+        let preconditions = specs.iter().map(as_function).collect();
+        Self { engine, scope: scope.clone(), preconditions, watcher }
+    }
+
+    /// The steps of all runs so far.
+    pub fn steps(&self) -> u64 {
+        self.engine.stats().steps()
+    }
+
+    /// Runs `call`, a call of the function of the `spec` with this index.
+    pub fn run(&mut self, spec: usize, call: &str, limits: &Limits) -> Replayed {
+        let queries = self.engine.extend(|program| queries(program, &self.scope, self.preconditions[spec], call));
+        let Some([precondition, call]) = queries else { return Replayed::NotSeen };
+        let mut settings = Settings { limits: limits.clone(), ..Settings::default() };
+        match Search::new(&self.engine, &precondition, Some(1), &settings).next(&self.engine) {
+            Ok(_) => {}
+            Err(StopReason::Exhausted) => return Replayed::Missed,
+            Err(_) => return Replayed::Stopped,
+        }
+        let Watcher { reached, searched, .. } = &*self.watcher;
+        reached.store(false, Ordering::Relaxed);
+        searched.set(false);
+        settings.limits.interrupt = Some(Arc::clone(reached));
+        let mut search = Search::new(&self.engine, &call, None, &settings);
+        loop {
+            match search.next(&self.engine) {
+                _ if reached.load(Ordering::Relaxed) => return Replayed::Reached,
+                Ok(_) => {}
+                Err(StopReason::Exhausted) if !searched.get() => return Replayed::Missed,
+                Err(StopReason::Exhausted | StopReason::Undecided(_)) => return Replayed::NotSeen,
+                Err(_) => return Replayed::Stopped,
+            }
+        }
+    }
+}
+
+/// The query for the precondition on the call's arguments, and the one for the call, whose outcome is dropped.
+fn queries(program: &mut Program, scope: &Scope, precondition: Option<FunctionId>, call: &str) -> Option<[Query; 2]> {
+    let loaded = core::load(program, scope, Input::Text { name: "<call>", text: call }).ok()?;
+    let &[Item { span, kind: ItemKind::Ask { ref query, .. } }] = &loaded.items[..] else { return None };
+    let truth = |program: &mut Program| program.expr(span, ExprKind::Construct(CtorId::TRUE, Vec::new()));
+    let check = match (precondition, program[query.body].kind.clone()) {
+        (None, _) => truth(program),
+        (Some(function), ExprKind::Apply(_, args) | ExprKind::Primitive(_, args)) => {
+            let callee = program.expr(span, ExprKind::Function(function));
+            program.expr(span, ExprKind::Apply(callee, args))
+        }
+        _ => return None,
+    };
+    let [local, error] = [(); 2].map(|()| program.add_local(Local { name: "_".into(), span }));
+    let (returned, caught) = (truth(program), truth(program));
+    let body = program.expr(span, ExprKind::Let { local, value: query.body, body: returned });
+    // Under a `try` the engine goes strictly left to right, and does not look ahead past an arm that raises.
+    let pattern = program.add_pattern(Pattern { span, kind: PatternKind::Any });
+    let run = program.expr(span, ExprKind::Try { body, error, arms: vec![Arm { pattern, guard: None, body: caught }] });
+    let query = |form, body| Query { form, unknowns: Vec::new(), reported: Vec::new(), body };
+    Some([query(QueryForm::Exists, check), query(QueryForm::Results, run)])
+}

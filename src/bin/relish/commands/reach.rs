@@ -1,0 +1,133 @@
+//! `relish reach FILE:LINE`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use relish::analysis::reach::{Doubt, Ending, Options, Reach};
+use relish::{Error, Limits, Outcome, Script, Session, Source, Status};
+use serde_json::json;
+
+use super::analyze::refuse;
+use crate::{UNUSABLE, arguments, console, memory};
+
+/// A top-level `let` runs only once, so it may take this many steps even if a replay may not.
+const DEFINITION_STEPS: u64 = 100_000_000;
+
+/// Find a call that gets to a line, or prove that none does
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The target: the first expression that starts on that line
+    #[arg(value_name = "FILE:LINE", value_parser = place)]
+    place: (PathBuf, usize),
+    /// How many calls to find
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = arguments::positive)]
+    count: u64,
+    /// Start only from this function's spec; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// How deep to follow recursion
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = arguments::positive)]
+    budget: u64,
+    /// Stop after this many million units of work for each call
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = arguments::positive)]
+    effort: u64,
+    /// Stop the replay of a call after this many calls and forks
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = arguments::positive)]
+    max_steps: u64,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    /// Accepted as in the other analysis commands; this one needs a single thread
+    #[arg(long, value_name = "N", value_parser = arguments::positive)]
+    jobs: Option<u64>,
+}
+
+fn place(text: &str) -> Result<(PathBuf, usize), String> {
+    let parts = text.rsplit_once(':').and_then(|(file, line)| Some((file.into(), line.parse().ok()?)));
+    parts
+        .filter(|&(_, line)| line > 0)
+        .ok_or_else(|| "expected a file and a line number, such as lists.rel:12".to_owned())
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<ExitCode> {
+        let max_memory = Some(memory::limit(memory::DEFAULT_MIB));
+        let limits = |steps| Limits { max_steps: Some(steps), max_memory, ..Limits::default() };
+        let mut session = Session::new();
+        session.settings_mut().limits = limits(self.max_steps.max(DEFINITION_STEPS));
+        let options = Options {
+            count: self.count,
+            budget: self.budget.try_into().unwrap_or(u32::MAX),
+            effort: self.effort.saturating_mul(1_000_000),
+            replay: limits(self.max_steps),
+        };
+        match define(&mut session, &self.place.0) {
+            Ok(script) => self.search(&session, &script, &options).map(ExitCode::from),
+            Err(error) => Ok(refuse(&error)),
+        }
+    }
+
+    /// Prints what is found, and gives the exit status.
+    fn search(&self, session: &Session, script: &Script, options: &Options) -> Result<u8> {
+        let engine = session.engine();
+        let refuse = |diagnostic, status| {
+            console::message(&session.message(diagnostic));
+            Ok(status)
+        };
+        let mut reach = match Reach::new(&engine, script.loaded(), self.place.1) {
+            Ok(reach) => reach,
+            Err(diagnostic) => return refuse(*diagnostic, UNUSABLE),
+        };
+        if reach.specs.is_empty() {
+            return refuse(reach.missing_spec(), Status::Error.exit_code());
+        }
+        if let Some(name) = self.only.iter().find(|name| reach.specs.iter().all(|spec| spec.name != **name)) {
+            let names: Vec<&str> = reach.specs.iter().map(|spec| spec.name.as_str()).collect();
+            bail!("`{name}` has no `spec`; these functions have one: {}", names.join(", "));
+        }
+        reach.specs.retain(|spec| self.only.is_empty() || self.only.contains(&spec.name));
+        let (file, line) = (self.place.0.display().to_string(), self.place.1);
+        let (mut found, mut written) = (0, Ok(()));
+        let ending = reach.run(options, &mut |spec, call| {
+            let object = json!({"file": file, "line": line, "verdict": "reached", "function": spec.name, "call": call});
+            written = console::out(if self.json { object.to_string() } else { call.to_owned() });
+            found += 1;
+            written.is_ok()
+        });
+        written?;
+        let reason = match ending {
+            Ending::CountReached => return Ok(Status::Success.exit_code()),
+            Ending::Exhausted => {
+                let verdict = if found == 0 { "unreachable" } else { "no more" };
+                let object = json!({"file": file, "line": line, "verdict": verdict});
+                console::out(if self.json { object.to_string() } else { format!("-- {verdict}") })?;
+                return Ok(Status::Success.exit_code());
+            }
+            Ending::Spent => format!("the effort of {} million units is spent; --effort raises it", self.effort),
+            Ending::Undecided(Doubt::Depth) => format!("nothing is left within a budget of {}", self.budget),
+            Ending::Undecided(Doubt::Steps) => {
+                format!("a call may get there, but its replay did not end within {} steps", self.max_steps)
+            }
+            Ending::Undecided(Doubt::Inputs) => "some conditions could be neither met nor refuted".to_owned(),
+        };
+        let object = json!({"file": file, "line": line, "verdict": "stopped", "reason": reason});
+        console::out(if self.json { object.to_string() } else { format!("-- stopped: {reason}") })?;
+        Ok(Status::Stopped.exit_code())
+    }
+}
+
+/// Loads a file as `import` does.
+fn define(session: &mut Session, path: &Path) -> Result<Script, Error> {
+    let mut script = session.load(Source::file(path))?;
+    script.warnings().iter().for_each(console::message);
+    script.skip_queries();
+    while let Some(outcome) = session.run_next(&mut script) {
+        if let Outcome::Done(report) = outcome
+            && report.status != Status::Success
+        {
+            return Err(Error::Failed(report));
+        }
+    }
+    Ok(script)
+}
