@@ -18,6 +18,7 @@ const EFFORT_IN_ALL: u64 = 1_000_000;
 struct Scratch {
     solver: Solver,
     views: FxHashMap<u32, View>,
+    is_linear: bool,
 }
 
 impl Scratch {
@@ -46,10 +47,20 @@ impl Scratch {
         })
     }
 
+    /// A bound that only a search through products shows to be implied is worth printing: a reader would not see it,
+    /// and the pasted goal might not end without it.
+    fn verdict(&mut self) -> Verdict {
+        if self.is_linear {
+            self.solver.witness(EFFORT_PER_FACT)
+        } else {
+            self.solver.within(EFFORT_PER_FACT, Solver::check)
+        }
+    }
+
     fn implies<'a>(&mut self, others: impl Iterator<Item = &'a Linear>, linear: &Linear) -> bool {
         let mark = self.solver.mark();
         let is_refuted = others.cloned().chain([linear.negated()]).any(|linear| self.assume(&linear).is_err())
-            || self.solver.witness(EFFORT_PER_FACT) == Verdict::Unsatisfiable;
+            || self.verdict() == Verdict::Unsatisfiable;
         self.solver.rollback(&mark);
         is_refuted
     }
@@ -58,7 +69,8 @@ impl Scratch {
 impl Residue {
     /// Whether any fact was dropped. Of two that imply each other, the first is kept.
     pub(super) fn drop_implied(&mut self, effort: &mut Effort) -> bool {
-        let mut scratch = Scratch::default();
+        let is_linear = self.operations.iter().all(|o| o.op != Arithmetic::Multiply && o.operands[1].terms.is_empty());
+        let mut scratch = Scratch { is_linear, ..Scratch::default() };
         self.facts.iter().for_each(|fact| drop(scratch.over_cells(&fact.linear.sum)));
         if self.operations.iter().any(|o| scratch.define(o.symbol, o.op, &o.operands).is_err()) {
             return false;

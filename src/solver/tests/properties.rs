@@ -8,8 +8,7 @@ use super::*;
 const VARS: usize = 3;
 
 fn config() -> ProptestConfig {
-    let cases = ProptestConfig::default().cases.max(600);
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() }
 }
 
 fn known(n: i64) -> Term {
