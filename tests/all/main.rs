@@ -1,6 +1,7 @@
 //! Every integration test, in one binary because linking is slow.
 
 mod analyze;
+mod arithmetic;
 mod cases;
 mod cli;
 mod docs;
