@@ -2,5 +2,6 @@
 
 pub mod flow;
 pub mod reach;
+pub mod grading;
 pub mod specs;
 pub mod types;

@@ -3,6 +3,8 @@
 //! A suspended path is only the chain of its choices. To switch to it, the walker rolls back to the common ancestor
 //! and takes the steps again. A log of changes to redo would be quicker on deep paths, at several times the memory.
 
+mod stepwise;
+
 use std::cell::Cell;
 use std::rc::Rc;
 

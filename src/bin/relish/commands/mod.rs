@@ -4,6 +4,8 @@
 pub mod analyze;
 mod completions;
 mod reach;
+mod diff;
+mod grading;
 
 use std::process::ExitCode;
 
@@ -28,5 +30,6 @@ macro_rules! commands {
 commands! {
     Analyze(analyze::Arguments),
     Reach(reach::Arguments),
+    Diff(diff::Arguments),
     Completions(completions::Arguments),
 }

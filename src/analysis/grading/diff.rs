@@ -1,0 +1,275 @@
+//! Compares a submission with the reference, one function at a time.
+//!
+//! Invariant: `Differs` rests on two calls that were evaluated the ordinary way. `Equivalent` rests on every input
+//! having been tried, or on every path having ended with results that cannot differ. Any doubt gives `Undecided`.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use serde_json::json;
+
+use super::explore::{End, Explorer, Path};
+use super::lab::{Lab, Run};
+use super::outcome::{Inputs, Outcome};
+use super::witness::{NoWitness, Style, witness};
+use super::{Options, Reference, samples};
+use crate::core::{Global, Input, Loaded, Spec, Type};
+use crate::engine::Value;
+use crate::engine::state::Comparison;
+
+/// The fuel for the search of one function.
+const WORK: u64 = 1_000_000;
+
+/// A proof is checked on an input from each of its paths, if it has no more than this many.
+const PATHS_CHECKED: u64 = 200;
+
+/// A call is slow if it takes more than the limit of steps divided by this.
+const SLOW: u64 = 20;
+
+/// The verdict on one function of a submission.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub function: String,
+    pub verdict: Verdict,
+    /// The inputs tried on which the reference gave neither a value nor an error.
+    pub skipped: u64,
+    /// The inputs on which the submission ran out of steps, and seemed to be slow and not in a loop.
+    pub slow: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Differs(Difference),
+    Equivalent,
+    /// No path of this cost or less shows a difference.
+    Undecided {
+        budget: u64,
+    },
+    Missing,
+    /// The file does not load, for this reason.
+    Broken(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Difference {
+    /// Source text, to paste at the prompt.
+    pub call: String,
+    pub expected: Outcome,
+    pub actual: Outcome,
+    pub(super) inputs: Inputs,
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Differs(_) => "differs",
+            Self::Equivalent => "equivalent",
+            Self::Undecided { .. } => "undecided",
+            Self::Missing => "missing",
+            Self::Broken(_) => "broken",
+        }
+    }
+
+    /// Whether the submission is known to be at fault.
+    pub fn is_wrong(&self) -> bool {
+        !matches!(self, Self::Equivalent | Self::Undecided { .. })
+    }
+}
+
+impl Finding {
+    fn unsearched(function: &str, verdict: Verdict) -> Self {
+        Self { function: function.to_owned(), verdict, skipped: 0, slow: 0 }
+    }
+
+    pub fn to_json(&self, file: &str) -> serde_json::Value {
+        let mut object = json!({ "file": file, "function": self.function, "verdict": self.verdict.name() });
+        match &self.verdict {
+            Verdict::Differs(Difference { call, expected, actual, .. }) => {
+                object["call"] = json!(call);
+                object["expected"] = json!(expected.to_string());
+                object["actual"] = json!(actual.to_string());
+            }
+            Verdict::Undecided { budget } => object["budget"] = json!(budget),
+            Verdict::Broken(message) => object["message"] = json!(message),
+            Verdict::Equivalent | Verdict::Missing => {}
+        }
+        for (key, count) in [("skipped", self.skipped), ("slow", self.slow)] {
+            if count > 0 {
+                object[key] = json!(count);
+            }
+        }
+        object
+    }
+}
+
+impl Reference {
+    /// A finding for each of `functions()`, in order.
+    pub fn diff(&self, submission: Input<'_>) -> Vec<Finding> {
+        let opened =
+            self.beside(submission).and_then(|(program, loaded)| Ok((self.bench(program, &loaded.items)?, loaded)));
+        let (mut bench, loaded) = match opened {
+            Ok(opened) => opened,
+            Err(refusal) => return self.all_broken(&refusal.summary()),
+        };
+        let finding = |spec: &Spec| match defined(&loaded, &spec.name) {
+            Some(theirs) => {
+                compare(&Lab::new(&mut bench, spec, &[spec.target, theirs], self.options.max_steps), &self.options)
+            }
+            None => Finding::unsearched(&spec.name, Verdict::Missing),
+        };
+        self.specs.iter().map(finding).collect()
+    }
+
+    /// The findings for a submission that cannot be graded at all.
+    pub fn all_broken(&self, message: &str) -> Vec<Finding> {
+        self.functions().map(|name| Finding::unsearched(name, Verdict::Broken(message.to_owned()))).collect()
+    }
+}
+
+/// What a submission means by `name`, unless it leaves that to the prelude.
+pub(super) fn defined(loaded: &Loaded, name: &str) -> Option<Global> {
+    loaded.scope.lookup(name).filter(|&global| !loaded.scope.is_prelude(global))
+}
+
+/// Compares the second function of `lab` with the first.
+pub(super) fn compare(lab: &Lab<'_>, options: &Options) -> Finding {
+    let mut judge = Judge { lab, skipped: 0, slow: 0, agreeing_steps: (u64::MAX, 0), paths: 0, has_doubt: false };
+    let verdict = match judge.search(options) {
+        Break(difference) => Verdict::Differs(difference),
+        Continue(verdict) => verdict,
+    };
+    Finding { function: lab.spec.name.clone(), verdict, skipped: judge.skipped, slow: judge.slow }
+}
+
+struct Judge<'a> {
+    lab: &'a Lab<'a>,
+    skipped: u64,
+    slow: u64,
+    /// The fewest and the most steps that the submission took on an input where it agreed.
+    agreeing_steps: (u64, u64),
+    paths: u64,
+    /// Whether some path was not shown to agree.
+    has_doubt: bool,
+}
+
+impl Judge<'_> {
+    fn search(&mut self, options: &Options) -> ControlFlow<Difference, Verdict> {
+        let lab = self.lab;
+        let mut explorer = Explorer::new(lab, options, WORK, Default::default());
+        let mut cheapest = None;
+        while let Some(path) = explorer.next_path() {
+            if let Break(difference) = self.judge_path(&mut explorer, &path) {
+                cheapest = Some(difference);
+                explorer.undercut(path.cost);
+            }
+        }
+        cheapest.map_or(Continue(()), Break)?;
+        // Arithmetic on an input of no fixed type makes it an integer, and so passes over its other values.
+        let is_typed = lab.spec.inputs.iter().all(|(_, ty)| is_closed(ty));
+        if explorer.is_exhausted() && !explorer.relational && !self.has_doubt && is_typed {
+            return Continue(Verdict::Equivalent);
+        }
+        // A budget of the user's asks for nothing beyond it.
+        if options.budget.is_none() || explorer.is_exhausted() {
+            let (inputs, is_whole) = samples::smallest(lab);
+            let (slow, last_work) = (self.slow, explorer.work() + WORK);
+            let mut rest = inputs.iter().peekable();
+            while let Some(inputs) = rest.next_if(|_| explorer.work() < last_work) {
+                self.judge_admitted(inputs)?;
+            }
+            if is_whole && rest.peek().is_none() && self.slow == slow {
+                return Continue(Verdict::Equivalent);
+            }
+            samples::beyond(lab, &mut explorer, |inputs| self.judge(inputs))?;
+        }
+        Continue(Verdict::Undecided { budget: explorer.budget() })
+    }
+
+    fn judge_path(&mut self, explorer: &mut Explorer<'_>, path: &Path) -> ControlFlow<Difference> {
+        let (inputs, ok) = (explorer.inputs.clone(), self.lab.stages.ok);
+        let state = &mut explorer.machine().state;
+        self.paths += 1;
+        let comparison = match (path.end, &path.results[..]) {
+            // The reference may be in a loop, and finding that out would say nothing about the submission.
+            (End::Long, []) => return Continue(()),
+            (End::Finished, [ours, theirs]) => match (ours.fields_of(ok), theirs.fields_of(ok)) {
+                (None, None) => Comparison::Equal,
+                _ => state.compare(ours, theirs, usize::MAX),
+            },
+            _ => Comparison::Different,
+        };
+        // The inputs on which the results differ are those on which one of these pairs does.
+        let pairs = match comparison {
+            Comparison::Equal => Vec::new(),
+            Comparison::Unsure(doubts) => {
+                doubts.into_iter().map(|(var, other)| Some((Value::unknown(var), other))).collect()
+            }
+            Comparison::Different | Comparison::Incomparable(_) => vec![None],
+        };
+        let reference_failed = path.results.is_empty() && matches!(path.end, End::Fault | End::NoResult);
+        for pair in &pairs {
+            let (apart, skipped) = (pair.as_ref().map(|(a, b)| (a, b)), self.skipped);
+            match witness(state, &inputs, apart, Style::Smallest) {
+                Err(NoWitness::Impossible) => continue,
+                Err(NoWitness::NotFound) => {}
+                Ok(found) => self.judge(&found)?,
+            }
+            if path.end != End::Long && !(reference_failed && self.skipped > skipped) {
+                self.has_doubt = true;
+                witness(state, &inputs, apart, Style::Telling { growth: 2 })
+                    .iter()
+                    .try_for_each(|found| self.judge(found))?;
+            }
+        }
+        // An unknown is simply unequal to a function, where each of its values would meet a type fault.
+        if path.end == End::Finished && self.paths <= PATHS_CHECKED {
+            witness(state, &inputs, None, Style::Smallest).iter().try_for_each(|found| self.judge(found))?;
+        }
+        self.has_doubt |= state.agenda.parked().next().is_some() && path.end == End::Finished;
+        Continue(())
+    }
+
+    fn judge(&mut self, inputs: &[Value]) -> ControlFlow<Difference> {
+        if self.lab.admits(inputs) { self.judge_admitted(inputs) } else { Continue(()) }
+    }
+
+    fn judge_admitted(&mut self, inputs: &[Value]) -> ControlFlow<Difference> {
+        let lab = self.lab;
+        let expected = lab.run(0, inputs);
+        if !expected.is_expectable() {
+            self.skipped += 1;
+            return Continue(());
+        }
+        let actual = lab.run(1, inputs);
+        if lab.agree(&expected, &actual) {
+            let (fewest, most) = self.agreeing_steps;
+            self.agreeing_steps = (fewest.min(actual.steps), most.max(actual.steps));
+            return Continue(());
+        } else if self.is_only_slow(&expected, &actual) {
+            self.slow += 1;
+            return Continue(());
+        }
+        Break(Difference {
+            call: lab.call_text(inputs),
+            expected: lab.outcome(&expected),
+            actual: lab.outcome(&actual),
+            inputs: Inputs::of(lab.program(), inputs),
+        })
+    }
+
+    /// A right but exponential function runs out of steps on some input too. Unlike a loop, it gives warning: on
+    /// smaller inputs it agreed, in ever more steps.
+    fn is_only_slow(&self, expected: &Run, actual: &Run) -> bool {
+        let ((fewest, most), slow) = (self.agreeing_steps, self.lab.max_steps / SLOW);
+        matches!(actual.result, Err(Outcome::NoEnd(_))) && (expected.steps > slow || (most > slow && most / 4 > fewest))
+    }
+}
+
+/// Whether a type has no type variable in it. Those of a `data` declaration stand for its arguments.
+fn is_closed(ty: &Type) -> bool {
+    match ty {
+        Type::Any => false,
+        Type::List(item) => is_closed(item),
+        Type::Tuple(parts) | Type::Data(_, parts) => parts.iter().all(is_closed),
+        Type::Int | Type::String | Type::Bool | Type::Parameter(_) => true,
+    }
+}

@@ -1,0 +1,357 @@
+//! Walks the paths of a `spec`, cheapest first: through its precondition, and then each function in turn.
+//!
+//! A later function starts in the state that the one before it ended in, so it forks only where it asks something new
+//! of the inputs. Each round takes all the paths within the budget, and keeps those past it for the next round, so
+//! deepening explores nothing twice.
+//!
+//! Invariant: every input that meets the precondition lies on a path that is reported or kept, unless that path is
+//! `relational`. Plain code forks only on its inputs, so its paths divide them; code with unknowns of its own can lose
+//! an input, or give it several results.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Options;
+use super::gauge::Gauge;
+use super::lab::{Lab, locals};
+use crate::core::{CtorId, ExprId, ExprKind, Primitive, Program};
+use crate::engine::machine::{Choice, Fork, Machine, Start};
+use crate::engine::search::{Branch, Context, InnerSearches, Walker};
+use crate::engine::state::{Cause, Step, Stop, Visit};
+use crate::engine::{Engine, Event, Integers, Limits, Observer, Prepared, Stats, Strategy, Troubles, Value, View};
+
+/// With a budget of the user's, a search may do this many times the usual work.
+const PATIENCE: u64 = 100;
+
+/// Without one, a path is left after this many matches. A function that has one path for each length of a list would
+/// otherwise spend all its work on lists of thousands.
+const MOST_MATCHES: u32 = 256;
+
+/// A function that takes this many steps with no choice to make may be in a loop.
+const LONG_STRETCH: u64 = 250;
+
+/// Plain evaluation is about this many times quicker than the search, for the same fuel.
+const PLAIN_SPEED: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// Every function gave a value or raised an error.
+    Finished,
+    Fault,
+    NoResult,
+    /// The path waits on an unknown, is out of steps, or cannot be followed.
+    Stuck,
+    /// The path goes on, but has just run for long without a choice. It is reported once more when it ends.
+    Long,
+}
+
+/// A path that has come to something. The explorer's machine is in its state until the next one is asked for.
+pub struct Path {
+    pub end: End,
+    pub cost: u64,
+    /// `Ok(value)` or `Error(error)` from each function that has ended.
+    pub results: Rc<[Value]>,
+}
+
+#[derive(Clone)]
+struct Node {
+    branch: Rc<Branch>,
+    /// The cost so far, less the weights of the constructors in the inputs; and with them.
+    plain_cost: u64,
+    cost: u64,
+    matches: u32,
+    /// How many stages have been started. The first makes the inputs, and the second is the precondition.
+    stages: u8,
+    steps_in_stage: u64,
+    was_long: bool,
+    events: usize,
+    results: Rc<[Value]>,
+}
+
+const FIRST_CALL: u8 = 3;
+
+struct Watcher {
+    watched: FxHashSet<ExprId>,
+    /// For the body of each function that has a cost of its own, that cost.
+    weights: FxHashMap<ExprId, u64>,
+}
+
+impl Observer for Watcher {
+    fn watches(&self, program: &Program, expr: ExprId) -> bool {
+        is_relational(program, expr) || self.watched.contains(&expr) || self.weights.contains_key(&expr)
+    }
+}
+
+fn is_relational(program: &Program, expr: ExprId) -> bool {
+    use ExprKind::{Either, Exists, Free, Fresh, Grab};
+    matches!(
+        program[expr].kind,
+        Fresh | Free { .. } | Exists { .. } | Either(_) | Grab { .. } | ExprKind::Primitive(Primitive::Enumerate, _)
+    )
+}
+
+pub struct Explorer<'a> {
+    lab: &'a Lab<'a>,
+    pub engine: Engine,
+    gauge: Gauge,
+    limits: Limits,
+    watcher: Rc<Watcher>,
+    ctor_weights: FxHashMap<CtorId, u64>,
+    stages: Vec<Prepared>,
+    walker: Walker,
+    inner: InnerSearches,
+    troubles: Troubles,
+    pub inputs: Vec<Value>,
+    /// What is left of this round, the next node last; and the nodes kept for later rounds, in order.
+    round: Vec<Node>,
+    kept: Vec<Node>,
+    /// Paths that will never be followed further.
+    left: Vec<Node>,
+    bound: u64,
+    ceiling: u64,
+    most_matches: u32,
+    most_work: u64,
+    /// Every path of this cost or less has been explored.
+    explored: u64,
+    /// Whether some function made an unknown of its own.
+    pub relational: bool,
+}
+
+impl<'a> Explorer<'a> {
+    /// `work` is the fuel to spend. Each evaluation of one of `watched` is among the machine's events.
+    pub fn new(lab: &'a Lab<'a>, options: &Options, work: u64, watched: FxHashSet<ExprId>) -> Self {
+        let program = lab.program();
+        let weight = |name: &str| options.costs.iter().rfind(|(named, _)| named == name).map(|(_, cost)| *cost);
+        let weights = program.functions.iter().filter_map(|each| Some((each.body, weight(each.name.as_ref()?)?)));
+        let watcher = Rc::new(Watcher { watched, weights: weights.collect() });
+        let mut engine = lab.bench.engine.observed(watcher.clone());
+        // Concrete calls are run between the steps of the search, each with limits of its own.
+        engine.meter = Rc::default();
+        let gauge = Gauge::attach(&mut engine);
+        let limits = Limits { max_steps: None, ..gauge.allow(&engine, lab.max_steps).limits };
+        engine.meter.begin(&limits, &Stats::default());
+        let inputs = locals(lab.spec);
+        let later = [&lab.stages.precondition].into_iter().chain(&lab.stages.calls);
+        let mut stages = vec![Prepared::new(&engine, &lab.stages.open, &[])];
+        stages.extend(later.map(|query| Prepared::new(&engine, query, &inputs)));
+        let root = Node {
+            branch: Branch::new(None, Choice::Start(Rc::new(stages[0].start(Vec::new())))),
+            plain_cost: 0,
+            cost: 0,
+            matches: 0,
+            stages: 1,
+            steps_in_stage: 0,
+            was_long: false,
+            events: 0,
+            results: Rc::new([]),
+        };
+        Self {
+            lab,
+            walker: Walker::new(&engine, Integers::Witness),
+            engine,
+            gauge,
+            limits,
+            watcher,
+            ctor_weights: program.ctors.iter().filter_map(|(id, ctor)| Some((id, weight(&ctor.name)?))).collect(),
+            stages,
+            inner: InnerSearches::default(),
+            troubles: Troubles::default(),
+            inputs: Vec::new(),
+            round: vec![root],
+            kept: Vec::new(),
+            left: Vec::new(),
+            bound: 0,
+            ceiling: options.budget.unwrap_or(u64::MAX),
+            most_matches: if options.budget.is_some() { u32::MAX } else { MOST_MATCHES },
+            most_work: if options.budget.is_some() { work * PATIENCE } else { work },
+            explored: 0,
+            relational: false,
+        }
+    }
+
+    pub fn machine(&mut self) -> &mut Machine {
+        &mut self.walker.machine
+    }
+
+    pub fn work(&self) -> u64 {
+        self.engine.meter.fuel.get() + self.lab.fuel() / PLAIN_SPEED
+    }
+
+    /// Whether no path was cut off.
+    pub fn is_exhausted(&self) -> bool {
+        self.round.is_empty() && self.kept.is_empty() && self.left.is_empty()
+    }
+
+    /// Every path of this cost or less has been explored.
+    pub fn budget(&self) -> u64 {
+        self.left.iter().map(|node| node.cost.saturating_sub(1)).fold(self.explored, u64::min)
+    }
+
+    /// From now on, looks only for paths that cost less than `cost`, and only in the present round.
+    pub fn undercut(&mut self, cost: u64) {
+        self.bound = self.bound.min(cost.saturating_sub(1));
+        self.ceiling = self.ceiling.min(self.bound);
+    }
+
+    /// The next path that comes to something. None once the paths, the budget or the work are used up.
+    pub fn next_path(&mut self) -> Option<Path> {
+        while self.work() < self.most_work {
+            let Some(node) = self.round.pop() else {
+                self.explored = self.bound;
+                if self.deepen() {
+                    continue;
+                }
+                return None;
+            };
+            // The next function often asks nothing new, and then its verdict on the path comes cheap.
+            let is_start = matches!(node.branch.choice, Choice::Start(_)) && node.stages > FIRST_CALL;
+            if node.cost > self.ceiling || (node.cost > self.bound && !is_start) {
+                self.kept.push(node);
+            } else if node.matches > self.most_matches {
+                self.left.push(node);
+            } else if let Some(path) = self.visit(node) {
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    fn deepen(&mut self) -> bool {
+        let Some(cheapest) = self.kept.iter().map(|node| node.cost).min() else { return false };
+        if cheapest > self.ceiling {
+            self.explored = self.ceiling;
+            return false;
+        }
+        self.bound = cheapest.max(self.bound.saturating_add(1 + self.bound / 16)).min(self.ceiling);
+        self.round.extend(self.kept.drain(..).rev());
+        true
+    }
+
+    /// Ends the search. Gives up to `count` of the paths that were cut off, spread evenly, for `return_to`.
+    pub fn cut_off(&mut self, count: usize) -> Vec<Rc<Branch>> {
+        let nodes = || self.left.iter().chain(&self.kept).chain(self.round.iter().rev());
+        let stride = nodes().count().div_ceil(count).max(1);
+        nodes().step_by(stride).filter_map(|node| node.branch.parent.clone()).collect()
+    }
+
+    /// Puts the machine in the state after `branch`, and returns whether it could.
+    pub fn return_to(&mut self, branch: &Rc<Branch>) -> bool {
+        self.refill();
+        self.walker.enter(&self.engine, branch).is_ok()
+    }
+
+    /// Gives the engine the fuel for one more call, even if the last step used up its own.
+    pub fn refill(&self) {
+        self.gauge.refill(&self.engine, self.lab.max_steps.max(self.most_work / PATIENCE));
+        if self.engine.meter.has_halted() {
+            self.engine.meter.begin(&self.limits, &Stats::default());
+        }
+    }
+
+    fn step(&mut self, node: &mut Node) -> Step<Option<Fork>> {
+        self.walker.enter(&self.engine, &node.branch)?;
+        // A rollback does not restore the outputs, so the nodes keep them.
+        let outputs = std::mem::take(&mut self.walker.machine.outputs);
+        if matches!(node.branch.choice, Choice::Start(_)) {
+            match node.stages {
+                1 => self.inputs = outputs,
+                FIRST_CALL.. => node.results = node.results.iter().cloned().chain(outputs).collect(),
+                _ => {}
+            }
+        }
+        self.walker.next_fork(&mut Context {
+            engine: &self.engine,
+            inner: &mut self.inner,
+            troubles: &mut self.troubles,
+            strategy: Strategy::Interleave,
+            integers: Integers::All,
+            nesting: 0,
+            until: u64::MAX,
+        })
+    }
+
+    fn visit(&mut self, mut node: Node) -> Option<Path> {
+        self.refill();
+        let (before, cost_before) = (self.engine.stats(), node.cost);
+        let stepped = self.step(&mut node);
+        let taken = self.engine.stats().since(&before);
+        node.steps_in_stage += taken.steps();
+        self.charge(&mut node, taken, stepped.as_ref().ok().and_then(Option::as_ref));
+        let is_call = node.stages >= FIRST_CALL;
+        let end = match stepped {
+            Err(Stop::Fail) if is_call && matches!(self.walker.machine.state.cause, Cause::NoResult) => End::NoResult,
+            Err(Stop::Fault) if is_call => End::Fault,
+            Err(Stop::Fail | Stop::Fault) => return None,
+            Err(Stop::Halt | Stop::TooLarge) => End::Stuck,
+            Ok(Some(_)) if node.steps_in_stage > self.lab.max_steps => End::Stuck,
+            Ok(Some(fork)) => {
+                let is_long = is_call && !node.was_long && fork.choices.len() == 1 && taken.steps() >= LONG_STRETCH;
+                node.was_long |= is_long;
+                self.round.extend(node.branch.children(fork).rev().map(|branch| Node { branch, ..node.clone() }));
+                return is_long.then(|| self.path(&node, End::Long, cost_before));
+            }
+            Ok(None) if self.ended(&node).len() < node.results.len() => End::Stuck,
+            Ok(None) if usize::from(node.stages) < self.stages.len() => {
+                let start = self.stages[usize::from(node.stages)].start(self.inputs.clone());
+                let choice = Choice::Start(Rc::new(Start { is_outermost: false, ..start }));
+                let branch = Branch::new(Some(&node.branch), choice);
+                self.round.push(Node { branch, stages: node.stages + 1, steps_in_stage: 0, was_long: false, ..node });
+                return None;
+            }
+            Ok(None) => End::Finished,
+        };
+        if node.cost > self.ceiling && end != End::Stuck {
+            self.left.push(node);
+            return None;
+        }
+        self.refill();
+        Some(self.path(&node, end, node.cost))
+    }
+
+    /// The results of the functions that have ended.
+    fn ended<'n>(&self, node: &'n Node) -> &'n [Value] {
+        let is_open = |result: &Value| self.walker.machine.state.resolve(result).var().is_some();
+        &node.results[..node.results.iter().position(is_open).unwrap_or(node.results.len())]
+    }
+
+    fn path(&self, node: &Node, end: End, cost: u64) -> Path {
+        let results = self.ended(node).iter().map(|result| self.walker.machine.state.resolved(result)).collect();
+        Path { end, cost, results }
+    }
+
+    /// Adds the last step to the cost of a path.
+    fn charge(&mut self, node: &mut Node, taken: Stats, fork: Option<&Fork>) {
+        let machine = &self.walker.machine;
+        let is_match = match (&node.branch.choice, fork.and_then(|fork| fork.choices.first())) {
+            (Choice::Start(_) | Choice::Proceed(_) | Choice::Found(..), _) => false,
+            // A `match` rules its arms out one by one, but its last arm should cost no more than its first.
+            (Choice::Head { unknown, arity: None, .. }, Some(Choice::Head { unknown: next, .. })) => unknown != next,
+            _ => true,
+        };
+        node.matches += u32::from(is_match);
+        // The forks of an inner search count too, or one that makes no calls would be free.
+        let mut cost = taken.steps().saturating_sub(u64::from(!is_match));
+        for event in machine.events.get(node.events..).unwrap_or_default() {
+            let Event::Visit(expr) = *event else { continue };
+            self.relational |= node.stages >= FIRST_CALL && is_relational(self.engine.program(), expr);
+            cost = self.watcher.weights.get(&expr).map_or(cost, |&weight| reweigh(cost, weight));
+        }
+        node.events = machine.events.len();
+        node.plain_cost = node.plain_cost.saturating_add(cost);
+        let mut cost = node.plain_cost;
+        if !self.ctor_weights.is_empty() {
+            machine.state.walk(&self.inputs, |part| {
+                let View::Data(ctor, _) = part.view() else { return Visit::Skip };
+                cost = self.ctor_weights.get(&ctor).map_or(cost, |&weight| reweigh(cost, weight));
+                Visit::Enter
+            });
+        }
+        node.cost = node.cost.max(cost);
+    }
+}
+
+/// `cost`, with `weight` in place of one of its units.
+fn reweigh(cost: u64, weight: u64) -> u64 {
+    cost.saturating_add(weight).saturating_sub(1)
+}

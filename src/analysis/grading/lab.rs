@@ -1,0 +1,233 @@
+//! One `spec` and the functions to try it on, compiled as queries; and ordinary evaluation of a call.
+//!
+//! Invariant: a concrete call runs with no `try` around it, just as at the prompt. Under a `try` conjuncts run in
+//! order, so a function that runs another backwards could fail to end there and be wrongly accused.
+
+use super::outcome::Outcome;
+use super::reference::Bench;
+use crate::core::{
+    Arm, Conditional, CtorId, ExprId, ExprKind, Global, Local, LocalId, Pattern, PatternKind, Primitive, Program,
+    Query, QueryForm, Spec, Unknown,
+};
+use crate::engine::state::{Comparison, State};
+use crate::engine::{Engine, Limit, Prepared, Printer, Search, StopReason, Value};
+
+/// A value in a report is cut after this many bytes.
+const LONGEST_OUTCOME: usize = 2000;
+
+/// The queries that explore a `spec`. All but `open` take its inputs.
+pub struct Stages {
+    /// Makes the inputs: an unknown of each type.
+    pub open: Query,
+    pub precondition: Query,
+    /// For each function, the call, which gives `Ok(value)` or `Error(error)`.
+    pub calls: Vec<Query>,
+    pub ok: CtorId,
+}
+
+pub struct Lab<'a> {
+    pub bench: &'a Bench,
+    pub spec: &'a Spec,
+    pub stages: Stages,
+    pub max_steps: u64,
+    precondition: Prepared,
+    calls: Vec<(Query, Prepared)>,
+    /// Gives each input that meets the precondition, small ones first.
+    enumeration: Query,
+    /// Holds no unknown. It serves to compare values.
+    scratch: State,
+    fuel_at_start: u64,
+}
+
+/// A call that has been evaluated.
+pub struct Run {
+    /// Its one value, or what came instead.
+    pub result: Result<Value, Outcome>,
+    pub steps: u64,
+}
+
+impl Run {
+    /// Whether others can be held to this: it is an error, or a value that can be compared.
+    pub fn is_expectable(&self) -> bool {
+        self.result.as_ref().map_or_else(|other| matches!(other, Outcome::Raised(_)), |value| !value.holds_function())
+    }
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(bench: &'a mut Bench, spec: &'a Spec, targets: &[Global], max_steps: u64) -> Self {
+        let (stages, calls, enumeration) = bench.engine.extend(|program| Builder { program, spec }.queries(targets));
+        let (bench, locals) = (&*bench, locals(spec));
+        let engine = &bench.engine;
+        let precondition = Prepared::new(engine, &stages.precondition, &locals);
+        let calls = calls.into_iter().map(|call| (call.clone(), Prepared::new(engine, &call, &locals))).collect();
+        let scratch = State::new(engine.types.clone(), engine.meter.clone(), false);
+        let fuel_at_start = engine.meter.fuel.get();
+        Self { bench, spec, stages, max_steps, precondition, calls, enumeration, scratch, fuel_at_start }
+    }
+
+    pub fn program(&self) -> &Program {
+        self.bench.engine.program()
+    }
+
+    /// The fuel that ordinary evaluation has taken so far.
+    pub fn fuel(&self) -> u64 {
+        self.bench.engine.meter.fuel.get() - self.fuel_at_start
+    }
+
+    /// Whether `inputs` are known to meet the precondition.
+    pub fn admits(&self, inputs: &[Value]) -> bool {
+        let Bench { engine, gauge } = self.bench;
+        let start = self.precondition.start(inputs.to_vec());
+        self.spec.precondition.is_none()
+            || Search::from_start(engine, start, Some(1), &gauge.allow(engine, self.max_steps))
+                .next_answer(engine)
+                .is_ok()
+    }
+
+    /// A search for all the inputs, in this many steps.
+    pub fn enumerate(&self, steps: u64) -> Search {
+        let Bench { engine, gauge } = self.bench;
+        Search::new(engine, &self.enumeration, None, &gauge.allow(engine, steps))
+    }
+
+    /// Calls the function with this index.
+    pub fn run(&self, target: usize, inputs: &[Value]) -> Run {
+        self.run_within(target, inputs, self.max_steps)
+    }
+
+    pub fn run_within(&self, target: usize, inputs: &[Value], steps: u64) -> Run {
+        self.run_on(&self.bench.engine, &self.calls[target].1, inputs, steps)
+    }
+
+    /// The call of a function, compiled for another engine that shares this one's meter.
+    pub fn prepare(&self, engine: &Engine, target: usize) -> Prepared {
+        Prepared::new(engine, &self.calls[target].0, &locals(self.spec))
+    }
+
+    pub fn run_on(&self, engine: &Engine, call: &Prepared, inputs: &[Value], steps: u64) -> Run {
+        let settings = self.bench.gauge.allow(engine, steps);
+        let mut search = Search::from_start(engine, call.start(inputs.to_vec()), Some(2), &settings);
+        let stopped = |reason| match reason {
+            StopReason::Undecided(undecided) => Outcome::Stopped(undecided.reason),
+            StopReason::Limit(Limit::Steps) => Outcome::NoEnd(steps),
+            _ => Outcome::Stopped(format!("its values grow too large for {steps} steps")),
+        };
+        let result = match search.next_answer(engine) {
+            Ok(first) if first.unknowns > 0 => Err(Outcome::Several(engine.show(&first.values[0]))),
+            Ok(mut first) => match search.next_answer(engine) {
+                Ok(second) => {
+                    let [first, second] = [first, second].map(|answer| engine.show(&answer.values[0]));
+                    Err(Outcome::Several(format!("{first} and {second}")))
+                }
+                Err(StopReason::Exhausted) => Ok(first.values[0].take()),
+                Err(reason) => Err(stopped(reason)),
+            },
+            Err(StopReason::Exhausted) => Err(match (&search.troubles().first_fault, &search.troubles().first_error) {
+                (Some(fault), _) => Outcome::Fault(fault.text.clone()),
+                (None, Some(error)) => Outcome::Raised(error.text.clone()),
+                (None, None) => Outcome::NoResult,
+            }),
+            Err(reason) => Err(stopped(reason)),
+        };
+        Run { result, steps: search.stats().steps() }
+    }
+
+    /// Whether the two are equal values, or both raised errors.
+    pub fn agree(&self, a: &Run, b: &Run) -> bool {
+        match (&a.result, &b.result) {
+            (Ok(a), Ok(b)) => matches!(self.scratch.compare(a, b, 1), Comparison::Equal),
+            (a, b) => matches!((a, b), (Err(Outcome::Raised(_)), Err(Outcome::Raised(_)))),
+        }
+    }
+
+    pub fn outcome(&self, run: &Run) -> Outcome {
+        let print = |value| Outcome::Value(Printer::new(self.program(), LONGEST_OUTCOME).print(value));
+        run.result.as_ref().map_or_else(Outcome::clone, print)
+    }
+
+    /// The call as source text.
+    pub fn call_text(&self, inputs: &[Value]) -> String {
+        let printer = Printer::new(self.program(), usize::MAX);
+        let mut text = self.spec.name.clone();
+        for input in inputs {
+            let argument = printer.print(input);
+            let is_chain = input.fields_of(CtorId::CONS).is_some() && !is_list(input);
+            text +=
+                &if is_chain || argument.starts_with('-') { format!(" ({argument})") } else { format!(" {argument}") };
+        }
+        text
+    }
+}
+
+fn is_list(mut value: &Value) -> bool {
+    while let Some([_, rest]) = value.fields_of(CtorId::CONS) {
+        value = rest;
+    }
+    value.is(&Value::NIL)
+}
+
+pub fn locals(spec: &Spec) -> Vec<LocalId> {
+    spec.inputs.iter().map(|(local, _)| *local).collect()
+}
+
+struct Builder<'a> {
+    program: &'a mut Program,
+    spec: &'a Spec,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, kind: ExprKind) -> ExprId {
+        self.program.expr(self.spec.span, kind)
+    }
+
+    fn atom(&mut self, ctor: CtorId) -> ExprId {
+        self.add(ExprKind::Construct(ctor, Vec::new()))
+    }
+
+    fn inputs(&mut self) -> Vec<ExprId> {
+        locals(self.spec).into_iter().map(|local| self.add(ExprKind::Local(local))).collect()
+    }
+
+    fn call(&mut self, target: Global) -> ExprId {
+        let callee = self.add(match target {
+            Global::Function(function) => ExprKind::Function(function),
+            Global::Constant(constant) => ExprKind::Constant(constant),
+        });
+        let inputs = self.inputs();
+        if inputs.is_empty() { callee } else { self.add(ExprKind::Apply(callee, inputs)) }
+    }
+
+    /// `try Ok(call) with e -> Error(e) end`.
+    fn tried(&mut self, call: ExprId, [ok, error]: [CtorId; 2]) -> ExprId {
+        let span = self.spec.span;
+        let local = self.program.add_local(Local { name: "e".to_owned(), span });
+        let pattern = self.program.add_pattern(Pattern { span, kind: PatternKind::Any });
+        let raised = self.add(ExprKind::Local(local));
+        let arm = Arm { pattern, guard: None, body: self.add(ExprKind::Construct(error, vec![raised])) };
+        let body = self.add(ExprKind::Construct(ok, vec![call]));
+        self.add(ExprKind::Try { body, error: local, arms: vec![arm] })
+    }
+
+    fn queries(&mut self, targets: &[Global]) -> (Stages, Vec<Query>, Query) {
+        let given = |form, body| Query { form, unknowns: Vec::new(), reported: Vec::new(), body };
+        let unknowns = self.spec.inputs.iter().map(|(local, ty)| Unknown { local: *local, ty: Some(ty.clone()) });
+        let truth = self.atom(CtorId::TRUE);
+        let open =
+            Query { unknowns: unknowns.collect(), reported: locals(self.spec), ..given(QueryForm::Exists, truth) };
+        let condition = self.spec.precondition.unwrap_or(truth);
+
+        let tags = ["Ok", "Error"].map(|name| self.program.ctors.intern(name, 1));
+        let calls: Vec<ExprId> = targets.iter().map(|&target| self.call(target)).collect();
+        let tried = calls.iter().map(|&call| given(QueryForm::Results, self.tried(call, tags))).collect();
+
+        let (tuple, inputs) = (self.program.ctors.tuple(self.spec.inputs.len()), self.inputs());
+        let inputs = self.add(ExprKind::Construct(tuple, inputs));
+        let then = self.add(ExprKind::Primitive(Primitive::Enumerate, vec![inputs]));
+        let otherwise = self.atom(CtorId::FALSE);
+        let body = self.add(ExprKind::If { condition, then, otherwise, written: Conditional::And });
+        let enumeration = Query { body, ..open.clone() };
+
+        let stages = Stages { open, precondition: given(QueryForm::Exists, condition), calls: tried, ok: tags[0] };
+        (stages, calls.into_iter().map(|call| given(QueryForm::Results, call)).collect(), enumeration)
+    }
+}

@@ -1,0 +1,37 @@
+//! `paths`, `suite` and `diff`: run the functions of a reference solution on unknown inputs, and see where that leads.
+//!
+//! `explore` walks the engine's paths, cheapest first; `witness` gives a path a concrete input; `lab` runs that input
+//! the ordinary way. Invariant: the search only suggests inputs. Every call and outcome that is reported comes from
+//! ordinary evaluation, and every bound counts work and not time, so reports are the same on any machine.
+
+mod diff;
+mod explore;
+mod gauge;
+#[allow(dead_code)]
+mod lab;
+#[allow(dead_code)]
+mod outcome;
+mod reference;
+mod samples;
+mod witness;
+
+pub use self::diff::{Difference, Finding, Verdict};
+pub use self::outcome::Outcome;
+pub use self::reference::{Reference, Refusal};
+
+/// What bounds a search for inputs.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The greatest cost of a path. Without one, the budget deepens until a fixed amount of work is spent.
+    pub budget: Option<u64>,
+    /// The constructors and functions that cost other than 1, by name.
+    pub costs: Vec<(String, u64)>,
+    /// A call that takes more steps than this has no end.
+    pub max_steps: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { budget: None, costs: Vec::new(), max_steps: 100_000 }
+    }
+}

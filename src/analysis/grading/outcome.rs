@@ -1,0 +1,82 @@
+//! What a call comes to, and inputs in a form that can pass between threads.
+
+use std::fmt;
+
+use num_bigint::BigInt;
+
+use crate::core::{Ctor, Program};
+use crate::engine::{Value, View};
+
+/// What a call comes to. Values are source text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Value(String),
+    Raised(String),
+    Fault(String),
+    NoResult,
+    /// The first two results, or one that holds an unknown.
+    Several(String),
+    /// It was still running after this many steps.
+    NoEnd(u64),
+    /// The engine could not follow it, for this reason.
+    Stopped(String),
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Value(value) => out.write_str(value),
+            Self::Raised(error) => write!(out, "raises {error}"),
+            Self::Fault(fault) => write!(out, "type fault: {fault}"),
+            Self::NoResult => out.write_str("no result"),
+            Self::Several(results) => write!(out, "several results: {results}"),
+            Self::NoEnd(steps) => write!(out, "no end within {steps} steps"),
+            Self::Stopped(reason) => write!(out, "no end: {reason}"),
+        }
+    }
+}
+
+/// The arguments of a call, apart from any engine or program: their parts, each before its fields.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Inputs(Vec<Part>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Part {
+    Int(BigInt),
+    Text(String),
+    Data(Ctor),
+}
+
+impl Inputs {
+    /// `values` hold no unknown and no function.
+    pub fn of(program: &Program, values: &[Value]) -> Self {
+        let (mut parts, mut pending) = (Vec::new(), Vec::from_iter(values.iter().rev()));
+        while let Some(value) = pending.pop() {
+            parts.push(match value.view() {
+                View::Data(ctor, _) => Part::Data(program.ctors[ctor].clone()),
+                View::Text(text) => Part::Text(text.to_owned()),
+                _ => Part::Int(value.to_bigint().expect("an input is plain data")),
+            });
+            pending.extend(value.parts().iter().rev());
+        }
+        Self(parts)
+    }
+
+    /// None if `program` lacks one of the constructors.
+    pub fn values(&self, program: &Program) -> Option<Vec<Value>> {
+        let mut built: Vec<Value> = Vec::new();
+        for part in self.0.iter().rev() {
+            let value = match part {
+                Part::Int(n) => Value::big(n.clone()),
+                Part::Text(text) => Value::text(text),
+                Part::Data(Ctor { name, arity }) => {
+                    let fields = built.split_off(built.len() - arity);
+                    Value::data(program.ctors.find(name, *arity)?, *arity, |index| fields[arity - 1 - index].clone())
+                }
+            };
+            built.push(value);
+        }
+        built.reverse();
+        Some(built)
+    }
+}

@@ -1,0 +1,151 @@
+//! `relish diff REF SUB...`.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use clap::ValueHint;
+use colored::{ColoredString, Colorize};
+use relish::analysis::grading::{Difference, Finding, Reference, Verdict};
+use unicode_width::UnicodeWidthStr;
+
+use super::grading::{Flags, grade, in_order, printable, submissions};
+use crate::console;
+
+/// Grade submissions: find an input on which each differs from a reference solution
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The reference solution, with a `spec` for each function to grade
+    #[arg(value_name = "REF", value_hint = ValueHint::FilePath)]
+    reference: PathBuf,
+    /// Submissions: files, or folders of `.rel` files
+    #[arg(value_name = "SUB", required = true, value_hint = ValueHint::AnyPath)]
+    submissions: Vec<PathBuf>,
+    /// Write the table of verdicts to this file, for a spreadsheet; `-` is standard output
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    csv: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// A submission's name and its findings.
+type Row = (String, Vec<Finding>);
+
+impl Arguments {
+    pub fn run(self) -> Result<ExitCode> {
+        self.flags.with_reference(&self.reference, |reference| {
+            let files = submissions(&self.submissions, &self.reference)?;
+            let only_csv = self.csv.as_deref() == Some(Path::new("-"));
+            // The file is made first, so that a bad name does not cost a whole run.
+            let sheet = self.csv.as_deref().filter(|_| !only_csv).map(create).transpose()?;
+            let mut rows: Vec<Row> = Vec::new();
+            let report = |file: &PathBuf, findings: Vec<Finding>| {
+                let name = file.display().to_string();
+                if only_csv {
+                } else if self.flags.json {
+                    findings.iter().try_for_each(|finding| console::out(finding.to_json(&name).to_string()))?;
+                } else {
+                    console::out(describe(&name, &findings))?;
+                }
+                rows.push((name, findings));
+                Ok(())
+            };
+            in_order("submissions", &files, |file| grade(reference, file), report)?;
+            if only_csv {
+                console::out(spreadsheet(reference, &rows)?.trim_end_matches('\n'))?;
+            } else if rows.len() > 1 && !self.flags.json {
+                console::out(table(reference, &rows))?;
+            }
+            if let Some((mut sheet, path)) = sheet.zip(self.csv.as_ref()) {
+                let text = spreadsheet(reference, &rows)?;
+                sheet.write_all(text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+            }
+            Ok(if rows.iter().any(is_wrong) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        })
+    }
+}
+
+fn is_wrong((_, findings): &Row) -> bool {
+    findings.iter().any(|finding| finding.verdict.is_wrong())
+}
+
+fn create(path: &Path) -> Result<File> {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rel")) {
+        bail!("`--csv` would overwrite {}; give it the name of the table, such as verdicts.csv", path.display());
+    }
+    File::create(path).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn painted(verdict: &Verdict) -> ColoredString {
+    match verdict {
+        Verdict::Equivalent => verdict.name().green(),
+        Verdict::Undecided { .. } => verdict.name().normal(),
+        _ => verdict.name().red(),
+    }
+}
+
+fn describe(name: &str, findings: &[Finding]) -> String {
+    let mut lines = vec![printable(name).bold().to_string()];
+    for Finding { function, verdict, skipped, slow } in findings {
+        let head = format!("  {function}: {}", painted(verdict));
+        match verdict {
+            Verdict::Broken(message) => {
+                lines.push(format!("  {}: {}", painted(verdict), printable(message)));
+                break;
+            }
+            Verdict::Differs(Difference { call, expected, actual, .. }) => lines.extend([
+                head,
+                format!("    call:     {call}"),
+                format!("    expected: {expected}"),
+                format!("    actual:   {actual}"),
+            ]),
+            Verdict::Undecided { budget } => lines.push(format!("{head}, no difference up to budget {budget}")),
+            Verdict::Equivalent | Verdict::Missing => lines.push(head),
+        }
+        let notes = [
+            (skipped, "the reference gives neither an error nor a value to compare"),
+            (slow, "it agrees on smaller ones, but is too slow for --max-steps"),
+        ];
+        for (&count, why) in notes.into_iter().filter(|(count, _)| **count > 0) {
+            lines.push(format!("    skipped {count} input{}: {why}", if count == 1 { "" } else { "s" }));
+        }
+    }
+    lines.join("\n")
+}
+
+fn table(reference: &Reference, rows: &[Row]) -> String {
+    let header = ["file"].into_iter().chain(reference.functions()).map(Colorize::bold).collect();
+    let cells = |(name, findings): &Row| {
+        [printable(name).normal()].into_iter().chain(findings.iter().map(|each| painted(&each.verdict))).collect()
+    };
+    let lines: Vec<Vec<ColoredString>> = [header].into_iter().chain(rows.iter().map(cells)).collect();
+    let widths: Vec<usize> =
+        (0..lines[0].len()).map(|column| lines.iter().map(|line| line[column].width()).max().unwrap_or(0)).collect();
+    let mut text = String::new();
+    for line in &lines {
+        let padded =
+            line.iter().zip(&widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())));
+        text += &format!("\n{}", padded.collect::<String>().trim_end());
+    }
+    let wrong = rows.iter().filter(|row| is_wrong(row)).count();
+    format!("{text}\n-- {} submissions: {wrong} wrong, {} with no difference found", rows.len(), rows.len() - wrong)
+}
+
+fn spreadsheet(reference: &Reference, rows: &[Row]) -> Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(["file"].into_iter().chain(reference.functions()))?;
+    for (name, findings) in rows {
+        writer.write_record(
+            [as_text(name).as_str()].into_iter().chain(findings.iter().map(|each| each.verdict.name())),
+        )?;
+    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// A spreadsheet runs a cell that looks like a formula, and rewrites one that looks like a number.
+fn as_text(name: &str) -> String {
+    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']);
+    if is_formula || name.parse::<f64>().is_ok() { format!("'{name}") } else { name.to_owned() }
+}

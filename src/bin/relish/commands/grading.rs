@@ -1,0 +1,156 @@
+//! What `paths`, `suite` and `diff` share: their flags, the reference solution, the submissions and the threads.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use rayon::iter::{ParallelBridge, ParallelIterator};
+use relish::analysis::grading::{Finding, Options, Reference, Refusal};
+use relish::core::Input;
+use relish::{Error, Status};
+
+use crate::{arguments, console};
+
+/// A run that is over sooner than this shows no progress bar.
+const QUIET: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Work on this function only; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Explore the paths that cost up to this many calls and matches [default: deepen for a fixed amount of work]
+    #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
+    budget: Option<u64>,
+    /// Let a constructor or a function cost N instead of 1; may be repeated
+    #[arg(long, value_name = "NAME=N", value_parser = cost)]
+    cost: Vec<(String, u64)>,
+    /// Take a call to have no end after this many calls and forks
+    #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
+    #[arg(default_value_t = Options::default().max_steps)]
+    max_steps: u64,
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+    /// The number of threads, which has no effect on the output [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
+    jobs: Option<u64>,
+}
+
+fn cost(text: &str) -> Result<(String, u64), String> {
+    let parts = text.rsplit_once('=').filter(|(name, _)| !name.is_empty());
+    let cost = parts.and_then(|(name, cost)| Some((name.to_owned(), cost.parse::<u32>().ok()?.into())));
+    cost.ok_or_else(|| "expected a name, `=` and a whole number, such as Add=3".to_owned())
+}
+
+impl Flags {
+    /// Loads the reference and hands it to `work`, or else says why it cannot be used.
+    pub fn with_reference(&self, file: &Path, work: impl FnOnce(&Reference) -> Result<ExitCode>) -> Result<ExitCode> {
+        let options = Options { budget: self.budget, costs: self.cost.clone(), max_steps: self.max_steps };
+        let show = |diagnostics: &[relish::syntax::Diagnostic], sources: &_| {
+            diagnostics.iter().for_each(|diagnostic| console::err(diagnostic.render(sources, console::ERR.colour)));
+        };
+        let reference = match Reference::load(Input::File(file), &self.only, options) {
+            Ok(reference) => reference,
+            Err(Refusal::UnknownName(message)) => bail!(message),
+            Err(Refusal::Unreadable { path, error }) => {
+                return Ok(super::analyze::refuse(&Error::Unreadable { path, error }));
+            }
+            Err(Refusal::Invalid(diagnostics, sources)) => {
+                show(&diagnostics, &sources);
+                return Ok(Status::Error.exit_code().into());
+            }
+        };
+        let (warnings, sources) = reference.warnings();
+        show(warnings, sources);
+        // More threads than this would gain nothing on any machine, and could exhaust this one.
+        let threads = self.jobs.map_or(0, |jobs| jobs.min(256) as usize);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("cannot start the threads")?;
+        work(&reference)
+    }
+}
+
+/// The submissions that `paths` name: each file, and in order the `.rel` files under each folder but the reference.
+pub fn submissions(paths: &[PathBuf], reference: &Path) -> Result<Vec<PathBuf>> {
+    let (reference, mut files) = (reference.canonicalize().ok(), Vec::new());
+    for path in paths {
+        if !path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let (mut folders, mut found) = (vec![path.clone()], Vec::new());
+        while let Some(folder) = folders.pop() {
+            let entries = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+            for entry in entries.with_context(|| format!("cannot read {}", folder.display()))? {
+                // Archives leave hidden files beside the real ones. A link to a folder could lead in a circle.
+                if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.push(entry.path());
+                } else if entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rel")) {
+                    found.push(entry.path());
+                }
+            }
+        }
+        found.retain(|file| file.canonicalize().ok().is_none_or(|file| Some(file) != reference));
+        if found.is_empty() {
+            bail!("{} holds no submissions; each is a file whose name ends in `.rel`", path.display());
+        }
+        found.sort();
+        files.extend(found);
+    }
+    Ok(files)
+}
+
+/// Grades one file. A fault in relish itself costs that file its verdicts, and no other.
+pub fn grade(reference: &Reference, file: &Path) -> Vec<Finding> {
+    catch_unwind(AssertUnwindSafe(|| reference.diff(Input::File(file))))
+        .unwrap_or_else(|_| reference.all_broken("relish failed on this file; grade it by hand"))
+}
+
+/// Runs `work` on all threads, and hands each result to `report` as soon as those before it have been.
+pub fn in_order<T: Sync, R: Send>(
+    noun: &str,
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+    mut report: impl FnMut(&T, R) -> Result<()>,
+) -> Result<()> {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {noun}, {{elapsed}}"))?;
+    let bar = ProgressBar::with_draw_target(Some(items.len() as u64), ProgressDrawTarget::hidden()).with_style(style);
+    let (sender, receiver) = mpsc::channel();
+    let reported = std::thread::scope(|scope| {
+        // A bridge hands the items out in order, so reports flow from the start. They stop when nobody listens.
+        let send = |sender: &mut mpsc::Sender<_>, (index, item)| sender.send((index, work(item))).ok();
+        scope.spawn(move || items.iter().enumerate().par_bridge().try_for_each_with(sender, send));
+        let (receiver, mut waiting, mut next) = (receiver, BTreeMap::new(), 0);
+        while next < items.len() {
+            match receiver.recv_timeout(QUIET) {
+                Ok((index, result)) => {
+                    waiting.insert(index, result);
+                    bar.inc(1);
+                }
+                Err(mpsc::RecvTimeoutError::Timeout) => bar.tick(),
+                Err(mpsc::RecvTimeoutError::Disconnected) => break,
+            }
+            if console::ERR.moves_cursor && bar.is_hidden() && bar.elapsed() >= QUIET {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            while let Some(result) = waiting.remove(&next) {
+                bar.suspend(|| report(&items[next], result))?;
+                next += 1;
+            }
+        }
+        Ok(())
+    });
+    bar.finish_and_clear();
+    reported
+}
+
+/// Text from a submission or its name, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.chars().flat_map(|c| if c.is_control() { c.escape_debug().collect() } else { vec![c] }).collect()
+}
