@@ -11,6 +11,7 @@ mod walk;
 
 pub use expr::*;
 pub use item::*;
+pub use library::{LIBRARIES, PRELUDE};
 pub use load::{Input, LoadError, Loaded, load, prelude, read_source};
 pub use program::*;
 pub use scope::Scope;

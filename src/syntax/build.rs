@@ -119,9 +119,11 @@ impl<'a> Builder<'a> {
     fn binding(&mut self, keyword: Span, pair: Pair<'a>) -> Built<Binding<'a>> {
         let span = keyword.to(self.span(&pair));
         let mut parts = parts(pair);
-        let (target, params) = self.head(take(&mut parts))?;
+        let pattern = take(&mut parts);
+        let head = self.span(&pattern);
+        let (target, params) = self.head(pattern)?;
         debug_assert!(params.is_empty() || matches!(target.kind, PatternKind::Name(_)));
-        Ok(Binding { span, target, params, value: self.body(take(&mut parts))? })
+        Ok(Binding { span, head, target, params, value: self.body(take(&mut parts))? })
     }
 
     fn typedef(&mut self, keyword: Span, pair: Pair<'a>) -> Built<TypeDef<'a>> {

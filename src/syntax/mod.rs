@@ -3,6 +3,7 @@
 mod build;
 mod decode;
 mod diagnostic;
+mod documentation;
 mod explain;
 mod foreign;
 pub mod limits;
@@ -21,6 +22,7 @@ pub mod tree;
 
 pub use decode::{Undecodable, clean, decode};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
+pub use documentation::{Documentation, Entry, comment_above, one_line};
 pub(crate) use foreign::ONE_CLAUSE;
 pub use parse::{is_unfinished, parse};
 pub use source::{FileId, Location, SourceFile, Sources, Span};

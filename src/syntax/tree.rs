@@ -80,6 +80,8 @@ pub enum Bindings<'a> {
 pub struct Binding<'a> {
     /// From the `let`, `letrec` or `and` to the end of the value.
     pub span: Span,
+    /// The target and the parameters, with their parentheses.
+    pub head: Span,
     /// A name, if there are parameters.
     pub target: Pattern<'a>,
     pub params: Vec<Pattern<'a>>,

@@ -23,7 +23,7 @@ use super::scope::Names;
 use super::{CtorId, ExprId, ExprKind, Global, Item, Program, Scope};
 use crate::syntax::limits::MAX_DIAGNOSTICS;
 use crate::syntax::tree::{Name, Tree};
-use crate::syntax::{Diagnostic, Span};
+use crate::syntax::{Diagnostic, Span, comment_above};
 
 #[derive(Default)]
 pub(super) struct Lowered {
@@ -126,13 +126,8 @@ impl<'a> Lowering<'a> {
         self.program.expr(span, ExprKind::Construct(ctor, Vec::new()))
     }
 
-    /// The comment lines directly above a definition that starts its line.
     fn doc(&self, definition: Span) -> Option<String> {
-        let before = self.text[..definition.start as usize].trim_end_matches(|c: char| c != '\n' && c.is_whitespace());
-        let comments = before.strip_suffix('\n')?.rsplit('\n').map_while(|line| line.trim().strip_prefix("--"));
-        let mut lines: Vec<_> = comments.map(|line| line.strip_prefix(char::is_whitespace).unwrap_or(line)).collect();
-        lines.reverse();
-        (!lines.is_empty()).then(|| lines.join("\n"))
+        comment_above(self.text, definition)
     }
 }
 

@@ -3,9 +3,10 @@
 
 pub mod analyze;
 mod completions;
-mod reach;
 mod diff;
+mod doc;
 mod grading;
+mod reach;
 
 use std::process::ExitCode;
 
@@ -31,5 +32,6 @@ commands! {
     Analyze(analyze::Arguments),
     Reach(reach::Arguments),
     Diff(diff::Arguments),
+    Doc(doc::Arguments),
     Completions(completions::Arguments),
 }

@@ -1,0 +1,36 @@
+//! Runs each script under `examples/`. Its output must be the file of the same name under `tests/examples`, in any order.
+
+use std::path::Path;
+
+use crate::support::{binary, files_under, finish, root, same_answers};
+
+/// Far more than any example takes. It keeps each within a few seconds on any machine.
+const MAX_STEPS: &str = "--max-steps=2000000";
+
+fn run(example: &Path) -> Result<(), String> {
+    let expected = root().join("tests/examples").join(example.file_name().unwrap()).with_extension("out");
+    let expected = std::fs::read_to_string(&expected).map_err(|error| format!("{}: {error}", expected.display()))?;
+    let output = finish(binary().arg(MAX_STEPS).arg(example), "");
+    if output.status != 0 || !output.stderr.is_empty() {
+        return Err(format!("exit status {}\n{}{}", output.status, output.stdout, output.stderr));
+    }
+    same_answers(&expected.lines().collect::<Vec<_>>(), &output.stdout)
+}
+
+#[test]
+fn every_example_prints_what_it_should() {
+    let examples = files_under(&root().join("examples"), "rel");
+    assert_eq!(examples.len(), files_under(&root().join("tests/examples"), "out").len());
+    let failures: Vec<_> =
+        examples.iter().filter_map(|each| run(each).err().map(|why| format!("{}: {why}", each.display()))).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+#[test]
+fn the_index_lists_every_example() {
+    let index = std::fs::read_to_string(root().join("examples/README.md")).unwrap();
+    for example in files_under(&root().join("examples"), "rel") {
+        let name = example.file_name().unwrap().to_str().unwrap();
+        assert!(index.contains(&format!("[{name}]({name})")), "examples/README.md lacks {name}");
+    }
+}
