@@ -11,6 +11,7 @@ mod examples;
 mod libraries;
 mod loading;
 mod lowering;
+mod oracle;
 mod reach;
 #[cfg(unix)]
 mod repl_answers;
