@@ -13,7 +13,7 @@ impl Engine {
         self.query_block(&query, &[], mode)
     }
 
-    fn search_in(&self, block: BlockId, count: u64, settings: &Settings) -> Search {
+    pub(super) fn search_in(&self, block: BlockId, count: u64, settings: &Settings) -> Search {
         let shows_result = self.block(block).mode == Mode::Value;
         let start = Start { block, inputs: Vec::new(), unknowns: Vec::new(), shows_result, is_outermost: true };
         Search::from_start(self, start, Some(count), settings)
@@ -27,6 +27,7 @@ impl Engine {
     pub fn evaluate(&self, expr: ExprId, settings: &Settings) -> Result<Value, NoValue> {
         let settings = Settings { integers: super::Integers::All, ..settings.clone() };
         let mut search = self.search_in(self.block_for(expr, Mode::Value), 2, &settings);
+        search.without_result = Some(expr);
         let mut first = search.next_answer(self).map_err(|reason| match reason {
             StopReason::Exhausted => NoValue::NoResult(Box::new(search.troubles().clone())),
             reason => NoValue::Stopped(reason),
@@ -69,7 +70,7 @@ impl Engine {
         let can_be_false = if plain.is_some() { Ok(()) } else { find(self.block_for(goal, Mode::FALSE)).map(drop) };
         let can_be_true = match can_be_false {
             Ok(()) => {
-                let as_true = || self.search_in(self.block_for(goal, Mode::TRUE), 1, &settings.with_few_steps());
+                let as_true = || self.search_in(self.block_for(goal, Mode::TRUE), 1, &settings.with_at_most(100_000));
                 let also_true = plain.is_none() && as_true().next_answer(self).is_ok();
                 return Assertion::False { operands: self.operands_that_fail(goal, &mut find), also_true };
             }
@@ -96,9 +97,9 @@ impl Engine {
 
 impl Settings {
     /// For a search that only adds detail to a message.
-    fn with_few_steps(&self) -> Self {
+    pub(super) fn with_at_most(&self, steps: u64) -> Self {
         let mut settings = self.clone();
-        settings.limits.max_steps = Some(self.limits.max_steps.unwrap_or(u64::MAX).min(100_000));
+        settings.limits.max_steps = Some(self.limits.max_steps.unwrap_or(u64::MAX).min(steps));
         settings
     }
 }

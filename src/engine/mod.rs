@@ -25,7 +25,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-pub use self::answer::{Answer, AnswerText, Printer};
+pub use self::answer::{Answer, AnswerText, Printer, quoted};
 use self::code::{Code, FunctionCode};
 use self::meter::Meter;
 pub use self::observer::{Event, Observer, Trial};

@@ -5,7 +5,7 @@ mod residue;
 
 use std::fmt;
 
-pub use self::print::{LONGEST_PRINTED, Printer};
+pub use self::print::{LONGEST_PRINTED, Printer, quoted};
 use super::Engine;
 use super::state::{Kinds, State, Step};
 use super::types::TypeId;

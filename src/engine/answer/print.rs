@@ -40,7 +40,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn print(&self, value: &Value) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(if value.is_cell() { 128 } else { 0 });
         self.write(value, &mut text);
         text
     }
@@ -111,6 +111,13 @@ impl<'a> Printer<'a> {
             },
         };
     }
+}
+
+/// A string as a literal.
+pub fn quoted(string: &str) -> String {
+    let mut text = String::new();
+    let _ = quote(string, &mut text);
+    text
 }
 
 fn quote(string: &str, text: &mut String) -> std::fmt::Result {

@@ -66,6 +66,7 @@ impl Answer {
             constraints.extend(constraint);
         }
         constraints.extend(integers.into_iter().map(Constraint::Integer));
+        state.spend((numbering.roots.len() + constraints.len()) as u64)?;
         Ok(Self { values, unknowns: numbering.roots.len() as u32, constraints })
     }
 }

@@ -93,6 +93,8 @@ pub struct Frame {
     pub base: u32,
     /// Where on the stack its result goes.
     pub result: u32,
+    /// How many list items wait to be put in front of its result.
+    pub heads: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,6 +108,7 @@ pub struct Handler {
 pub struct Continuation {
     pub frames: Box<[Frame]>,
     pub slots: Box<[Value]>,
+    pub heads: Box<[Value]>,
     pub handlers: Box<[Handler]>,
     /// The head, and its arity, that decides how it goes on, if it waits for an unknown.
     pub question: Option<(Value, u32)>,

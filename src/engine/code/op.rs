@@ -149,6 +149,12 @@ pub enum Op {
         otherwise: Pc,
         stuck: Pc,
     },
+    IsCtor {
+        from: Reg,
+        ctor: CtorId,
+        otherwise: Pc,
+        stuck: Pc,
+    },
     IsAtom {
         from: Reg,
         atom: Operand,
@@ -156,10 +162,18 @@ pub enum Op {
         stuck: Pc,
     },
 
+    /// Only the call of a function is `counted` as a step.
     Call {
         tail: bool,
+        counted: bool,
         to: Reg,
         callee: Box<Callee>,
+    },
+    /// A function's tail call of itself, which only changes its arguments. With a `head`, the call is `head :: f ..`,
+    /// and the head waits on a stack of its own until the frame returns.
+    Again {
+        head: Option<Operand>,
+        moves: Box<[(Reg, Operand)]>,
     },
     /// Calls the first operand on the others. If that makes a closure, the code goes on, even after a tail call.
     Apply {
@@ -250,6 +264,7 @@ impl Op {
             | Self::BranchOrder { otherwise, stuck, .. }
             | Self::BranchEqual { otherwise, stuck, .. }
             | Self::Unpack { otherwise, stuck, .. }
+            | Self::IsCtor { otherwise, stuck, .. }
             | Self::IsAtom { otherwise, stuck, .. } => [Some(otherwise), Some(stuck)],
             _ => [None, None],
         };

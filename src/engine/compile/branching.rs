@@ -8,7 +8,7 @@ use crate::engine::value::Value;
 use crate::syntax::deep;
 
 /// An arm is compiled again when its site enters it, so without a bound a long chain would cost quadratic code.
-const MOST_NESTING_IN_LINE: u32 = 24;
+pub(super) const MOST_NESTING_IN_LINE: u32 = 24;
 
 /// Beyond this many arms, the site's index is quicker than trying each.
 pub(super) const MOST_ARMS_IN_LINE: usize = 16;
@@ -65,7 +65,7 @@ impl Compiler<'_> {
         });
     }
 
-    fn leave(&mut self, end: u32, target: Target) {
+    pub(super) fn leave(&mut self, end: u32, target: Target) {
         if !target.is_tail() {
             self.emit(Op::Jump { to: end });
         }

@@ -2,7 +2,7 @@
 
 use super::{Compiler, Target};
 use crate::core::{Arithmetic, CtorId, ExprId, ExprKind, Primitive};
-use crate::engine::code::{Mode, Note, Op, Operand, Procedure, Reg, Shape, SiteKey};
+use crate::engine::code::{Note, Op, Operand, Procedure, Reg, Shape, SiteKey};
 use crate::engine::state::{Filling, Kinds, Task};
 use crate::engine::value::Value;
 use crate::syntax::deep;
@@ -20,6 +20,7 @@ impl Compiler<'_> {
     fn dispatch(&mut self, expr: ExprId, target: Target) {
         match &self.program[expr].kind {
             ExprKind::Apply(callee, args) => self.apply(*callee, args, target),
+            ExprKind::Construct(CtorId::CONS, parts) if self.recurses_in_tail(parts[0], parts[1], target) => {}
             ExprKind::Let { local, value, body } => {
                 let value = self.operand(*value);
                 self.bind(*local, value);
@@ -186,32 +187,6 @@ impl Compiler<'_> {
             (Primitive::Arithmetic(op), _) => Op::Arithmetic { op, to, a: args[0], b: args[1] },
             _ => Op::Decide { to, task: task_of(primitive), args: args.into() },
         })
-    }
-
-    fn apply(&mut self, callee: ExprId, args: &[ExprId], target: Target) {
-        if let ExprKind::Function(function) = self.program[callee].kind
-            && self.program[function].params.len() == args.len()
-            && !self.is_watched(callee)
-        {
-            let mut operands = self.locals_of(&self.program[function].captures);
-            operands.extend(self.operands(args));
-            // The caller's frame stays under a library function, so that an error there can name the user's line.
-            let is_built_in = |span: crate::syntax::Span| self.program.sources.file(span.file).built_in;
-            let enters_library = is_built_in(self.program[function].span) && !is_built_in(self.program[callee].span);
-            return self.call(Procedure::Function(function), operands, target, !enters_library);
-        }
-        let mut operands = vec![self.operand(callee)];
-        operands.extend(self.operands(args));
-        self.apply_operands(operands, target);
-    }
-
-    pub(super) fn apply_operands(&mut self, mut operands: Vec<Operand>, target: Target) {
-        let (mode, to): (Mode, Reg) = (target.mode(), self.result_register(target));
-        if let Target::Term { wanted, .. } = target {
-            operands.push(wanted);
-        }
-        self.emit(Op::Apply { tail: target.is_tail(), mode, to, operands: operands.into() });
-        self.after_call(to, target);
     }
 }
 

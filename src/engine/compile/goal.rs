@@ -2,8 +2,8 @@
 
 use super::{Compiler, Target};
 use crate::core::{CtorId, ExprId, ExprKind, Primitive};
-use crate::engine::code::{Fields, Op, Operand, Reg, Shape, SiteKey};
-use crate::engine::state::Kinds;
+use crate::engine::code::{Fields, Op, Operand, Reg, Shape};
+use crate::engine::state::{Kinds, order_when};
 use crate::engine::value::Value;
 use crate::syntax::deep;
 
@@ -19,11 +19,7 @@ impl Compiler<'_> {
                 self.expr(*body, Target::Bool { truth: true, strict: true, tail });
             }
             (ExprKind::Either(arms), Target::Bool { truth: true, tail, .. }) => {
-                let target = Target::Bool { truth: true, strict: true, tail };
-                match arms[..] {
-                    [only] => self.expr(only, target),
-                    _ => self.choose(SiteKey::Arms(expr), Vec::new(), target),
-                }
+                self.either(expr, arms, Target::Bool { truth: true, strict: true, tail });
             }
             (ExprKind::Primitive(primitive, operands), Target::Bool { truth, tail, .. }) => {
                 return self.constraint(*primitive, operands, truth, tail);
@@ -41,7 +37,7 @@ impl Compiler<'_> {
             }
             (Primitive::Equal | Primitive::NotEqual, _) => &|args| Op::Differ { a: args[0], b: args[1] },
             (Primitive::Order(order), _) => {
-                &move |args| Op::Require { order: order.when(truth), a: args[0], b: args[1] }
+                &move |args| Op::Require { order: order_when(order, truth), a: args[0], b: args[1] }
             }
             (Primitive::IsInt, _) => &|args| Op::Restrict { from: args[0], kinds: Kinds::INT.when(truth) },
             (Primitive::IsString, _) => &|args| Op::Restrict { from: args[0], kinds: Kinds::TEXT.when(truth) },

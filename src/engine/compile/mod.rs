@@ -1,6 +1,8 @@
 //! Compiles the core form to blocks, each when it is first called.
 
 mod branching;
+mod calls;
+mod either;
 mod expression;
 mod goal;
 mod probes;
@@ -16,7 +18,7 @@ pub use self::sites::head_key;
 use super::Engine;
 use super::code::{Block, BlockId, Callee, Mode, Note, Op, Operand, Procedure, Reg};
 use super::value::Value;
-use crate::core::{ExprId, LocalId, Program};
+use crate::core::{ExprId, FunctionId, LocalId, Program};
 
 /// Where the result of an expression goes.
 #[derive(Clone, Copy)]
@@ -50,6 +52,10 @@ impl Target {
         }
     }
 
+    fn wanted(self) -> Option<Operand> {
+        if let Self::Term { wanted, .. } = self { Some(wanted) } else { None }
+    }
+
     fn mode(self) -> Mode {
         match self {
             Self::Register(_) | Self::Return => Mode::Value,
@@ -64,6 +70,8 @@ struct Compiler<'e> {
     engine: &'e Engine,
     program: &'e Program,
     mode: Mode,
+    /// The function that this block is the start of.
+    function: Option<FunctionId>,
     ops: Vec<Op>,
     origins: Vec<ExprId>,
     origin: ExprId,
@@ -84,6 +92,7 @@ impl<'e> Compiler<'e> {
             engine,
             program: engine.program(),
             mode,
+            function: None,
             ops: Vec::new(),
             origins: Vec::new(),
             origin,
@@ -156,13 +165,16 @@ impl<'e> Compiler<'e> {
     }
 
     fn call(&mut self, procedure: Procedure, mut args: Vec<Operand>, target: Target, may_be_tail: bool) {
-        if let Target::Term { wanted, .. } = target {
-            args.push(wanted);
-        }
+        args.extend(target.wanted());
         let tail = may_be_tail && target.is_tail();
         let to = if tail { 0 } else { self.result_register(target) };
         let callee = Callee { procedure, mode: target.mode(), block: Cell::new(None), args: args.into() };
-        self.emit(Op::Call { tail, to, callee: Box::new(callee) });
+        self.emit(Op::Call {
+            tail,
+            counted: matches!(procedure, Procedure::Function(_)),
+            to,
+            callee: Box::new(callee),
+        });
         if !tail {
             self.after_call(to, target);
         }

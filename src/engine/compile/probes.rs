@@ -9,7 +9,7 @@ use super::goal::data_shape;
 use crate::core::{CtorId, ExprId, ExprKind, LocalId, PatternId, PatternKind, Primitive, Program};
 use crate::engine::Engine;
 use crate::engine::code::{ArmTest, Mode, Probe, Row, RowPattern, Shape, Site, TEMPORARIES};
-use crate::engine::state::Kinds;
+use crate::engine::state::{Kinds, order_when};
 use crate::engine::value::Value;
 use crate::syntax::deep;
 
@@ -193,7 +193,7 @@ impl Prober<'_> {
             (Primitive::IsInt, _) => self.slot(first).map(|slot| Probe::Kind(slot, Kinds::INT.when(truth))),
             (Primitive::IsString, _) => self.slot(first).map(|slot| Probe::Kind(slot, Kinds::TEXT.when(truth))),
             (Primitive::Order(order), _) => {
-                self.simple(first).zip(self.simple(last)).map(|(a, b)| Probe::Order(order.when(truth), a, b))
+                self.simple(first).zip(self.simple(last)).map(|(a, b)| Probe::Order(order_when(order, truth), a, b))
             }
             (Primitive::Absent, true) => match (self.simple(first), self.slot(last)) {
                 (Some(Shape::Const(atom)), Some(slot)) => Some(Probe::Absent(atom, slot)),

@@ -81,6 +81,14 @@ impl Engine {
         compiler.finish()
     }
 
+    /// Compiles a block that evaluates `expr` as under a `try`: left to right, with no look-ahead.
+    pub fn in_order_block(&self, expr: ExprId) -> BlockId {
+        let mut compiler = Compiler::new(self, Mode::Value, expr);
+        let error = compiler.guarded(expr);
+        compiler.emit(Op::Raise { from: Operand::register(error), again: true });
+        compiler.finish()
+    }
+
     /// If `expr` is a comparison, compiles a block that makes it false, and returns its operands as a list.
     pub fn counterexample_block(&self, expr: ExprId) -> Option<BlockId> {
         let ExprKind::Primitive(primitive, operands) = &self.program()[expr].kind else { return None };
@@ -109,6 +117,7 @@ impl Compiler<'_> {
         let wanted = self.next_register;
         let target = self.take_target(!self.traces_calls());
         self.engine.note_tail_sites(id);
+        self.function = Some(id);
         if self.mode == Mode::Term {
             let (otherwise, to) = (self.label(), self.reserve(1));
             self.emit(Op::Refine { function: id, wanted, otherwise });
@@ -201,13 +210,19 @@ impl Compiler<'_> {
         let target = self.take_site_frame(site);
         let expr = self.engine.site(site).key.expr();
         let ExprKind::Try { body, error: name, .. } = self.program[expr].kind else { return self.expr(expr, target) };
+        let error = self.guarded(body);
+        self.bind(name, Operand::register(error));
+        self.arms(expr, vec![error], target);
+    }
+
+    /// Returns the value of `body`. The code that follows runs if it raises, with the error in the given register.
+    fn guarded(&mut self, body: ExprId) -> Reg {
         let (error, handler) = (self.reserve(1), self.label());
         self.emit(Op::Try { error, handler });
         let from = self.operand(body);
         self.emit(Op::EndTry);
         self.emit(Op::Return { from });
         self.place(handler);
-        self.bind(name, Operand::register(error));
-        self.arms(expr, vec![error], target);
+        error
     }
 }

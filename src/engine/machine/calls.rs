@@ -5,8 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use smallvec::SmallVec;
 
 use super::Machine;
-use super::run::clear;
-use crate::core::{ExprId, FunctionId};
+use crate::core::{CtorId, ExprId, FunctionId};
 use crate::engine::Engine;
 use crate::engine::code::{BlockId, Frame, Mode, Procedure, Reg};
 use crate::engine::state::{Cause, Kinds, Step, Stop};
@@ -46,7 +45,7 @@ impl Machine {
         let base = self.end_of_frames(engine);
         self.make_room(base + engine.block(block).registers as usize);
         self.stack[base..].iter_mut().zip(args).for_each(|(slot, value)| *slot = value);
-        self.frames.push(Frame { block, pc: 0, base: base as u32, result });
+        self.frames.push(Frame { block, pc: 0, base: base as u32, result, heads: 0 });
     }
 
     /// Pushes a bottom frame.
@@ -54,32 +53,17 @@ impl Machine {
         self.push(engine, block, args, 0);
     }
 
-    /// Enters a block whose arguments lie just above the top frame, which has `size` registers. `result` is the
-    /// caller's register for the result or, for a tail call, the number of arguments.
-    #[inline(always)]
-    pub(super) fn enter(&mut self, block: BlockId, return_to: usize, size: usize, result: Result<Reg, usize>) {
-        let top = self.frames.last_mut().expect("code runs in a frame");
-        let base = top.base;
-        match result {
-            Ok(register) => {
-                top.pc = return_to as u32;
-                self.frames.push(Frame { block, pc: 0, base: base + size as u32, result: base + register });
-            }
-            Err(count) => {
-                (top.block, top.pc) = (block, 0);
-                let slots = &mut self.stack[base as usize..][..size + count];
-                clear(&mut slots[..size]);
-                (0..count).for_each(|index| slots.swap(index, size + index));
-            }
-        }
+    /// `rest`, after the last `count` items that wait to be put in front of a result.
+    #[inline(never)]
+    pub(super) fn prepend_heads(&mut self, count: u32, rest: Value) -> Value {
+        self.heads
+            .drain(self.heads.len() - count as usize..)
+            .rfold(rest, |rest, head| Value::pair(CtorId::CONS, head, rest))
     }
 
-    /// Pops the top frame, and returns the slot for its result.
-    #[inline(always)]
-    pub(super) fn leave(&mut self, size: usize) -> usize {
-        let frame = self.frames.pop().expect("code runs in a frame");
-        clear(&mut self.stack[frame.base as usize..][..size]);
-        frame.result as usize
+    /// Gives the caller of `frame`, which is off the stack, its result.
+    pub(super) fn deliver(&mut self, frame: Frame, result: Value) {
+        self.stack[frame.result as usize] = self.prepend_heads(frame.heads, result);
     }
 
     /// Goes on with another block that takes the same registers.
@@ -100,8 +84,9 @@ impl Machine {
                 calls.map(|frame| engine.block(frame.block).origins[frame.pc as usize - 1]).find(is_users);
         }
         let end = self.end_of_frames(engine);
-        clear(&mut self.stack[..end]);
+        self.stack[..end].fill(Value::EMPTY);
         self.frames.clear();
+        self.heads = Vec::new();
         self.handlers.clear();
         if self.stack.len() > SPARE_SLOTS {
             (self.stack, self.frames) = (Vec::new(), Vec::new());
@@ -172,13 +157,14 @@ impl Machine {
             let (block, to) = (engine.block_of(called, Mode::Value), self.top().base);
             self.push(engine, block, held.iter().cloned().chain(operands.drain(1..)), to);
         }
-        self.count_call(engine).map(Break)
+        if self.allowance.has_unchecked_call() { Ok(Break(())) } else { self.check_allowance(engine).map(Break) }
     }
 
     fn call(&mut self, engine: &Engine, block: BlockId, args: impl IntoIterator<Item = Value>, to: u32, tail: bool) {
-        let caller = self.top().block;
-        let to = if tail { self.leave(engine.block(caller).registers as usize) as u32 } else { to };
-        self.push(engine, block, args, to);
+        let Some(caller) = self.frames.pop_if(|_| tail) else { return self.push(engine, block, args, to) };
+        self.stack[caller.base as usize..][..engine.block(caller.block).registers as usize].fill(Value::EMPTY);
+        self.push(engine, block, args, caller.result);
+        self.top().heads = caller.heads;
     }
 
     pub(super) fn raise(&mut self, engine: &Engine, error: Value, again: bool) -> Flow {
@@ -192,9 +178,10 @@ impl Machine {
             return Err(Stop::Fail);
         };
         let end = self.end_of_frames(engine);
-        self.frames.truncate(handler.frame as usize + 1);
+        let heads: usize = self.frames.drain(handler.frame as usize + 1..).map(|frame| frame.heads as usize).sum();
+        self.heads.truncate(self.heads.len() - heads);
         let kept = self.end_of_frames(engine);
-        clear(&mut self.stack[kept..end]);
+        self.stack[kept..end].fill(Value::EMPTY);
         self.top().pc = handler.pc;
         let slot = self.top().base + handler.error;
         self.stack[slot as usize] = error;

@@ -2,11 +2,8 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use smallvec::SmallVec;
-
 use super::Machine;
 use super::calls::Flow;
-use super::run::{peek, take};
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
 use crate::engine::code::{Block, Handler, Mode, Note, Op, Operand};
@@ -17,14 +14,16 @@ use crate::engine::value::Value;
 
 pub const BOOLEAN: &str = "a Boolean";
 
+#[inline(always)]
+fn peek<'a>(registers: &'a [Value], constants: &'a [Value], operand: Operand) -> &'a Value {
+    if operand.is_constant() { &constants[operand.index()] } else { &registers[operand.index()] }
+}
+
 impl Machine {
     #[inline(never)]
     pub(super) fn perform(&mut self, engine: &Engine, op: &Op, block: &Block, base: usize) -> Flow {
         let (state, registers, constants) = (&mut self.state, &mut self.stack[base..], &*block.constants);
         let value = |operand| peek(registers, constants, operand);
-        let all = |registers: &mut [Value], operands: &[Operand]| -> SmallVec<[Value; 8]> {
-            operands.iter().map(|&operand| take(registers, constants, operand)).collect()
-        };
         match *op {
             Op::Fresh { to } => registers[to as usize] = state.store.fresh(),
             Op::Close { to, function, ref captures } => {
@@ -47,7 +46,7 @@ impl Machine {
             Op::Debug { from } if !self.replaying && !self.quiet => engine.debug(state, value(from)),
             Op::Debug { .. } => {}
             Op::Apply { tail, mode, to, ref operands } => {
-                let operands = all(registers, operands);
+                let operands = operands.iter().map(|&operand| value(operand).clone()).collect();
                 return self.apply(engine, operands, mode, to, tail);
             }
             Op::Refine { function, wanted, otherwise } => {
@@ -63,7 +62,8 @@ impl Machine {
             }
             Op::Boolean { from } => {
                 let from = state.resolved(value(from));
-                self.make_boolean(&from, true)?;
+                // Under a `try` the site forks one head at a time, so the other must then be all that is left.
+                self.make_boolean(&from, !self.handlers.is_empty())?;
             }
             Op::Require { order, a, b } => {
                 let args = [value(a).clone(), value(b).clone()];

@@ -56,7 +56,7 @@ impl Machine {
         self.state.int_var(root).map_or_else(|| self.state.typed_size(root), |int| self.state.solver.size(int))
     }
 
-    fn unknowns_to_unblock(&self, goal: GoalId) -> Vec<Var> {
+    pub(super) fn unknowns_to_unblock(&self, goal: GoalId) -> Vec<Var> {
         let args = self.state.agenda.args(goal);
         let mut unknowns = self.state.unknowns(&args[..args.len() - 1]);
         // Endlessly many values are worth trying only if the goal is then sure to go on.

@@ -3,17 +3,18 @@
 use smallvec::SmallVec;
 
 use crate::engine::Engine;
-use crate::engine::code::{Entry, Mode, Probe, Shape, Site, TEMPORARIES};
+use crate::engine::code::{Column, Entry, Mode, Probe, Shape, Site, TEMPORARIES};
 use crate::engine::compile::head_key;
 use crate::engine::state::{Kinds, State};
 use crate::engine::value::{Value, Var};
 
 pub(super) type Rows = SmallVec<[u32; 8]>;
 
+#[derive(Clone, Copy)]
 pub(super) enum Survey {
     Enter(u32, Entry),
-    /// These rows are open, and stay so until one of the unknowns changes.
-    Open(Rows, SmallVec<[Var; 8]>),
+    /// The rows in this mask are open, or any may be if the site has too many rows for a mask.
+    Open(u64),
     /// No pattern fits.
     Unmatched,
     /// No row whose pattern fits can give what is wanted.
@@ -38,6 +39,9 @@ impl Question<'_> {
     }
 }
 
+/// A site keeps a mask of its open rows if it has no more than this. A larger one is watched through two of them.
+pub(super) const MASKED_ROWS: usize = 64;
+
 /// How many pairs of cells are compared when two values must be equal.
 const CELLS_COMPARED: u32 = 24;
 
@@ -47,6 +51,7 @@ pub(super) struct Look<'a> {
     first_temporary: usize,
     temporaries: [Option<&'a Value>; TEMPORARIES],
     pub questions: SmallVec<[Question<'a>; 8]>,
+    pub open: Rows,
     /// A function fits no pattern. To compare one is a type fault, which a probe leaves for the arm to meet.
     in_pattern: bool,
 }
@@ -55,12 +60,20 @@ impl<'a> Look<'a> {
     #[inline]
     pub fn new(state: &'a State, site: &Site, frame: &'a [Value]) -> Self {
         let (temporaries, questions) = ([None; TEMPORARIES], SmallVec::new());
-        Self { state, frame, first_temporary: site.width() + 1, temporaries, questions, in_pattern: true }
+        Self {
+            state,
+            frame,
+            first_temporary: site.width() + 1,
+            temporaries,
+            questions,
+            open: Rows::new(),
+            in_pattern: true,
+        }
     }
 
     /// Looks at the rows in `among` (a mask of the first 64), until `enough` are open.
-    pub fn survey(mut self, engine: &'a Engine, site: &'a Site, mode: Mode, among: u64, enough: usize) -> Survey {
-        let (mut open, mut fitted, mut matched) = (Rows::new(), None, false);
+    pub fn survey(&mut self, engine: &'a Engine, site: &'a Site, mode: Mode, among: u64, enough: usize) -> Survey {
+        let (mut mask, mut fitted, mut matched) = (0, None, false);
         let indexed = self.indexed_rows(engine, site);
         for position in 0..indexed.as_ref().map_or(site.rows.len(), Vec::len) {
             let index = indexed.as_ref().map_or(position as u32, |rows| rows[position]);
@@ -84,20 +97,21 @@ impl<'a> Look<'a> {
             }
             matched = true;
             if self.all_hold(&test.probes) {
-                open.push(index);
+                self.open.push(index);
+                mask |= 1_u64.wrapping_shl(index);
             } else {
                 self.questions.truncate(asked);
             }
-            if (certain && row.guard.is_none()) || open.len() >= enough {
+            if (certain && row.guard.is_none()) || self.open.len() >= enough {
                 break;
             }
         }
-        match open[..] {
+        match self.open[..] {
             [] if matched || !site.takes_first() => Survey::Hopeless,
             [] => Survey::Unmatched,
             [only] => Survey::Enter(only, Entry::Forced),
             [first, ..] if fitted == Some(first) && enough != usize::MAX => Survey::Enter(first, Entry::Fitted),
-            _ => Survey::Open(open, self.questions.iter().map(|question| question.unknown).collect()),
+            _ => Survey::Open(if site.rows.len() > MASKED_ROWS { u64::MAX } else { mask }),
         }
     }
 
@@ -118,9 +132,14 @@ impl<'a> Look<'a> {
     }
 
     /// The rows that the most telling index leaves, if any index applies.
-    #[inline]
+    #[inline(always)]
     fn indexed_rows(&mut self, engine: &Engine, site: &Site) -> Option<Vec<u32>> {
-        let lookups = engine.columns(site).iter().filter_map(|column| {
+        let columns = engine.columns(site);
+        if columns.is_empty() { None } else { self.look_up(columns, site) }
+    }
+
+    fn look_up(&mut self, columns: &[Column], site: &Site) -> Option<Vec<u32>> {
+        let lookups = columns.iter().filter_map(|column| {
             let value = self.state.resolve(&self.frame[column.slot as usize]);
             let value = column
                 .field
@@ -137,7 +156,7 @@ impl<'a> Look<'a> {
         Some(rows)
     }
 
-    #[inline]
+    #[inline(always)]
     fn patterns_fit(&mut self, patterns: &'a [Shape]) -> bool {
         (self.temporaries, self.in_pattern) = ([None; TEMPORARIES], true);
         self.frame.iter().zip(patterns).all(|(subject, pattern)| self.fits(subject, pattern))
@@ -169,7 +188,12 @@ impl<'a> Look<'a> {
 
     fn all_hold(&mut self, probes: &'a [Probe]) -> bool {
         self.in_pattern = false;
-        probes.iter().all(|probe| self.holds(probe))
+        for probe in probes {
+            if !self.holds(probe) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]
@@ -206,14 +230,24 @@ impl<'a> Look<'a> {
         }
     }
 
-    fn fits(&mut self, mut value: &'a Value, mut shape: &'a Shape) -> bool {
+    /// The leaves of a shape are most of it, so they are dealt with here, without a call.
+    #[inline(always)]
+    fn fits(&mut self, value: &'a Value, shape: &'a Shape) -> bool {
+        match shape {
+            Shape::Any => true,
+            Shape::Bind(slot) => {
+                self.temporaries[*slot as usize - self.first_temporary] = Some(value);
+                true
+            }
+            Shape::Const(atom) if !atom.is_cell() && atom.is(value) => true,
+            _ => self.fits_in_depth(value, shape),
+        }
+    }
+
+    fn fits_in_depth(&mut self, mut value: &'a Value, mut shape: &'a Shape) -> bool {
         loop {
             let (ctor, shapes) = match shape {
-                Shape::Any => return true,
-                Shape::Bind(slot) => {
-                    self.temporaries[*slot as usize - self.first_temporary] = Some(value);
-                    return true;
-                }
+                Shape::Any | Shape::Bind(_) => return self.fits(value, shape),
                 Shape::Slot(slot) => {
                     return self.slot(*slot).is_none_or(|other| self.may_unify(value, other, &mut { CELLS_COMPARED }));
                 }

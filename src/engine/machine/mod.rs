@@ -14,6 +14,7 @@ mod select;
 mod sites;
 mod suspend;
 mod text;
+mod window;
 mod witness;
 
 use std::rc::Rc;
@@ -26,7 +27,7 @@ use super::code::{BlockId, Frame, Handler, Mode};
 use super::meter::{STEP_FUEL, add};
 use super::observer::Event;
 use super::state::{self, Cause, GoalId, State, Step, Task};
-use super::value::Value;
+use super::value::{Value, Var};
 use crate::core::ExprId;
 
 /// How a search starts: a block, and what it is given.
@@ -56,8 +57,12 @@ pub struct Machine {
     /// Registers. Slot 0 takes the result of the bottom frame, and slots above the top frame hold no cell.
     stack: Vec<Value>,
     frames: Vec<Frame>,
+    /// The list items that frames have made ahead of their results.
+    heads: Vec<Value>,
     handlers: Vec<Handler>,
     allowance: suspend::Allowance,
+    /// The unknowns that the last survey left to be watched.
+    watched: Vec<Var>,
     raised_at: ExprId,
 }
 
@@ -77,8 +82,10 @@ impl Machine {
             called_from: None,
             stack: Vec::new(),
             frames: Vec::new(),
+            heads: Vec::new(),
             handlers: Vec::new(),
             allowance: suspend::Allowance::default(),
+            watched: Vec::new(),
             raised_at: ExprId(0),
         }
     }
@@ -172,6 +179,7 @@ impl Machine {
     }
 
     /// The last argument of a goal, which for most is its result.
+    #[inline]
     fn result_of(&self, goal: GoalId) -> Value {
         self.state.agenda.args(goal).last().map_or(Value::EMPTY, |result| self.state.resolved(result))
     }

@@ -7,7 +7,7 @@ use super::lookahead::Look;
 use crate::core::Order;
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Procedure};
-use crate::engine::state::{GoalId, Kinds, Stance, Step, Task};
+use crate::engine::state::{GoalId, Kinds, Stance, Step, Task, order_when};
 use crate::engine::value::{Value, Var};
 
 pub(super) type Args = SmallVec<[Value; 4]>;
@@ -88,7 +88,7 @@ impl Machine {
         match task {
             Task::Equal(equal) if equal == truth => self.state.unify(&args[0], &args[1]),
             Task::Equal(_) => self.state.differ(&args[0], &args[1]),
-            Task::Order(order) => self.require_order(order.when(truth), [args[0].take(), args[1].take()]),
+            Task::Order(order) => self.require_order(order_when(order, truth), [args[0].take(), args[1].take()]),
             Task::Kind(kinds) => self.state.restrict(&args[0], kinds.when(truth)),
             _ => self.state.keep_out(&args[0], &args[1]),
         }

@@ -1,33 +1,18 @@
 //! The interpreter's loop. It handles what is common on known values, and hands the rest to `instructions`.
 
 use super::Machine;
+use super::window::Window;
 use crate::engine::Engine;
-use crate::engine::code::{Frame, Op, Operand, Procedure};
-use crate::engine::state::{Step, Stop};
+use crate::engine::code::{BlockId, Callee, Frame, Op, Operand};
+use crate::engine::state::{Step, Stop, is_in_order, small_arithmetic};
 use crate::engine::value::Value;
-
-#[inline(always)]
-pub(super) fn peek<'a>(registers: &'a [Value], constants: &'a [Value], operand: Operand) -> &'a Value {
-    if operand.is_constant() { &constants[operand.index()] } else { &registers[operand.index()] }
-}
-
-#[inline(always)]
-pub(super) fn take(registers: &mut [Value], constants: &[Value], operand: Operand) -> Value {
-    if operand.is_temporary() { registers[operand.index()].take() } else { peek(registers, constants, operand).clone() }
-}
-
-/// Drops the values in some registers.
-#[inline(always)]
-pub(super) fn clear(registers: &mut [Value]) {
-    registers.iter_mut().for_each(|value| *value = Value::EMPTY);
-}
 
 impl Machine {
     /// Runs the loaded frames to their end, and returns the bottom one's result.
     pub(super) fn run(&mut self, engine: &Engine) -> Step<Value> {
-        loop {
+        while !self.frames.is_empty() {
             match self.interpret(engine) {
-                Ok(()) => return Ok(self.stack[0].take()),
+                Ok(()) => {}
                 Err(Stop::Fault) if self.catch_fault(engine) => {}
                 Err(stop) => {
                     self.abandon_frames(engine);
@@ -35,140 +20,197 @@ impl Machine {
                 }
             }
         }
+        Ok(self.stack[0].take())
     }
 
+    /// Runs until the last frame returns, or until something other than this loop has changed the frames.
+    #[inline(always)]
     fn interpret(&mut self, engine: &Engine) -> Step {
-        'frames: while let Some(&Frame { block: id, pc, base, .. }) = self.frames.last() {
-            let block = engine.block(id);
-            let (ops, constants, size) = (&*block.ops, &*block.constants, block.registers as usize);
-            let (mut pc, base) = (pc as usize, base as usize);
+        let Frame { block: mut id, pc, mut base, .. } = *self.top();
+        let mut block = engine.block(id);
+        let mut window = Window::new(&mut self.stack, base as usize, block);
+        let mut next = block.ops.as_ptr().wrapping_add(pc as usize);
+        // SAFETY: every path through a block ends in an instruction that leaves it, and jumps stay inside it, so `next`
+        // is one of its instructions. `window` is made anew after each other use of the stack; see its invariant.
+        unsafe {
             loop {
-                let op = &ops[pc];
-                pc += 1;
+                let op = &*next;
+                next = next.add(1);
+                let at = |pc: u32| block.ops.as_ptr().add(pc as usize);
                 let store = &self.state.store;
-                let registers = &mut self.stack[base..];
                 // Storing what an unknown is bound to, and not the unknown, keeps the cell's ground bit on.
-                let field = |registers: &mut [Value], operand| match take(registers, constants, operand) {
+                let field = |operand: Operand| match window.take(operand) {
                     value if value.var().is_some() => store.resolve(&value).clone(),
                     value => value,
                 };
                 match *op {
                     Op::Copy { to, from } => {
-                        registers[to as usize] = take(registers, constants, from);
+                        window.set(to, window.take(from));
                         continue;
                     }
                     Op::Pair { to, ctor, first, second } => {
-                        registers[to as usize] = Value::pair(ctor, field(registers, first), field(registers, second));
+                        window.set(to, Value::pair(ctor, field(first), field(second)));
                         continue;
                     }
                     Op::Build { to, ctor, ref fields } => {
-                        registers[to as usize] =
-                            Value::data(ctor, fields.len(), |index| field(registers, fields[index]));
+                        window.set(to, Value::data(ctor, fields.len(), |index| field(fields[index])));
                         continue;
                     }
                     Op::AddSmall { to, from, amount } => {
-                        if let Some(n) = registers[from as usize].small() {
-                            registers[to as usize] = Value::int(n + i64::from(amount));
+                        if let Some(n) = window.get(from).small() {
+                            window.set(to, Value::int(n + i64::from(amount)));
                             continue;
                         }
                     }
                     Op::Arithmetic { op, to, a, b } => {
-                        if let (Some(a), Some(b)) =
-                            (peek(registers, constants, a).small(), peek(registers, constants, b).small())
-                            && let Some(n) = op.of_small(a, b)
+                        if let (Some(a), Some(b)) = (window.peek(a).small(), window.peek(b).small())
+                            && let Some(n) = small_arithmetic(op, a, b)
                         {
-                            registers[to as usize] = Value::int(n);
+                            window.set(to, Value::int(n));
                             continue;
                         }
                     }
                     Op::Jump { to } => {
-                        pc = to as usize;
+                        next = at(to);
                         continue;
                     }
                     Op::Branch { on, otherwise, stuck } => {
-                        match store.resolve(peek(registers, constants, on)).truth() {
+                        match store.resolve(window.peek(on)).truth() {
                             Some(true) => {}
-                            Some(false) => pc = otherwise as usize,
-                            None => pc = stuck as usize,
+                            Some(false) => next = at(otherwise),
+                            None => next = at(stuck),
                         }
                         continue;
                     }
                     Op::BranchOrder { order, a, b, otherwise, stuck } => {
-                        match (peek(registers, constants, a).small(), peek(registers, constants, b).small()) {
-                            (Some(a), Some(b)) if order.holds(&a, &b) => {}
-                            (Some(_), Some(_)) => pc = otherwise as usize,
-                            _ => pc = stuck as usize,
+                        match (window.peek(a).small(), window.peek(b).small()) {
+                            (Some(a), Some(b)) if is_in_order(order, a.cmp(&b)) => {}
+                            (Some(_), Some(_)) => next = at(otherwise),
+                            _ => next = at(stuck),
                         }
                         continue;
                     }
                     Op::BranchEqual { equal, a, b, otherwise, stuck } => {
-                        let (a, b) = (peek(registers, constants, a), peek(registers, constants, b));
+                        let (a, b) = (store.resolve(window.peek(a)), store.resolve(window.peek(b)));
                         if !(a.is_plain_atom() && b.is_plain_atom()) {
-                            pc = stuck as usize;
+                            next = at(stuck);
                         } else if a.is(b) != equal {
-                            pc = otherwise as usize;
+                            next = at(otherwise);
                         }
                         continue;
                     }
                     Op::Unpack { from, ctor, fields, otherwise, stuck } => {
-                        // A subject's register is always below those of its fields.
-                        let (below, targets) = registers.split_at_mut(fields as usize);
-                        let value = store.resolve(&below[from as usize]);
+                        // The subject has a register of its own, so it outlives these writes.
+                        let value = store.resolve(window.get(from));
                         match value.fields_of(ctor) {
-                            Some([first, second]) => [targets[0], targets[1]] = [first.clone(), second.clone()],
-                            Some(fields) => targets[..fields.len()].clone_from_slice(fields),
-                            None => pc = if value.var().is_some() { stuck } else { otherwise } as usize,
+                            Some([first, second]) => {
+                                window.set(fields, first.clone());
+                                window.set(fields + 1, second.clone());
+                            }
+                            Some(parts) => {
+                                parts.iter().zip(fields..).for_each(|(part, to)| window.set(to, part.clone()))
+                            }
+                            None => next = at(if value.var().is_some() { stuck } else { otherwise }),
+                        }
+                        continue;
+                    }
+                    Op::IsCtor { from, ctor, otherwise, stuck } => {
+                        let value = store.resolve(window.get(from));
+                        if value.fields_of(ctor).is_none() {
+                            next = at(if value.var().is_some() { stuck } else { otherwise });
                         }
                         continue;
                     }
                     Op::IsAtom { from, atom, otherwise, stuck } => {
-                        let value = store.resolve(&registers[from as usize]);
-                        if !value.same_atom(&constants[atom.index()]) {
-                            pc = if value.var().is_some() { stuck } else { otherwise } as usize;
+                        let value = store.resolve(window.get(from));
+                        if !value.same_atom(window.peek(atom)) {
+                            next = at(if value.var().is_some() { stuck } else { otherwise });
                         }
                         continue;
                     }
-                    Op::Call { tail, to, ref callee } => {
-                        let id = callee.block.get().unwrap_or_else(|| {
-                            callee.block.set(Some(engine.block_of(callee.procedure, callee.mode)));
-                            engine.block_of(callee.procedure, callee.mode)
-                        });
-                        self.make_room(base + size + engine.block(id).registers as usize);
-                        let (registers, arguments) = self.stack[base..].split_at_mut(size);
-                        for (argument, &operand) in arguments.iter_mut().zip(&callee.args) {
-                            *argument = take(registers, constants, operand);
+                    Op::Call { tail, counted, to, ref callee } => {
+                        let (size, target) =
+                            (block.registers, callee.block.get().unwrap_or_else(|| link(engine, callee)));
+                        let entered = if target == id { block } else { engine.block(target) };
+                        if self.stack.len() < (base + size + entered.registers) as usize {
+                            self.make_room((base + size + entered.registers) as usize);
+                            window = Window::new(&mut self.stack, base as usize, block);
                         }
-                        self.enter(id, pc, size, if tail { Err(callee.args.len()) } else { Ok(to) });
-                        if matches!(callee.procedure, Procedure::Function(_)) {
-                            self.count_call(engine)?;
+                        callee.args.iter().zip(size..).for_each(|(&arg, slot)| window.fill(slot, window.take(arg)));
+                        let top = self.frames.last_mut().unwrap_unchecked();
+                        if tail {
+                            (top.block, top.pc) = (target, 0);
+                            window.clear(size);
+                            (0..callee.args.len() as u32).for_each(|arg| window.fill(arg, window.remove(size + arg)));
+                            window = window.moved(0, entered);
+                        } else {
+                            top.pc = next.offset_from(block.ops.as_ptr()) as u32;
+                            self.frames.push(Frame {
+                                block: target,
+                                pc: 0,
+                                base: base + size,
+                                result: base + to,
+                                heads: 0,
+                            });
+                            (base, window) = (base + size, window.moved(size as isize, entered));
                         }
-                        continue 'frames;
+                        (id, block, next) = (target, entered, entered.ops.as_ptr());
+                        if counted && !self.allowance.has_unchecked_call() {
+                            return self.check_allowance(engine);
+                        }
+                        continue;
                     }
-                    Op::Return { from } => {
-                        let value = take(registers, constants, from);
-                        let result = self.leave(size);
-                        self.stack[result] = value;
-                        continue 'frames;
+                    Op::Again { head, ref moves } => {
+                        if let Some(head) = head {
+                            self.heads.push(field(head));
+                            self.frames.last_mut().unwrap_unchecked().heads += 1;
+                        }
+                        moves.iter().for_each(|&(to, from)| window.set(to, window.take(from)));
+                        next = at(0);
+                        if !self.allowance.has_unchecked_call() {
+                            self.top().pc = 0;
+                            return self.check_allowance(engine);
+                        }
+                        continue;
                     }
-                    Op::Done => {
-                        self.leave(size);
-                        continue 'frames;
-                    }
-                    Op::Unify { with, ref shape } => {
-                        let value = peek(registers, constants, with).clone();
-                        self.state.origin = block.origins[pc - 1];
-                        self.state.unify_shape(&value, shape, registers)?;
+                    Op::Return { .. } | Op::Done => {
+                        let value = if let Op::Return { from } = *op { Some(window.take(from)) } else { None };
+                        window.clear(block.registers);
+                        let Frame { result, heads, .. } = self.frames.pop().unwrap_unchecked();
+                        if let Some(value) = value {
+                            let value = if heads == 0 { value } else { self.prepend_heads(heads, value) };
+                            window.moved(-(base as isize), block).set(result, value);
+                        }
+                        let Some(caller) = self.frames.last() else { return Ok(()) };
+                        if caller.block != id {
+                            (id, block) = (caller.block, engine.block(caller.block));
+                        }
+                        window = window.moved(caller.base as isize - base as isize, block);
+                        (base, next) = (caller.base, block.ops.as_ptr().add(caller.pc as usize));
                         continue;
                     }
                     _ => {}
                 }
-                self.top().pc = pc as u32;
+                let pc = next.offset_from(block.ops.as_ptr()) as usize;
                 self.state.origin = block.origins[pc - 1];
-                if self.perform(engine, op, block, base)?.is_break() {
-                    continue 'frames;
+                if let Op::Unify { with, shape } = op {
+                    let value = self.state.resolved(window.peek(*with));
+                    self.state.unify_shape(value, shape, &mut self.stack[base as usize..])?;
+                } else {
+                    self.top().pc = pc as u32;
+                    if self.perform(engine, op, block, base as usize)?.is_break() {
+                        return Ok(());
+                    }
                 }
+                window = Window::new(&mut self.stack, base as usize, block);
             }
         }
-        Ok(())
     }
+}
+
+#[cold]
+fn link(engine: &Engine, callee: &Callee) -> BlockId {
+    let block = engine.block_of(callee.procedure, callee.mode);
+    callee.block.set(Some(block));
+    block
 }

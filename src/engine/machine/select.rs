@@ -6,7 +6,7 @@ use super::lookahead::Look;
 use super::{Choice, Machine};
 use crate::engine::code::Mode;
 use crate::engine::state::{GoalId, Stance, Task};
-use crate::engine::value::Value;
+use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Integers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +46,12 @@ impl Machine {
                 let oldest = (self.state.agenda.depth - from) % 2 == 0;
                 if oldest { self.oldest() } else { self.most_promising(engine) }
             }
-            _ => self.leftmost(),
+            _ => self.leftmost().map(|goal| self.consumer_of(engine, goal).unwrap_or(goal)),
         };
         match goal.or_else(|| self.first_of_the_last()) {
+            Some(goal) if self.state.agenda[goal].stance == Stance::Wait => {
+                self.give_value(&self.few_valued(goal)).map_or(Move::Finish, Move::Fork)
+            }
             Some(goal) => self.move_for(engine, goal),
             None => self.label(integers).map_or(Move::Finish, Move::Fork),
         }
@@ -67,6 +70,13 @@ impl Machine {
         ready.flatten().or_else(|| self.can_move().next())
     }
 
+    /// If nothing is wanted yet of `first`, a `match` or an `if`, then a goal that is being run backwards from a known
+    /// result. Forking `first` would guess at an argument that the other can work out. Relations keep their order.
+    fn consumer_of(&self, engine: &Engine, first: GoalId) -> Option<GoalId> {
+        self.wanted_of_match(engine, first)?.var()?;
+        self.can_move().find(|&goal| self.inverts(engine, goal))
+    }
+
     fn is_due(&self, goal: GoalId) -> bool {
         let goal = &self.state.agenda[goal];
         goal.stance == Stance::Ready && goal.due <= self.state.agenda.depth
@@ -79,9 +89,20 @@ impl Machine {
         let claims = agenda.parked().filter_map(|goal| match (agenda[goal].stance, agenda[goal].task) {
             (Stance::Fork(_) | Stance::Ready, _) => Some((agenda[goal].due, goal)),
             (Stance::Last, Task::Misfit(..)) => Some((agenda[goal].due + MISFIT_DELAY, goal)),
+            (Stance::Wait, _) if self.has_domains() && !self.few_valued(goal).is_empty() => {
+                Some((agenda[goal].due, goal))
+            }
             _ => None,
         });
         claims.min().map(|(_, goal)| goal)
+    }
+
+    /// The unknowns with few values that a goal waits on. Until they have theirs, its result can be forked for ever.
+    fn few_valued(&self, goal: GoalId) -> Vec<Var> {
+        const FEW: u64 = 4096;
+        let mut unknowns = self.unknowns_to_unblock(goal);
+        unknowns.retain(|&root| self.size(root).is_some_and(|size| size <= FEW));
+        unknowns
     }
 
     fn most_promising(&self, engine: &Engine) -> Option<GoalId> {
@@ -96,11 +117,6 @@ impl Machine {
             })
             .or_else(|| self.can_move().find(|&goal| self.is_due(goal)))
             .or_else(|| self.can_move().min_by_key(|&goal| arms(goal)))
-    }
-
-    /// Whether some function is being run backwards from a fully known result.
-    pub fn is_inverting(&self, engine: &Engine) -> bool {
-        self.can_move().any(|goal| self.inverts(engine, goal))
     }
 
     fn inverts(&self, engine: &Engine, goal: GoalId) -> bool {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use super::calls::Flow;
-use super::lookahead::{Look, Rows, Survey};
+use super::lookahead::{Look, MASKED_ROWS, Rows, Survey};
 use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::code::{Block, BlockId, Entry, Mode, Otherwise, Procedure, Shape, Site, SiteId};
@@ -24,20 +24,31 @@ enum Refutation {
     Wait(SmallVec<[Var; 4]>),
 }
 
-/// A site keeps a mask of its open rows if it has no more than this. A larger one is watched through two of them.
-const MASKED_ROWS: usize = 64;
-
-fn mask_of(site: &Site, open: &Rows) -> u64 {
-    if site.rows.len() > MASKED_ROWS { u64::MAX } else { open.iter().fold(0, |mask, row| mask | 1 << row) }
-}
-
-/// Surveys a site. A wanted term that has become a Boolean has code of its own, so the mode may change.
-#[inline]
-fn survey(engine: &Engine, state: &State, site: &Site, frame: &[Value], mode: Mode, among: u64) -> (Survey, Mode) {
+/// Surveys a site, and lists the unknowns that could close an open row. A wanted term that has become a Boolean has code of its own, so the mode may change.
+#[inline(always)]
+fn survey(
+    engine: &Engine,
+    state: &State,
+    site: &Site,
+    frame: &[Value],
+    mode: Mode,
+    among: u64,
+    watched: &mut Vec<Var>,
+) -> (Survey, Mode) {
     let truth = (mode == Mode::Term).then(|| state.resolve(&frame[site.width()]).truth()).flatten();
     let mode = truth.map_or(mode, |truth| Mode::Bool { truth, strict: false });
     let enough = if site.rows.len() > MASKED_ROWS { 2 } else { MASKED_ROWS };
-    (Look::new(state, site, frame).survey(engine, site, mode, among, enough), mode)
+    let mut look = Look::new(state, site, frame);
+    let survey = look.survey(engine, site, mode, among, enough);
+    if let Survey::Open(_) = survey {
+        watched.clear();
+        for question in &look.questions {
+            if !watched.iter().rev().take(4).any(|&unknown| unknown == question.unknown) {
+                watched.push(question.unknown);
+            }
+        }
+    }
+    (survey, mode)
 }
 
 impl Machine {
@@ -50,7 +61,7 @@ impl Machine {
         if block.mode == Mode::Term {
             self.bound_result(engine, site, &self.stack[end - 1].clone())?;
         }
-        match survey(engine, &self.state, site, &self.stack[base..end], block.mode, u64::MAX) {
+        match survey(engine, &self.state, site, &self.stack[base..end], block.mode, u64::MAX, &mut self.watched) {
             (Survey::Enter(row, entry), mode) => {
                 self.switch_to(engine, engine.block_of(Procedure::Arm(id, row, entry), mode))
             }
@@ -58,22 +69,21 @@ impl Machine {
             (Survey::Hopeless, mode) => {
                 return self.state.fail(|| Cause::NoArm(id, mode, self.stack[base..end].to_vec()));
             }
-            (Survey::Open(open, unknowns), _) => {
+            (Survey::Open(open), _) => {
                 let result = (block.mode == Mode::Value).then(|| self.state.store.fresh());
                 let task = Task::Choose(id, if result.is_some() { Mode::Term } else { block.mode });
                 let args = self.stack[base..end].iter_mut().map(Value::take).chain(result.clone());
-                let goal = self.state.agenda.park(task, Stance::Fork(mask_of(site, &open)), self.state.origin, args);
+                let goal = self.state.agenda.park(task, Stance::Fork(open), self.state.origin, args);
                 self.note_parked(goal);
-                self.watch_choice(goal, &unknowns);
-                let slot = self.leave(0);
-                result.into_iter().for_each(|result| self.stack[slot] = result);
+                self.watch_choice(goal);
+                self.frames.pop().into_iter().zip(result).for_each(|(frame, result)| self.deliver(frame, result));
             }
         }
         Ok(Break(()))
     }
 
-    fn watch_choice(&mut self, goal: GoalId, unknowns: &[Var]) {
-        unknowns.iter().for_each(|&unknown| self.state.watch(unknown, goal));
+    fn watch_choice(&mut self, goal: GoalId) {
+        self.watched.iter().for_each(|&unknown| self.state.watch(unknown, goal));
         if matches!(self.state.agenda[goal].task, Task::Choose(_, Mode::Term)) {
             self.state.watch_value(&self.result_of(goal), goal);
         }
@@ -107,6 +117,7 @@ impl Machine {
     }
 
     /// Holds a wanted integer within what the enclosing function is known to return.
+    #[inline]
     fn bound_result(&mut self, engine: &Engine, site: &Site, wanted: &Value) -> Step {
         let wanted = self.state.resolved(wanted);
         let is_integer = wanted.var().map_or(Kinds::of(&wanted) == Kinds::INT, |root| self.state.is_touched(root));
@@ -128,7 +139,7 @@ impl Machine {
             _ => u64::MAX,
         };
         let frame = self.state.agenda.args(goal);
-        match survey(engine, &self.state, site, frame, mode, among) {
+        match survey(engine, &self.state, site, frame, mode, among, &mut self.watched) {
             (Survey::Enter(row, entry), mode) => {
                 self.run_goal(engine, goal, engine.block_of(Procedure::Arm(id, row, entry), mode), false)
             }
@@ -137,9 +148,9 @@ impl Machine {
                 let cause = if self.state.explains { Cause::NoArm(id, mode, frame.to_vec()) } else { Cause::Unstated };
                 self.state.fail(|| cause)
             }
-            (Survey::Open(open, unknowns), _) => {
-                self.state.agenda.set_stance(goal, Stance::Fork(mask_of(site, &open)));
-                self.watch_choice(goal, &unknowns);
+            (Survey::Open(open), _) => {
+                self.state.agenda.set_stance(goal, Stance::Fork(open));
+                self.watch_choice(goal);
                 Ok(())
             }
         }
@@ -151,18 +162,13 @@ impl Machine {
             Stance::Fork(open) if site.rows.len() <= MASKED_ROWS => {
                 (0..site.rows.len() as u32).filter(|row| open >> row & 1 == 1).collect()
             }
-            _ => match Look::new(&self.state, site, self.state.agenda.args(goal)).survey(
-                engine,
-                site,
-                mode,
-                u64::MAX,
-                usize::MAX,
-            ) {
-                Survey::Open(open, _) => open,
-                Survey::Enter(row, Entry::Forced) => Rows::from_elem(row, 1),
-                Survey::Enter(row, _) => (row..site.rows.len() as u32).collect(),
-                Survey::Unmatched | Survey::Hopeless => Rows::new(),
-            },
+            _ => {
+                let mut look = Look::new(&self.state, site, self.state.agenda.args(goal));
+                match look.survey(engine, site, mode, u64::MAX, usize::MAX) {
+                    Survey::Enter(row, Entry::Fitted) => (row..site.rows.len() as u32).collect(),
+                    _ => look.open,
+                }
+            }
         }
     }
 

@@ -9,10 +9,10 @@ use crate::engine::state::{GoalId, Stance, Step, Task};
 use crate::engine::value::Value;
 
 /// The calls in a step. After them, calls park, so that `loop x` starves neither its siblings nor its conjuncts.
-const CALLS_IN_A_STEP: u64 = 256;
+const CALLS_IN_A_STEP: u64 = 64;
 
 /// A search's first step has had this many turns, as it were: most of a query's plain evaluation is done there.
-const FIRST_STEP_TURNS: u8 = 7;
+const FIRST_STEP_TURNS: u8 = 9;
 
 /// Limits are checked at least this often.
 const CALLS_BETWEEN_CHECKS: u64 = 2048;
@@ -29,6 +29,14 @@ pub(super) struct Allowance {
     is_alone: bool,
 }
 
+impl Allowance {
+    /// Counts a call, unless it is time for `check_allowance`.
+    #[inline(always)]
+    pub fn has_unchecked_call(&mut self) -> bool {
+        self.unchecked.checked_sub(1).map(|left| self.unchecked = left).is_some()
+    }
+}
+
 impl Machine {
     pub(super) fn allow_calls(&mut self, turns: u8) {
         self.allowance = Allowance { left: CALLS_IN_A_STEP << turns, turns, ..Allowance::default() };
@@ -37,16 +45,6 @@ impl Machine {
     pub(super) fn allow_first_calls(&mut self, is_outermost: bool, mode: Mode) {
         self.allowance.left <<= if is_outermost { FIRST_STEP_TURNS } else { 0 };
         self.allowance.is_alone = is_outermost && mode == Mode::Value;
-    }
-
-    /// Counts the call whose frame has just been pushed.
-    #[inline(always)]
-    pub(super) fn count_call(&mut self, engine: &Engine) -> Step {
-        if self.allowance.unchecked == 0 {
-            return self.check_allowance(engine);
-        }
-        self.allowance.unchecked -= 1;
-        Ok(())
     }
 
     /// Tells the meter of the calls since the last check.
@@ -58,8 +56,9 @@ impl Machine {
         add(&self.state.meter.calls, if self.replaying { 0 } else { made });
     }
 
+    /// Counts the call whose frame has just been pushed, or else parks it.
     #[inline(never)]
-    fn check_allowance(&mut self, engine: &Engine) -> Step {
+    pub(super) fn check_allowance(&mut self, engine: &Engine) -> Step {
         self.count_calls();
         self.state.spend(0)?;
         let left =
@@ -120,16 +119,22 @@ impl Machine {
         let rebased =
             |frame: Frame| Frame { base: frame.base - shift, result: frame.result.saturating_sub(shift), ..frame };
         let mut frames: Box<[Frame]> = self.frames.drain(cut..).map(rebased).collect();
-        frames[0].result = 0;
+        // The items that the bottom frame has made so far may already clash with what is wanted, so they go on ahead.
+        // Known code keeps them, or its list would be strung together with unknowns.
+        let ahead = if known || !self.handlers.is_empty() { 0 } else { bottom.heads };
+        (frames[0].result, frames[0].heads) = (0, bottom.heads - ahead);
+        let kept: usize = frames.iter().map(|frame| frame.heads as usize).sum();
+        let heads = self.heads.drain(self.heads.len() - kept..).collect();
         let handlers =
             self.handlers.drain(..).map(|handler| Handler { frame: handler.frame - cut as u32, ..handler }).collect();
         let slots = self.stack[bottom.base as usize..end].iter_mut().map(Value::take).collect();
         let mut result = Value::EMPTY;
         if engine.block(bottom.block).mode == Mode::Value {
             result = self.state.store.fresh();
-            self.stack[bottom.result as usize] = result.clone();
+            self.deliver(Frame { heads: ahead, ..bottom }, result.clone());
         }
-        let index = self.state.agenda.keep_continuation(Continuation { frames, slots, handlers, question, known });
+        let index =
+            self.state.agenda.keep_continuation(Continuation { frames, slots, heads, handlers, question, known });
         self.park(Task::Continue(index), Stance::Wait, [unknown, result])
     }
 
@@ -150,6 +155,7 @@ impl Machine {
         self.make_room(1 + continuation.slots.len());
         self.stack[1..][..continuation.slots.len()].clone_from_slice(&continuation.slots);
         self.frames.extend_from_slice(&continuation.frames);
+        self.heads.extend_from_slice(&continuation.heads);
         self.handlers.extend_from_slice(&continuation.handlers);
         let returned = self.run(engine)?;
         let result = self.result_of(goal);

@@ -21,7 +21,11 @@ impl<'b> Window<'b> {
     #[inline(always)]
     pub fn new(stack: &mut Vec<Value>, base: usize, block: &'b Block) -> Self {
         debug_assert!(base + block.registers as usize <= stack.len());
-        Self { registers: stack.as_mut_ptr().wrapping_add(base), constants: block.constants.as_ptr(), block: PhantomData }
+        Self {
+            registers: stack.as_mut_ptr().wrapping_add(base),
+            constants: block.constants.as_ptr(),
+            block: PhantomData,
+        }
     }
 
     /// The window `slots` further up the same stack, for `block`.
@@ -58,7 +62,9 @@ impl<'b> Window<'b> {
 
     #[inline(always)]
     pub unsafe fn peek<'v>(self, operand: Operand) -> &'v Value {
-        unsafe { &*if operand.is_constant() { self.constants } else { self.registers.cast_const() }.add(operand.index()) }
+        unsafe {
+            &*if operand.is_constant() { self.constants } else { self.registers.cast_const() }.add(operand.index())
+        }
     }
 
     #[inline(always)]

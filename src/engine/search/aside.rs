@@ -14,7 +14,10 @@ use crate::engine::meter::STEP_FUEL;
 use crate::engine::{Integers, Undecided};
 
 /// The main search spends this much in a region before the side search starts there.
-const FIRST_TURN: u64 = 16 * STEP_FUEL;
+const FIRST_TURN: u64 = 32 * STEP_FUEL;
+
+/// A side search may use one part in this many of what the main search has spent in its region.
+const SIDE_SHARE: u64 = 8;
 
 pub struct Side {
     /// The branches still to try, the next one last.
@@ -23,8 +26,6 @@ pub struct Side {
     pub undecided: Option<Undecided>,
     used: u64,
     next_turn: u64,
-    /// Whether a function is being run backwards from a known result. The main search is poor at that.
-    inverting: bool,
 }
 
 /// The walker that all side searches share. A store each would cost a copy of the path for every region.
@@ -49,7 +50,7 @@ impl Aside {
         // It starts from a twin of the region's root, so that its branches outlive the region's.
         let mut side = region.side.take().unwrap_or_else(|| {
             let frontier = vec![Branch::new(region.parent.as_ref(), region.choice.clone())];
-            Box::new(Side { frontier, answers: Vec::new(), undecided: None, used: 0, next_turn: 0, inverting: false })
+            Box::new(Side { frontier, answers: Vec::new(), undecided: None, used: 0, next_turn: 0 })
         });
         if spent >= side.next_turn {
             side.next_turn = spent + spent / 2;
@@ -71,7 +72,7 @@ impl Aside {
 
 impl Side {
     fn fuel_left(&self, spent: u64) -> u64 {
-        if self.inverting { spent * 4 } else { spent / 4 }.saturating_sub(self.used)
+        (spent / SIDE_SHARE).saturating_sub(self.used)
     }
 
     /// Returns whether it has finished, or has all the answers that are `wanted`.
@@ -93,7 +94,6 @@ impl Side {
                 Outcome::Answer(answer) => self.answers.push((answer, branch.clone())),
                 Outcome::Fork(fork) => self.frontier.extend(branch.children(fork).rev()),
             }
-            self.inverting |= branch.depth == region.depth && walker.machine.is_inverting(engine);
             // Picking a goal fairly means looking at them all, and a deep path has many.
             self.used += engine.meter.fuel.get() - before + u64::from(branch.depth - region.depth) * STEP_FUEL / 32;
             if self.fuel_left(spent) == 0 {

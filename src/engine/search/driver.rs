@@ -13,7 +13,13 @@ use crate::engine::meter::STEP_FUEL;
 use crate::engine::{Engine, Integers, Strategy, Undecided};
 
 /// Answers are held back for this much fuel, in case the first side search wins. It is too short to notice.
-const HOLD: u64 = 100_000 * STEP_FUEL;
+const HOLD: u64 = 10_000 * STEP_FUEL;
+
+/// A path that has used up its calls without a fork is likely to be looping, so it pays this many times over.
+const LOOP_PENALTY: u64 = 8;
+
+/// Breadth first, a path sits out one round for each so much fuel that its last step took.
+const ROUND_FUEL: u64 = 1024 * STEP_FUEL;
 
 pub enum Progress {
     Answer(Answer),
@@ -103,12 +109,19 @@ impl Driver {
     fn try_next(&mut self, context: &mut Context<'_>, wanted: u64) -> Option<Progress> {
         let next = match &mut self.frontier {
             Frontier::Interleaved(tree) => tree.next(),
-            Frontier::Queue(queue) => queue.front().cloned(),
+            Frontier::Queue(queue) => {
+                while let Some(resting) = queue.pop_front_if(|branch| branch.spent.get() > ROUND_FUEL) {
+                    resting.spent.set(resting.spent.get() - ROUND_FUEL);
+                    queue.push_back(resting);
+                }
+                queue.front().cloned()
+            }
         };
         let Some(branch) = next else { return Some(Progress::Finished) };
         let policy = if self.strategy == Strategy::BreadthFirst { Policy::Fair(1) } else { Policy::Leftmost };
         let before = context.engine.meter.fuel.get();
         let (outcome, fuel) = self.walker.visit(context, &branch, policy);
+        let fuel = if self.walker.machine.state.agenda.has_ready() { fuel * LOOP_PENALTY } else { fuel };
         let with_replays = context.engine.meter.fuel.get() - before;
         let fork = match outcome {
             Outcome::Halted => return Some(Progress::Halted),
@@ -130,7 +143,7 @@ impl Driver {
                 self.spent = HOLD;
                 match fork {
                     Some(fork) if self.strategy == Strategy::BreadthFirst && !fork.in_order => {
-                        queue.extend(branch.children(fork))
+                        queue.extend(branch.children(fork).inspect(|child| child.spent.set(fuel)));
                     }
                     Some(fork) => branch.children(fork).rev().for_each(|child| queue.push_front(child)),
                     None => {}

@@ -98,7 +98,7 @@ pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: Goal
 fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -> Step<Inner> {
     let (engine, site) = (context.engine, context.engine.site(id));
     let inputs = args[..site.width()].to_vec();
-    let (start, count, integers) = match (&engine.program()[site.key.expr()].kind, args.get(site.width())) {
+    let (start, count) = match (&engine.program()[site.key.expr()].kind, args.get(site.width())) {
         (ExprKind::Grab { query, .. }, Some(count)) => {
             let count = match count.to_bigint() {
                 None if count.is(&Value::EMPTY) => u64::MAX,
@@ -107,16 +107,15 @@ fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -
             };
             let mode = if query.form == QueryForm::Exists { Mode::TRUE } else { Mode::Value };
             let block = *site.query.get_or_init(|| engine.query_block(query, &site.captures, mode));
-            let integers = if context.integers == Integers::Witness { Integers::Witness } else { Integers::All };
-            (Start { is_outermost: false, ..Start::of_query(query, block, inputs) }, count, integers)
+            (Start { is_outermost: false, ..Start::of_query(query, block, inputs) }, count)
         }
         _ => {
             let block = engine.block_of(Procedure::Lifted(id), Mode::TRUE);
-            (Start { block, inputs, unknowns: Vec::new(), shows_result: false, is_outermost: false }, 1, Integers::All)
+            (Start { block, inputs, unknowns: Vec::new(), shows_result: false, is_outermost: false }, 1)
         }
     };
     Ok(Inner::Running {
-        driver: Box::new(Driver::new(engine, start, context.strategy, integers)),
+        driver: Box::new(Driver::new(engine, start, context.strategy, Integers::All)),
         answers: Vec::new(),
         count,
     })

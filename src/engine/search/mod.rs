@@ -117,6 +117,8 @@ pub struct Search {
     /// The names of the reported unknowns.
     names: Vec<String>,
     wanted: u64,
+    /// The expression whose results are asked for, until it has had one.
+    pub(super) without_result: Option<ExprId>,
     /// The limits are what is left of them.
     pub(super) settings: Settings,
     troubles: Troubles,
@@ -127,7 +129,12 @@ impl Search {
     /// No count means all.
     pub fn new(engine: &Engine, query: &Query, count: Option<u64>, settings: &Settings) -> Self {
         let names = query.reported.iter().map(|&local| engine.program()[local].name.clone()).collect();
-        Self { names, ..Self::from_start(engine, Prepared::new(engine, query, &[]).start(Vec::new()), count, settings) }
+        let without_result = (query.form == QueryForm::Results).then_some(query.body);
+        Self {
+            names,
+            without_result,
+            ..Self::from_start(engine, Prepared::new(engine, query, &[]).start(Vec::new()), count, settings)
+        }
     }
 
     pub fn from_start(engine: &Engine, start: Start, count: Option<u64>, settings: &Settings) -> Self {
@@ -136,6 +143,7 @@ impl Search {
             inner: InnerSearches::default(),
             names: Vec::new(),
             wanted: count.unwrap_or(u64::MAX),
+            without_result: None,
             settings: settings.clone(),
             troubles: Troubles::default(),
             stats: Stats::default(),
@@ -148,14 +156,37 @@ impl Search {
     }
 
     pub fn next_answer(&mut self, engine: &Engine) -> Result<Answer, StopReason> {
-        if self.wanted == 0 { Err(StopReason::CountReached) } else { self.advance(engine, u64::MAX) }
+        let next = if self.wanted == 0 { Err(StopReason::CountReached) } else { self.advance(engine, u64::MAX) };
+        match (&next, self.without_result) {
+            (Ok(_), _) => self.without_result = None,
+            (Err(StopReason::Exhausted), Some(expr)) if !self.is_plain() => self.find_first_error(engine, expr),
+            _ => {}
+        }
+        next
+    }
+
+    /// Look-ahead drops an arm that raises, and parked code raises out of turn. So when an expression has no result,
+    /// it is run once more in order, for about as long, to tell the user the error that plain evaluation would.
+    fn find_first_error(&mut self, engine: &Engine, expr: ExprId) {
+        self.without_result = None;
+        let settings = self.settings.with_at_most(2 * self.stats.steps() + 1000);
+        let mut in_order = engine.search_in(engine.in_order_block(expr), 1, &settings);
+        in_order.inner = std::mem::take(&mut self.inner);
+        let _ = in_order.next_answer(engine);
+        self.troubles.first_error = in_order.troubles.first_error.or(self.troubles.first_error.take());
+        self.troubles.first_fault = self.troubles.first_fault.take().or(in_order.troubles.first_fault);
+    }
+
+    /// Whether the first step made no unknown and left nothing to do.
+    fn is_plain(&self) -> bool {
+        let state = &self.machine().state;
+        state.store.count() == 0 && state.agenda.parked().next().is_none()
     }
 
     /// Takes the first step alone. Returns its outcome if it made no unknown, since there is then no other.
     pub(super) fn evaluate_plainly(&mut self, engine: &Engine) -> Option<Result<Answer, StopReason>> {
         let first = self.advance(engine, engine.meter.fuel.get() + 1);
-        let is_plain = self.machine().state.store.count() == 0 && self.machine().state.agenda.parked().next().is_none();
-        is_plain.then_some(first.map_err(|reason| if self.driver.open_paths == 0 { self.end() } else { reason }))
+        self.is_plain().then_some(first.map_err(|reason| if self.driver.open_paths == 0 { self.end() } else { reason }))
     }
 
     fn end(&self) -> StopReason {

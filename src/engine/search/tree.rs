@@ -147,7 +147,7 @@ impl Tree {
     fn distribute(&mut self, fuel: f64, entries: &[NodeId]) {
         let promoted = entries.partition_point(|&entry| self.nodes[entry as usize].stage > 0);
         let arms = (entries.len() - promoted) as f64;
-        let of_rank = |rank: usize| (rank as f64 + 1.0).powi(-3);
+        let of_rank = |rank: usize| (rank as f64 + 1.0).powi(3).recip();
         let total: f64 = (0..entries.len().min(promoted + 1)).map(of_rank).sum();
         for (rank, &entry) in entries.iter().enumerate().rev() {
             let node = &mut self.nodes[entry as usize];

@@ -73,6 +73,11 @@ impl State {
 
     /// Keeps `a` and `b` apart from now on.
     pub fn differ(&mut self, a: &Value, b: &Value) -> Step {
+        let (first, second) = (self.resolve(a), self.resolve(b));
+        let (first, second) = if first.var().is_some() { (first, second) } else { (second, first) };
+        if first.var().is_some() && second.is_plain_atom() {
+            return self.exclude(&first.clone(), &second.clone());
+        }
         if let Some(doubts) = self.reduce_difference(a, b)? {
             let goal = self.agenda.constrain(Task::Differ, self.origin, [a.clone(), b.clone()]);
             self.watch_doubts(&doubts, goal);

@@ -3,6 +3,8 @@
 //! An unknown is *touched* once it is an integer with a variable in the solver. One that may still be a string can
 //! have a variable too: strings are ordered, so orderings that integers cannot meet, strings cannot meet either.
 
+use std::cmp::Ordering;
+
 use num_bigint::BigInt;
 
 use super::{Cause, Facts, Kinds, State, Step, Stop};
@@ -11,51 +13,49 @@ use crate::engine::value::{Value, Var, View};
 use crate::solver::{Conflict, Decision, IntVar, Operand, Relation, Verdict};
 
 /// One operation on numbers this long takes a fraction of a second, so limits and Ctrl-C still hold.
-pub const MOST_INTEGER_BITS: u64 = 1 << 22;
+const MOST_INTEGER_BITS: u64 = 1 << 22;
 
-impl Arithmetic {
-    /// None on overflow, and on division by zero.
-    #[inline(always)]
-    pub(in crate::engine) fn of_small(self, a: i64, b: i64) -> Option<i64> {
-        match self {
-            Self::Add => a.checked_add(b),
-            Self::Subtract => a.checked_sub(b),
-            Self::Multiply => a.checked_mul(b),
-            Self::Divide => a.checked_div(b),
-            Self::Remainder => a.checked_rem(b),
-        }
+/// None on overflow, and on division by zero.
+#[inline(always)]
+pub fn small_arithmetic(op: Arithmetic, a: i64, b: i64) -> Option<i64> {
+    match op {
+        Arithmetic::Add => a.checked_add(b),
+        Arithmetic::Subtract => a.checked_sub(b),
+        Arithmetic::Multiply => a.checked_mul(b),
+        Arithmetic::Divide => a.checked_div(b),
+        Arithmetic::Remainder => a.checked_rem(b),
     }
 }
 
-impl Order {
-    #[inline(always)]
-    pub(in crate::engine) fn holds<T: PartialOrd + ?Sized>(self, a: &T, b: &T) -> bool {
-        match self {
-            Self::Less => a < b,
-            Self::AtMost => a <= b,
-            Self::Greater => a > b,
-            Self::AtLeast => a >= b,
-        }
-    }
+/// Whether two values that compare in this way are in this order. It makes no jump that depends on the order.
+#[inline(always)]
+pub fn is_in_order(order: Order, comparison: Ordering) -> bool {
+    let if_greater_equal_less: u8 = match order {
+        Order::Less => 0b001,
+        Order::AtMost => 0b011,
+        Order::Greater => 0b100,
+        Order::AtLeast => 0b110,
+    };
+    if_greater_equal_less >> (comparison as i8 + 1) & 1 == 1
+}
 
-    /// This order if `truth`, and else its denial.
-    pub(in crate::engine) fn when(self, truth: bool) -> Self {
-        match self {
-            _ if truth => self,
-            Self::Less => Self::AtLeast,
-            Self::AtMost => Self::Greater,
-            Self::Greater => Self::AtMost,
-            Self::AtLeast => Self::Less,
-        }
+/// `order` if `truth`, and else its denial.
+pub fn order_when(order: Order, truth: bool) -> Order {
+    match order {
+        _ if truth => order,
+        Order::Less => Order::AtLeast,
+        Order::AtMost => Order::Greater,
+        Order::Greater => Order::AtMost,
+        Order::AtLeast => Order::Less,
     }
+}
 
-    fn as_relation<T>(self, a: T, b: T) -> (Relation, T, T) {
-        match self {
-            Self::Less => (Relation::Less, a, b),
-            Self::AtMost => (Relation::AtMost, a, b),
-            Self::Greater => (Relation::Less, b, a),
-            Self::AtLeast => (Relation::AtMost, b, a),
-        }
+fn as_relation(order: Order, a: Operand, b: Operand) -> (Relation, Operand, Operand) {
+    match order {
+        Order::Less => (Relation::Less, a, b),
+        Order::AtMost => (Relation::AtMost, a, b),
+        Order::Greater => (Relation::Less, b, a),
+        Order::AtLeast => (Relation::AtMost, b, a),
     }
 }
 
@@ -178,7 +178,7 @@ impl State {
     /// `a op b`. A divisor must not be known to be zero, and an unknown one is kept from it.
     pub fn arithmetic(&mut self, op: Arithmetic, a: &Value, b: &Value) -> Step<Value> {
         let (a, b) = (self.resolved(a), self.resolved(b));
-        if let Some(n) = a.small().zip(b.small()).and_then(|(a, b)| op.of_small(a, b)) {
+        if let Some(n) = a.small().zip(b.small()).and_then(|(a, b)| small_arithmetic(op, a, b)) {
             return Ok(Value::int(n));
         }
         self.demand(&a, Kinds::INT, "integers")?;
@@ -226,18 +226,18 @@ impl State {
     /// Whether the order holds, if that is settled.
     pub fn decide_order(&mut self, order: Order, a: &Value, b: &Value) -> Step<Option<bool>> {
         if self.make_alike(a, b)? == Kinds::INT {
-            let (relation, a, b) = order.as_relation(self.operand(a)?, self.operand(b)?);
+            let (relation, a, b) = as_relation(order, self.operand(a)?, self.operand(b)?);
             return Ok(self.solver.entailed(relation, &a, &b));
         }
         Ok(match (self.resolve(a).view(), self.resolve(b).view()) {
-            (View::Text(a), View::Text(b)) => Some(order.holds(a, b)),
+            (View::Text(a), View::Text(b)) => Some(is_in_order(order, a.cmp(b))),
             _ => None,
         })
     }
 
     /// `decide_order`, with no change to the state, and so only for integers that the solver already has.
     pub fn order_is_settled(&self, order: Order, a: &Value, b: &Value) -> Option<bool> {
-        let (relation, a, b) = order.as_relation(self.known_operand(a)?, self.known_operand(b)?);
+        let (relation, a, b) = as_relation(order, self.known_operand(a)?, self.known_operand(b)?);
         self.solver.entailed(relation, &a, &b)
     }
 
@@ -250,8 +250,8 @@ impl State {
         }
         let kinds = self.kinds(a);
         if self.resolve(a).as_text().is_none() && self.resolve(b).as_text().is_none() {
-            let (relation, a, b) = order.as_relation(a, b);
-            self.relate(relation, a, b)?;
+            let (relation, a, b) = as_relation(order, self.operand(a)?, self.operand(b)?);
+            self.post(relation, &a, &b)?;
         }
         Ok(kinds == Kinds::INT)
     }

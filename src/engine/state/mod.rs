@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub use self::agenda::{Agenda, Filling, Goal, GoalId, Stance, Task};
 pub use self::compare::{Comparison, Doubts};
-pub use self::integers::MOST_INTEGER_BITS;
+pub use self::integers::{is_in_order, order_when, small_arithmetic};
 pub use self::store::{Facts, Kinds, Store};
 pub use self::unify::COMPARABLE;
 pub use self::walk::Visit;

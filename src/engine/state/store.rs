@@ -69,7 +69,7 @@ pub struct Facts {
 
 const NO_FACTS: Facts = Facts { kinds: Kinds::ALL, ty: TypeId::ANY, int: None, excluded: List(0), absent: List(0) };
 
-/// Facts that many unknowns share, so that they need no record of their own. `Class::facts` counts on from these.
+/// Facts that many unknowns share, so that they need no record of their own. `Notes::facts` counts on from these.
 static COMMON_FACTS: [Facts; 4] = [
     NO_FACTS,
     Facts { kinds: Kinds::OTHER, ty: TypeId::BOOL, ..NO_FACTS },
@@ -77,15 +77,20 @@ static COMMON_FACTS: [Facts; 4] = [
     Facts { kinds: Kinds::INT, ..NO_FACTS },
 ];
 
+/// What a class of unknowns is bound to, or else `Value::EMPTY`.
 #[derive(Clone, Debug)]
-pub struct Class {
-    binding: Value,
+pub struct Binding(Value);
+
+/// What the root of an unbound class has besides. These change several times for each binding, so they are kept
+/// beside ena's table, where a change costs a tenth as much.
+#[derive(Clone, Copy)]
+struct Notes {
     facts: u32,
     watchers: List,
 }
 
 impl UnifyKey for Var {
-    type Value = Class;
+    type Value = Binding;
 
     fn index(&self) -> u32 {
         self.0
@@ -100,10 +105,10 @@ impl UnifyKey for Var {
     }
 }
 
-impl UnifyValue for Class {
+impl UnifyValue for Binding {
     type Error = NoError;
 
-    /// Combining facts can fail and wake goals, so the caller does it, and ena keeps the second class.
+    /// Only an unbound class is ever bound or joined.
     #[inline(always)]
     fn unify_values(_: &Self, second: &Self) -> Result<Self, NoError> {
         Ok(second.clone())
@@ -116,6 +121,8 @@ pub struct Store {
     /// For a key that is no root, the root that it joined. ena's `find` needs `&mut`, which would make every read-only
     /// walk clone what it meets. An entry is rewritten at each union, so it needs no undoing.
     joined: Vec<Value>,
+    notes: Vec<Notes>,
+    old_notes: Vec<(Var, Notes)>,
     facts: Vec<Facts>,
     atoms: Vec<(Value, List)>,
     watchers: Vec<(GoalId, List)>,
@@ -123,6 +130,7 @@ pub struct Store {
 
 pub struct StoreMark {
     snapshot: Snapshot<InPlace<Var>>,
+    old_notes: u32,
     facts: u32,
     atoms: u32,
     watchers: u32,
@@ -132,6 +140,7 @@ impl Store {
     pub fn mark(&mut self) -> StoreMark {
         StoreMark {
             snapshot: self.table.snapshot(),
+            old_notes: self.old_notes.len() as u32,
             facts: self.facts.len() as u32,
             atoms: self.atoms.len() as u32,
             watchers: self.watchers.len() as u32,
@@ -141,6 +150,11 @@ impl Store {
     /// Later marks are spent too.
     pub fn rollback(&mut self, mark: StoreMark) {
         self.table.rollback_to(mark.snapshot);
+        self.old_notes
+            .drain(mark.old_notes as usize..)
+            .rev()
+            .for_each(|(root, notes)| self.notes[root.0 as usize] = notes);
+        self.notes.truncate(self.table.len());
         self.facts.truncate(mark.facts as usize);
         self.atoms.truncate(mark.atoms as usize);
         self.watchers.truncate(mark.watchers as usize);
@@ -153,11 +167,17 @@ impl Store {
 
     #[inline]
     pub fn fresh(&mut self) -> Value {
-        Value::unknown(self.table.new_key(Class { binding: Value::EMPTY, facts: 0, watchers: List(0) }))
+        self.fresh_with(0)
     }
 
     pub fn fresh_bool(&mut self) -> Value {
-        Value::unknown(self.table.new_key(Class { binding: Value::EMPTY, facts: 1, watchers: List(0) }))
+        self.fresh_with(1)
+    }
+
+    #[inline(always)]
+    fn fresh_with(&mut self, facts: u32) -> Value {
+        self.notes.push(Notes { facts, watchers: List(0) });
+        Value::unknown(self.table.new_key(Binding(Value::EMPTY)))
     }
 
     /// What `value` stands for at its top: no unknown, or else the root of an unbound class.
@@ -165,8 +185,8 @@ impl Store {
     pub fn resolve<'a>(&'a self, mut value: &'a Value) -> &'a Value {
         while let Some(var) = value.var() {
             match self.table.try_probe_value(var) {
-                Some(class) if class.binding.is(&Value::EMPTY) => break,
-                Some(class) => return &class.binding,
+                Some(Binding(bound)) if bound.is(&Value::EMPTY) => break,
+                Some(Binding(bound)) => return bound,
                 None => value = &self.joined[var.0 as usize],
             }
         }
@@ -174,18 +194,27 @@ impl Store {
     }
 
     #[inline(always)]
-    fn class(&self, root: Var) -> &Class {
-        self.table.try_probe_value(root).expect("only a resolved unknown is looked up")
+    fn notes(&self, root: Var) -> Notes {
+        debug_assert!(self.table.try_probe_value(root).is_some(), "only a resolved unknown is looked up");
+        self.notes[root.0 as usize]
+    }
+
+    /// Returns the watchers that it had.
+    #[inline(always)]
+    fn set_notes(&mut self, root: Var, notes: Notes) -> List {
+        let old = std::mem::replace(&mut self.notes[root.0 as usize], notes);
+        self.old_notes.push((root, old));
+        old.watchers
     }
 
     #[inline(always)]
     pub fn has_facts(&self, root: Var) -> bool {
-        self.class(root).facts != 0
+        self.notes(root).facts != 0
     }
 
     #[inline(always)]
     pub fn facts(&self, root: Var) -> &Facts {
-        let index = self.class(root).facts as usize;
+        let index = self.notes(root).facts as usize;
         COMMON_FACTS.get(index).unwrap_or_else(|| &self.facts[index - COMMON_FACTS.len()])
     }
 
@@ -195,26 +224,23 @@ impl Store {
             self.facts.push(facts);
             self.facts.len() + COMMON_FACTS.len() - 1
         });
-        self.replace(root, Class { binding: Value::EMPTY, facts: index as u32, watchers: List(0) })
+        self.set_notes(root, Notes { facts: index as u32, watchers: List(0) })
     }
 
     /// Binds `root` to what is no unknown, and returns its watchers.
     #[inline]
     pub fn bind(&mut self, root: Var, value: Value) -> List {
-        self.replace(root, Class { binding: value, facts: 0, watchers: List(0) })
-    }
-
-    #[inline(always)]
-    fn replace(&mut self, root: Var, class: Class) -> List {
-        let watchers = self.watchers_of(root);
-        self.table.union_value(root, class);
-        watchers
+        self.table.union_value(root, Binding(value));
+        self.watchers_of(root)
     }
 
     /// Joins two classes into one with the facts and watchers of `kept`, and returns its root.
     pub fn join(&mut self, lost: Var, kept: Var) -> Var {
         self.table.union(lost, kept);
         let (root, other) = if self.table.try_probe_value(kept).is_some() { (kept, lost) } else { (lost, kept) };
+        if root != kept {
+            self.set_notes(root, self.notes[kept.0 as usize]);
+        }
         if self.joined.len() <= other.0 as usize {
             self.joined.resize(self.table.len(), Value::EMPTY);
         }
@@ -224,10 +250,11 @@ impl Store {
 
     #[inline(always)]
     pub fn watchers_of(&self, root: Var) -> List {
-        self.class(root).watchers
+        self.notes(root).watchers
     }
 
     /// Adds a watcher. Finished ones at the front are dropped, or a long search would walk them again and again.
+    #[inline(always)]
     pub fn watch(&mut self, root: Var, goal: GoalId, is_live: impl Fn(GoalId) -> bool) {
         let mut rest = self.watchers_of(root);
         while let Some(&(first, next)) = self.watchers.get((rest.0 as usize).wrapping_sub(1)) {
@@ -240,7 +267,7 @@ impl Store {
         }
         self.watchers.push((goal, rest));
         let watchers = List(self.watchers.len() as u32);
-        self.table.union_value(root, Class { binding: Value::EMPTY, facts: self.class(root).facts, watchers });
+        self.set_notes(root, Notes { watchers, ..self.notes(root) });
     }
 
     pub fn watchers(&self, list: List) -> impl Iterator<Item = GoalId> {
@@ -258,7 +285,11 @@ impl Store {
 
     #[inline]
     pub fn has_atom(&self, list: List, atom: &Value) -> bool {
-        self.atoms(list).any(|listed| listed.same_atom(atom))
+        if atom.is_cell() {
+            self.atoms(list).any(|listed| listed.same_atom(atom))
+        } else {
+            self.atoms(list).any(|listed| listed.is(atom))
+        }
     }
 
     pub fn add_atom(&mut self, list: List, atom: Value) -> List {

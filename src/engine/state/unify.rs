@@ -93,9 +93,8 @@ impl State {
         facts.map_or(Ok(()), |facts| self.impose(&Value::unknown(root), facts))
     }
 
-    /// Unifies `value` with a shape, building the shape only where it meets an unknown.
-    pub fn unify_shape(&mut self, value: &Value, mut shape: &Shape, slots: &mut [Value]) -> Step {
-        let mut value = self.resolved(value);
+    /// Unifies a resolved value with a shape, building the shape only where it meets an unknown.
+    pub fn unify_shape(&mut self, mut value: Value, mut shape: &Shape, slots: &mut [Value]) -> Step {
         loop {
             let (ctor, shapes) = match shape {
                 Shape::Any => return Ok(()),
@@ -113,7 +112,7 @@ impl State {
             for (field, shape) in fields.iter().zip(&shapes[..last]) {
                 match shape {
                     Shape::Bind(slot) => slots[*slot as usize] = self.resolved(field),
-                    _ => self.unify_shape(field, shape, slots)?,
+                    _ => self.unify_shape(self.resolved(field), shape, slots)?,
                 }
             }
             (value, shape) = (self.resolved(&fields[last]), &shapes[last]);

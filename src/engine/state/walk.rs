@@ -130,16 +130,19 @@ fn rebuild(
     mut leaf: impl FnMut(&Value) -> Value,
 ) -> Value {
     let mut copies: FxHashMap<u64, Value> = FxHashMap::default();
-    let mut unfinished: Vec<(Value, usize)> = Vec::new();
-    let mut built: Vec<Value> = Vec::new();
     let mut next = open(root);
+    if keep(&next) {
+        return next;
+    }
+    let mut unfinished: Vec<(Value, usize)> = Vec::with_capacity(32);
+    let mut built: Vec<Value> = Vec::with_capacity(32);
     let mut cells = 0;
     loop {
         if keep(&next) {
             built.push(next);
         } else if !next.is_cell() {
             built.push(leaf(&next));
-        } else if let Some(copy) = copies.get(&next.identity()) {
+        } else if let Some(copy) = (cells > SHORT_WALK).then(|| copies.get(&next.identity())).flatten() {
             built.push(copy.clone());
         } else {
             unfinished.push((next, built.len()));

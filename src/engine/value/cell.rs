@@ -200,18 +200,21 @@ fn layout(len: usize) -> Layout {
         .expect("a cell has no more fields than a source file has characters")
 }
 
+/// This thread's spare cells with `len` fields, if such are kept.
+#[inline(always)]
+fn spares<'a>(len: usize) -> Option<&'a Spares> {
+    // SAFETY: `SPARES` has no destructor, so it lasts as long as its thread, and `Spares` cannot leave the thread.
+    unsafe { &*SPARES.with(ptr::from_ref) }.get(len)
+}
+
 #[inline(always)]
 fn allocate(len: usize) -> *mut Header {
-    SPARES.with(|spares| match spares.get(len) {
-        Some(spares) if spares.count.get() > 0 => {
-            let cell = spares.first.get();
-            // SAFETY: `release` wrote the link.
-            spares.first.set(unsafe { cell.cast::<*mut Header>().read() });
-            spares.count.set(spares.count.get() - 1);
-            cell
-        }
-        _ => allocate_anew(len),
-    })
+    let Some(spares) = spares(len).filter(|spares| spares.count.get() > 0) else { return allocate_anew(len) };
+    let cell = spares.first.get();
+    // SAFETY: `release` wrote the link.
+    spares.first.set(unsafe { cell.cast::<*mut Header>().read() });
+    spares.count.set(spares.count.get() - 1);
+    cell
 }
 
 #[inline(never)]
@@ -229,13 +232,13 @@ fn allocate_anew(len: usize) -> *mut Header {
 #[inline(always)]
 unsafe fn release(cell: *mut Header, len: usize) {
     // SAFETY: the caller gives the memory up.
-    SPARES.with(|spares| unsafe {
-        match spares.get(len) {
+    unsafe {
+        match spares(len) {
             Some(spares) if spares.count.get() < MOST_SPARES => {
                 cell.cast::<*mut Header>().write(spares.first.replace(cell));
                 spares.count.set(spares.count.get() + 1);
             }
             _ => dealloc(cell.cast(), layout(len)),
         }
-    });
+    }
 }
