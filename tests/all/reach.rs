@@ -146,6 +146,13 @@ fn what_is_not_decided_is_not_called_unreachable() {
 }
 
 #[test]
+fn a_branch_on_a_search_is_replayed_in_order() {
+    let source = guarded("", "(b : Bool)", "exists k. k == b && k");
+    check(&source, &["--count", "2"], "main true\n-- no more");
+    check_reached(&guarded("", "(n : Int)", "amb n 1 + amb 10 20 == 25"));
+}
+
+#[test]
 fn json_has_one_object_a_line() {
     let source = guarded("", "(b : Bool)", "b");
     let expected = r#"{"file":"test.rel","line":3,"verdict":"reached","function":"main","call":"main true"}

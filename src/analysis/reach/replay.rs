@@ -45,7 +45,7 @@ impl Observer for Watcher {
 pub struct Replay {
     engine: Engine,
     scope: Scope,
-    /// For each `spec`, its precondition as a function of its inputs.
+    /// For each `spec`, its precondition as a function of `true` and its inputs, which may be none.
     preconditions: Vec<Option<FunctionId>>,
     watcher: Rc<Watcher>,
 }
@@ -55,9 +55,9 @@ impl Replay {
         let watcher = Rc::new(Watcher { target, reached: Arc::default(), searched: Cell::new(false) });
         let mut engine = engine.observed(watcher.clone());
         let as_function = |spec: &Spec| {
-            let params: Vec<_> = spec.inputs.iter().map(|input| input.0).collect();
-            // With no inputs, the search has already met the precondition as it stands.
-            let body = spec.precondition.filter(|_| !params.is_empty())?;
+            let body = spec.precondition?;
+            let first = engine.extend(|program| program.add_local(Local { name: "_".into(), span: spec.span }));
+            let params = [first].into_iter().chain(spec.inputs.iter().map(|input| input.0)).collect();
             let function = Function { name: None, span: spec.span, doc: None, captures: Vec::new(), params, body };
             Some(engine.extend(|program| program.add_function(function)))
         };
@@ -102,14 +102,17 @@ fn queries(program: &mut Program, scope: &Scope, precondition: Option<FunctionId
     let loaded = core::load(program, scope, Input::Text { name: "<call>", text: call }).ok()?;
     let &[Item { span, kind: ItemKind::Ask { ref query, .. } }] = &loaded.items[..] else { return None };
     let truth = |program: &mut Program| program.expr(span, ExprKind::Construct(CtorId::TRUE, Vec::new()));
-    let check = match (precondition, program[query.body].kind.clone()) {
-        (None, _) => truth(program),
-        (Some(function), ExprKind::Apply(_, args) | ExprKind::Primitive(_, args)) => {
-            let callee = program.expr(span, ExprKind::Function(function));
-            program.expr(span, ExprKind::Apply(callee, args))
-        }
-        _ => return None,
-    };
+    let mut check = truth(program);
+    if let Some(function) = precondition {
+        let inputs = match program[query.body].kind.clone() {
+            ExprKind::Apply(_, args) | ExprKind::Primitive(_, args) => args,
+            // A call of the prelude's `not`.
+            ExprKind::If { condition, .. } => vec![condition],
+            _ => Vec::new(),
+        };
+        let callee = program.expr(span, ExprKind::Function(function));
+        check = program.expr(span, ExprKind::Apply(callee, [vec![check], inputs].concat()));
+    }
     let [local, error] = [(); 2].map(|()| program.add_local(Local { name: "_".into(), span }));
     let (returned, caught) = (truth(program), truth(program));
     let body = program.expr(span, ExprKind::Let { local, value: query.body, body: returned });

@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = arguments::positive)]
     budget: u64,
     /// Stop after this many million units of work for each call
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = arguments::positive)]
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = arguments::positive)]
     effort: u64,
     /// Stop the replay of a call after this many calls and forks
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = arguments::positive)]
