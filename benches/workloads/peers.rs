@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::process::{self, Measured};
 
 /// In the order in which they are loaded.
-const SCHEME_FILES: &[&str] = &["minikanren.scm", "queries.scm"];
+const SCHEME_FILES: &[&str] = &["minikanren.scm", "binary.scm", "scheme.scm", "queries.scm"];
 const SET_UP_TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

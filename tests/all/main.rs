@@ -23,6 +23,8 @@ mod session;
 mod soundness;
 mod source_size;
 mod static_errors;
+mod std_binary;
+mod std_scheme;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -32,6 +32,7 @@ const FAMILIES: &[Family] = &[
     of_queries("lists and types", MiniKanren, &["splits-2000", "unsort-6", "unsort-7", "typed-terms-10000"]),
     of_queries("forward evaluation", Prolog, &["fib-30", "tak", "reverse-100000"]),
     of_queries("integer puzzles", Prolog, &["queens-8", "queens-30", "sudoku"]),
+    Family { name: "ordered for miniKanren", peer: MiniKanren, table: "ordered", rows: None },
 ];
 
 /// The peers of the rows that are in no family.
@@ -53,6 +54,11 @@ pub fn run(bench: &mut Bench) -> Result<String> {
 
 pub fn large(bench: &mut Bench) -> Result<String> {
     whole_table(bench, "large searches", "large")
+}
+
+/// Queries like those of `ordered.tsv` that the engine is never tuned on, to show whether tuning carries over.
+pub fn aside(bench: &mut Bench) -> Result<String> {
+    whole_table(bench, "kept aside", "aside")
 }
 
 /// One table, as a family of its own beside miniKanren.

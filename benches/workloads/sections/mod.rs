@@ -25,6 +25,7 @@ pub const ALL: &[Section] = &[
     Section { name: "start-up", title: "Start-up", optional: false, run: start_up::run },
     Section { name: "inverses", title: "Hard inverses", optional: false, run: variants::inverses },
     Section { name: "reversed", title: "The interpreters' arms reversed", optional: false, run: variants::reversed },
+    Section { name: "aside", title: "Queries kept aside", optional: true, run: families::aside },
     Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
     Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },
     Section { name: "jobs", title: "Two threads", optional: true, run: jobs::run },
