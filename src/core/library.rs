@@ -4,13 +4,7 @@ pub const PRELUDE: &str = include_str!("../../prelude/prelude.rel");
 
 /// What `import "std/NAME"` can name. To add a library, add its line.
 #[rustfmt::skip]
-<<<<<<< HEAD
 pub const LIBRARIES: &[(&str, &str)] = &[
-    ("std/peano", include_str!("../../prelude/std/peano.rel")),
-    ("std/list", include_str!("../../prelude/std/list.rel")),
-    ("std/parse", include_str!("../../prelude/std/parse.rel")),
-=======
-pub(super) const LIBRARIES: &[(&str, &str)] = &[
     ("std/binary", include_str!("../../prelude/std/binary.rel")),
     ("std/list", include_str!("../../prelude/std/list.rel")),
     ("std/parse", include_str!("../../prelude/std/parse.rel")),
