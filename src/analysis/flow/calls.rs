@@ -37,6 +37,7 @@ pub enum Key {
     /// All the recursive calls below a context.
     Below(ContextId),
     Site(Option<ExprId>, FunctionId),
+    Whole(FunctionId),
     /// The calls that arbitrary code can make.
     Escaped(FunctionId),
     Definition(ExprId),
@@ -98,6 +99,9 @@ impl<'p> Flow<'p> {
     }
 
     fn choose_context(&mut self, site: Option<ExprId>, function: FunctionId, inputs: &[Value]) -> ContextId {
+        let Some(max_contexts) = self.max_contexts else {
+            return self.shared_context(Key::Whole(function), Body::Function(function));
+        };
         let caller = self.store.reader;
         let closures = inputs.iter().flat_map(|input| &input.cells).filter_map(|&cell| match self.store.kind(cell) {
             Kind::Closure(function, _) => Some(*function),
@@ -116,7 +120,7 @@ impl<'p> Flow<'p> {
         let id = match above {
             Some(id) if self.contexts[id.0].folded => return id,
             Some(id) => self.shared_context(Key::Below(id), body),
-            None if *made < self.max_contexts => {
+            None if *made < max_contexts => {
                 *made += 1;
                 self.add_context(body)
             }

@@ -14,7 +14,7 @@ use crate::core::{CtorId, ExprId, FunctionId, Program, Spec};
 
 const FACTS_EFFORT: usize = 1_000_000;
 /// A search waits for this, so it is a few milliseconds' worth.
-const RANGE_EFFORT: usize = 20_000;
+const RANGE_EFFORT: usize = 10_000;
 
 /// One way in which a function is entered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,9 +63,9 @@ pub struct Facts {
 impl Facts {
     /// Claims nothing if the program is too large to analyse.
     pub fn of(program: &Program, definitions: &Definitions, specs: &[Spec]) -> Self {
-        let solved = Flow::solve(Root::Specs(specs), |max_contexts| Flow {
+        let solved = Flow::solve(Root::Specs(specs), || Flow {
             facts: Some(Self::default()),
-            ..Flow::new(program, definitions, max_contexts, FACTS_EFFORT)
+            ..Flow::new(program, definitions, FACTS_EFFORT)
         });
         let facts =
             solved.and_then(|(flow, _)| Some(Self { is_complete: true, reached: flow.trace.reached, ..flow.facts? }));
@@ -113,7 +113,7 @@ impl Flow<'_> {
 /// None if a small, fixed effort finds no bound.
 pub fn result_range(program: &Program, function: FunctionId) -> Option<(Option<BigInt>, Option<BigInt>)> {
     let definitions = Definitions::default();
-    let make = |max_contexts| Flow::new(program, &definitions, max_contexts, RANGE_EFFORT);
+    let make = || Flow::new(program, &definitions, RANGE_EFFORT);
     let (flow, root) = Flow::solve(Root::Function(function), make)?;
     let ints = flow.context(root).result.value.all_ints();
     let (least, greatest) = ints.bounds();

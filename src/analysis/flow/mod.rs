@@ -42,8 +42,9 @@ struct Flow<'p> {
     definitions: &'p Definitions,
     /// The file under analysis. It counts as the user's, even if it is built in.
     file: Option<FileId>,
-    /// How many contexts one function may have before its calls share one for each site.
-    max_contexts: usize,
+    /// How many contexts one function may have before its calls share one for each site. With None, they all
+    /// share one from the start.
+    max_contexts: Option<usize>,
     /// What is left, in rough units of one expression evaluated.
     effort: usize,
     store: Store,
@@ -71,12 +72,12 @@ struct Trace {
 }
 
 impl<'p> Flow<'p> {
-    fn new(program: &'p Program, definitions: &'p Definitions, max_contexts: usize, effort: usize) -> Self {
+    fn new(program: &'p Program, definitions: &'p Definitions, effort: usize) -> Self {
         Self {
             program,
             definitions,
             file: None,
-            max_contexts,
+            max_contexts: None,
             effort,
             store: Store::new(),
             envs: Envs::default(),

@@ -100,10 +100,7 @@ impl<'p> Analysis<'p> {
     }
 
     fn solve(&self, root: Root<'p>, definitions: &'p Definitions, effort: usize) -> Option<(Flow<'p>, ContextId)> {
-        Flow::solve(root, |max_contexts| Flow {
-            file: self.file,
-            ..Flow::new(self.program, definitions, max_contexts, effort)
-        })
+        Flow::solve(root, || Flow { file: self.file, ..Flow::new(self.program, definitions, effort) })
     }
 }
 

@@ -13,8 +13,8 @@ use super::warnings::within;
 use crate::core::{ConstantId, ExprId, FunctionId, Global, Program, Query, Spec};
 use crate::syntax::Span;
 
-/// How many contexts a function gets, in the first try and in the cheaper second one.
-const PRECISIONS: [usize; 2] = [24, 0];
+/// The tries, each cheaper than the one before: its `max_contexts`, and its share of effort.
+const PRECISIONS: [(Option<usize>, usize); 3] = [(Some(24), 1), (Some(0), 1), (None, 4)];
 
 /// The expressions that give constants their values. A constant that is not listed may be anything.
 #[derive(Default)]
@@ -61,10 +61,11 @@ pub enum Root<'p> {
 }
 
 impl<'p> Flow<'p> {
-    /// Analyses `root` with the most precise of the interpreters from `make` that does not give up.
-    pub(super) fn solve(root: Root<'p>, make: impl Fn(usize) -> Self) -> Option<(Self, ContextId)> {
-        PRECISIONS.into_iter().find_map(|max_contexts| {
-            let mut flow = make(max_contexts);
+    /// Analyses `root` as precisely as the effort of the interpreters from `make` allows.
+    pub(super) fn solve(root: Root<'p>, make: impl Fn() -> Self) -> Option<(Self, ContextId)> {
+        PRECISIONS.into_iter().find_map(|(max_contexts, share)| {
+            let mut flow = make();
+            (flow.max_contexts, flow.effort) = (max_contexts, flow.effort * share);
             let id = flow.add_context(Body::Root(root));
             flow.settle();
             (!flow.gave_up()).then_some((flow, id))
