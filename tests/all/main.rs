@@ -25,6 +25,7 @@ mod source_size;
 mod static_errors;
 mod std_binary;
 mod std_scheme;
+mod steps;
 mod support;
 #[cfg(unix)]
 mod terminal;

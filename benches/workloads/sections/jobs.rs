@@ -8,25 +8,15 @@ use crate::rows;
 use crate::table::{self, Table, figure, optional};
 
 /// Short searches, which a second thread must not slow, then long ones.
-const ROWS: &[&str] = &[
-    "quines-1",
-    "unsort-6",
-    "quines-1000",
-    "plain-quines-1000",
-    "twines-150",
-    "thrines-20",
-    "love-10000",
-    "unsort-8",
-    "typed-terms-100000",
-    "queens-10",
-];
+const ROWS: &[&str] =
+    &["quines-1", "unsort-6", "quines-1000", "plain-quines-1000", "unsort-8", "typed-terms-100000", "logarithm-243"];
 
 pub fn run(bench: &mut Bench) -> Result<String> {
     if !bench.has_jobs {
         eprintln!("note: this binary has no `--jobs`");
         return Ok(String::new());
     }
-    let all = [rows::read("queries")?, rows::read("tenfold")?].concat();
+    let all = [rows::read("queries")?, rows::read("ordered")?, rows::read("tenfold")?].concat();
     let mut table = Table::new(&["workload", "1 job, wall ms", "2 jobs, wall ms", "2 jobs, MiB", "speed-up", "output"]);
     for name in ROWS {
         if !bench.options.wants_row(name) {
