@@ -9,6 +9,7 @@ use super::store::{CellId, Kind};
 use super::value::Value;
 use crate::analysis::types;
 use crate::core::{CtorId, Program};
+use crate::engine::quoted;
 
 const MAX_DEPTH: usize = 6;
 /// The most constructors that one alternative is written with.
@@ -32,16 +33,6 @@ pub fn constructed(program: &Program, ctor: CtorId, fields: &[String]) -> String
         [] if !name.is_empty() => name.clone(),
         _ => format!("{name}({})", fields.join(", ")),
     }
-}
-
-/// A string as a literal.
-pub fn quoted(text: &str) -> String {
-    let escaped = |letter: char| match letter {
-        '\n' | '\t' | '\\' | '"' => letter.escape_default().to_string(),
-        _ if letter.is_control() => letter.escape_unicode().to_string(),
-        _ => letter.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
 }
 
 struct Writer<'f> {

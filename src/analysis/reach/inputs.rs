@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use super::terms::{Head, Node, Step, Stop, Term, Terms};
 use super::types::TypeId;
-use crate::analysis::flow::{constructed, quoted};
+use crate::analysis::flow::constructed;
 use crate::core::{CtorId, Program};
+use crate::engine::quoted;
 use crate::solver::{Operand, Verdict};
 
 /// A type whose smallest value is nested deeper than this is not tried.
