@@ -19,11 +19,16 @@ pub(super) struct Builder<'a> {
     pub tree: Tree<'a>,
 }
 
+/// What stands inside a pair, less the comments.
+pub(super) fn inside(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> + Clone {
+    pair.into_inner().filter(|part| part.as_rule() != Rule::comment)
+}
+
 /// The parts of a pair that carry meaning.
 pub(super) fn parts(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
     use Rule::*;
-    pair.into_inner().filter(|part| {
-        let is_sign = matches!(part.as_rule(), arrow | bar | equals | colon | dot | close_paren | close_bracket);
+    inside(pair).filter(|part| {
+        let is_sign = matches!(part.as_rule(), arrow | bar | equals | colon | dot);
         let is_opener = matches!(
             part.as_rule(),
             kw_assert | kw_either | kw_exists | kw_fun | kw_grab | kw_if | kw_import | kw_match | kw_spec | kw_try

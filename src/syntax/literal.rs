@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::build::{Builder, Built, take};
+use super::build::{Builder, Built, inside, take};
 use super::limits::MAX_DIGITS;
 use super::parse::{Pair, Rule};
 use super::tree::Literal;
@@ -12,7 +12,7 @@ impl<'a> Builder<'a> {
     pub(super) fn literal(&self, pair: Pair<'a>) -> Built<Literal> {
         Ok(match pair.as_rule() {
             Rule::int => Literal::Int(self.int(&pair)?),
-            Rule::negative => Literal::Int(-self.int(&take(&mut pair.into_inner().skip(1)))?),
+            Rule::negative => Literal::Int(-self.int(&take(&mut inside(pair).skip(1)))?),
             Rule::string => Literal::Str(self.string(&pair)?),
             _ => Literal::Bool(pair.as_str() == "true"),
         })

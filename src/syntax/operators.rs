@@ -2,7 +2,7 @@
 //!
 //! Invariant: it does not recurse along the run. A precedence-climbing parser would, and overflow on a long chain.
 
-use super::build::{Builder, Built, parts, take, within_width};
+use super::build::{Builder, Built, inside, parts, take, within_width};
 use super::parse::{Pair, Rule};
 use super::tree::{Bindings, ExprKind, Node, Operator, Pattern, Unknown};
 use super::{Diagnostic, Span};
@@ -99,7 +99,7 @@ impl<'a> Builder<'a> {
     }
 
     fn fold(&mut self, mut stack: Stack<'a>, pair: Pair<'a>) -> Built<Node> {
-        let mut run = pair.into_inner().peekable();
+        let mut run = inside(pair).peekable();
         let mut last = self.operand(&mut stack, &mut run)?;
         while let Some(next) = run.next() {
             let span = self.span(&next);

@@ -1,7 +1,10 @@
 //! Runs the grammar over a file, one item at a time, on a stack that is known to be large enough.
+//!
+//! Nearly every file is valid and shallow, so it is first read on that guess. Any other is read again with care.
 
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
+use pest::iterators::Pairs;
 
 use super::build::Builder;
 use super::explain::explain;
@@ -24,8 +27,8 @@ pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 /// Ample for the grammar and the tree builder, even without optimisation.
 const STACK_PER_LEVEL: usize = 48 * 1024;
 
-/// More than any built-in file nests. Assuming it spares start-up a pass over the prelude.
-const BUILT_IN_NESTING: usize = 16;
+/// How deep the pairs of a shallow item go. Each level of nesting takes at least one pair.
+const SHALLOW: usize = 64;
 
 enum Failure {
     /// The grammar got no further than the offset `at`.
@@ -38,11 +41,10 @@ enum Failure {
 
 /// The syntax tree of a file of clean text, or its first syntax error.
 pub fn parse(file: FileId, source: &SourceFile) -> Result<Tree<'_>, Diagnostic> {
-    let outcome = match source.built_in {
-        true => parse_items(file, &source.text, BUILT_IN_NESTING),
-        false => parse_within_limit(file, &source.text),
-    };
-    outcome.map_err(|failure| match failure {
+    if let Some(tree) = parse_quickly(file, &source.text) {
+        return Ok(tree);
+    }
+    parse_within_limit(file, &source.text).map_err(|failure| match failure {
         Failure::Stuck { at, expected } => explain(file, &source.text, at, &expected),
         Failure::Refused(diagnostic) => diagnostic,
     })
@@ -80,17 +82,50 @@ fn depth(text: &str) -> Result<usize, Token<'_>> {
 }
 
 fn parse_items(file: FileId, text: &str, depth: usize) -> Result<Tree<'_>, Failure> {
+    build(file, text, depth, |offset| {
+        Grammar::parse(Rule::explained_item, &text[offset..]).map_err(|error| stuck(offset, error))
+    })
+}
+
+/// The tree of a text that is valid and shallow. It spares the pass that measures the nesting: pest gives up by
+/// itself when the stack runs low, and the builder, which would not, sees only shallow pairs.
+fn parse_quickly(file: FileId, text: &str) -> Option<Tree<'_>> {
+    let next_item = |offset| {
+        let pairs = Grammar::parse(Rule::next_item, &text[offset..]).ok().filter(is_shallow);
+        pairs.ok_or(Failure::Stuck { at: offset, expected: Vec::new() })
+    };
+    build(file, text, SHALLOW, next_item).ok()
+}
+
+fn is_shallow(pairs: &Pairs<'_, Rule>) -> bool {
+    let mut depth = 0;
+    pairs.clone().tokens().all(|token| {
+        match token {
+            pest::Token::Start { .. } => depth += 1,
+            pest::Token::End { .. } => depth -= 1,
+        }
+        depth <= SHALLOW
+    })
+}
+
+/// Builds the items, which nest no deeper than `depth`, from the pairs that `next_item` gives for each offset.
+fn build<'a>(
+    file: FileId,
+    text: &'a str,
+    depth: usize,
+    next_item: impl Fn(usize) -> Result<Pairs<'a, Rule>, Failure>,
+) -> Result<Tree<'a>, Failure> {
     let stack = (depth + 4) * STACK_PER_LEVEL;
     stacker::maybe_grow(stack, stack, || {
         let mut builder = Builder { file, text, offset: shebang_length(text), tree: Tree::default() };
-        loop {
-            let pairs = Grammar::parse(Rule::next_item, &text[builder.offset..]);
-            let mut pairs = pairs.map_err(|error| stuck(builder.offset, error))?;
-            let Some(pair) = pairs.find(|pair| pair.as_rule() != Rule::EOI) else { return Ok(builder.tree) };
+        while let Some(pair) =
+            next_item(builder.offset)?.find(|pair| !matches!(pair.as_rule(), Rule::EOI | Rule::comment))
+        {
             let item = builder.item(pair).map_err(Failure::Refused)?;
             builder.offset = item.span.end as usize;
             builder.tree.items.push(item);
         }
+        Ok(builder.tree)
     })
 }
 
@@ -101,4 +136,28 @@ fn stuck(offset: usize, error: pest::error::Error<Rule>) -> Failure {
         ErrorVariant::CustomError { .. } => Vec::new(),
     };
     Failure::Stuck { at: offset + at, expected }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::{LIBRARIES, PRELUDE};
+
+    /// The shortcuts change nothing, in the libraries as they are and with comments between tokens.
+    #[test]
+    fn both_readings_give_one_tree() {
+        let forms =
+            "let f (- -- sign\n1) [a, \"b\\\"\"] (x :: S(_)) = -a - -1 * ending inner within\nf 1 != (exists (x : [Int]). x) % 2";
+        for text in LIBRARIES.iter().map(|&(_, text)| text).chain([PRELUDE, forms]) {
+            let bare: String =
+                text.lines().filter(|line| !line.trim().starts_with("--")).flat_map(|line| [line, "\n"]).collect();
+            let commented =
+                bare.replace(", ", ", -- note\n ").replace(" ->", " -- note\n ->").replace(" ::", " --\n ::");
+            for text in [text, &commented] {
+                let careful = parse_within_limit(FileId::default(), text).ok();
+                assert!(careful.is_some(), "{text}");
+                assert!(format!("{:?}", parse_quickly(FileId::default(), text)) == format!("{careful:?}"), "{text}");
+            }
+        }
+    }
 }

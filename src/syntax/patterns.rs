@@ -1,6 +1,6 @@
 //! From the grammar's pairs to the syntax tree: patterns and types.
 
-use super::build::{Builder, Built, parts, take, within_width};
+use super::build::{Builder, Built, inside, parts, take, within_width};
 use super::parse::{Pair, Rule};
 use super::tree::{Name, Pattern, PatternKind, Type};
 use super::{Diagnostic, Span, excerpt};
@@ -8,7 +8,7 @@ use super::{Diagnostic, Span, excerpt};
 impl<'a> Builder<'a> {
     /// What stands before the `=` of a binding: a pattern, or a name and its parameters.
     pub(super) fn head(&self, pair: Pair<'a>) -> Built<(Pattern<'a>, Vec<Pattern<'a>>)> {
-        let mut atoms = pair.clone().into_inner();
+        let mut atoms = inside(pair.clone()).peekable();
         let first = take(&mut atoms);
         let is_name = first.as_rule() == Rule::name && first.as_str() != "_";
         let is_bare_capital = first.as_rule() == Rule::pattern_constructor && !first.as_str().ends_with(')');
@@ -32,7 +32,7 @@ impl<'a> Builder<'a> {
 
     pub(super) fn pattern(&self, pair: Pair<'a>) -> Built<Pattern<'a>> {
         let span = self.span(&pair);
-        let mut atoms = pair.into_inner();
+        let mut atoms = inside(pair);
         let mut heads = Vec::new();
         let mut last = self.pattern_atom(take(&mut atoms))?;
         while let Some(next) = atoms.next() {
@@ -84,7 +84,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn ty(&self, pair: Pair<'a>) -> Built<Type<'a>> {
-        let pair = take(&mut pair.into_inner());
+        let pair = take(&mut inside(pair));
         Ok(match pair.as_rule() {
             Rule::name => Type::Variable(self.name(pair)),
             Rule::list_type => Type::List(Box::new(self.ty(take(&mut parts(pair)))?)),
