@@ -8,6 +8,7 @@ mod doc_command;
 mod docs;
 mod editors;
 mod examples;
+mod grading;
 mod libraries;
 mod loading;
 mod lowering;

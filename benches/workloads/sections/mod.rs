@@ -1,6 +1,7 @@
 //! The sections of the report. To add one, write a module here and give it a line in `ALL`.
 
 mod families;
+mod grading;
 mod jobs;
 mod start_up;
 mod variants;
@@ -25,6 +26,8 @@ pub const ALL: &[Section] = &[
     Section { name: "start-up", title: "Start-up", optional: false, run: start_up::run },
     Section { name: "inverses", title: "Hard inverses", optional: false, run: variants::inverses },
     Section { name: "reversed", title: "The interpreters' arms reversed", optional: false, run: variants::reversed },
+    Section { name: "faults", title: "`diff` on the faulty interpreters", optional: false, run: grading::faults },
+    Section { name: "class", title: "`diff` on a class of 200", optional: true, run: grading::class },
     Section { name: "aside", title: "Queries kept aside", optional: true, run: families::aside },
     Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
     Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },

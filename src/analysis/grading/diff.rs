@@ -12,15 +12,15 @@ use super::lab::{Lab, Run};
 use super::outcome::{Inputs, Outcome};
 use super::witness::{NoWitness, Style, witness};
 use super::{Options, Reference, samples};
-use crate::core::{Global, Input, Loaded, Spec, Type};
+use crate::core::{Global, Input, Loaded, Spec};
 use crate::engine::Value;
 use crate::engine::state::Comparison;
 
-/// The fuel for the search of one function.
-const WORK: u64 = 1_000_000;
+/// A proof is checked on an input from each of its paths. Only this many are checked before there is one.
+const PATHS_CHECKED: i64 = 32;
 
-/// A proof is checked on an input from each of its paths, if it has no more than this many.
-const PATHS_CHECKED: u64 = 200;
+/// The search that checks them all may do this many times the usual work.
+const ROOM_TO_CHECK: u64 = 8;
 
 /// A call is slow if it takes more than the limit of steps divided by this.
 const SLOW: u64 = 20;
@@ -111,9 +111,11 @@ impl Reference {
             Err(refusal) => return self.all_broken(&refusal.summary()),
         };
         let finding = |spec: &Spec| match defined(&loaded, &spec.name) {
-            Some(theirs) => {
-                compare(&Lab::new(&mut bench, spec, &[spec.target, theirs], self.options.max_steps), &self.options)
-            }
+            Some(theirs) => compare(
+                &Lab::new(&mut bench, spec, &[spec.target, theirs], self.options.max_steps),
+                &self.options,
+                Style::Smallest,
+            ),
             None => Finding::unsearched(&spec.name, Verdict::Missing),
         };
         self.specs.iter().map(finding).collect()
@@ -130,10 +132,18 @@ pub(super) fn defined(loaded: &Loaded, name: &str) -> Option<Global> {
     loaded.scope.lookup(name).filter(|&global| !loaded.scope.is_prelude(global))
 }
 
-/// Compares the second function of `lab` with the first.
-pub(super) fn compare(lab: &Lab<'_>, options: &Options) -> Finding {
-    let mut judge = Judge { lab, skipped: 0, slow: 0, agreeing_steps: (u64::MAX, 0), paths: 0, has_doubt: false };
-    let verdict = match judge.search(options) {
+/// Compares the second function of `lab` with the first. `style` is that of the call that shows a difference.
+pub(super) fn compare(lab: &Lab<'_>, options: &Options, style: Style) -> Finding {
+    let mut judge = Judge {
+        lab,
+        style,
+        skipped: 0,
+        slow: 0,
+        agreeing_steps: (u64::MAX, 0),
+        unchecked: -PATHS_CHECKED,
+        has_doubt: false,
+    };
+    let verdict = match judge.search(options, 1) {
         Break(difference) => Verdict::Differs(difference),
         Continue(verdict) => verdict,
     };
@@ -142,19 +152,21 @@ pub(super) fn compare(lab: &Lab<'_>, options: &Options) -> Finding {
 
 struct Judge<'a> {
     lab: &'a Lab<'a>,
+    style: Style,
     skipped: u64,
     slow: u64,
     /// The fewest and the most steps that the submission took on an input where it agreed.
     agreeing_steps: (u64, u64),
-    paths: u64,
+    /// The finished paths that were not tried on an input. Below zero, the next ones will be.
+    unchecked: i64,
     /// Whether some path was not shown to agree.
     has_doubt: bool,
 }
 
 impl Judge<'_> {
-    fn search(&mut self, options: &Options) -> ControlFlow<Difference, Verdict> {
+    fn search(&mut self, options: &Options, times: u64) -> ControlFlow<Difference, Verdict> {
         let lab = self.lab;
-        let mut explorer = Explorer::new(lab, options, WORK, Default::default());
+        let mut explorer = Explorer::new(lab, options, times, Default::default());
         let mut cheapest = None;
         while let Some(path) = explorer.next_path() {
             if let Break(difference) = self.judge_path(&mut explorer, &path) {
@@ -164,14 +176,18 @@ impl Judge<'_> {
         }
         cheapest.map_or(Continue(()), Break)?;
         // Arithmetic on an input of no fixed type makes it an integer, and so passes over its other values.
-        let is_typed = lab.spec.inputs.iter().all(|(_, ty)| is_closed(ty));
-        if explorer.is_exhausted() && !explorer.relational && !self.has_doubt && is_typed {
-            return Continue(Verdict::Equivalent);
+        if explorer.is_exhausted() && !explorer.relational && !self.has_doubt && lab.is_typed() {
+            if self.unchecked <= 0 {
+                return Continue(Verdict::Equivalent);
+            }
+            (self.unchecked, self.skipped) = (i64::MIN, 0);
+            return self.search(options, ROOM_TO_CHECK);
         }
         // A budget of the user's asks for nothing beyond it.
         if options.budget.is_none() || explorer.is_exhausted() {
-            let (inputs, is_whole) = samples::smallest(lab);
-            let (slow, last_work) = (self.slow, explorer.work() + WORK);
+            let (inputs, is_whole) =
+                samples::smallest(lab, explorer.is_exhausted() || explorer.relational || self.has_doubt);
+            let (slow, last_work) = (self.slow, explorer.work() + 4 * options.work);
             let mut rest = inputs.iter().peekable();
             while let Some(inputs) = rest.next_if(|_| explorer.work() < last_work) {
                 self.judge_admitted(inputs)?;
@@ -179,7 +195,7 @@ impl Judge<'_> {
             if is_whole && rest.peek().is_none() && self.slow == slow {
                 return Continue(Verdict::Equivalent);
             }
-            samples::beyond(lab, &mut explorer, |inputs| self.judge(inputs))?;
+            samples::beyond(lab, &mut explorer, options.work, |inputs| self.judge(inputs))?;
         }
         Continue(Verdict::Undecided { budget: explorer.budget() })
     }
@@ -187,7 +203,7 @@ impl Judge<'_> {
     fn judge_path(&mut self, explorer: &mut Explorer<'_>, path: &Path) -> ControlFlow<Difference> {
         let (inputs, ok) = (explorer.inputs.clone(), self.lab.stages.ok);
         let state = &mut explorer.machine().state;
-        self.paths += 1;
+        self.unchecked += i64::from(path.end == End::Finished);
         let comparison = match (path.end, &path.results[..]) {
             // The reference may be in a loop, and finding that out would say nothing about the submission.
             (End::Long, []) => return Continue(()),
@@ -208,7 +224,7 @@ impl Judge<'_> {
         let reference_failed = path.results.is_empty() && matches!(path.end, End::Fault | End::NoResult);
         for pair in &pairs {
             let (apart, skipped) = (pair.as_ref().map(|(a, b)| (a, b)), self.skipped);
-            match witness(state, &inputs, apart, Style::Smallest) {
+            match witness(state, &inputs, apart, self.style) {
                 Err(NoWitness::Impossible) => continue,
                 Err(NoWitness::NotFound) => {}
                 Ok(found) => self.judge(&found)?,
@@ -221,8 +237,8 @@ impl Judge<'_> {
             }
         }
         // An unknown is simply unequal to a function, where each of its values would meet a type fault.
-        if path.end == End::Finished && self.paths <= PATHS_CHECKED {
-            witness(state, &inputs, None, Style::Smallest).iter().try_for_each(|found| self.judge(found))?;
+        if path.end == End::Finished && self.unchecked <= 0 {
+            witness(state, &inputs, None, self.style).iter().try_for_each(|found| self.judge(found))?;
         }
         self.has_doubt |= state.agenda.parked().next().is_some() && path.end == End::Finished;
         Continue(())
@@ -261,15 +277,5 @@ impl Judge<'_> {
     fn is_only_slow(&self, expected: &Run, actual: &Run) -> bool {
         let ((fewest, most), slow) = (self.agreeing_steps, self.lab.max_steps / SLOW);
         matches!(actual.result, Err(Outcome::NoEnd(_))) && (expected.steps > slow || (most > slow && most / 4 > fewest))
-    }
-}
-
-/// Whether a type has no type variable in it. Those of a `data` declaration stand for its arguments.
-fn is_closed(ty: &Type) -> bool {
-    match ty {
-        Type::Any => false,
-        Type::List(item) => is_closed(item),
-        Type::Tuple(parts) | Type::Data(_, parts) => parts.iter().all(is_closed),
-        Type::Int | Type::String | Type::Bool | Type::Parameter(_) => true,
     }
 }

@@ -4,7 +4,7 @@
 //! of the inputs. Each round takes all the paths within the budget, and keeps those past it for the next round, so
 //! deepening explores nothing twice.
 //!
-//! Invariant: every input that meets the precondition lies on a path that is reported or kept, unless that path is
+//! Invariant: every input that meets the precondition lies on a path that is reported or kept, unless the search is
 //! `relational`. Plain code forks only on its inputs, so its paths divide them; code with unknowns of its own can lose
 //! an input, or give it several results.
 
@@ -26,7 +26,7 @@ const PATIENCE: u64 = 100;
 
 /// Without one, a path is left after this many matches. A function that has one path for each length of a list would
 /// otherwise spend all its work on lists of thousands.
-const MOST_MATCHES: u32 = 256;
+const MOST_MATCHES: u32 = 128;
 
 /// A function that takes this many steps with no choice to make may be in a loop.
 const LONG_STRETCH: u64 = 250;
@@ -112,16 +112,18 @@ pub struct Explorer<'a> {
     ceiling: u64,
     most_matches: u32,
     most_work: u64,
+    fuel_at_start: u64,
     /// Every path of this cost or less has been explored.
     explored: u64,
+    costliest: u64,
     /// Whether some function made an unknown of its own.
     pub relational: bool,
 }
 
 impl<'a> Explorer<'a> {
-    /// `work` is the fuel to spend. Each evaluation of one of `watched` is among the machine's events.
-    pub fn new(lab: &'a Lab<'a>, options: &Options, work: u64, watched: FxHashSet<ExprId>) -> Self {
-        let program = lab.program();
+    /// It does `times` the usual work. Each evaluation of one of `watched` is among the machine's events.
+    pub fn new(lab: &'a Lab<'a>, options: &Options, times: u64, watched: FxHashSet<ExprId>) -> Self {
+        let (program, work) = (lab.program(), options.work.saturating_mul(times));
         let weight = |name: &str| options.costs.iter().rfind(|(named, _)| named == name).map(|(_, cost)| *cost);
         let weights = program.functions.iter().filter_map(|each| Some((each.body, weight(each.name.as_ref()?)?)));
         let watcher = Rc::new(Watcher { watched, weights: weights.collect() });
@@ -147,6 +149,7 @@ impl<'a> Explorer<'a> {
             results: Rc::new([]),
         };
         Self {
+            fuel_at_start: lab.fuel(),
             lab,
             walker: Walker::new(&engine, Integers::Witness),
             engine,
@@ -164,8 +167,9 @@ impl<'a> Explorer<'a> {
             bound: 0,
             ceiling: options.budget.unwrap_or(u64::MAX),
             most_matches: if options.budget.is_some() { u32::MAX } else { MOST_MATCHES },
-            most_work: if options.budget.is_some() { work * PATIENCE } else { work },
+            most_work: if options.budget.is_some() { work.saturating_mul(PATIENCE) } else { work },
             explored: 0,
+            costliest: 0,
             relational: false,
         }
     }
@@ -174,8 +178,12 @@ impl<'a> Explorer<'a> {
         &mut self.walker.machine
     }
 
+    pub fn engine_and_machine(&mut self) -> (&Engine, &mut Machine) {
+        (&self.engine, &mut self.walker.machine)
+    }
+
     pub fn work(&self) -> u64 {
-        self.engine.meter.fuel.get() + self.lab.fuel() / PLAIN_SPEED
+        self.engine.meter.fuel.get() + (self.lab.fuel() - self.fuel_at_start) / PLAIN_SPEED
     }
 
     /// Whether no path was cut off.
@@ -185,7 +193,8 @@ impl<'a> Explorer<'a> {
 
     /// Every path of this cost or less has been explored.
     pub fn budget(&self) -> u64 {
-        self.left.iter().map(|node| node.cost.saturating_sub(1)).fold(self.explored, u64::min)
+        let explored = if self.is_exhausted() { self.costliest } else { self.explored };
+        self.left.iter().map(|node| node.cost.saturating_sub(1)).fold(explored, u64::min)
     }
 
     /// From now on, looks only for paths that cost less than `cost`, and only in the present round.
@@ -278,6 +287,7 @@ impl<'a> Explorer<'a> {
         let taken = self.engine.stats().since(&before);
         node.steps_in_stage += taken.steps();
         self.charge(&mut node, taken, stepped.as_ref().ok().and_then(Option::as_ref));
+        self.costliest = self.costliest.max(node.cost);
         let is_call = node.stages >= FIRST_CALL;
         let end = match stepped {
             Err(Stop::Fail) if is_call && matches!(self.walker.machine.state.cause, Cause::NoResult) => End::NoResult,
@@ -305,7 +315,6 @@ impl<'a> Explorer<'a> {
             self.left.push(node);
             return None;
         }
-        self.refill();
         Some(self.path(&node, end, node.cost))
     }
 
@@ -316,6 +325,8 @@ impl<'a> Explorer<'a> {
     }
 
     fn path(&self, node: &Node, end: End, cost: u64) -> Path {
+        // Finding the path an input takes fuel too.
+        self.refill();
         let results = self.ended(node).iter().map(|result| self.walker.machine.state.resolved(result)).collect();
         Path { end, cost, results }
     }

@@ -7,7 +7,7 @@ use super::outcome::Outcome;
 use super::reference::Bench;
 use crate::core::{
     Arm, Conditional, CtorId, ExprId, ExprKind, Global, Local, LocalId, Pattern, PatternKind, Primitive, Program,
-    Query, QueryForm, Spec, Unknown,
+    Query, QueryForm, Spec, Type, Unknown,
 };
 use crate::engine::state::{Comparison, State};
 use crate::engine::{Engine, Limit, Prepared, Printer, Search, StopReason, Value};
@@ -36,7 +36,6 @@ pub struct Lab<'a> {
     enumeration: Query,
     /// Holds no unknown. It serves to compare values.
     scratch: State,
-    fuel_at_start: u64,
 }
 
 /// A call that has been evaluated.
@@ -61,17 +60,21 @@ impl<'a> Lab<'a> {
         let precondition = Prepared::new(engine, &stages.precondition, &locals);
         let calls = calls.into_iter().map(|call| (call.clone(), Prepared::new(engine, &call, &locals))).collect();
         let scratch = State::new(engine.types.clone(), engine.meter.clone(), false);
-        let fuel_at_start = engine.meter.fuel.get();
-        Self { bench, spec, stages, max_steps, precondition, calls, enumeration, scratch, fuel_at_start }
+        Self { bench, spec, stages, max_steps, precondition, calls, enumeration, scratch }
     }
 
     pub fn program(&self) -> &Program {
         self.bench.engine.program()
     }
 
+    /// Whether no input has a type variable in its type.
+    pub fn is_typed(&self) -> bool {
+        self.spec.inputs.iter().all(|(_, ty)| is_closed(ty))
+    }
+
     /// The fuel that ordinary evaluation has taken so far.
     pub fn fuel(&self) -> u64 {
-        self.bench.engine.meter.fuel.get() - self.fuel_at_start
+        self.bench.engine.meter.fuel.get()
     }
 
     /// Whether `inputs` are known to meet the precondition.
@@ -156,6 +159,16 @@ impl<'a> Lab<'a> {
                 &if is_chain || argument.starts_with('-') { format!(" ({argument})") } else { format!(" {argument}") };
         }
         text
+    }
+}
+
+/// Whether a type has no type variable in it. Those of a `data` declaration stand for its arguments.
+fn is_closed(ty: &Type) -> bool {
+    match ty {
+        Type::Any => false,
+        Type::List(item) => is_closed(item),
+        Type::Tuple(parts) | Type::Data(_, parts) => parts.iter().all(is_closed),
+        Type::Int | Type::String | Type::Bool | Type::Parameter(_) => true,
     }
 }
 

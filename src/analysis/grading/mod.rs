@@ -4,20 +4,25 @@
 //! the ordinary way. Invariant: the search only suggests inputs. Every call and outcome that is reported comes from
 //! ordinary evaluation, and every bound counts work and not time, so reports are the same on any machine.
 
+mod coverage;
 mod diff;
 mod explore;
 mod gauge;
-#[allow(dead_code)]
 mod lab;
-#[allow(dead_code)]
+mod mutants;
 mod outcome;
+mod paths;
 mod reference;
 mod samples;
+mod suite;
 mod witness;
 
+pub use self::coverage::Unreached;
 pub use self::diff::{Difference, Finding, Verdict};
 pub use self::outcome::Outcome;
+pub use self::paths::{PathLine, Paths};
 pub use self::reference::{Reference, Refusal};
+pub use self::suite::{Share, Suite, Tests};
 
 /// What bounds a search for inputs.
 #[derive(Clone, Debug)]
@@ -28,10 +33,12 @@ pub struct Options {
     pub costs: Vec<(String, u64)>,
     /// A call that takes more steps than this has no end.
     pub max_steps: u64,
+    /// The engine's fuel for one search that has no budget. All other bounds on work are in proportion to it.
+    pub work: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { budget: None, costs: Vec::new(), max_steps: 100_000 }
+        Self { budget: None, costs: Vec::new(), max_steps: 100_000, work: 250_000 }
     }
 }

@@ -62,6 +62,10 @@ impl Inputs {
         Self(parts)
     }
 
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
     /// None if `program` lacks one of the constructors.
     pub fn values(&self, program: &Program) -> Option<Vec<Value>> {
         let mut built: Vec<Value> = Vec::new();

@@ -19,6 +19,7 @@ const CALLS_TO_LOAD: u64 = 10;
 pub struct Reference {
     pub(super) program: Arc<Program>,
     pub(super) loaded: Loaded,
+    pub(super) path: Option<PathBuf>,
     prelude: Scope,
     pub(super) specs: Vec<Spec>,
     pub(super) options: Options,
@@ -65,7 +66,8 @@ impl Reference {
         let loaded = load(&mut program, &prelude, input)?;
         let specs = pick(&program, &loaded, only)?;
         check_costs(&program, &options)?;
-        let reference = Self { program: Arc::new(program), loaded, prelude, specs, options };
+        let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
+        let reference = Self { program: Arc::new(program), loaded, path, prelude, specs, options };
         reference.bench(reference.program.clone(), &[])?;
         Ok(reference)
     }
@@ -84,6 +86,11 @@ impl Reference {
         let mut program = Program::clone(&self.program);
         let loaded = load(&mut program, &self.prelude, input)?;
         Ok((program, loaded))
+    }
+
+    /// An engine for the reference alone.
+    pub(super) fn own_bench(&self) -> Bench {
+        self.bench(self.program.clone(), &[]).expect("its constants got values when it was loaded")
     }
 
     /// An engine for `program` in which the reference's constants, and those among `items`, have their values.

@@ -10,21 +10,19 @@ use crate::engine::{StopReason, Value};
 
 /// A `spec` with no more inputs than this can have each of them tried.
 const MOST_ENUMERATED: usize = 1024;
-const STEPS_TO_ENUMERATE: u64 = 30_000;
+const STEPS_PER_INPUT: u64 = 50;
 
 /// The inputs to try of a `spec` that has more: the smallest, some on paths that were cut off, and some at random.
-const SMALLEST: usize = 64;
-const CUT_OFF: usize = 32;
+const SMALLEST: usize = 32;
+const CUT_OFF: usize = 16;
 const RANDOM: u32 = 96;
 
-/// The fuel for filling and for running them, in all.
-const WORK: u64 = 500_000;
-
 /// Inputs that meet the precondition, small ones first; and whether they are all that there are.
-pub fn smallest(lab: &Lab<'_>) -> (Vec<Vec<Value>>, bool) {
-    let (mut search, mut found) = (lab.enumerate(STEPS_TO_ENUMERATE), Vec::new());
+pub fn smallest(lab: &Lab<'_>, may_be_few: bool) -> (Vec<Vec<Value>>, bool) {
+    let most = if may_be_few { MOST_ENUMERATED } else { SMALLEST };
+    let (mut search, mut found) = (lab.enumerate(STEPS_PER_INPUT * most as u64), Vec::new());
     let mut is_whole = true;
-    for _ in 0..=MOST_ENUMERATED {
+    for _ in 0..=most {
         match search.next_answer(&lab.bench.engine) {
             Ok(answer) if answer.unknowns == 0 => found.push(answer.values),
             Ok(_) => is_whole = false,
@@ -36,16 +34,17 @@ pub fn smallest(lab: &Lab<'_>) -> (Vec<Vec<Value>>, bool) {
     (found, false)
 }
 
-/// Hands `visit` inputs that a finished search did not get to. They may not meet the precondition.
+/// Hands `visit` inputs that a finished search did not get to, for half of `work`. They may not meet the precondition.
 pub fn beyond<B>(
     lab: &Lab<'_>,
     explorer: &mut Explorer<'_>,
+    work: u64,
     mut visit: impl FnMut(&[Value]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let (inputs, last_work) = (explorer.inputs.clone(), explorer.work() + WORK);
+    let (inputs, last_work) = (explorer.inputs.clone(), explorer.work() + work / 2);
     let engine = &lab.bench.engine;
     for seed in 0..RANDOM {
-        if explorer.work() > last_work - WORK / 2 {
+        if explorer.work() > last_work - work / 4 {
             break;
         }
         explorer.refill();

@@ -25,7 +25,7 @@ const DEEPEST: u32 = 64;
 /// Which of a path's inputs to pick.
 #[derive(Clone, Copy, Debug)]
 pub enum Style {
-    /// Integers near zero, and the smallest data.
+    /// The smallest data, with the integers 1, 2, 3 and so on where they fit.
     Smallest,
     /// Distinct values that tell operations apart, and this many constructors more than the path asks for.
     Telling { growth: u32 },
@@ -64,6 +64,7 @@ pub fn witness(
 
 fn assume(state: &mut State, apart: Option<(&Value, &Value)>) -> Result<(), NoWitness> {
     let why = |stop| if stop == Stop::Fail { NoWitness::Impossible } else { NoWitness::NotFound };
+    state.enforce_chosen_tests().map_err(why)?;
     apart.map_or(Ok(()), |(a, b)| state.differ(a, b)).and_then(|()| settle(state)).map_err(why)?;
     let verdict = if state.solver.is_empty() { Verdict::Satisfiable } else { state.solver.witness(EFFORT) };
     state.charge_solver().map_err(why)?;
@@ -222,8 +223,13 @@ impl Filler {
             _ => &[3, 5, 2, 1, 0],
         };
         match self.style {
-            Style::Smallest => candidates.extend(near_zero(8)),
-            Style::Telling { .. } => candidates.extend(TELLING.map(Value::int).into_iter().chain(near_zero(1))),
+            Style::Smallest => {
+                candidates.extend([Value::int(self.used.len() as i64 + 1)].into_iter().chain(near_zero(8)))
+            }
+            Style::Telling { .. } => {
+                let next = 23 + self.used.len() as i64;
+                candidates.extend(TELLING.into_iter().chain([next, -next]).map(Value::int));
+            }
             Style::Random { seed, .. } => candidates.extend(near_zero(if seed % 2 == 0 { 3 } else { 12 })),
         }
         let (low, high) = state.int_var(root).map_or((None, None), |int| state.solver.bounds(int));
@@ -231,6 +237,9 @@ impl Filler {
             let inward =
                 |bound: crate::solver::Int| offsets.iter().map(move |n| Value::big(bound.to_bigint() + sign * n));
             candidates.extend(bound.into_iter().flat_map(inward));
+        }
+        if matches!(self.style, Style::Telling { .. }) {
+            candidates.extend(near_zero(1));
         }
     }
 

@@ -9,9 +9,8 @@ use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 use colored::{ColoredString, Colorize};
 use relish::analysis::grading::{Difference, Finding, Reference, Verdict};
-use unicode_width::UnicodeWidthStr;
 
-use super::grading::{Flags, grade, in_order, printable, submissions};
+use super::grading::{Flags, columns, counted, grade, in_order, printable, submissions};
 use crate::console;
 
 /// Grade submissions: find an input on which each differs from a reference solution
@@ -109,7 +108,7 @@ fn describe(name: &str, findings: &[Finding]) -> String {
             (slow, "it agrees on smaller ones, but is too slow for --max-steps"),
         ];
         for (&count, why) in notes.into_iter().filter(|(count, _)| **count > 0) {
-            lines.push(format!("    skipped {count} input{}: {why}", if count == 1 { "" } else { "s" }));
+            lines.push(format!("    skipped {}: {why}", counted(count as usize, "input")));
         }
     }
     lines.join("\n")
@@ -121,16 +120,9 @@ fn table(reference: &Reference, rows: &[Row]) -> String {
         [printable(name).normal()].into_iter().chain(findings.iter().map(|each| painted(&each.verdict))).collect()
     };
     let lines: Vec<Vec<ColoredString>> = [header].into_iter().chain(rows.iter().map(cells)).collect();
-    let widths: Vec<usize> =
-        (0..lines[0].len()).map(|column| lines.iter().map(|line| line[column].width()).max().unwrap_or(0)).collect();
-    let mut text = String::new();
-    for line in &lines {
-        let padded =
-            line.iter().zip(&widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())));
-        text += &format!("\n{}", padded.collect::<String>().trim_end());
-    }
+    let text = columns(&lines).join("\n");
     let wrong = rows.iter().filter(|row| is_wrong(row)).count();
-    format!("{text}\n-- {} submissions: {wrong} wrong, {} with no difference found", rows.len(), rows.len() - wrong)
+    format!("\n{text}\n-- {} submissions: {wrong} wrong, {} with no difference found", rows.len(), rows.len() - wrong)
 }
 
 fn spreadsheet(reference: &Reference, rows: &[Row]) -> Result<String> {

@@ -8,23 +8,27 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use colored::ColoredString;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use relish::analysis::grading::{Finding, Options, Reference, Refusal};
 use relish::core::Input;
 use relish::{Error, Status};
+use unicode_width::UnicodeWidthStr;
 
 use crate::{arguments, console};
 
 /// A run that is over sooner than this shows no progress bar.
 const QUIET: Duration = Duration::from_millis(500);
 
+const MILLION: f64 = 1e6;
+
 #[derive(clap::Args)]
 pub struct Flags {
     /// Work on this function only; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
-    /// Explore the paths that cost up to this many calls and matches [default: deepen for a fixed amount of work]
+    /// Explore the paths that cost up to this many calls and matches [default: deepen, as far as --effort allows]
     #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
     budget: Option<u64>,
     /// Let a constructor or a function cost N instead of 1; may be repeated
@@ -33,7 +37,14 @@ pub struct Flags {
     /// Take a call to have no end after this many calls and forks
     #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
     #[arg(default_value_t = Options::default().max_steps)]
-    max_steps: u64,
+    pub max_steps: u64,
+    /// Without a budget, deepen until about this many million units of work are spent on a function
+    #[arg(long, value_name = "N", value_parser = millions, allow_negative_numbers = true)]
+    #[arg(default_value_t = Options::default().work as f64 / MILLION)]
+    effort: f64,
+    /// Print the CPU time of the whole run on standard error
+    #[arg(long)]
+    stats: bool,
     /// Print one JSON object a line
     #[arg(long)]
     pub json: bool,
@@ -48,10 +59,20 @@ fn cost(text: &str) -> Result<(String, u64), String> {
     cost.ok_or_else(|| "expected a name, `=` and a whole number, such as Add=3".to_owned())
 }
 
+fn millions(text: &str) -> Result<f64, String> {
+    let millions = text.parse().ok().filter(|millions| (0.001..=MILLION).contains(millions));
+    millions.ok_or_else(|| "expected a number from 0.001 to 1000000, such as 2.5".to_owned())
+}
+
 impl Flags {
-    /// Loads the reference and hands it to `work`, or else says why it cannot be used.
-    pub fn with_reference(&self, file: &Path, work: impl FnOnce(&Reference) -> Result<ExitCode>) -> Result<ExitCode> {
-        let options = Options { budget: self.budget, costs: self.cost.clone(), max_steps: self.max_steps };
+    /// Loads the reference and hands it to `run`, or else says why it cannot be used.
+    pub fn with_reference(&self, file: &Path, run: impl FnOnce(&Reference) -> Result<ExitCode>) -> Result<ExitCode> {
+        let options = Options {
+            budget: self.budget,
+            costs: self.cost.clone(),
+            max_steps: self.max_steps,
+            work: (self.effort * MILLION) as u64,
+        };
         let show = |diagnostics: &[relish::syntax::Diagnostic], sources: &_| {
             diagnostics.iter().for_each(|diagnostic| console::err(diagnostic.render(sources, console::ERR.colour)));
         };
@@ -71,7 +92,11 @@ impl Flags {
         // More threads than this would gain nothing on any machine, and could exhaust this one.
         let threads = self.jobs.map_or(0, |jobs| jobs.min(256) as usize);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("cannot start the threads")?;
-        work(&reference)
+        let status = run(&reference)?;
+        if let Some(time) = self.stats.then(cpu_time::ProcessTime::try_now).and_then(Result::ok) {
+            console::err(format!("stats: {:.1} ms CPU", time.as_duration().as_secs_f64() * 1000.0));
+        }
+        Ok(status)
     }
 }
 
@@ -153,4 +178,16 @@ pub fn in_order<T: Sync, R: Send>(
 /// Text from a submission or its name, with nothing in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
     text.chars().flat_map(|c| if c.is_control() { c.escape_debug().collect() } else { vec![c] }).collect()
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The lines of a table whose columns are aligned.
+pub fn columns(rows: &[Vec<ColoredString>]) -> Vec<String> {
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    let pad = |(cell, width): (&ColoredString, &usize)| format!("{cell}{}", " ".repeat(width + 2 - cell.width()));
+    rows.iter().map(|row| row.iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned()).collect()
 }

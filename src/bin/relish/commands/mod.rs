@@ -6,7 +6,9 @@ mod completions;
 mod diff;
 mod doc;
 mod grading;
+mod paths;
 mod reach;
+mod suite;
 
 use std::process::ExitCode;
 
@@ -31,6 +33,8 @@ macro_rules! commands {
 commands! {
     Analyze(analyze::Arguments),
     Reach(reach::Arguments),
+    Paths(paths::Arguments),
+    Suite(suite::Arguments),
     Diff(diff::Arguments),
     Doc(doc::Arguments),
     Completions(completions::Arguments),

@@ -6,7 +6,7 @@ use super::{Branch, Walker};
 use crate::engine::Engine;
 use crate::engine::machine::{Choice, Fork, Move, Policy};
 use crate::engine::search::{Context, inner};
-use crate::engine::state::Step;
+use crate::engine::state::{GoalId, State, Step, Task, order_when};
 
 impl Walker {
     /// Takes the step of `branch`. The machine is left as the step left it, even if that failed.
@@ -25,5 +25,23 @@ impl Walker {
             }
             Move::Finish => None,
         })
+    }
+}
+
+impl State {
+    /// Makes constraints of the tests whose result has been chosen. A step that fails can end before their turn.
+    pub fn enforce_chosen_tests(&mut self) -> Step {
+        for goal in self.agenda.parked().collect::<Vec<GoalId>>() {
+            let (task, args) = (self.agenda[goal].task, self.agenda.args(goal).to_vec());
+            let Some(truth) = args.last().and_then(|result| self.resolve(result).truth()) else { continue };
+            match task {
+                Task::Equal(equal) if equal == truth => self.unify(&args[0], &args[1])?,
+                Task::Equal(_) => self.differ(&args[0], &args[1])?,
+                Task::Order(order) => _ = self.require_order(order_when(order, truth), &args[0], &args[1])?,
+                Task::Kind(kinds) => self.restrict(&args[0], kinds.when(truth))?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,159 @@
+//! The code that a function can run, its branches, and which of them a call takes.
+//!
+//! Invariant: a branch counts as covered only once an ordinary evaluation has taken it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::json;
+
+use super::lab::{Lab, Run};
+use super::reference::place;
+use crate::core::{Conditional, ExprId, ExprKind, FunctionId, Global, Item, ItemKind, Program};
+use crate::engine::{Engine, Event, Observer, Prepared, Value};
+use crate::syntax::Span;
+
+/// Source is quoted up to this many characters.
+const LONGEST_QUOTE: usize = 50;
+
+/// A function's body or a top-level `let`'s value.
+#[derive(Clone, Copy)]
+pub struct Body {
+    pub expr: ExprId,
+    pub function: Option<FunctionId>,
+    pub is_built_in: bool,
+}
+
+/// The code that `root` mentions, itself or through others. `items` hold the definitions of the constants.
+pub fn bodies(program: &Program, items: &[Item], root: Global) -> Vec<Body> {
+    let mut values = FxHashMap::default();
+    for item in items {
+        let ItemKind::Define(definition) = &item.kind else { continue };
+        values.extend(definition.constants.iter().map(|&constant| (constant, definition.value)));
+    }
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
+    while let Some(global) = pending.pop() {
+        let (expr, function) = match global {
+            Global::Function(function) => (program[function].body, Some(function)),
+            Global::Constant(constant) => (values[&constant], None),
+        };
+        if seen.insert(expr) {
+            found.push(Body { expr, function, is_built_in: program.sources.file(program[expr].span.file).built_in });
+            pending.extend(program.descendants(expr).filter_map(|part| match program[part].kind {
+                ExprKind::Function(function) => Some(Global::Function(function)),
+                ExprKind::Constant(constant) => Some(Global::Constant(constant)),
+                _ => None,
+            }));
+        }
+    }
+    found
+}
+
+/// One way that an `if`, `match`, `try`, `either`, `&&` or `||` can go.
+pub struct Branch {
+    /// What runs first on it.
+    pub expr: ExprId,
+    pub is_built_in: bool,
+    /// The test and its result, or the arm.
+    cause: (Span, Option<bool>),
+}
+
+/// A branch that no call took.
+#[derive(Clone, Debug)]
+pub struct Unreached {
+    /// `file:line:column`.
+    pub place: String,
+    pub description: String,
+}
+
+impl Unreached {
+    pub(super) fn to_json(&self) -> serde_json::Value {
+        json!({ "place": self.place, "branch": self.description })
+    }
+}
+
+impl Branch {
+    pub fn unreached(&self, program: &Program) -> Unreached {
+        let (span, truth) = self.cause;
+        let mut quote = program.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        if let Some((end, _)) = quote.char_indices().nth(LONGEST_QUOTE) {
+            quote.replace_range(end.., "...");
+        }
+        let description = truth.map_or(format!("the arm `{quote}`"), |truth| format!("where `{quote}` is {truth}"));
+        Unreached { place: place(&program.sources, span), description }
+    }
+}
+
+/// The branches of the functions among `bodies`, in source order.
+pub fn branches(program: &Program, bodies: &[Body]) -> Vec<Branch> {
+    let mut found = Vec::new();
+    for body in bodies.iter().filter(|body| body.function.is_some()) {
+        let mut add =
+            |expr, span, truth| found.push(Branch { expr, is_built_in: body.is_built_in, cause: (span, truth) });
+        for expr in program.descendants(body.expr) {
+            match &program[expr].kind {
+                ExprKind::If { written: Conditional::Not, .. } => {}
+                &ExprKind::If { condition, then, otherwise, .. } => {
+                    add(then, program[condition].span, Some(true));
+                    add(otherwise, program[condition].span, Some(false));
+                }
+                // A `match` with one arm, which is also what a `let` with a pattern becomes, chooses nothing.
+                ExprKind::Match { arms, .. } if arms.len() == 1 => {}
+                ExprKind::Match { arms, .. } | ExprKind::Try { arms, .. } => {
+                    for arm in arms {
+                        let pattern = program[arm.pattern].span;
+                        add(arm.body, arm.guard.map_or(pattern, |guard| pattern.to(program[guard].span)), None);
+                    }
+                }
+                ExprKind::Either(arms) => arms.iter().for_each(|&arm| add(arm, program[arm].span, None)),
+                _ => {}
+            }
+        }
+    }
+    found.sort_by_key(|branch| branch.cause.0);
+    found
+}
+
+/// Whether a path's events visit any of `wanted`.
+pub fn visits_any(events: &[Event], wanted: &FxHashSet<ExprId>) -> bool {
+    !wanted.is_empty() && events.iter().any(|event| matches!(event, Event::Visit(expr) if wanted.contains(expr)))
+}
+
+struct Recorder {
+    watched: FxHashSet<ExprId>,
+    visited: RefCell<Vec<ExprId>>,
+}
+
+impl Observer for Recorder {
+    fn watches(&self, _: &Program, expr: ExprId) -> bool {
+        self.watched.contains(&expr)
+    }
+
+    fn visited(&self, expr: ExprId) {
+        self.visited.borrow_mut().push(expr);
+    }
+}
+
+/// Calls the first function of a lab, and tells which of some expressions that evaluates.
+pub struct Tracer<'a> {
+    lab: &'a Lab<'a>,
+    engine: Engine,
+    call: Prepared,
+    recorder: Rc<Recorder>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(lab: &'a Lab<'a>, watched: FxHashSet<ExprId>) -> Self {
+        let recorder = Rc::new(Recorder { watched, visited: RefCell::default() });
+        let engine = lab.bench.engine.observed(recorder.clone());
+        Self { lab, call: lab.prepare(&engine, 0), engine, recorder }
+    }
+
+    /// The call, and the watched expressions in the order that it evaluated them. None if the `spec` refuses it.
+    pub fn run(&self, inputs: &[Value]) -> Option<(Run, Vec<ExprId>)> {
+        let lab = self.lab;
+        lab.admits(inputs)
+            .then(|| (lab.run_on(&self.engine, &self.call, inputs, lab.max_steps), self.recorder.visited.take()))
+    }
+}

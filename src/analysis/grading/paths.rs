@@ -1,0 +1,192 @@
+//! Lists what a function can do, and when: a line for each path.
+//!
+//! Invariant: a path is listed only with an input that ordinary evaluation has run, and a branch is called
+//! unreachable only if every path was followed to its end.
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use super::coverage::{Tracer, Unreached, bodies, branches, visits_any};
+use super::explore::{End, Explorer, Path};
+use super::lab::Lab;
+use super::outcome::Outcome;
+use super::witness::{NoWitness, Style, witness};
+use super::{Reference, samples};
+use crate::core::ExprId;
+use crate::engine::answer::Constraint;
+use crate::engine::{Answer, Integers, Value};
+
+/// Without a budget, a function has all its paths listed if it has no more than this many; and else about `SAMPLE` of
+/// the cheapest, and each that is the first to take a branch.
+const MOST_LISTED: usize = 64;
+const SAMPLE: usize = 12;
+
+pub struct PathLine {
+    /// The call and its result, with unknowns in them. There is no result if the path waits on an unknown.
+    pub call: String,
+    pub result: Option<String>,
+    pub conditions: Vec<String>,
+    pub cost: u64,
+    /// A concrete call on the path, and its outcome.
+    pub example: (String, Outcome),
+    takes_new_branch: bool,
+}
+
+pub struct Paths {
+    pub function: String,
+    /// Cheapest first.
+    pub lines: Vec<PathLine>,
+    /// If some paths are not listed, a cost up to which all are.
+    pub budget: Option<u64>,
+    /// The paths that could not be followed to their end, or given an input.
+    pub undecided: u64,
+    pub branches: usize,
+    pub unreached: Vec<Unreached>,
+    /// Whether every path was followed to its end, so that nothing can reach what these did not.
+    pub is_proof: bool,
+}
+
+impl Paths {
+    /// An object for each path, and then one for the function.
+    pub fn to_json(&self) -> impl Iterator<Item = serde_json::Value> {
+        let line = |line: &PathLine| {
+            json!({
+                "function": self.function, "path": line.call, "result": line.result, "where": line.conditions,
+                "cost": line.cost, "call": line.example.0, "outcome": line.example.1.to_string(),
+            })
+        };
+        let summary = json!({
+            "function": self.function, "paths": self.lines.len(), "budget": self.budget, "undecided": self.undecided,
+            "exhausted": self.is_proof, "branches": self.branches, "covered": self.branches - self.unreached.len(),
+            "unreached": self.unreached.iter().map(Unreached::to_json).collect::<Vec<_>>(),
+        });
+        self.lines.iter().map(line).chain([summary])
+    }
+}
+
+impl Reference {
+    /// The paths of the function with this position in `functions()`.
+    pub fn paths(&self, function: usize) -> Paths {
+        let (spec, mut bench) = (&self.specs[function], self.own_bench());
+        let mut branches = branches(&self.program, &bodies(&self.program, &self.loaded.items, spec.target));
+        branches.retain(|branch| !branch.is_built_in);
+        let watched: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
+        let lab = Lab::new(&mut bench, spec, &[spec.target], self.options.max_steps);
+        let mut explorer = Explorer::new(&lab, &self.options, 4, watched.clone());
+        let tracer = Tracer::new(&lab, watched.clone());
+        let mut lister = Lister { lab: &lab, tracer, untaken: watched, lines: Vec::new(), undecided: 0 };
+        let lists_all = self.options.budget.is_some();
+        let mut cheapest_omitted = None;
+        while let Some(path) = explorer.next_path() {
+            let is_due = lists_all || lister.lines.len() < MOST_LISTED;
+            if path.end == End::Long {
+            } else if is_due || visits_any(&explorer.machine().events, &lister.untaken) {
+                lister.list(&mut explorer, &path);
+            } else {
+                cheapest_omitted = Some(cheapest_omitted.map_or(path.cost, |cost: u64| cost.min(path.cost)));
+                if lister.untaken.is_empty() {
+                    break;
+                }
+            }
+        }
+        // An inner search, which the paths do not show, can take a branch too.
+        let is_proof = explorer.is_exhausted() && !explorer.relational && lister.undecided == 0;
+        if !is_proof && !lists_all && !lister.untaken.is_empty() {
+            let _ = samples::beyond(&lab, &mut explorer, self.options.work, |inputs| {
+                lister.list_call(inputs);
+                ControlFlow::<()>::Continue(())
+            });
+        }
+        let Lister { mut lines, untaken, undecided, .. } = lister;
+        lines.sort_by_key(|line| line.cost);
+        let budget = (!explorer.is_exhausted() || cheapest_omitted.is_some()).then(|| {
+            let first_omitted = lines.get(SAMPLE).filter(|_| !lists_all).map(|line| line.cost.max(lines[0].cost + 1));
+            let explored = if explorer.is_exhausted() { u64::MAX } else { explorer.budget() };
+            first_omitted
+                .into_iter()
+                .chain(cheapest_omitted)
+                .map(|cost| cost.saturating_sub(1))
+                .fold(explored, u64::min)
+        });
+        lines.retain(|line| line.takes_new_branch || budget.is_none_or(|budget| line.cost <= budget));
+        // Paths that wait may differ only in what they wait for.
+        let mut seen = FxHashSet::default();
+        lines.retain(|line| line.result.is_some() || seen.insert((line.call.clone(), line.conditions.clone())));
+        let unreached = branches.iter().filter(|branch| untaken.contains(&branch.expr));
+        let unreached = unreached.map(|branch| branch.unreached(&self.program)).collect();
+        Paths { function: spec.name.clone(), lines, budget, undecided, branches: branches.len(), unreached, is_proof }
+    }
+}
+
+struct Lister<'a> {
+    lab: &'a Lab<'a>,
+    tracer: Tracer<'a>,
+    untaken: FxHashSet<ExprId>,
+    lines: Vec<PathLine>,
+    undecided: u64,
+}
+
+impl Lister<'_> {
+    /// Runs a call. Returns a line for that call alone.
+    fn trace(&mut self, inputs: &[Value]) -> Option<PathLine> {
+        let (run, visited) = self.tracer.run(inputs)?;
+        let takes_new_branch = visited.iter().filter(|expr| self.untaken.remove(expr)).count() > 0;
+        let (call, outcome) = (self.lab.call_text(inputs), self.lab.outcome(&run));
+        let (result, example) = (Some(outcome.to_string()), (call.clone(), outcome));
+        Some(PathLine { call, result, conditions: Vec::new(), cost: run.steps, example, takes_new_branch })
+    }
+
+    fn list_call(&mut self, inputs: &[Value]) {
+        let line = self.trace(inputs).filter(|line| line.takes_new_branch);
+        self.lines.extend(line);
+    }
+
+    fn list(&mut self, explorer: &mut Explorer<'_>, path: &Path) {
+        let (inputs, described) = (explorer.inputs.clone(), self.describe(explorer, path));
+        let found = witness(&mut explorer.machine().state, &inputs, None, Style::Telling { growth: 0 });
+        if matches!(found, Err(NoWitness::Impossible)) {
+            return;
+        }
+        let Some(((call, result, conditions), line)) = described.zip(found.ok().and_then(|found| self.trace(&found)))
+        else {
+            self.undecided += 1;
+            return;
+        };
+        // One way through a choice may have no result while the call has some.
+        if path.end != End::NoResult || line.example.1 == Outcome::NoResult {
+            self.undecided += u64::from(result.is_none());
+            self.lines.push(PathLine { call, result, conditions, cost: path.cost, ..line });
+        }
+    }
+
+    /// The call, the result and the conditions of the explorer's path.
+    fn describe(&self, explorer: &mut Explorer<'_>, path: &Path) -> Option<(String, Option<String>, Vec<String>)> {
+        let (count, ok) = (explorer.inputs.len(), self.lab.stages.ok);
+        let outputs = explorer.inputs.iter().chain(path.results.iter()).cloned().collect();
+        let (engine, machine) = explorer.engine_and_machine();
+        let fault = (path.end == End::Fault).then(|| engine.trouble(machine).text);
+        let waits = machine.state.agenda.parked().next().is_some();
+        let mark = machine.mark();
+        machine.outputs = outputs;
+        let answer = machine.state.enforce_chosen_tests().and_then(|()| machine.answer(engine, Integers::Symbolic));
+        machine.outputs.clear();
+        machine.rollback(mark);
+        let Answer { values, unknowns, mut constraints } = answer.ok()?;
+        let result = match (path.end, values.get(count)) {
+            (End::Fault, _) => fault.map(Outcome::Fault),
+            (End::NoResult, _) => Some(Outcome::NoResult),
+            (End::Finished, Some(result)) if !waits => {
+                let text = engine.show_whole(&result.parts()[0])?;
+                Some(if result.fields_of(ok).is_some() { Outcome::Value(text) } else { Outcome::Raised(text) })
+            }
+            _ => None,
+        };
+        // The `spec` gives the types.
+        let is_typed = self.lab.is_typed();
+        constraints.retain(|each| !(is_typed && matches!(each, Constraint::Type(..) | Constraint::Kinds(..))));
+        let conditions = Answer { values: Vec::new(), unknowns, constraints }.text(engine, &[]).constraints;
+        Some((self.lab.call_text(&values[..count]), result.as_ref().map(Outcome::to_string), conditions))
+    }
+}

@@ -1,0 +1,61 @@
+//! Picks few tests that meet many goals.
+//!
+//! Invariant: every goal that must be met, and that some test meets, is met; and each test that is picked meets a goal
+//! that no other does.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::core::ExprId;
+
+/// Tests that meet only optional goals are added up to this many in all.
+const MOST_TESTS: usize = 30;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Goal {
+    /// The function is called at all.
+    Call,
+    /// A branch or a boundary is reached.
+    Visit(ExprId),
+    /// The rival with this index fails.
+    Fail(usize),
+    /// Optional: a branch is taken first, or straight after another. It makes `total []` a test of its own.
+    Turn(Option<ExprId>, ExprId),
+}
+
+/// The positions of the tests to keep, in order. Of equally good tests, the earlier is taken.
+pub fn choose(tests: &[FxHashSet<Goal>]) -> Vec<usize> {
+    let is_required = |goal: &Goal| !matches!(goal, Goal::Turn(..));
+    let mut chosen = Vec::new();
+    extend(tests, &mut chosen, is_required, usize::MAX);
+    prune(tests, &mut chosen, is_required);
+    extend(tests, &mut chosen, |_| true, MOST_TESTS);
+    prune(tests, &mut chosen, |_| true);
+    chosen.sort_unstable();
+    chosen
+}
+
+fn extend(tests: &[FxHashSet<Goal>], chosen: &mut Vec<usize>, counts: impl Fn(&Goal) -> bool, most: usize) {
+    let mut met: FxHashSet<Goal> = chosen.iter().flat_map(|&test| &tests[test]).copied().collect();
+    while chosen.len() < most {
+        let gain = |goals: &FxHashSet<Goal>| goals.iter().filter(|goal| counts(goal) && !met.contains(goal)).count();
+        let best = tests.iter().enumerate().map(|(test, goals)| (gain(goals), Reverse(test))).max();
+        let Some((1.., Reverse(test))) = best else { break };
+        met.extend(&tests[test]);
+        chosen.push(test);
+    }
+}
+
+/// Drops the tests whose goals the others meet too.
+fn prune(tests: &[FxHashSet<Goal>], chosen: &mut Vec<usize>, counts: impl Fn(&Goal) -> bool) {
+    let mut times_met: FxHashMap<Goal, usize> = FxHashMap::default();
+    chosen.iter().flat_map(|&test| &tests[test]).for_each(|&goal| *times_met.entry(goal).or_default() += 1);
+    chosen.retain(|&test| {
+        let is_needed = tests[test].iter().any(|goal| counts(goal) && times_met[goal] == 1);
+        if !is_needed {
+            tests[test].iter().for_each(|&goal| *times_met.entry(goal).or_default() -= 1);
+        }
+        is_needed
+    });
+}

@@ -1,0 +1,239 @@
+//! Writes tests for a reference solution: gathers many inputs, finds what each is good for, and keeps a few.
+//!
+//! Invariant: what a test expects comes from ordinary evaluation of the unchanged reference, and every figure counts
+//! only what the tests that are kept achieve.
+
+mod boundaries;
+mod choice;
+mod pool;
+mod rivals;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use self::choice::{Goal, choose};
+use self::rivals::{Failure, Rival, Standing};
+use super::coverage::{Branch, Tracer, Unreached, bodies, branches};
+use super::diff::defined;
+use super::lab::Lab;
+use super::mutants::mutants;
+use super::outcome::{Inputs, Outcome};
+use super::{Reference, Refusal};
+use crate::core::{ExprId, Input, Loaded, Program, Spec};
+
+/// A writer of tests for one reference and some submissions.
+pub struct Suite<'a> {
+    reference: &'a Reference,
+    submissions: &'a [PathBuf],
+    /// A program with a second copy of the reference, to mutate.
+    twin: (Program, Loaded),
+}
+
+/// So many out of so many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Share {
+    pub met: usize,
+    pub total: usize,
+}
+
+impl Share {
+    fn of(goals: impl Iterator<Item = Goal>, met: &FxHashSet<Goal>) -> Self {
+        goals.map(|goal| Self { met: met.contains(&goal).into(), total: 1 }).sum()
+    }
+
+    fn to_json(self) -> serde_json::Value {
+        json!({ "met": self.met, "total": self.total })
+    }
+}
+
+impl std::iter::Sum for Share {
+    fn sum<I: Iterator<Item = Self>>(shares: I) -> Self {
+        shares.fold(Self::default(), |sum, each| Self { met: sum.met + each.met, total: sum.total + each.total })
+    }
+}
+
+/// The tests of one function, and what they achieve.
+pub struct Tests {
+    pub function: String,
+    /// Each is an `assert`.
+    pub lines: Vec<String>,
+    pub branches: Share,
+    pub unreached: Vec<Unreached>,
+    pub boundaries: Share,
+    /// The mutants that fail, out of those that are not proved equivalent.
+    pub mutants: Share,
+    pub equivalent_mutants: usize,
+    /// The submissions that fail, out of those that load and define the function.
+    pub submissions: Share,
+}
+
+impl Tests {
+    pub fn to_json(&self) -> serde_json::Value {
+        json!({
+            "function": self.function, "tests": self.lines, "branches": self.branches.to_json(),
+            "unreached": self.unreached.iter().map(Unreached::to_json).collect::<Vec<_>>(),
+            "boundaries": self.boundaries.to_json(), "mutants": self.mutants.to_json(),
+            "equivalent_mutants": self.equivalent_mutants, "submissions": self.submissions.to_json(),
+        })
+    }
+}
+
+impl<'a> Suite<'a> {
+    pub fn new(reference: &'a Reference, submissions: &'a [PathBuf]) -> Result<Self, Refusal> {
+        let source = reference.program.sources.file(reference.loaded.file);
+        // A file is read again for the sake of its imports, which start from its folder. A pipe cannot be.
+        let path = reference.path.as_deref().filter(|path| path.is_file());
+        let twin =
+            reference.beside(path.map_or(Input::Text { name: &source.name, text: &source.text }, Input::File))?;
+        Ok(Self { reference, submissions, twin })
+    }
+
+    /// The tests of the function with this position in `functions()`. It uses all the threads of the current pool.
+    pub fn tests(&self, function: usize) -> Tests {
+        let (reference, spec) = (self.reference, &self.reference.specs[function]);
+        let bodies_run = bodies(&reference.program, &reference.loaded.items, spec.target);
+        let branches = branches(&reference.program, &bodies_run);
+        let own_branches = || branches.iter().filter(|branch| !branch.is_built_in);
+        let mut program = Program::clone(&reference.program);
+        let mut boundaries = boundaries::mark(&mut program, &bodies_run);
+        // The marks can cost a top-level `let` that searches more steps than it has.
+        let mut marked = reference.bench(program, &[]).unwrap_or_else(|_| {
+            boundaries.clear();
+            reference.own_bench()
+        });
+        let (mut plain, steps) = (reference.own_bench(), reference.options.max_steps);
+        let plain = Lab::new(&mut plain, spec, &[spec.target], steps);
+        let marked = Lab::new(&mut marked, spec, &[spec.target], steps);
+
+        // The branches of the prelude's functions are goals too, or `let f xs = sort xs` would get one test.
+        let mut watched: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
+        let wanted: Vec<ExprId> = own_branches().map(|branch| branch.expr).collect();
+        let mut inputs = pool::gather(&plain, &reference.options, &watched, &wanted);
+        if !boundaries.is_empty() {
+            inputs.extend(pool::gather(
+                &marked,
+                &reference.options,
+                &boundaries.iter().copied().collect(),
+                &boundaries,
+            ));
+        }
+        let mut seen = FxHashSet::default();
+        inputs.retain(|each| seen.insert(each.clone()));
+        inputs.sort_by_key(Inputs::size);
+
+        let (mut twin, loaded) = (self.twin.0.clone(), &self.twin.1);
+        let to_mutate = defined(loaded, &spec.name).map(|target| bodies(&twin, &loaded.items, target));
+        let mutants = mutants(&mut twin, &to_mutate.unwrap_or_default());
+        let mut rivals: Vec<Rival<'_>> = mutants.iter().map(|mutant| Rival::Mutant(mutant, &twin, loaded)).collect();
+        rivals.extend(self.submissions.iter().map(|file| Rival::Submission(file)));
+        let screen = |rival: &Rival<'_>| rival.screen(reference, spec, &inputs, 0);
+        let mut standings: Vec<Standing> = rivals.par_iter().map(screen).collect();
+
+        watched.extend(&boundaries);
+        let tracer = Tracer::new(&marked, watched);
+        let likely = choose(&goals(&plain, &tracer, &inputs, &branches, &standings));
+        self.examine_survivors(spec, &rivals, &mut standings, &mut inputs, &likely);
+        let goals = goals(&plain, &tracer, &inputs, &branches, &standings);
+        let chosen = choose(&goals);
+        let met: FxHashSet<Goal> = chosen.iter().flat_map(|&test| &goals[test]).copied().collect();
+        let counted = |rivals: std::ops::Range<usize>, is_counted: fn(&Standing) -> bool| {
+            Share::of(rivals.filter(|&rival| is_counted(&standings[rival])).map(Goal::Fail), &met)
+        };
+        let strict = needing_one_result(&standings, &chosen);
+        Tests {
+            function: spec.name.clone(),
+            lines: chosen.iter().filter_map(|test| assertion(&plain, &inputs[*test], strict.contains(test))).collect(),
+            branches: Share::of(own_branches().map(|branch| Goal::Visit(branch.expr)), &met),
+            unreached: (own_branches().filter(|branch| !met.contains(&Goal::Visit(branch.expr))))
+                .map(|branch| branch.unreached(&reference.program))
+                .collect(),
+            boundaries: Share::of(boundaries.into_iter().map(Goal::Visit), &met),
+            mutants: counted(0..mutants.len(), |each| !matches!(each, Standing::Absent | Standing::Equivalent)),
+            equivalent_mutants: counted(0..mutants.len(), |each| matches!(each, Standing::Equivalent)).total,
+            submissions: counted(mutants.len()..rivals.len(), |each| !matches!(each, Standing::Absent)),
+        }
+    }
+
+    /// Adds a test for each rival that differs, and yet passes all that are `likely` to be kept.
+    fn examine_survivors(
+        &self,
+        spec: &Spec,
+        rivals: &[Rival<'_>],
+        standings: &mut [Standing],
+        tests: &mut Vec<Inputs>,
+        likely: &[usize],
+    ) {
+        standings.par_iter_mut().zip(rivals).with_max_len(1).for_each(|(standing, rival)| {
+            if matches!(standing, Standing::Fails(failures) if failures.is_empty()) {
+                *standing = rival.examine(self.reference, spec, tests, likely);
+            }
+        });
+        let first_added = tests.len();
+        for standing in &mut *standings {
+            let Standing::Differs(inputs, actual) = standing else { continue };
+            let test = tests.iter().position(|each| each == inputs).unwrap_or(tests.len());
+            tests.extend((test == tests.len()).then(|| inputs.clone()));
+            *standing = Standing::Fails(vec![Failure { test, is_several: matches!(actual, Outcome::Several(_)) }]);
+        }
+        if tests.len() > first_added {
+            standings.par_iter_mut().zip(rivals).for_each(|(standing, rival)| {
+                if let Standing::Fails(failures) = standing
+                    && let Standing::Fails(more) = rival.screen(self.reference, spec, tests, first_added)
+                {
+                    failures.extend(more);
+                }
+            });
+        }
+    }
+}
+
+/// What each test is good for. One that cannot be written down is good for nothing.
+fn goals(
+    plain: &Lab<'_>,
+    tracer: &Tracer<'_>,
+    tests: &[Inputs],
+    branches: &[Branch],
+    standings: &[Standing],
+) -> Vec<FxHashSet<Goal>> {
+    let is_branch: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
+    let reached = |inputs: &Inputs| {
+        assertion(plain, inputs, false)?;
+        let (_, visited) = tracer.run(&inputs.values(plain.program())?)?;
+        let taken = || visited.iter().copied().filter(|expr| is_branch.contains(expr));
+        let turns = [None].into_iter().chain(taken().map(Some)).zip(taken()).map(|(from, to)| Goal::Turn(from, to));
+        Some(visited.iter().copied().map(Goal::Visit).chain(turns).chain([Goal::Call]).collect())
+    };
+    let mut goals: Vec<FxHashSet<Goal>> = tests.iter().map(|inputs| reached(inputs).unwrap_or_default()).collect();
+    for (rival, standing) in standings.iter().enumerate() {
+        let Standing::Fails(failures) = standing else { continue };
+        for failure in failures {
+            let goals = &mut goals[failure.test];
+            goals.extend((!goals.is_empty()).then_some(Goal::Fail(rival)));
+        }
+    }
+    goals
+}
+
+/// The chosen tests that must also count the results, because some rival fails in no other way.
+fn needing_one_result(standings: &[Standing], chosen: &[usize]) -> FxHashSet<usize> {
+    let test_for = |standing: &Standing| {
+        let Standing::Fails(failures) = standing else { return None };
+        let mut failed = failures.iter().filter(|failure| chosen.contains(&failure.test));
+        failed.clone().all(|failure| failure.is_several).then(|| failed.next()).flatten().map(|failure| failure.test)
+    };
+    standings.iter().filter_map(test_for).collect()
+}
+
+fn assertion(lab: &Lab<'_>, inputs: &Inputs, counts_results: bool) -> Option<String> {
+    let inputs = inputs.values(lab.program())?;
+    let (call, run) = (lab.call_text(&inputs), lab.run(0, &inputs));
+    Some(match &run.result {
+        _ if !run.is_expectable() => return None,
+        Ok(value) if counts_results => format!("assert grab 2 ({call}) == [{}]", lab.bench.engine.show_whole(value)?),
+        Ok(value) => format!("assert {call} == {}", lab.bench.engine.show_whole(value)?),
+        Err(_) => format!("assert raises (fun () -> {call})"),
+    })
+}

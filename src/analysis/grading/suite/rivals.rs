@@ -1,0 +1,92 @@
+//! The programs that a suite must fail if it can: the reference's mutants, and submissions.
+//!
+//! Invariant: a rival passes for right only after the search of `diff` has found nothing.
+
+use std::path::Path;
+
+use crate::analysis::grading::diff::{compare, defined};
+use crate::analysis::grading::lab::Lab;
+use crate::analysis::grading::mutants::Mutant;
+use crate::analysis::grading::outcome::{Inputs, Outcome};
+use crate::analysis::grading::witness::Style;
+use crate::analysis::grading::{Reference, Verdict};
+use crate::core::{Input, Loaded, Program, Spec};
+
+/// In a quick trial, a rival gets this many times the reference's steps, and a few more. Running
+/// every loop to the limit on every test would take most of the time.
+const PATIENCE: u64 = 20;
+const FEW_STEPS: u64 = 1000;
+
+pub enum Rival<'a> {
+    /// A change to the second of the two copies of the reference in a program.
+    Mutant(&'a Mutant, &'a Program, &'a Loaded),
+    Submission(&'a Path),
+}
+
+/// A test that a rival fails.
+#[derive(Clone, Copy)]
+pub struct Failure {
+    pub test: usize,
+    /// It has several results, which an `assert` of one value need not notice.
+    pub is_several: bool,
+}
+
+pub enum Standing {
+    /// It does not load, or lacks the function.
+    Absent,
+    /// It fails these tests. With none, it has yet to be examined.
+    Fails(Vec<Failure>),
+    /// It passes all the tests, but not on these inputs.
+    Differs(Inputs, Outcome),
+    Equivalent,
+    Undecided,
+}
+
+impl Rival<'_> {
+    fn with_lab<T>(&self, reference: &Reference, spec: &Spec, work: impl FnOnce(&Lab<'_>) -> T) -> Option<T> {
+        let submission;
+        let (program, loaded) = match *self {
+            Self::Mutant(mutant, program, loaded) => {
+                let mut program = program.clone();
+                mutant.apply(&mut program);
+                (program, loaded)
+            }
+            Self::Submission(file) => {
+                submission = reference.beside(Input::File(file)).ok()?;
+                (submission.0, &submission.1)
+            }
+        };
+        let (targets, mut bench) =
+            ([spec.target, defined(loaded, &spec.name)?], reference.bench(program, &loaded.items).ok()?);
+        Some(work(&Lab::new(&mut bench, spec, &targets, reference.options.max_steps)))
+    }
+
+    /// A quick trial on the tests from the one at `first` on.
+    pub fn screen(&self, reference: &Reference, spec: &Spec, tests: &[Inputs], first: usize) -> Standing {
+        let screen = |lab: &Lab<'_>| (first..tests.len()).filter_map(|test| failure(lab, tests, test, false)).collect();
+        self.with_lab(reference, spec, screen).map_or(Standing::Absent, Standing::Fails)
+    }
+
+    /// For a rival that got through that: a full trial on the `likely` tests, and then the search for a difference.
+    pub fn examine(&self, reference: &Reference, spec: &Spec, tests: &[Inputs], likely: &[usize]) -> Standing {
+        let examine = |lab: &Lab<'_>| match likely.iter().find_map(|&test| failure(lab, tests, test, true)) {
+            Some(failure) => Standing::Fails(vec![failure]),
+            None => match compare(lab, &reference.options, Style::Telling { growth: 0 }).verdict {
+                Verdict::Differs(difference) => Standing::Differs(difference.inputs, difference.actual),
+                Verdict::Equivalent => Standing::Equivalent,
+                _ => Standing::Undecided,
+            },
+        };
+        self.with_lab(reference, spec, examine).unwrap_or(Standing::Absent)
+    }
+}
+
+fn failure(lab: &Lab<'_>, tests: &[Inputs], test: usize, in_full: bool) -> Option<Failure> {
+    let inputs = tests[test].values(lab.program())?;
+    let expected = lab.run(0, &inputs);
+    let steps = if in_full { u64::MAX } else { expected.steps * PATIENCE + FEW_STEPS };
+    let actual = lab.run_within(1, &inputs, steps.min(lab.max_steps));
+    let is_settled = in_full || !matches!(actual.result, Err(Outcome::NoEnd(_) | Outcome::Stopped(_)));
+    let is_several = matches!(actual.result, Err(Outcome::Several(_)));
+    (is_settled && expected.is_expectable() && !lab.agree(&expected, &actual)).then_some(Failure { test, is_several })
+}
