@@ -5,7 +5,7 @@ use super::code::{BlockId, Mode};
 use super::machine::Start;
 use super::value::Value;
 use super::{Assertion, Engine, NoValue, Search, Settings, StopReason};
-use crate::core::{CtorId, Definition, ExprId, Query, QueryForm};
+use crate::core::{CtorId, Definition, ExprId, ExprKind, Query, QueryForm};
 
 impl Engine {
     fn block_for(&self, expr: ExprId, mode: Mode) -> BlockId {
@@ -72,7 +72,9 @@ impl Engine {
             Ok(()) => {
                 let as_true = || self.search_in(self.block_for(goal, Mode::TRUE), 1, &settings.with_at_most(100_000));
                 let also_true = plain.is_none() && as_true().next_answer(self).is_ok();
-                return Assertion::False { operands: self.operands_that_fail(goal, &mut find), also_true };
+                let (operands, example) =
+                    (self.operands_that_fail(goal, &mut find), self.example_that_fails(goal, settings));
+                return Assertion::False { operands, example, also_true };
             }
             Err(StopReason::Exhausted) => find(self.block_for(goal, Mode::TRUE)),
             Err(reason) => Err(reason),
@@ -82,6 +84,16 @@ impl Engine {
             Err(StopReason::Exhausted) => Assertion::NoResult(Box::new(search.troubles().clone())),
             Err(reason) => Assertion::Stopped(reason),
         }
+    }
+
+    fn example_that_fails(&self, goal: ExprId, settings: &Settings) -> Option<String> {
+        let ExprKind::Free { unknowns, body } = &self.program()[goal].kind else { return None };
+        let reported: Vec<_> = unknowns.iter().map(|unknown| unknown.local).collect();
+        let names: Vec<_> = reported.iter().map(|&local| self.program()[local].name.clone()).collect();
+        let query = Query { form: QueryForm::Exists, unknowns: unknowns.clone(), reported, body: *body };
+        let start = Start::of_query(&query, self.query_block(&query, &[], Mode::FALSE), Vec::new());
+        let answer = Search::from_start(self, start, Some(1), settings).next_answer(self).ok()?;
+        Some(answer.text(self, &names).to_string())
     }
 
     fn operands_that_fail(

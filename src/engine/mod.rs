@@ -33,13 +33,14 @@ pub use self::outcome::*;
 pub use self::search::{Prepared, Search};
 pub use self::settings::*;
 use self::types::Types;
+use self::value::Parcel;
 pub use self::value::{Value, Var, View};
 use crate::core::{ConstantId, CtorId, ExprId, FunctionId, Program};
 
 /// The least and the greatest integer that a function can return, where there are such.
 pub type Range<T> = (Option<T>, Option<T>);
 
-type RangeFinder = dyn Fn(&Program, FunctionId) -> Option<Range<BigInt>>;
+type RangeFinder = fn(&Program, FunctionId) -> Option<Range<BigInt>>;
 
 /// Messages show this many bytes of a value.
 const LONGEST_IN_A_MESSAGE: usize = 400;
@@ -53,7 +54,7 @@ pub struct Engine {
     pub meter: Rc<Meter>,
     observer: Option<Rc<dyn Observer>>,
     debug_sink: Option<Rc<dyn Fn(&str)>>,
-    range_finder: Option<Rc<RangeFinder>>,
+    range_finder: Option<RangeFinder>,
     ranges: RefCell<FxHashMap<FunctionId, Option<Range<Value>>>>,
     /// If set, a type fault under a `try` raises this constructor, which only the outermost `try` sees.
     pub fault_error: Option<CtorId>,
@@ -84,9 +85,21 @@ impl Engine {
             meter: self.meter.clone(),
             observer: Some(observer),
             debug_sink: self.debug_sink.clone(),
-            range_finder: self.range_finder.clone(),
+            range_finder: self.range_finder,
             fault_error: self.fault_error,
             ..Self::new(self.program.clone())
+        }
+    }
+
+    /// What makes, on any thread, an engine for the same program and constants.
+    fn copier(&self) -> impl Fn() -> Self + Send + Sync + use<> {
+        let constants: Vec<_> =
+            self.constants.borrow().iter().map(|(&constant, value)| (constant, Parcel::of(value))).collect();
+        let (program, range_finder) = (self.program.clone(), self.range_finder);
+        move || {
+            let constants =
+                RefCell::new(constants.iter().map(|(constant, parcel)| (*constant, parcel.open())).collect());
+            Self { constants, range_finder, ..Self::new(program.clone()) }
         }
     }
 
@@ -133,13 +146,13 @@ impl Engine {
 
     /// Sets what is asked for bounds on the integers that a function returns. They must hold for any arguments. It is
     /// asked once a function, when a search is first stuck in that function with an integer wanted.
-    pub fn on_result_range(&mut self, finder: Box<RangeFinder>) {
-        self.range_finder = Some(finder.into());
+    pub fn on_result_range(&mut self, finder: RangeFinder) {
+        self.range_finder = Some(finder);
     }
 
     /// Bounds on the result of the `match` or `if` at `expr`, if that is a function's result.
     fn result_range(&self, expr: ExprId) -> Option<Range<Value>> {
-        let (finder, function) = (self.range_finder.as_ref()?, *self.code.owners.borrow().get(&expr)?);
+        let (finder, function) = (self.range_finder?, *self.code.owners.borrow().get(&expr)?);
         let find = || {
             finder(&self.program, function).map(|(least, greatest)| (least.map(Value::big), greatest.map(Value::big)))
         };

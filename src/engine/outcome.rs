@@ -80,9 +80,11 @@ pub enum NoValue {
 #[derive(Clone, Debug)]
 pub enum Assertion {
     Passed,
-    /// It can be false. For a comparison, `operands` are two values that make it so.
+    /// It can be false. For a comparison, `operands` are two values that make it so. Under a `where`,
+    /// `example` gives such values for its unknowns.
     False {
         operands: Option<(String, String)>,
+        example: Option<String>,
         also_true: bool,
     },
     /// Its result, shown here, is no Boolean.

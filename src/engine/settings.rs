@@ -53,4 +53,6 @@ pub struct Settings {
     pub strategy: Strategy,
     pub integers: Integers,
     pub limits: Limits,
+    /// How many threads share a long interleaving search. With more than one, the order of its answers can vary.
+    pub threads: usize,
 }

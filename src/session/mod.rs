@@ -43,7 +43,7 @@ impl Session {
     pub fn new() -> Self {
         let (program, scope) = core::prelude();
         let mut engine = Engine::new(program);
-        engine.on_result_range(Box::new(crate::analysis::flow::result_range));
+        engine.on_result_range(crate::analysis::flow::result_range);
         Self { engine: Rc::new(RefCell::new(engine)), scope, settings: Settings::default() }
     }
 

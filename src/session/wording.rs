@@ -78,8 +78,11 @@ impl Wording<'_> {
         let diagnostics = match assertion {
             Assertion::Passed => return Report::success(),
             Assertion::Stopped(reason) => return self.stopped("this `assert`", self.item, &reason),
-            Assertion::False { operands, also_true } => {
+            Assertion::False { operands, example, also_true } => {
                 let mut failed = failed(if also_true { "this can be true, but also false" } else { "this is false" });
+                if let Some(example) = example {
+                    failed = failed.note(format!("it is false for {}", brief(&example)));
+                }
                 if let Some((left, right)) = operands {
                     let same = matches!(goal.kind, ExprKind::Primitive(Primitive::NotEqual, _)) && left == right;
                     failed = if same {

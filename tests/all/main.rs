@@ -20,6 +20,7 @@ mod repl_answers;
 mod repl_commands;
 #[cfg(unix)]
 mod repl_editing;
+mod search;
 mod session;
 mod soundness;
 mod source_size;
@@ -30,3 +31,4 @@ mod steps;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod threads;

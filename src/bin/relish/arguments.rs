@@ -9,6 +9,8 @@ use relish::{Integers, Limits, Settings, Strategy};
 use crate::commands::Command;
 use crate::memory;
 
+pub const MOST_THREADS: u64 = 256;
+
 const EXAMPLES: &str = "\
 Examples:
   relish                                    start the REPL
@@ -56,6 +58,12 @@ pub struct RunArguments {
     #[arg(long, value_name = "MiB", value_parser = positive, allow_negative_numbers = true)]
     #[arg(default_value_t = memory::DEFAULT_MIB)]
     max_memory: u64,
+    /// The threads that `--any-order` shares a search among [default: all cores]
+    #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true)]
+    jobs: Option<u64>,
+    /// Share a long search among threads; its answers then come in an order that can vary
+    #[arg(long)]
+    any_order: bool,
     /// Print each query's CPU time, steps and memory on standard error
     #[arg(long)]
     pub stats: bool,
@@ -65,7 +73,10 @@ impl RunArguments {
     pub fn settings(&self) -> Settings {
         let max_memory = Some(memory::limit(self.max_memory));
         let limits = Limits { timeout: self.timeout, max_steps: self.max_steps, max_memory, ..Limits::default() };
-        Settings { strategy: self.search.into(), integers: self.integers.into(), limits }
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads =
+            if self.any_order { self.jobs.map_or_else(cores, |jobs| jobs.min(MOST_THREADS) as usize) } else { 1 };
+        Settings { strategy: self.search.into(), integers: self.integers.into(), limits, threads }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Invariant: every way out goes through `main`, which turns a failure of I/O into a message and an exit status.
 
+mod allocator;
 mod arguments;
 mod commands;
 mod console;

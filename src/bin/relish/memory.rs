@@ -1,18 +1,15 @@
-//! The allocator, which counts the bytes in use so that a search can stop at the memory limit.
+//! The memory limit, and how much memory was used.
 
-use cap::Cap;
-use mimalloc::MiMalloc;
 use relish::MemoryLimit;
+
+use crate::allocator;
 
 pub const DEFAULT_MIB: u64 = 2048;
 
-// The engine polls the count. A limit set here would abort the process, and lose the REPL's definitions.
-#[global_allocator]
-static ALLOCATOR: Cap<MiMalloc> = Cap::new(MiMalloc, usize::MAX);
-
+/// The engine polls it. An allocator that refused would abort the process, and lose the REPL's definitions.
 pub fn limit(mib: u64) -> MemoryLimit {
     let bytes = usize::try_from(mib.saturating_mul(1 << 20)).unwrap_or(usize::MAX);
-    MemoryLimit { bytes, in_use: || ALLOCATOR.allocated() }
+    MemoryLimit { bytes, in_use: allocator::bytes_in_use }
 }
 
 /// The process's largest resident size so far, where the system tells it.

@@ -94,7 +94,18 @@ impl Answer {
 
     /// `names` are those of the first values. One more value is the result.
     pub fn text(&self, engine: &Engine, names: &[String]) -> AnswerText {
-        let printer = Printer::new(engine.program(), LONGEST_PRINTED);
+        self.text_by(engine, names, Printer::new(engine.program(), LONGEST_PRINTED))
+    }
+
+    /// `text`, or None if a limit is reached first.
+    pub(super) fn text_within_limits(&self, engine: &Engine, names: &[String]) -> Option<AnswerText> {
+        let (must_stop, mut printer) =
+            (|| engine.meter.must_stop_now(), Printer::new(engine.program(), LONGEST_PRINTED));
+        printer.must_stop = Some(&must_stop);
+        Some(self.text_by(engine, names, printer)).filter(|_| !engine.meter.has_halted())
+    }
+
+    fn text_by(&self, engine: &Engine, names: &[String], printer: Printer<'_>) -> AnswerText {
         let bindings: Vec<_> =
             names.iter().cloned().zip(self.values.iter().map(|value| printer.print(value))).collect();
         let result = self.values.get(names.len()).unwrap_or(&Value::TRUE).clone();

@@ -14,6 +14,8 @@ pub struct Printer<'a> {
     longest: usize,
     /// Names an unknown. Without this, it prints as `_` and its number.
     pub names: Option<&'a dyn Fn(Var) -> String>,
+    /// Asked before each big number, which is slow to print. If it says so, the text is cut there.
+    pub(super) must_stop: Option<&'a dyn Fn() -> bool>,
 }
 
 enum Piece<'a> {
@@ -36,7 +38,7 @@ pub(super) fn is_list(mut value: &Value) -> bool {
 
 impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, longest: usize) -> Self {
-        Self { program, longest, names: None }
+        Self { program, longest, names: None, must_stop: None }
     }
 
     pub fn print(&self, value: &Value) -> String {
@@ -82,6 +84,7 @@ impl<'a> Printer<'a> {
                         text.push('(');
                         pending.extend([Piece::Fields(rest), Piece::Value(first)]);
                     }
+                    View::Big(_) if self.must_stop.is_some_and(|must_stop| must_stop()) => return false,
                     leaf => self.leaf(leaf, text),
                 },
             }

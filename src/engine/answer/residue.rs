@@ -49,6 +49,7 @@ impl Answer {
         }
         let mut kept: FxHashSet<GoalId> = goals.iter().copied().collect();
         let has_absence = goals.iter().any(|&goal| state.agenda[goal].task == Task::KeepOut);
+        let has_wildcards = goals.iter().any(|&goal| state.agenda.args(goal).iter().any(Value::holds_wildcard));
         for goal in goals {
             kept.remove(&goal);
             let [a, b] = [0, 1].map(|index| state.resolved(&state.agenda.args(goal)[index]));
@@ -59,6 +60,13 @@ impl Answer {
                 (_, Some((a, b))) if !has_absence => {
                     let (a, b) = (numbering.number(a), numbering.number(b));
                     Some(Constraint::Differ(vec![(a.min(b), Value::unknown(a.max(b)))]))
+                }
+                // Only its twin implies that a plain unknown is not some known value, and twins print once.
+                _ if !has_absence
+                    && !has_wildcards
+                    && let Some((root, value)) = plain_difference(state, &a, &b) =>
+                {
+                    Some(Constraint::Differ(vec![(numbering.number(root), value.clone())]))
                 }
                 _ => simplest_difference(state, goal, &mut numbering, &kept)?.map(Constraint::Differ),
             };
@@ -119,8 +127,10 @@ fn facts_of(
     }
     let facts = state.store.facts(root);
     let is_name = |word: &str| word.strip_prefix('_').is_some_and(|number| number.parse() == Ok(var.0));
-    let makes_it_an_integer =
-        |text: &String| text.contains(['<', '+', '*', '/', '%']) && text.split([' ', '(', ')', '-']).any(is_name);
+    let makes_it_an_integer = |text: &String| {
+        text.split(" != ")
+            .any(|side| side.contains(['<', '+', '*', '/', '%']) && side.split([' ', '(', ')', '-']).any(is_name))
+    };
     if facts.ty != TypeId::ANY {
         constraints.push(Constraint::Type(var, facts.ty));
     } else if facts.kinds != Kinds::ALL && !integers.iter().any(makes_it_an_integer) {
@@ -146,6 +156,11 @@ fn facts_of(
         }
     }
     constraints.extend(absent.filter(|_| !is_scalar).map(|atom| Constraint::Absent(atom.clone(), var)));
+}
+
+fn plain_difference<'a>(state: &State, a: &'a Value, b: &'a Value) -> Option<(Var, &'a Value)> {
+    let (root, value) = a.var().map(|root| (root, b)).or(b.var().map(|root| (root, a)))?;
+    (value.is_ground() && !state.store.has_facts(root)).then_some((root, value))
 }
 
 /// What a disequality comes to, found by making its sides equal for a moment. None if the `others` forbid that anyway.

@@ -1,7 +1,7 @@
 //! Builds the tests with which look-ahead drops an arm without entering it.
 //!
 //! Invariant: a probe states only what must hold if the arm gives what is wanted. Leaving one out is always sound, so
-//! calls, and all beyond a small budget, add nothing.
+//! all beyond a small budget adds nothing, and nor does a call past the point where its function branches.
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,10 @@ use crate::engine::value::Value;
 use crate::syntax::deep;
 
 /// How many expressions of an arm are looked at.
-const BUDGET: u32 = 96;
+const BUDGET: u32 = 160;
+
+/// How many calls deep.
+const CALLS_ENTERED: u32 = 2;
 
 impl Engine {
     #[inline]
@@ -26,8 +29,15 @@ impl Engine {
     fn build_arm_test(&self, site: &Site, row: &Row, mode: Mode) -> ArmTest {
         let wanted = site.width() as u32;
         let slots = site.captures.iter().copied().zip(site.subjects..).collect();
-        let mut prober =
-            Prober { engine: self, program: self.program(), slots, wanted, next_slot: wanted + 1, budget: BUDGET };
+        let mut prober = Prober {
+            engine: self,
+            program: self.program(),
+            slots,
+            wanted,
+            next_slot: wanted + 1,
+            budget: BUDGET,
+            calls_entered: 0,
+        };
         let patterns =
             (0..).zip(&row.patterns).map(|(subject, pattern)| prober.row_pattern(*pattern, subject)).collect();
         let mut probes = Vec::new();
@@ -44,6 +54,7 @@ struct Prober<'e> {
     wanted: u32,
     next_slot: u32,
     budget: u32,
+    calls_entered: u32,
 }
 
 fn never() -> Probe {
@@ -118,7 +129,10 @@ impl Prober<'_> {
     fn demand(&mut self, expr: ExprId, mode: Mode, probes: &mut Vec<Probe>) {
         match (&self.program[expr].kind, mode) {
             _ if !self.spend() => {}
-            (ExprKind::Primitive(Primitive::Raise | Primitive::Fail, _), _) => probes.push(never()),
+            (ExprKind::Primitive(Primitive::Raise | Primitive::Fail, _), _) => {
+                let is_watched = self.engine.observer().is_some_and(|observer| observer.watches(self.program, expr));
+                probes.extend((!is_watched).then(never));
+            }
             (ExprKind::Let { body, .. } | ExprKind::Free { body, .. }, _) => self.demand(*body, mode, probes),
             (ExprKind::If { condition, then, otherwise, .. }, _) => {
                 let denied = |ctor: CtorId| matches!(mode, Mode::Bool { truth, .. } if ctor == CtorId::of_bool(!truth));
@@ -137,6 +151,7 @@ impl Prober<'_> {
                 arm.guard.into_iter().for_each(|guard| this.demand(guard, Mode::TRUE, probes));
                 this.demand(arm.body, mode, probes);
             }),
+            (ExprKind::Apply(callee, args), _) => self.demand_of_call(*callee, args, mode, probes),
             (ExprKind::Exists { body, .. }, Mode::Bool { truth: true, .. }) => self.demand(*body, mode, probes),
             (ExprKind::Either(arms), Mode::Bool { truth: true, .. }) => {
                 self.one_of(arms, probes, |this, &arm, probes| this.demand(arm, mode, probes));
@@ -162,9 +177,28 @@ impl Prober<'_> {
         }
     }
 
+    /// Relations often name their tests, as in `positive n`, and a name should not hide one.
+    fn demand_of_call(&mut self, callee: ExprId, args: &[ExprId], mode: Mode, probes: &mut Vec<Probe>) {
+        let ExprKind::Function(function) = self.program[callee].kind else { return };
+        let function = &self.program[function];
+        if function.params.len() != args.len() || self.calls_entered == CALLS_ENTERED || mode == Mode::Value {
+            return;
+        }
+        let captured = function.captures.iter().filter_map(|local| Some((*local, *self.slots.get(local)?)));
+        let given = function.params.iter().zip(args).filter_map(|(param, &arg)| Some((*param, self.slot(arg)?)));
+        let inner = captured.chain(given).collect();
+        let outer = std::mem::replace(&mut self.slots, inner);
+        self.calls_entered += 1;
+        self.demand(function.body, mode, probes);
+        self.calls_entered -= 1;
+        self.slots = outer;
+    }
+
     fn one_of<T>(&mut self, ways: &[T], probes: &mut Vec<Probe>, demand: impl Fn(&mut Self, &T, &mut Vec<Probe>)) {
         if let [only] = ways {
             return demand(self, only, probes);
+        } else if self.calls_entered > 0 {
+            return;
         }
         let mut lists = Vec::new();
         for way in ways {

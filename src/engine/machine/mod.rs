@@ -30,6 +30,9 @@ use super::state::{self, Cause, GoalId, State, Step, Task};
 use super::value::{Value, Var};
 use crate::core::ExprId;
 
+/// `absent S(Z) n` makes a numeral above zero `S(S(S(..)))` without end, and with no call that could park.
+const MOST_UNFOLDED_BY_ABSENCE: u32 = 2000;
+
 /// How a search starts: a block, and what it is given.
 pub struct Start {
     pub block: BlockId,
@@ -134,9 +137,15 @@ impl Machine {
 
     /// Reviews woken goals until there are none.
     fn settle(&mut self, engine: &Engine) -> Step {
+        let mut unfolded = 0;
         while let Some(goal) = self.state.agenda.next_woken() {
+            let before = self.state.forced_heads;
             if self.state.agenda.is_live(goal) {
                 self.review(engine, goal)?;
+            }
+            unfolded += u32::from(self.state.agenda[goal].task == Task::KeepOut && self.state.forced_heads > before);
+            if unfolded > MOST_UNFOLDED_BY_ABSENCE {
+                return self.state.too_large("an `absent` keeps making a typed unknown larger");
             }
         }
         self.state.check_integers()

@@ -15,7 +15,14 @@ pub enum Policy {
     Leftmost,
     /// Every goal gets its turn. The number is how many steps the path had when this policy took over.
     Fair(u32),
+    /// As `Fair`, but most turns go to the right-most goal, which is what left recursion needs.
+    Backwards(u32),
 }
+
+const TURNS_PER_OLDEST: u32 = 16;
+
+/// The main search looks no further along the agenda than this for a better goal, so that a step takes bounded time.
+const GOALS_IN_SIGHT: usize = 64;
 
 pub struct Fork {
     pub choices: SmallVec<[Choice; 4]>,
@@ -43,8 +50,16 @@ impl Machine {
     pub fn next_move(&mut self, engine: &Engine, policy: Policy, integers: Integers) -> Move {
         let goal = match policy {
             Policy::Fair(from) if self.state.agenda.depth > from => {
-                let oldest = (self.state.agenda.depth - from) % 2 == 0;
+                let oldest = (self.state.agenda.depth - from).is_multiple_of(2);
                 if oldest { self.oldest() } else { self.most_promising(engine) }
+            }
+            Policy::Backwards(from) if self.state.agenda.depth > from => {
+                let oldest = (self.state.agenda.depth - from).is_multiple_of(TURNS_PER_OLDEST);
+                if oldest {
+                    self.oldest()
+                } else {
+                    self.can_move().find(|&goal| self.is_due(goal)).or_else(|| self.rightmost())
+                }
             }
             _ => self.leftmost().map(|goal| self.consumer_of(engine, goal).unwrap_or(goal)),
         };
@@ -74,7 +89,12 @@ impl Machine {
     /// result. Forking `first` would guess at an argument that the other can work out. Relations keep their order.
     fn consumer_of(&self, engine: &Engine, first: GoalId) -> Option<GoalId> {
         self.wanted_of_match(engine, first)?.var()?;
-        self.can_move().find(|&goal| self.inverts(engine, goal))
+        self.can_move().take(GOALS_IN_SIGHT).find(|&goal| self.inverts(engine, goal))
+    }
+
+    /// Work that has been put off is passed over, while there is any other.
+    fn rightmost(&self) -> Option<GoalId> {
+        self.can_move().max_by_key(|&goal| self.state.agenda[goal].stance != Stance::Ready)
     }
 
     fn is_due(&self, goal: GoalId) -> bool {

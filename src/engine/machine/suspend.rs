@@ -9,10 +9,10 @@ use crate::engine::state::{GoalId, Stance, Step, Task};
 use crate::engine::value::Value;
 
 /// The calls in a step. After them, calls park, so that `loop x` starves neither its siblings nor its conjuncts.
-const CALLS_IN_A_STEP: u64 = 64;
+const CALLS_IN_A_STEP: u64 = 256;
 
 /// A search's first step has had this many turns, as it were: most of a query's plain evaluation is done there.
-const FIRST_STEP_TURNS: u8 = 9;
+const FIRST_STEP_TURNS: u8 = 7;
 
 /// Limits are checked at least this often.
 const CALLS_BETWEEN_CHECKS: u64 = 2048;

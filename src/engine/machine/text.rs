@@ -18,8 +18,12 @@ impl Machine {
         }
         Ok(match (task, args[0].as_text(), args[args.len() - 1].as_text()) {
             (Task::Chars, Some(text), _) => {
-                self.state.spend(text.len() as u64)?;
-                Some(Value::list(text.chars().map(|c| Value::text(c.encode_utf8(&mut [0; 4])))))
+                let prepend = |rest, c: char| {
+                    self.state
+                        .spend(1)
+                        .map(|()| Value::pair(CtorId::CONS, Value::text(c.encode_utf8(&mut [0; 4])), rest))
+                };
+                Some(text.chars().try_rfold(Value::NIL, prepend)?)
             }
             (Task::Cat, Some(a), Some(b)) if a.len() + b.len() > LONGEST_TEXT => {
                 return self.state.too_large("a string is over 64 MiB long");

@@ -14,17 +14,23 @@ use crate::engine::meter::STEP_FUEL;
 use crate::engine::{Integers, Undecided};
 
 /// The main search spends this much in a region before the side search starts there.
-const FIRST_TURN: u64 = 32 * STEP_FUEL;
+const FIRST_TURN: u64 = 64 * STEP_FUEL;
 
-/// A side search may use one part in this many of what the main search has spent in its region.
-const SIDE_SHARE: u64 = 8;
+/// Each side search may use one part in this many of what the main search has spent in its region.
+const SIDE_SHARE: u64 = 16;
 
 pub struct Side {
     /// The branches still to try, the next one last.
     pub frontier: Vec<Rc<Branch>>,
     pub answers: Vec<(Answer, Rc<Branch>)>,
     pub undecided: Option<Undecided>,
+    policy: Policy,
     used: u64,
+}
+
+/// A region has two side searches, with different guesses at a good order.
+pub struct Sides {
+    both: [Side; 2],
     next_turn: u64,
 }
 
@@ -41,26 +47,30 @@ impl Aside {
         region: &Rc<Branch>,
         fuel: u64,
         goal: (u64, Integers),
-    ) -> Option<Box<Side>> {
+    ) -> Option<Side> {
         let spent = region.spent.get() + fuel;
         region.spent.set(spent);
         if spent < FIRST_TURN {
             return None;
         }
-        // It starts from a twin of the region's root, so that its branches outlive the region's.
-        let mut side = region.side.take().unwrap_or_else(|| {
+        // Each starts from a twin of the region's root, so that its branches outlive the region's.
+        let side = |policy| {
             let frontier = vec![Branch::new(region.parent.as_ref(), region.choice.clone())];
-            Box::new(Side { frontier, answers: Vec::new(), undecided: None, used: 0, next_turn: 0 })
-        });
-        if spent >= side.next_turn {
-            side.next_turn = spent + spent / 2;
+            Side { frontier, answers: Vec::new(), undecided: None, policy, used: 0 }
+        };
+        let policies = [Policy::Fair(region.depth + 1), Policy::Backwards(region.depth)];
+        let mut sides =
+            region.side.take().unwrap_or_else(|| Box::new(Sides { both: policies.map(side), next_turn: 0 }));
+        if spent >= sides.next_turn {
+            sides.next_turn = spent + spent / 2;
             let walker = self.0.get_or_insert_with(|| Box::new(Walker::new(context.engine, goal.1)));
             walker.machine.quiet = true;
-            if side.take_turn(context, walker, region, goal.0) {
-                return Some(side);
+            if let Some(winner) = sides.both.iter_mut().position(|side| side.take_turn(context, walker, region, goal.0))
+            {
+                return sides.both.into_iter().nth(winner);
             }
         }
-        region.side.set(Some(side));
+        region.side.set(Some(sides));
         None
     }
 
@@ -84,7 +94,7 @@ impl Side {
         while let Some(branch) = self.frontier.pop_if(|_| (self.answers.len() as u64) < wanted) {
             let before = engine.meter.fuel.get();
             let until = context.until.min(before + self.fuel_left(spent));
-            match walker.visit(&mut context.until(until), &branch, Policy::Fair(region.depth + 1)).0 {
+            match walker.visit(&mut context.until(until), &branch, self.policy).0 {
                 Outcome::Failed => {}
                 Outcome::Halted => {
                     self.frontier.push(branch);
@@ -94,8 +104,8 @@ impl Side {
                 Outcome::Answer(answer) => self.answers.push((answer, branch.clone())),
                 Outcome::Fork(fork) => self.frontier.extend(branch.children(fork).rev()),
             }
-            // Picking a goal fairly means looking at them all, and a deep path has many.
-            self.used += engine.meter.fuel.get() - before + u64::from(branch.depth - region.depth) * STEP_FUEL / 32;
+            // Picking a goal fairly means looking at them all.
+            self.used += engine.meter.fuel.get() - before + walker.machine.state.agenda.parked().count() as u64 / 8;
             if self.fuel_left(spent) == 0 {
                 break;
             }

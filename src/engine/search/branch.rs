@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::aside::Side;
+use super::aside::Sides;
 use super::{Context, inner};
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Fork, Machine, Mark, Move, Policy};
@@ -25,17 +25,17 @@ pub struct Branch {
     pub depth: u32,
     pub(super) status: Cell<Status>,
     /// The fuel that the steps from the start to here take, once this one has been taken.
-    cost: Cell<u64>,
+    pub(super) cost: Cell<u64>,
     /// For the root of a region, the fuel that the main search has spent in it, and its side search.
     /// Breadth first, the fuel that the branch has still to sit out.
     pub(super) spent: Cell<u64>,
-    pub(super) side: Cell<Option<Box<Side>>>,
+    pub(super) side: Cell<Option<Box<Sides>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
     Open,
-    /// An answer from under it has been released.
+    /// An answer from under it has been released, or may be by another thread.
     Answered,
     /// A side search has taken its place.
     Replaced,
@@ -58,6 +58,14 @@ impl Branch {
     /// The branches of a fork made at this one.
     pub fn children(self: &Rc<Self>, fork: Fork) -> impl DoubleEndedIterator<Item = Rc<Self>> + ExactSizeIterator {
         fork.choices.into_iter().map(|choice| Self::new(Some(self), choice))
+    }
+
+    /// Makes each subtree beside the path to this branch a region of its own.
+    pub(super) fn end_regions(self: &Rc<Self>) {
+        for ancestor in self.lineage().take_while(|ancestor| ancestor.status.get() != Status::Answered) {
+            ancestor.status.set(Status::Answered);
+            ancestor.side.take();
+        }
     }
 
     /// This branch, and then its ancestors.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Context;
 use super::aside::{Aside, Side};
 use super::branch::{Branch, Outcome, Status, Walker};
+use super::cargo::Cargo;
 use super::tree::Tree;
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Policy, Start};
@@ -16,7 +17,7 @@ use crate::engine::{Engine, Integers, Strategy, Undecided};
 const HOLD: u64 = 10_000 * STEP_FUEL;
 
 /// A path that has used up its calls without a fork is likely to be looping, so it pays this many times over.
-const LOOP_PENALTY: u64 = 8;
+const LOOP_PENALTY: u64 = 32;
 
 /// Breadth first, a path sits out one round for each so much fuel that its last step took.
 const ROUND_FUEL: u64 = 1024 * STEP_FUEL;
@@ -31,7 +32,7 @@ pub enum Progress {
 }
 
 enum Frontier {
-    Interleaved(Tree),
+    Interleaved(Tree<Rc<Branch>>),
     /// The next branch is at the front.
     Queue(VecDeque<Rc<Branch>>),
 }
@@ -45,6 +46,8 @@ pub struct Driver {
     aside: Aside,
     /// The fuel of the main search.
     spent: u64,
+    /// It pauses once it has spent this much and has a path to spare.
+    pub shares_from: u64,
     held: Vec<(Answer, Rc<Branch>)>,
     released: VecDeque<Answer>,
 }
@@ -59,15 +62,44 @@ impl Driver {
         } else {
             Frontier::Queue([root].into())
         };
+        Self::with_frontier(engine, frontier, 1, strategy, integers)
+    }
+
+    /// A search of paths that another thread has given away.
+    pub fn with_cargo(engine: &Engine, cargo: Cargo, start: &Rc<Start>, integers: Integers) -> Self {
+        let (paths, frontier) = (cargo.paths(), Frontier::Interleaved(cargo.unpack(start)));
+        Self { spent: HOLD, ..Self::with_frontier(engine, frontier, paths, Strategy::Interleave, integers) }
+    }
+
+    pub fn can_give_all(&self) -> bool {
+        matches!(&self.frontier, Frontier::Interleaved(tree) if Cargo::can_take_all(tree))
+    }
+
+    /// Packs one in every `step` of the open paths, which are then no longer this search's.
+    pub fn give_away(&mut self, step: usize) -> Option<Cargo> {
+        let Frontier::Interleaved(tree) = &mut self.frontier else { return None };
+        let cargo = Cargo::take_from(tree, step);
+        self.open_paths -= cargo.paths();
+        Some(cargo)
+    }
+
+    fn with_frontier(
+        engine: &Engine,
+        frontier: Frontier,
+        open_paths: u64,
+        strategy: Strategy,
+        integers: Integers,
+    ) -> Self {
         let (walker, aside) = (Walker::new(engine, integers), Aside::default());
         Self {
             walker,
             undecided: None,
-            open_paths: 1,
+            open_paths,
             strategy,
             frontier,
             aside,
             spent: 0,
+            shares_from: u64::MAX,
             held: Vec::new(),
             released: VecDeque::new(),
         }
@@ -78,7 +110,9 @@ impl Driver {
         loop {
             if let Some(answer) = self.released.pop_front() {
                 return Progress::Answer(answer);
-            } else if context.engine.meter.fuel.get() >= context.until {
+            } else if context.engine.meter.fuel.get() >= context.until
+                || (self.spent >= self.shares_from.max(HOLD) && self.open_paths > 1)
+            {
                 return Progress::Paused;
             }
             let end = self.try_next(context, wanted);
@@ -93,12 +127,14 @@ impl Driver {
         }
     }
 
+    /// Makes an answer that could not be used the next one again.
+    pub fn take_back(&mut self, answer: Answer) {
+        self.released.push_front(answer);
+    }
+
     fn release(&mut self) {
         for (answer, branch) in self.held.drain(..) {
-            for ancestor in branch.lineage().take_while(|ancestor| ancestor.status.get() != Status::Answered) {
-                ancestor.status.set(Status::Answered);
-                ancestor.side.take();
-            }
+            branch.end_regions();
             self.released.push_back(answer);
         }
         // A region is replaced only if it has no answer that is released or held, so holding is over for good.
@@ -121,6 +157,7 @@ impl Driver {
         let policy = if self.strategy == Strategy::BreadthFirst { Policy::Fair(1) } else { Policy::Leftmost };
         let before = context.engine.meter.fuel.get();
         let (outcome, fuel) = self.walker.visit(context, &branch, policy);
+        let replayed = context.engine.meter.fuel.get() - before - fuel;
         let fuel = if self.walker.machine.state.agenda.has_ready() { fuel * LOOP_PENALTY } else { fuel };
         let with_replays = context.engine.meter.fuel.get() - before;
         let fork = match outcome {
@@ -157,6 +194,7 @@ impl Driver {
                     (None, [_]) if self.walker.machine.state.agenda.parked().nth(1).is_some() => with_replays / 4,
                     _ => 0,
                 };
+                tree.lend(replayed);
                 tree.split(&branch, fork, fuel);
                 self.keep_side_search_up(context, worth, wanted);
             }
@@ -169,7 +207,7 @@ impl Driver {
         let Some(region) = self.walker.region() else { return };
         if let Some(side) = self.aside.keep_up(context, region, fuel, (wanted, self.walker.integers)) {
             context.engine.observer().inspect(|observer| observer.replaced(region));
-            self.replace(&region.clone(), *side);
+            self.replace(&region.clone(), side);
         }
     }
 

@@ -22,50 +22,82 @@ const ENOUGH: f64 = STEP_FUEL as f64;
 
 /// A fork hands out fuel in slices that grow with what it has spent. Each slice means a walk over its subtree, so
 /// growing slices keep the replays to about one a step.
-const SMALLEST_SLICE: f64 = 8.0 * ENOUGH;
-const GROWTH: f64 = 0.5;
+const SMALLEST_SLICE: f64 = 32.0 * ENOUGH;
+const GROWTH: f64 = 0.625;
 
-struct Node {
+struct Node<Leaf> {
     parent: NodeId,
     /// Zero for an arm of the parent's own fork, and one more for each promotion.
     stage: u32,
+    /// For a promoted entry, the fuel that its path takes to get there.
+    cost: u64,
     credit: f64,
-    kind: Kind,
+    /// Credit that it was given in advance, which comes out of its next shares.
+    loan: f64,
+    kind: Kind<Leaf>,
 }
 
-enum Kind {
-    Leaf(Rc<Branch>),
+enum Kind<Leaf> {
+    Leaf(Leaf),
     Fork(Junction),
     Done,
 }
 
+#[derive(Clone)]
 struct Junction {
     /// The number of steps on the path that forked.
     depth: u32,
     in_order: bool,
     spent: f64,
-    /// Highest stage first, then oldest first.
+    /// Highest stage first, then cheapest first. To rank by age would make the order of arms matter a hundredfold.
     entries: SmallVec<[NodeId; 4]>,
 }
 
-pub struct Tree {
-    nodes: Vec<Node>,
+pub struct Tree<Leaf> {
+    nodes: Vec<Node<Leaf>>,
     spare: Vec<NodeId>,
     /// The nodes with fuel to spend. Each fork is below its entries, so that it can tidy up after them.
     work: Vec<NodeId>,
 }
 
-impl Tree {
+impl<Leaf> Tree<Leaf> {
+    pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {
+        self.nodes.iter().filter_map(|node| if let Kind::Leaf(leaf) = &node.kind { Some(leaf) } else { None })
+    }
+
+    /// Moves the leaves that `take` accepts to a tree of the same shape. It is shown them in order of rank.
+    pub fn split_off<Taken>(&mut self, mut take: impl FnMut(&Leaf) -> Option<Taken>) -> Tree<Taken> {
+        let copy = |node: &Node<Leaf>| {
+            let kind = if let Kind::Fork(junction) = &node.kind { Kind::Fork(junction.clone()) } else { Kind::Done };
+            Node { parent: node.parent, stage: node.stage, cost: node.cost, credit: node.credit, loan: node.loan, kind }
+        };
+        let mut nodes: Vec<Node<Taken>> = self.nodes.iter().map(copy).collect();
+        let mut pending = vec![ROOT];
+        while let Some(id) = pending.pop() {
+            let kind = &mut self.nodes[id as usize].kind;
+            match kind {
+                Kind::Fork(junction) => pending.extend(junction.entries.iter().rev()),
+                Kind::Leaf(leaf) if let Some(taken) = take(leaf) => {
+                    (nodes[id as usize].kind, *kind) = (Kind::Leaf(taken), Kind::Done)
+                }
+                _ => {}
+            }
+        }
+        Tree { nodes, spare: self.spare.clone(), work: self.work.clone() }
+    }
+}
+
+impl Tree<Rc<Branch>> {
     pub fn new() -> Self {
         let root = Kind::Fork(Junction { depth: 0, in_order: false, spent: 0.0, entries: SmallVec::new() });
         Self {
-            nodes: vec![Node { parent: ROOT, stage: 0, credit: 0.0, kind: root }],
+            nodes: vec![Node { parent: ROOT, stage: 0, cost: 0, credit: 0.0, loan: 0.0, kind: root }],
             spare: Vec::new(),
             work: Vec::new(),
         }
     }
 
-    fn node(&mut self, id: NodeId) -> &mut Node {
+    fn node(&mut self, id: NodeId) -> &mut Node<Rc<Branch>> {
         &mut self.nodes[id as usize]
     }
 
@@ -74,7 +106,7 @@ impl Tree {
         junction
     }
 
-    fn insert(&mut self, node: Node) -> NodeId {
+    fn insert(&mut self, node: Node<Rc<Branch>>) -> NodeId {
         let id = self.spare.pop().unwrap_or(self.nodes.len() as NodeId);
         match self.nodes.get_mut(id as usize) {
             Some(spare) => *spare = node,
@@ -85,7 +117,8 @@ impl Tree {
 
     /// Adds a path beside all the others.
     pub fn adopt(&mut self, branch: Rc<Branch>) {
-        let leaf = self.insert(Node { parent: ROOT, stage: 0, credit: 0.0, kind: Kind::Leaf(branch) });
+        let leaf =
+            self.insert(Node { parent: ROOT, stage: 0, cost: 0, credit: 0.0, loan: 0.0, kind: Kind::Leaf(branch) });
         self.junction(ROOT).entries.push(leaf);
     }
 
@@ -116,7 +149,7 @@ impl Tree {
             let node = &self.nodes[entry as usize];
             let is_done = matches!(node.kind, Kind::Done);
             if is_done {
-                refund += node.credit;
+                refund += node.credit - node.loan;
                 self.spare.push(entry);
             }
             !is_done
@@ -151,7 +184,9 @@ impl Tree {
         let total: f64 = (0..entries.len().min(promoted + 1)).map(of_rank).sum();
         for (rank, &entry) in entries.iter().enumerate().rev() {
             let node = &mut self.nodes[entry as usize];
-            node.credit += fuel / total * if rank < promoted { of_rank(rank) } else { of_rank(promoted) / arms };
+            let share = fuel / total * if rank < promoted { of_rank(rank) } else { of_rank(promoted) / arms };
+            let repaid = share.min(node.loan);
+            (node.credit, node.loan) = (node.credit + share - repaid, node.loan - repaid);
             if node.credit >= ENOUGH {
                 self.work.push(entry);
             }
@@ -160,6 +195,8 @@ impl Tree {
 
     /// Puts a fork's last entry in its place.
     fn collapse(&mut self, id: NodeId, only: NodeId) {
+        let loan = self.node(only).loan;
+        self.node(id).loan += loan;
         let (credit, kind) = (self.node(only).credit, std::mem::replace(&mut self.node(only).kind, Kind::Done));
         self.spare.push(only);
         if let Kind::Fork(junction) = &kind {
@@ -167,6 +204,14 @@ impl Tree {
         }
         let node = self.node(id);
         (node.credit, node.kind) = (node.credit + credit, kind);
+    }
+
+    /// Lends the current leaf fuel to match what it cost to get to it, so that a far path takes fewer and longer turns.
+    pub fn lend(&mut self, replayed: u64) {
+        let leaf = self.charge_leaf(0);
+        let node = self.node(leaf);
+        let loan = (replayed as f64 - node.credit).max(0.0);
+        (node.credit, node.loan) = (node.credit + loan, node.loan + loan);
     }
 
     fn charge_leaf(&mut self, fuel: u64) -> NodeId {
@@ -189,15 +234,17 @@ impl Tree {
         if children.len() == 1 {
             return self.node(leaf).kind = children.next().map_or(Kind::Done, Kind::Leaf);
         }
-        let id = home.and_then(|home| self.promote(leaf, home)).unwrap_or(leaf);
+        let id = home.and_then(|home| self.promote(leaf, home, branch.cost.get())).unwrap_or(leaf);
         let entries = children
-            .map(|child| self.insert(Node { parent: id, stage: 0, credit: 0.0, kind: Kind::Leaf(child) }))
+            .map(|child| {
+                self.insert(Node { parent: id, stage: 0, cost: 0, credit: 0.0, loan: 0.0, kind: Kind::Leaf(child) })
+            })
             .collect();
         self.node(id).kind = Kind::Fork(Junction { depth: branch.depth + 1, in_order, spent: 0.0, entries });
     }
 
     /// Moves a leaf under the outermost fork above it that is at least as deep as `home`, and returns its new node.
-    fn promote(&mut self, leaf: NodeId, home: u32) -> Option<NodeId> {
+    fn promote(&mut self, leaf: NodeId, home: u32, cost: u64) -> Option<NodeId> {
         let (mut entry, mut through) = (leaf, None);
         while let parent @ 1.. = self.node(entry).parent
             && matches!(self.junction(parent), Junction { depth, in_order: false, .. } if *depth >= home)
@@ -206,11 +253,17 @@ impl Tree {
             entry = parent;
         }
         let stage = self.node(through?).stage + 1;
-        let credit = std::mem::take(&mut self.node(leaf).credit);
+        let (credit, loan) = (std::mem::take(&mut self.node(leaf).credit), std::mem::take(&mut self.node(leaf).loan));
         self.node(leaf).kind = Kind::Done;
-        let promoted = self.insert(Node { parent: entry, stage, credit, kind: Kind::Done });
+        let promoted = self.insert(Node { parent: entry, stage, cost, credit, loan, kind: Kind::Done });
         let mut entries = std::mem::take(&mut self.junction(entry).entries);
-        entries.insert(entries.partition_point(|&other| self.nodes[other as usize].stage >= stage), promoted);
+        entries.insert(
+            entries.partition_point(|&other| {
+                let other = &self.nodes[other as usize];
+                (other.stage, cost) >= (stage, other.cost)
+            }),
+            promoted,
+        );
         self.junction(entry).entries = entries;
         self.work.push(promoted);
         Some(promoted)

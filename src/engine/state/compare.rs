@@ -140,20 +140,19 @@ impl State {
         if a.is_atom() {
             return self.keep_atom_out(&a, whole);
         }
+        // The unknowns are watched first, because a disequality can leave one a single constructor, and so bind it.
+        let mut others = Vec::new();
         for part in self.parts_of(whole) {
-            match self.resolve(&part).var() {
-                Some(root)
-                    if self.store.facts(root).kinds.meets(Kinds::OTHER)
-                        && !self.resolve(&a).is(self.resolve(&part)) =>
-                {
+            match part.var().filter(|&root| self.store.facts(root).kinds.meets(Kinds::OTHER) && !a.is(&part)) {
+                Some(root) => {
                     let goal = self.agenda.constrain(Task::KeepOut, self.origin, [a.clone(), part]);
                     self.watch(root, goal);
                     self.watch_value(&a, goal);
                 }
-                _ => self.differ(&a, &part)?,
+                None => others.push(part),
             }
         }
-        Ok(())
+        others.iter().try_for_each(|part| self.differ(&a, part))
     }
 
     /// Whether `a` is absent from `whole`, if that is settled.

@@ -126,6 +126,9 @@ impl State {
     }
 
     pub(super) fn keep_atom_out(&mut self, atom: &Value, whole: &Value) -> Step {
+        if let Some(root) = self.resolve(whole).var() {
+            return self.keep_atom_from_unknown(atom, root);
+        }
         let mut open: SmallVec<[Var; 8]> = SmallVec::new();
         let found = self.walk(std::slice::from_ref(whole), |part| match part.var() {
             Some(root) => {
@@ -231,6 +234,7 @@ impl State {
             (None, _) => self.fail(|| Cause::WrongType(Value::unknown(root))),
             (Some(only), None) => {
                 self.spend(1)?;
+                self.forced_heads += 1;
                 crate::syntax::deep(|| self.give_head(root, &Value::atom(only.ctor), only.fields.len()))
             }
             _ => Ok(()),

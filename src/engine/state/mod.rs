@@ -83,6 +83,8 @@ pub struct State {
     pub explains: bool,
     /// Whether any unknown has been given a declared type.
     pub has_types: bool,
+    /// How often an unknown has taken its last constructor.
+    pub forced_heads: u64,
     int_vars: Vec<IntVar>,
 }
 
@@ -108,6 +110,7 @@ impl State {
             cause: Cause::Unstated,
             explains,
             has_types: false,
+            forced_heads: 0,
             int_vars: Vec::new(),
         }
     }

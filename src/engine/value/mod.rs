@@ -4,12 +4,14 @@
 //! words that are not cells are equal exactly when their bits are.
 
 mod cell;
+mod parcel;
 
 use std::marker::PhantomData;
 
 use num_bigint::BigInt;
 
 use self::cell::{Boxed, CellRef};
+pub use self::parcel::Parcel;
 use crate::core::{CtorId, FunctionId, Literal};
 use crate::solver::Int;
 

@@ -1,0 +1,141 @@
+//! Open paths, packed for another thread.
+//!
+//! A path is only its choices, and goals are numbered alike on any engine for the same program. So the other thread
+//! rebuilds a path as this one would, by taking its steps.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::branch::{Branch, Status};
+use super::tree::Tree;
+use crate::engine::answer::Answer;
+use crate::engine::machine::{Choice, Finding, Start};
+use crate::engine::state::{Filling, GoalId};
+use crate::engine::value::{Parcel, Var};
+use crate::solver::Decision;
+
+/// A scheduling tree, so that the paths keep their shares, with each leaf as a position among the branches.
+pub struct Cargo {
+    /// Each after its parent: the parent's position, the choice, and the fuel that it took to get there.
+    branches: Vec<(Option<usize>, Packed, u64)>,
+    tree: Tree<usize>,
+}
+
+/// A `Choice`, with nothing in it that belongs to a thread.
+enum Packed {
+    Start,
+    Arm(GoalId, u32),
+    Truth(GoalId, bool),
+    Head(Option<GoalId>, Var, Parcel, Option<u32>),
+    Integer(Box<Decision>),
+    Cut(GoalId, u32),
+    Fill(GoalId, Filling, Option<(Var, Parcel, u32)>),
+    Proceed(GoalId),
+    Unfinished(GoalId),
+    Found(GoalId, Vec<(Vec<Parcel>, u32)>),
+}
+
+impl Packed {
+    /// None for what an inner search found, if that has constraints: they name types by this engine's numbers.
+    fn of(choice: &Choice) -> Option<Self> {
+        Some(match choice {
+            Choice::Start(_) => Self::Start,
+            Choice::Arm(goal, row) => Self::Arm(*goal, *row),
+            Choice::Truth(goal, truth) => Self::Truth(*goal, *truth),
+            Choice::Head { asked_by, unknown, head, arity } => {
+                Self::Head(*asked_by, *unknown, Parcel::of(head), *arity)
+            }
+            Choice::Integer(decision) => Self::Integer(decision.clone()),
+            Choice::Cut(goal, bytes) => Self::Cut(*goal, *bytes),
+            Choice::Fill(goal, filling, head) => Self::Fill(
+                *goal,
+                *filling,
+                head.as_deref().map(|(unknown, head, arity)| (*unknown, Parcel::of(head), *arity)),
+            ),
+            Choice::Proceed(goal) => Self::Proceed(*goal),
+            Choice::Found(goal, Finding::Unfinished) => Self::Unfinished(*goal),
+            Choice::Found(goal, Finding::Answers(answers))
+                if answers.iter().all(|answer| answer.constraints.is_empty()) =>
+            {
+                let pack = |answer: &Answer| (answer.values.iter().map(Parcel::of).collect(), answer.unknowns);
+                Self::Found(*goal, answers.iter().map(pack).collect())
+            }
+            Choice::Found(..) => return None,
+        })
+    }
+
+    fn open(self, start: &Rc<Start>) -> Choice {
+        match self {
+            Self::Start => Choice::Start(start.clone()),
+            Self::Arm(goal, row) => Choice::Arm(goal, row),
+            Self::Truth(goal, truth) => Choice::Truth(goal, truth),
+            Self::Head(asked_by, unknown, head, arity) => Choice::Head { asked_by, unknown, head: head.open(), arity },
+            Self::Integer(decision) => Choice::Integer(decision),
+            Self::Cut(goal, bytes) => Choice::Cut(goal, bytes),
+            Self::Fill(goal, filling, head) => {
+                Choice::Fill(goal, filling, head.map(|(unknown, head, arity)| Box::new((unknown, head.open(), arity))))
+            }
+            Self::Proceed(goal) => Choice::Proceed(goal),
+            Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished),
+            Self::Found(goal, answers) => {
+                let open = |(values, unknowns): (Vec<Parcel>, u32)| Answer {
+                    values: values.iter().map(Parcel::open).collect(),
+                    unknowns,
+                    constraints: Vec::new(),
+                };
+                Choice::Found(goal, Finding::Answers(answers.into_iter().map(open).collect()))
+            }
+        }
+    }
+}
+
+impl Cargo {
+    /// Takes one in every `step` of a tree's paths, as far as they can be packed.
+    ///
+    /// A side search would find the answers of the paths that have left its region, so no region spans them any more.
+    pub fn take_from(tree: &mut Tree<Rc<Branch>>, step: usize) -> Self {
+        let (mut branches, mut positions) = (Vec::new(), FxHashMap::<*const Branch, usize>::default());
+        let mut leaves = 0;
+        let mut pack = |leaf: &Rc<Branch>| {
+            leaves += 1;
+            let missing: Vec<_> =
+                leaf.lineage().take_while(|branch| !positions.contains_key(&Rc::as_ptr(branch))).collect();
+            if leaves % step != 0 || missing.iter().any(|branch| branch.status.get() == Status::Replaced) {
+                return None;
+            }
+            for branch in missing.into_iter().rev() {
+                let parent = branch.parent.as_ref().map(|parent| positions[&Rc::as_ptr(parent)]);
+                branches.push((parent, Packed::of(&branch.choice)?, branch.cost.get()));
+                positions.insert(Rc::as_ptr(branch), branches.len() - 1);
+            }
+            leaf.parent.iter().for_each(Branch::end_regions);
+            Some(branches.len() - 1)
+        };
+        let tree = tree.split_off(&mut pack);
+        Self { branches, tree }
+    }
+
+    pub fn can_take_all(tree: &Tree<Rc<Branch>>) -> bool {
+        let mut seen = FxHashSet::default();
+        tree.leaves().all(|leaf| {
+            let mut unseen = leaf.lineage().take_while(|branch| seen.insert(Rc::as_ptr(branch)));
+            unseen.all(|branch| Packed::of(&branch.choice).is_some())
+        })
+    }
+
+    pub fn paths(&self) -> u64 {
+        self.tree.leaves().count() as u64
+    }
+
+    pub fn unpack(mut self, start: &Rc<Start>) -> Tree<Rc<Branch>> {
+        let mut branches: Vec<Rc<Branch>> = Vec::new();
+        for (parent, choice, cost) in self.branches {
+            let branch = Branch::new(parent.map(|parent| &branches[parent]), choice.open(start));
+            branch.cost.set(cost);
+            branch.parent.iter().for_each(Branch::end_regions);
+            branches.push(branch);
+        }
+        self.tree.split_off(|&position| Some(branches[position].clone()))
+    }
+}

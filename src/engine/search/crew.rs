@@ -1,0 +1,229 @@
+//! One search on several threads. Each has an engine of its own, and gives half its paths to one that runs out.
+//!
+//! Invariant: a path is with one thread, or in the pool. The search has finished only when every thread waits on an
+//! empty pool, and each sends its answers before it waits.
+
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::cargo::Cargo;
+use super::driver::{Driver, Progress};
+use super::{Context, InnerSearches, Prepared};
+use crate::core::Query;
+use crate::engine::meter::add;
+use crate::engine::{AnswerText, Engine, Integers, Limits, Stats, StopReason, Strategy, Troubles, Undecided};
+
+/// A thread looks up from its search after this much fuel, which is about a millisecond's worth.
+const SLICE: u64 = 8192;
+
+/// Threads run this many reports ahead of the reader.
+const BACKLOG: usize = 1024;
+
+const STACK_BYTES: usize = 8 << 20;
+
+enum Report {
+    Answer(AnswerText),
+    Debug(String),
+    Work(Stats, Troubles),
+    Undecided(Undecided),
+    Finished,
+}
+
+#[derive(Default)]
+struct Pool {
+    loads: Vec<Cargo>,
+    busy: usize,
+    is_over: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    pool: Mutex<Pool>,
+    changed: Condvar,
+    /// Set while nobody wants answers. It interrupts a thread as Ctrl-C would.
+    is_paused: Arc<AtomicBool>,
+}
+
+impl Shared {
+    fn pool(&self) -> MutexGuard<'_, Pool> {
+        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Pool)) {
+        change(&mut self.pool());
+        self.changed.notify_all();
+    }
+
+    /// None once the search is over.
+    fn wait_until(&self, is_ready: impl Fn(&Pool) -> bool) -> Option<MutexGuard<'_, Pool>> {
+        self.changed.wait_while(self.pool(), |pool| !pool.is_over && !is_ready(pool)).ok().filter(|pool| !pool.is_over)
+    }
+}
+
+pub struct Crew {
+    shared: Arc<Shared>,
+    reports: Option<Receiver<Report>>,
+    threads: Vec<JoinHandle<()>>,
+    pub undecided: Option<Undecided>,
+    is_finished: bool,
+}
+
+/// What each thread is told.
+#[derive(Clone)]
+pub struct Brief {
+    pub query: Query,
+    pub names: Vec<String>,
+    pub integers: Integers,
+    pub threads: usize,
+}
+
+impl Crew {
+    /// None if the system gives no thread.
+    pub fn hire(engine: &Engine, brief: &Brief) -> Option<Self> {
+        let (shared, (sender, reports)) = (Arc::<Shared>::default(), sync_channel(BACKLOG));
+        let make_engine = Arc::new(engine.copier());
+        let spawn = |_| {
+            let (make_engine, worker) =
+                (make_engine.clone(), Worker { shared: shared.clone(), sender: sender.clone(), brief: brief.clone() });
+            thread::Builder::new().stack_size(STACK_BYTES).spawn(move || _ = worker.run(make_engine())).ok()
+        };
+        let threads: Vec<_> = (0..brief.threads).map_while(spawn).collect();
+        (!threads.is_empty()).then_some(Self {
+            shared,
+            reports: Some(reports),
+            threads,
+            undecided: None,
+            is_finished: false,
+        })
+    }
+
+    pub fn give(&self, cargo: Cargo) {
+        self.shared.update(|pool| pool.loads.push(cargo));
+    }
+
+    /// The next answer of any thread, or None if all have finished. The engine's meter has the limits.
+    pub fn next(&mut self, engine: &Engine, troubles: &mut Troubles) -> Result<Option<AnswerText>, StopReason> {
+        if self.shared.is_paused.load(Relaxed) {
+            self.shared.update(|_| self.shared.is_paused.store(false, Relaxed));
+        }
+        let meter = &engine.meter;
+        while let Some(reports) = self.reports.as_ref().filter(|_| !self.is_finished) {
+            if meter.must_stop() || meter.must_stop_now() {
+                self.pause();
+                return Err(meter.reason());
+            }
+            match reports.recv_timeout(Duration::from_millis(10)) {
+                Ok(Report::Answer(answer)) => return Ok(Some(answer)),
+                Ok(Report::Debug(text)) => engine.debug_sink.iter().for_each(|sink| sink(&text)),
+                Ok(Report::Work(work, met)) => {
+                    [(&meter.calls, work.calls), (&meter.forks, work.forks), (&meter.replays, work.replays)]
+                        .into_iter()
+                        .for_each(|(counter, amount)| add(counter, amount));
+                    troubles.first_fault = troubles.first_fault.take().or(met.first_fault);
+                    troubles.first_error = troubles.first_error.take().or(met.first_error);
+                }
+                Ok(Report::Undecided(why)) => drop(self.undecided.get_or_insert(why)),
+                Ok(Report::Finished) => self.is_finished = true,
+                Err(RecvTimeoutError::Timeout) if !self.threads.iter().any(JoinHandle::is_finished) => {}
+                Err(_) => {
+                    return Err(StopReason::Undecided(Undecided {
+                        reason: "a thread of the search failed".to_owned(),
+                        span: None,
+                    }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn pause(&self) {
+        self.shared.is_paused.store(true, Relaxed);
+    }
+}
+
+impl Drop for Crew {
+    fn drop(&mut self) {
+        self.pause();
+        self.shared.update(|pool| pool.is_over = true);
+        self.reports = None;
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+struct Worker {
+    shared: Arc<Shared>,
+    sender: SyncSender<Report>,
+    brief: Brief,
+}
+
+impl Worker {
+    /// Returns when the search is over.
+    fn run(&self, mut engine: Engine) -> Option<()> {
+        let sender = self.sender.clone();
+        engine.on_debug(Box::new(move |text| drop(sender.send(Report::Debug(text.to_owned())))));
+        let start = Rc::new(Prepared::new(&engine, &self.brief.query, &[]).start(Vec::new()));
+        let (mut inner, mut troubles) = (InnerSearches::default(), Troubles::default());
+        let mut context = Context {
+            engine: &engine,
+            inner: &mut inner,
+            troubles: &mut troubles,
+            strategy: Strategy::Interleave,
+            integers: self.brief.integers,
+            nesting: 0,
+            until: 0,
+        };
+        let mut wait = SLICE;
+        loop {
+            let mut pool = self.shared.wait_until(|pool| !pool.loads.is_empty())?;
+            let cargo = pool.loads.pop()?;
+            pool.busy += 1;
+            drop(pool);
+            let mut driver = Driver::with_cargo(&engine, cargo, &start, self.brief.integers);
+            self.search(&mut context, &mut driver, &mut wait)?;
+            if let Some(why) = driver.undecided.take() {
+                self.sender.send(Report::Undecided(why)).ok()?;
+            }
+            let mut pool = self.shared.pool();
+            pool.busy -= 1;
+            if pool.busy == 0 && pool.loads.is_empty() {
+                drop(pool);
+                self.sender.send(Report::Finished).ok()?;
+            }
+        }
+    }
+
+    /// `wait` is the fuel between two gifts of paths. A gift ends side searches, so it grows, and they get to finish.
+    fn search(&self, context: &mut Context<'_>, driver: &mut Driver, wait: &mut u64) -> Option<()> {
+        let (engine, meter) = (context.engine, &context.engine.meter);
+        let limits = Limits { interrupt: Some(self.shared.is_paused.clone()), ..Limits::default() };
+        let mut next_gift = meter.fuel.get();
+        loop {
+            meter.begin(&limits, &Stats::default());
+            context.until = meter.fuel.get() + SLICE;
+            let progress = loop {
+                match driver.advance(context, u64::MAX) {
+                    Progress::Answer(answer) => {
+                        self.sender.send(Report::Answer(answer.text(engine, &self.brief.names))).ok()?
+                    }
+                    progress => break progress,
+                }
+            };
+            self.sender.send(Report::Work(meter.done(), context.troubles.clone())).ok()?;
+            if matches!(progress, Progress::Finished) {
+                return Some(());
+            }
+            let pool = self.shared.wait_until(|_| !self.shared.is_paused.load(Relaxed))?;
+            let is_wanted = pool.busy + pool.loads.len() < self.brief.threads;
+            drop(pool);
+            if is_wanted && meter.fuel.get() >= next_gift && driver.open_paths > 1 {
+                *wait += *wait / 16;
+                next_gift = meter.fuel.get() + *wait;
+                driver.give_away(2).into_iter().for_each(|cargo| self.shared.update(|pool| pool.loads.push(cargo)));
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! A query in progress: its count, its limits, and why it ended.
+
+use std::time::Instant;
+
+use super::crew::{Brief, Crew};
+use super::driver::{Driver, Progress};
+use super::{Context, InnerSearches, Prepared};
+use crate::core::{ExprId, Query, QueryForm};
+use crate::engine::machine::{Machine, Start};
+use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopReason, Strategy, Troubles};
+
+/// A search is shared among threads once it has had this much fuel, so a short one pays nothing for them.
+const FUEL_BEFORE_SHARING: u64 = 200_000;
+
+/// It borrows nothing, so it can be left and taken up again while the program grows.
+pub struct Search {
+    driver: Driver,
+    /// What threads would be told, if the search is to be shared, and the threads once it is.
+    brief: Option<Brief>,
+    crew: Option<Crew>,
+    pub(in crate::engine) inner: InnerSearches,
+    /// The names of the reported unknowns.
+    names: Vec<String>,
+    wanted: u64,
+    /// The expression whose results are asked for, until it has had one.
+    pub(in crate::engine) without_result: Option<ExprId>,
+    /// The limits are what is left of them.
+    pub(in crate::engine) settings: Settings,
+    troubles: Troubles,
+    stats: Stats,
+}
+
+impl Search {
+    /// No count means all.
+    pub fn new(engine: &Engine, query: &Query, count: Option<u64>, settings: &Settings) -> Self {
+        let mut search = Self::from_start(engine, Prepared::new(engine, query, &[]).start(Vec::new()), count, settings);
+        search.names = query.reported.iter().map(|&local| engine.program()[local].name.clone()).collect();
+        search.without_result = (query.form == QueryForm::Results).then_some(query.body);
+        let Settings { threads, integers, strategy, .. } = *settings;
+        if threads > 1 && strategy == Strategy::Interleave && engine.observer().is_none() {
+            search.brief = Some(Brief { query: query.clone(), names: search.names.clone(), integers, threads });
+        }
+        search
+    }
+
+    pub fn from_start(engine: &Engine, start: Start, count: Option<u64>, settings: &Settings) -> Self {
+        Self {
+            driver: Driver::new(engine, start, settings.strategy, settings.integers),
+            brief: None,
+            crew: None,
+            inner: InnerSearches::default(),
+            names: Vec::new(),
+            wanted: count.unwrap_or(u64::MAX),
+            without_result: None,
+            settings: settings.clone(),
+            troubles: Troubles::default(),
+            stats: Stats::default(),
+        }
+    }
+
+    /// Searches on to the next answer. Limits count the time and the steps of all calls since `new` or `resume`.
+    pub fn next(&mut self, engine: &Engine) -> Result<AnswerText, StopReason> {
+        if self.brief.is_some() {
+            self.driver.shares_from = FUEL_BEFORE_SHARING;
+        }
+        loop {
+            if self.crew.is_some()
+                && self.wanted > 0
+                && let Some(answer) = self.next_of_crew(engine)?
+            {
+                return Ok(answer);
+            }
+            let Some(next) = self.next_alone(engine) else {
+                self.share(engine);
+                continue;
+            };
+            let answer = next?;
+            return self.measured(engine, |search| answer.text_within_limits(engine, &search.names)).ok_or_else(|| {
+                self.wanted += 1;
+                self.driver.take_back(answer);
+                engine.meter.reason()
+            });
+        }
+    }
+
+    /// `next`, as values. The search is never shared among threads.
+    pub fn next_answer(&mut self, engine: &Engine) -> Result<Answer, StopReason> {
+        self.next_alone(engine).expect("only `next` lets a search pause")
+    }
+
+    /// None if it is time to share the search.
+    fn next_alone(&mut self, engine: &Engine) -> Option<Result<Answer, StopReason>> {
+        let next = if self.wanted == 0 { Err(StopReason::CountReached) } else { self.advance(engine, u64::MAX)? };
+        match (&next, self.without_result) {
+            (Ok(_), _) => self.without_result = None,
+            (Err(StopReason::Exhausted), Some(expr)) if !self.is_plain() => self.find_first_error(engine, expr),
+            _ => {}
+        }
+        Some(next)
+    }
+
+    /// Hands the open paths to threads. If some cannot be packed, all stay, or those could wait for ever.
+    fn share(&mut self, engine: &Engine) {
+        self.driver.shares_from = u64::MAX;
+        let Some(crew) =
+            self.brief.take().filter(|_| self.driver.can_give_all()).and_then(|brief| Crew::hire(engine, &brief))
+        else {
+            return;
+        };
+        self.driver.give_away(1).into_iter().for_each(|cargo| crew.give(cargo));
+        self.crew = Some(crew);
+    }
+
+    fn next_of_crew(&mut self, engine: &Engine) -> Result<Option<AnswerText>, StopReason> {
+        let next = self.measured(engine, |search| {
+            search.crew.as_mut().map_or(Ok(None), |crew| crew.next(engine, &mut search.troubles))
+        })?;
+        if next.is_some() {
+            (self.wanted, self.without_result) = (self.wanted - 1, None);
+            self.crew.iter().filter(|_| self.wanted == 0).for_each(Crew::pause);
+        } else {
+            self.driver.undecided =
+                self.driver.undecided.take().or(self.crew.take().and_then(|mut crew| crew.undecided.take()));
+        }
+        Ok(next)
+    }
+
+    /// Look-ahead drops an arm that raises, and parked code raises out of turn. So when an expression has no result,
+    /// it is run once more in order, for about as long, to tell the user the error that plain evaluation would.
+    fn find_first_error(&mut self, engine: &Engine, expr: ExprId) {
+        self.without_result = None;
+        let settings = self.settings.with_at_most(2 * self.stats.steps() + 1000);
+        let mut in_order = engine.search_in(engine.in_order_block(expr), 1, &settings);
+        in_order.inner = std::mem::take(&mut self.inner);
+        let _ = in_order.next_answer(engine);
+        self.troubles.first_error = in_order.troubles.first_error.or(self.troubles.first_error.take());
+        self.troubles.first_fault = self.troubles.first_fault.take().or(in_order.troubles.first_fault);
+    }
+
+    /// Whether the first step made no unknown and left nothing to do.
+    fn is_plain(&self) -> bool {
+        let state = &self.machine().state;
+        state.store.count() == 0 && state.agenda.parked().next().is_none()
+    }
+
+    /// Takes the first step alone. Returns its outcome if it made no unknown, since there is then no other.
+    pub(in crate::engine) fn evaluate_plainly(&mut self, engine: &Engine) -> Option<Result<Answer, StopReason>> {
+        let first = self.advance(engine, engine.meter.fuel.get() + 1);
+        self.is_plain().then(|| first.unwrap_or_else(|| Err(self.end())))
+    }
+
+    fn end(&self) -> StopReason {
+        self.driver.undecided.clone().map_or(StopReason::Exhausted, StopReason::Undecided)
+    }
+
+    /// Does `work` under the limits that are left, and takes its time and its steps from them.
+    fn measured<T>(&mut self, engine: &Engine, work: impl FnOnce(&mut Self) -> T) -> T {
+        let started = self.settings.limits.timeout.map(|_| Instant::now());
+        engine.meter.begin(&self.settings.limits, &self.stats);
+        let result = work(self);
+        self.stats = engine.meter.done();
+        let limits = &mut self.settings.limits;
+        limits.max_steps = limits.max_steps.map(|_| engine.meter.steps_left());
+        limits.timeout =
+            limits.timeout.zip(started).map(|(timeout, started)| timeout.saturating_sub(started.elapsed()));
+        result
+    }
+
+    /// None if the search has paused.
+    fn advance(&mut self, engine: &Engine, until: u64) -> Option<Result<Answer, StopReason>> {
+        let progress = self.measured(engine, |Self { driver, inner, troubles, settings, wanted, .. }| {
+            let Settings { strategy, integers, .. } = *settings;
+            driver.advance(&mut Context { engine, inner, troubles, strategy, integers, nesting: 0, until }, *wanted)
+        });
+        Some(match progress {
+            Progress::Answer(answer) => {
+                self.wanted -= 1;
+                Ok(answer)
+            }
+            Progress::Paused => return None,
+            Progress::Halted => Err(engine.meter.reason()),
+            Progress::Finished => Err(self.end()),
+        })
+    }
+
+    /// Lets a search that reached its count or a limit, or was interrupted, go on to `count` more answers.
+    pub fn resume(&mut self, count: Option<u64>, limits: &Limits) {
+        (self.wanted, self.settings.limits) = (count.unwrap_or(u64::MAX), limits.clone());
+    }
+
+    pub fn troubles(&self) -> &Troubles {
+        &self.troubles
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
+    /// The machine, on the path that was tried last.
+    pub fn machine(&self) -> &Machine {
+        &self.driver.walker.machine
+    }
+}

@@ -1,0 +1,64 @@
+//! A search that is shared among threads gives the answers of one that is not.
+
+use relish::{Limits, Session, Settings, Source};
+
+use crate::support::{check_with, run, run_with};
+
+fn on_threads(threads: usize) -> Settings {
+    Settings { threads, ..Settings::default() }
+}
+
+/// The searches here are long enough to be shared: `busy` sees to that.
+const LIBRARY: &str = r#"
+letrec busy n = n == 0 || busy (n - 1)
+letrec bits n xs = if n == 0 then xs == [] else exists b rest. xs == b :: rest && either b == 0 | b == 1 end && bits (n - 1) rest
+letrec after xs = match xs with | [] -> busy 200 | x :: rest -> match x with | 0 -> after rest | 1 -> after rest end end
+let names = ["a long name that is no single word", 123456789012345678901234567890, fun x -> x]
+"#;
+
+#[track_caller]
+fn same_on_threads(query: &str) {
+    let source = format!("{LIBRARY}\n{query}");
+    let alone = run(&source).stdout;
+    for threads in [2, 5] {
+        check_with(on_threads(threads), &source, &alone.lines().collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_finite_search_has_the_same_answers_and_is_still_a_proof() {
+    same_on_threads("exists xs. bits 11 xs && after xs");
+    same_on_threads("exists xs. bits 11 xs && after xs && sum xs == 12");
+}
+
+#[test]
+fn constants_integers_and_inner_searches_cross_threads() {
+    same_on_threads("exists xs name. bits 10 xs && after xs && member name (take 2 names) && nth 2 names true");
+    same_on_threads("exists xs n. bits 11 xs && after xs && between 1 2 n");
+    same_on_threads(
+        "exists xs. grab all (exists y. member y [y]) != [] && bits 11 xs && after xs && not (exists r. xs == 1 :: r)",
+    );
+    same_on_threads("exists xs. grab all (exists y. y != 1) != [] && bits 11 xs && after xs");
+}
+
+#[test]
+fn a_path_that_cannot_be_decided_on_one_thread_is_no_proof() {
+    let source = format!("{LIBRARY}\nexists xs y. bits 11 xs && after xs && sum xs == 11 && not (exists z. y == S(z))");
+    let output = run_with(on_threads(2), &source);
+    assert!(output.stdout.starts_with("-- stopped after 0 answers: a negation waits on `y`"), "{output:?}");
+}
+
+#[test]
+fn a_shared_search_stops_at_a_limit_and_goes_on_without_repeats() {
+    let mut session = Session::new();
+    *session.settings_mut() =
+        Settings { limits: Limits { max_steps: Some(300_000), ..Limits::default() }, ..on_threads(2) };
+    session.define(Source::text("library.rel", LIBRARY)).unwrap();
+    let mut answers = session.query("exists xs. bits 12 xs && after xs").unwrap();
+    let mut lines: Vec<String> = answers.by_ref().map(|answer| answer.to_string()).collect();
+    assert!(!answers.is_exhausted() && lines.len() < 4096);
+    answers.resume(None, &Limits::default());
+    lines.extend(answers.by_ref().map(|answer| answer.to_string()));
+    assert!(answers.is_exhausted());
+    assert_eq!((lines.len(), lines.iter().collect::<std::collections::HashSet<_>>().len()), (4096, 4096));
+}
