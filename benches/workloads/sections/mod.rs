@@ -3,6 +3,7 @@
 mod families;
 mod grading;
 mod jobs;
+mod reach;
 mod start_up;
 mod variants;
 
@@ -28,6 +29,7 @@ pub const ALL: &[Section] = &[
     Section { name: "reversed", title: "The interpreters' arms reversed", optional: false, run: variants::reversed },
     Section { name: "faults", title: "`diff` on the faulty interpreters", optional: false, run: grading::faults },
     Section { name: "class", title: "`diff` on a class of 200", optional: true, run: grading::class },
+    Section { name: "reach", title: "Finding inputs that reach a line", optional: false, run: reach::run },
     Section { name: "aside", title: "Queries kept aside", optional: true, run: families::aside },
     Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
     Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },
