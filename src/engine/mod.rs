@@ -40,6 +40,7 @@ use crate::core::{ConstantId, CtorId, ExprId, FunctionId, Program};
 /// The least and the greatest integer that a function can return, where there are such.
 pub type Range<T> = (Option<T>, Option<T>);
 
+type DebugSink = dyn Fn(&str);
 type RangeFinder = fn(&Program, FunctionId) -> Option<Range<BigInt>>;
 
 /// Messages show this many bytes of a value.
@@ -53,7 +54,7 @@ pub struct Engine {
     pub types: Rc<Types>,
     pub meter: Rc<Meter>,
     observer: Option<Rc<dyn Observer>>,
-    debug_sink: Option<Rc<dyn Fn(&str)>>,
+    debug_sink: Option<Rc<DebugSink>>,
     range_finder: Option<RangeFinder>,
     ranges: RefCell<FxHashMap<FunctionId, Option<Range<Value>>>>,
     /// If set, a type fault under a `try` raises this constructor, which only the outermost `try` sees.
@@ -135,7 +136,7 @@ impl Engine {
     }
 
     /// Sets where the text of `debug v` goes.
-    pub fn on_debug(&mut self, sink: Box<dyn Fn(&str)>) {
+    pub fn on_debug(&mut self, sink: Box<DebugSink>) {
         self.debug_sink = Some(sink.into());
     }
 

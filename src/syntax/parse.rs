@@ -146,8 +146,7 @@ mod tests {
     /// The shortcuts change nothing, in the libraries as they are and with comments between tokens.
     #[test]
     fn both_readings_give_one_tree() {
-        let forms =
-            "let f (- -- sign\n1) [a, \"b\\\"\"] (x :: S(_)) = -a - -1 * ending inner within\nf 1 != (exists (x : [Int]). x) % 2";
+        let forms = "let f (- -- sign\n1) [a, \"b\\\"\"] (x :: S(_)) = -a - -1 * ending inner within\nf 1 != (exists (x : [Int]). x) % 2";
         for text in LIBRARIES.iter().map(|&(_, text)| text).chain([PRELUDE, forms]) {
             let bare: String =
                 text.lines().filter(|line| !line.trim().starts_with("--")).flat_map(|line| [line, "\n"]).collect();

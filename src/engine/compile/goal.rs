@@ -161,7 +161,8 @@ impl Compiler<'_> {
 
 /// A constructor over shapes. If `fold`, one over constants is a constant.
 pub(super) fn data_shape(ctor: CtorId, mut fields: Vec<Shape>, fold: bool) -> Shape {
-    if !fields.is_empty() && !(fold && fields.iter().all(|field| matches!(field, Shape::Const(_)))) {
+    let is_constant = fields.iter().all(|field| fold && matches!(field, Shape::Const(_)));
+    if !is_constant {
         return Shape::Data(ctor, Fields::new(fields));
     }
     Shape::Const(Value::data(ctor, fields.len(), |index| match &mut fields[index] {

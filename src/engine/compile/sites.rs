@@ -11,6 +11,9 @@ use crate::engine::Engine;
 use crate::engine::code::{Column, Mode, Otherwise, Probe, Row, RowPattern, Shape, Site, SiteId, SiteKey};
 use crate::engine::value::{Value, View};
 
+/// A slot of a frame, and perhaps a field of the value there.
+type Place = (u32, Option<usize>);
+
 impl Engine {
     #[inline(always)]
     pub fn site(&self, site: SiteId) -> &Site {
@@ -105,7 +108,7 @@ impl Engine {
     }
 
     fn index_rows(&self, site: &Site) -> Box<[Column]> {
-        let mut places: FxHashMap<(u32, Option<usize>), Vec<(u32, u64)>> = FxHashMap::default();
+        let mut places: FxHashMap<Place, Vec<(u32, u64)>> = FxHashMap::default();
         for (index, row) in (0..).zip(&site.rows) {
             // Skipping an arm of a `match` must mean that its pattern does not fit, so only patterns count there.
             let test = self.arm_test(site, row, if site.takes_first() { Mode::Value } else { Mode::TRUE });
@@ -129,7 +132,7 @@ impl Engine {
             }
         }
         let useful = places.into_iter().filter(|(_, rows)| rows.len() * 2 > site.rows.len());
-        let column = |((slot, field), rows): ((u32, Option<usize>), Vec<(u32, u64)>)| {
+        let column = |((slot, field), rows): (Place, Vec<(u32, u64)>)| {
             let is_open = |row: &u32| rows.binary_search_by_key(row, |&(row, _)| row).is_err();
             let open_rows = (0..site.rows.len() as u32).filter(is_open).collect();
             let mut rows_by_head: FxHashMap<u64, Vec<u32>> = FxHashMap::default();
