@@ -55,6 +55,8 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod core;
 #[doc(hidden)]
+pub mod course;
+#[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
 pub mod solver;

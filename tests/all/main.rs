@@ -10,6 +10,7 @@ mod editors;
 mod examples;
 mod grading;
 mod libraries;
+mod learn;
 mod loading;
 mod lowering;
 mod oracle;

@@ -9,6 +9,7 @@ mod grading;
 mod paths;
 mod reach;
 mod suite;
+mod learn;
 
 use std::process::ExitCode;
 
@@ -37,5 +38,6 @@ commands! {
     Suite(suite::Arguments),
     Diff(diff::Arguments),
     Doc(doc::Arguments),
+    Learn(learn::Arguments),
     Completions(completions::Arguments),
 }

@@ -1,0 +1,29 @@
+//! A `spec` among the checks: `diff` looks for an input on which the learner's function is not the model's.
+
+use super::checks::Check;
+use super::{Attempt, Exercise, Failure, Kind};
+use crate::analysis::grading::{Options, Reference, Verdict};
+use crate::core::Input;
+
+/// Less than `relish diff` spends, since this runs at every save.
+const WORK: u64 = 100_000;
+
+pub(super) fn compare(exercise: &Exercise, spec: &Check, function: &str, attempt: Attempt<'_>) -> Result<(), Failure> {
+    let text = exercise.model_with(spec);
+    let model = Input::Text { name: &exercise.origin, text: &text };
+    let options = Options { work: WORK, ..Options::default() };
+    let reference = Reference::load(model, &[function.to_owned()], options)
+        .map_err(|refusal| Failure::bad_exercise(refusal.summary()))?;
+    let submission = match attempt {
+        Attempt::File(path) => Input::File(path),
+        Attempt::Text { name, text } => Input::Text { name, text },
+    };
+    reference.diff(submission).into_iter().try_for_each(|finding| match finding.verdict {
+        Verdict::Equivalent | Verdict::Undecided { .. } => Ok(()),
+        Verdict::Differs(found) => {
+            Err(Failure::wrong_result(&found.call, found.expected.to_string(), found.actual.to_string()))
+        }
+        Verdict::Missing => Err(Failure::new(Kind::Undefined, format!("the file does not define `{function}`"))),
+        Verdict::Broken(why) => Err(Failure::new(Kind::Broken, "the file does not load").notes([why])),
+    })
+}

@@ -1,0 +1,86 @@
+//! Why an attempt at an exercise does not pass.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    NoFile,
+    /// The file does not load.
+    Broken,
+    Undefined,
+    Differs,
+    Assertion,
+    Missing,
+    Extra,
+    Repeated,
+    Endless,
+    /// A path waits on an unknown that nothing decides.
+    Undecided,
+    /// The fault is the author's, not the learner's.
+    BadExercise,
+}
+
+impl Kind {
+    /// Its name in JSON, and after `--# mistake`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoFile => "no-file",
+            Self::Broken => "broken",
+            Self::Undefined => "undefined",
+            Self::Differs => "differs",
+            Self::Assertion => "assertion",
+            Self::Missing => "missing",
+            Self::Extra => "extra",
+            Self::Repeated => "repeated",
+            Self::Endless => "endless",
+            Self::Undecided => "undecided",
+            Self::BadExercise => "bad-exercise",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub kind: Kind,
+    /// One line.
+    pub summary: String,
+    /// Labelled facts, such as `call`, `expected` and `actual`.
+    pub facts: Vec<(&'static str, String)>,
+    /// Messages about places in the learner's file.
+    pub notes: Vec<String>,
+}
+
+impl Failure {
+    pub(super) fn new(kind: Kind, summary: impl Into<String>) -> Self {
+        Self { kind, summary: summary.into(), facts: Vec::new(), notes: Vec::new() }
+    }
+
+    pub(super) fn fact(mut self, label: &'static str, text: impl Into<String>) -> Self {
+        self.facts.push((label, text.into()));
+        self
+    }
+
+    pub(super) fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    pub(super) fn wrong_result(call: &str, expected: impl Into<String>, actual: impl Into<String>) -> Self {
+        let failure = Self::new(Kind::Differs, "a result is wrong");
+        failure.fact("call", call).fact("expected", expected).fact("actual", actual)
+    }
+
+    pub(super) fn bad_exercise(why: impl fmt::Display) -> Self {
+        Self::new(Kind::BadExercise, "the exercise itself is at fault; tell its author").notes([why.to_string()])
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.summary)?;
+        for (label, text) in &self.facts {
+            write!(out, "\n  {:<10}{}", format!("{label}:"), text.replace('\n', "\n            "))?;
+        }
+        self.notes.iter().try_for_each(|note| write!(out, "\n{note}"))
+    }
+}

@@ -1,0 +1,137 @@
+//! Runs an exercise's checks on an attempt, in order, up to the first that fails.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::checks::{Check, Form};
+use super::sides::{MODEL_STEPS, Side, Sides, allowance, unfinished};
+use super::{Exercise, Failure, Kind, answers, difference};
+use crate::{Answers, Error, Limits, Source};
+
+/// An expression with more results than this is not listed in full.
+const MOST_RESULTS: usize = 1000;
+const RESULTS_SHOWN: usize = 8;
+
+/// A learner's program.
+#[derive(Clone, Copy)]
+pub enum Attempt<'a> {
+    File(&'a Path),
+    Text { name: &'a str, text: &'a str },
+}
+
+impl<'a> Attempt<'a> {
+    pub(super) fn source(self) -> Source<'a> {
+        match self {
+            Self::File(path) => Source::file(path),
+            Self::Text { name, text } => Source::text(name, text),
+        }
+    }
+}
+
+impl Exercise {
+    /// Of `limits`, only those on memory and the interrupt are used.
+    pub fn judge(&self, attempt: Attempt<'_>, limits: &Limits) -> Result<(), Failure> {
+        let mut sides = Sides::load(self, attempt, limits)?;
+        for check in &self.checks.items {
+            let verdict = match &check.form {
+                Form::Definition | Form::Assert => self.run(&mut sides, check),
+                Form::Spec(function) => difference::compare(self, check, function, attempt),
+                Form::Results => same_results(&mut sides, check),
+                Form::Search(search) => answers::compare(&mut sides, check, search),
+            };
+            verdict.map_err(|mut failure| {
+                failure.facts.splice(0..0, check.purpose.clone().map(|purpose| ("check", purpose)));
+                failure
+            })?;
+        }
+        Ok(())
+    }
+
+    fn run(&self, sides: &mut Sides, check: &Check) -> Result<(), Failure> {
+        let steps = sides.run(Side::Model, &self.origin, check, MODEL_STEPS).map_err(Failure::bad_exercise)?;
+        match sides.run(Side::Learner, &self.origin, check, allowance(steps)) {
+            Ok(_) => Ok(()),
+            Err(error @ Error::Failed(_)) => {
+                Err(Failure::new(Kind::Assertion, "an assertion does not hold").notes([error.to_string()]))
+            }
+            Err(error) => Err(misfit(&error)),
+        }
+    }
+
+    /// For the author: each way in which the starter, a solution or a mistake does not behave as its section says.
+    pub fn faults(&self, limits: &Limits) -> Vec<String> {
+        let mut faults = Vec::new();
+        for kind in ["solution", "starter", "mistake"] {
+            for section in self.sections(kind) {
+                let text = self.program(section);
+                let fault = match (kind, self.judge(Attempt::Text { name: &self.origin, text: &text }, limits)) {
+                    (_, Err(failure)) if failure.kind == Kind::BadExercise => return failure.notes,
+                    ("solution", Ok(())) => continue,
+                    ("solution", Err(failure)) => format!("fails: {failure}"),
+                    (_, Ok(())) => "passes, but should fail".to_owned(),
+                    (_, Err(failure)) if fits(&section.label, &failure) => continue,
+                    (_, Err(failure)) => {
+                        format!("should fail with `{}`, not `{}`: {failure}", section.label, failure.kind.name())
+                    }
+                };
+                faults.push(format!("{}:{}: this {kind} {fault}", self.origin, section.line));
+            }
+        }
+        faults
+    }
+}
+
+/// A label is empty, a kind of failure, or a kind, a colon and some text of the message.
+fn fits(label: &str, failure: &Failure) -> bool {
+    let (kind, text) = label.split_once(':').unwrap_or((label, ""));
+    label.is_empty() || (kind.trim() == failure.kind.name() && failure.to_string().contains(text.trim()))
+}
+
+/// For a check that loads beside the model, but not beside the learner's types or functions.
+pub(super) fn misfit(error: &Error) -> Failure {
+    Failure::new(Kind::Broken, "the file does not fit the check").notes([error.to_string()])
+}
+
+fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
+    let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::bad_exercise)?;
+    let expected = results(&mut model);
+    if !model.is_exhausted() {
+        return Err(Failure::bad_exercise(format!("the model gives no end of `{}`", check.text)));
+    }
+    let steps = allowance(model.stats().steps());
+    let mut learner = sides.ask(Side::Learner, &check.text, steps).map_err(|error| misfit(&error))?;
+    let actual = results(&mut learner);
+    let raises = |answers: &Answers| answers.search().troubles().first_error.is_some();
+    let same_set = BTreeSet::from_iter(&actual) == BTreeSet::from_iter(&expected);
+    if learner.is_exhausted()
+        && same_set
+        && actual.len() <= expected.len()
+        && (!actual.is_empty() || raises(&model) == raises(&learner))
+    {
+        return Ok(());
+    }
+    let faulted = learner.search().troubles().first_fault.is_some();
+    let notes = if faulted { sides.notes(&learner.report()) } else { Vec::new() };
+    let (expected, actual) = (outcome(&expected, &model, MODEL_STEPS), outcome(&actual, &learner, steps));
+    Err(Failure::wrong_result(&check.text, expected, actual).notes(notes))
+}
+
+fn results(answers: &mut Answers) -> Vec<String> {
+    answers.take(MOST_RESULTS).map(|answer| answer.to_string()).collect()
+}
+
+fn outcome(results: &[String], answers: &Answers, steps: u64) -> String {
+    let troubles = answers.search().troubles();
+    match (results, unfinished(answers, steps), &troubles.first_fault, &troubles.first_error) {
+        ([], Some((_, why)), ..) => why,
+        ([], None, Some(_), _) => "a type fault".to_owned(),
+        ([], None, None, Some(error)) => format!("raises {}", error.text),
+        ([], None, None, None) => "no result".to_owned(),
+        ([result], None, ..) => result.clone(),
+        (results, stop, ..) => {
+            let more = if results.len() > RESULTS_SHOWN { ", and more" } else { "" };
+            let then = stop.map(|(_, why)| format!(", then {why}")).unwrap_or_default();
+            format!("the results {}{more}{then}", results[..results.len().min(RESULTS_SHOWN)].join(" and "))
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The model solution and a learner's attempt, loaded side by side so that one query can be put to each.
+//!
+//! Invariant: on the learner's side, only the names that the exercise asks for are the learner's. So a helper that
+//! happens to hide a name of the prelude, or an edit to the given code, cannot change what a check means.
+
+use super::checks::Check;
+use super::{Attempt, Exercise, Failure, Kind};
+use crate::core::{Global, Scope};
+use crate::engine::{Limit, StopReason};
+use crate::syntax::closest;
+use crate::{Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status};
+
+/// What the model may spend on one check.
+pub(super) const MODEL_STEPS: u64 = 5_000_000;
+/// What a learner may spend on one check: this, and a multiple of what the model spent.
+const SPARE_STEPS: u64 = 100_000;
+const SLOWER: u64 = 20;
+
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Model,
+    Learner,
+}
+
+pub(super) struct Sides {
+    session: Session,
+    scopes: [Scope; 2],
+}
+
+/// The steps that a learner gets for what took the model `model_steps`.
+pub(super) fn allowance(model_steps: u64) -> u64 {
+    // Rounded, since messages show it.
+    SPARE_STEPS + model_steps * SLOWER / SPARE_STEPS * SPARE_STEPS
+}
+
+impl Sides {
+    pub fn load(exercise: &Exercise, attempt: Attempt<'_>, limits: &Limits) -> Result<Self, Failure> {
+        let mut session = Session::new();
+        session.settings_mut().limits = Limits { max_steps: Some(MODEL_STEPS), timeout: None, ..limits.clone() };
+        let prelude = session.scope().clone();
+        session.define(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::bad_exercise)?;
+        let model = session.replace_scope(prelude);
+        let model_steps = session.engine().stats().steps();
+        session.settings_mut().limits.max_steps = Some(allowance(model_steps));
+        session
+            .define(attempt.source())
+            .map_err(|error| Failure::new(Kind::Broken, "the file does not load").notes([error.to_string()]))?;
+
+        let mut learner = session.scope().clone();
+        for name in &exercise.checks.names {
+            let Some(global) = model.lookup(name) else { continue };
+            let engine = session.engine();
+            let span = match global {
+                Global::Function(function) => engine.program()[function].span,
+                Global::Constant(constant) => engine.program()[constant].span,
+            };
+            let is_asked =
+                !engine.program().sources.file(span.file).built_in && span.start as usize >= exercise.shared_end;
+            if !is_asked {
+                learner.revert(name, &model);
+            } else if learner.lookup(name).is_none_or(|global| learner.is_prelude(global)) {
+                let own = learner.names().filter(|&(other, _)| model.lookup(other).is_none()).map(|(other, _)| other);
+                let near = closest(name, own).map(|near| format!("; is `{near}` meant to be it?")).unwrap_or_default();
+                return Err(Failure::new(Kind::Undefined, format!("the file does not define `{name}`{near}")));
+            }
+        }
+        Ok(Self { session, scopes: [model, learner] })
+    }
+
+    fn enter(&mut self, side: Side, steps: u64) {
+        self.session.replace_scope(self.scopes[side as usize].clone());
+        self.session.settings_mut().limits.max_steps = Some(steps);
+    }
+
+    /// Starts a query.
+    pub fn ask(&mut self, side: Side, query: &str, steps: u64) -> Result<Answers, Error> {
+        self.enter(side, steps);
+        self.session.query(query)
+    }
+
+    /// Runs an `assert` or a definition, and gives the steps that it took.
+    pub fn run(&mut self, side: Side, origin: &str, check: &Check, steps: u64) -> Result<u64, Error> {
+        self.enter(side, steps);
+        let before = self.session.engine().stats().steps();
+        let mut script = self.session.load(Source::text(origin, &check.in_place()))?;
+        while let Some(outcome) = self.session.run_next(&mut script) {
+            if let Outcome::Done(report) = outcome
+                && report.status != Status::Success
+            {
+                return Err(Error::Failed(report));
+            }
+        }
+        self.scopes[side as usize] = self.session.scope().clone();
+        Ok(self.session.engine().stats().steps() - before)
+    }
+
+    pub fn limits(&self, steps: u64) -> Limits {
+        Limits { max_steps: Some(steps), ..self.session.settings().limits.clone() }
+    }
+
+    /// A search's notes, each pointing only at the learner's code.
+    pub fn notes(&self, report: &Report) -> Vec<String> {
+        let alone = |message: &Message| {
+            let mut diagnostic = message.diagnostic().clone();
+            diagnostic.related.clear();
+            self.session.message(diagnostic).to_string()
+        };
+        report.messages.iter().map(alone).collect()
+    }
+}
+
+/// Why a search that was given `steps` has not come to its end, if it has not.
+pub(super) fn unfinished(answers: &Answers, steps: u64) -> Option<(Kind, String)> {
+    match answers.stop_reason()? {
+        StopReason::Exhausted | StopReason::CountReached => None,
+        StopReason::Undecided(undecided) => Some((Kind::Undecided, undecided.reason.clone())),
+        StopReason::Limit(Limit::Steps) => Some((Kind::Endless, format!("no end within {steps} steps"))),
+        StopReason::Limit(Limit::Memory) => Some((Kind::Endless, "no end within the memory limit".to_owned())),
+        StopReason::Limit(Limit::Time) | StopReason::Interrupted => Some((Kind::Endless, "interrupted".to_owned())),
+    }
+}

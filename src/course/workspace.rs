@@ -1,0 +1,161 @@
+//! A learner's folder: one `.rel` file for each exercise.
+//!
+//! Invariant: a learner's file is never written to, only created. A file is known by its name without the number, so
+//! a course may be renumbered under folders that exist.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::exercise::{opens_section, split_id};
+use super::{Attempt, Course, Error, Exercise, Failure, Kind, rel_files};
+use crate::Limits;
+use crate::core::read_source;
+use crate::syntax::{closest, decode};
+
+/// Where a learner's folder keeps its copy of a teacher's course.
+const COURSE_COPY: &str = ".course";
+
+pub struct Workspace {
+    pub folder: PathBuf,
+    pub course: Course,
+    /// For each exercise, its file, or where that should be.
+    files: Vec<PathBuf>,
+}
+
+/// How many starters `init` wrote, and how many files it left as they were.
+pub struct Written {
+    pub new: usize,
+    pub kept: usize,
+}
+
+impl Workspace {
+    /// The course is the one in the folder `course`, or else the one that `init` was given.
+    fn at(folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
+        let copy = folder.join(COURSE_COPY);
+        let course = match course.or(Some(copy.as_path()).filter(|copy| copy.is_dir())) {
+            Some(course) => Course::read(course)?,
+            None => Course::built_in(),
+        };
+        let mut workspace = Self { folder: folder.to_owned(), course, files: Vec::new() };
+        workspace.find_files()?;
+        Ok(workspace)
+    }
+
+    pub fn open(folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
+        let shown = folder.display();
+        if !folder.exists() {
+            return Err(Error::Invalid(format!("there is no folder `{shown}`; `relish learn init {shown}` makes it")));
+        }
+        let workspace = Self::at(folder, course)?;
+        refuse_a_course(folder)?;
+        // A folder that is graded against a named course may be empty: the learner handed in nothing.
+        if course.is_none() && !workspace.files.iter().any(|file| file.exists()) {
+            let why =
+                format!("`{shown}` holds no exercises; name the folder that does, or run `relish learn init DIR`");
+            return Err(Error::Invalid(why));
+        }
+        Ok(workspace)
+    }
+
+    /// Writes the starter of each exercise that has no file.
+    pub fn init(folder: &Path, course: Option<&Path>) -> Result<Written, Error> {
+        // A faulty course leaves no folder behind.
+        course.map(Course::read).transpose()?;
+        fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
+        refuse_a_course(folder)?;
+        let workspace = Self::at(folder, course)?;
+        if course.is_some() {
+            workspace.copy_course()?;
+        }
+        let mut written = Written { new: 0, kept: 0 };
+        for (exercise, path) in workspace.course.exercises.iter().zip(&workspace.files) {
+            match File::create_new(path) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => written.kept += 1,
+                file => {
+                    let mut file = file.map_err(Error::io("write", path))?;
+                    // Half a starter would later be kept, as if it were the learner's work.
+                    let discard = |_: &_| drop(fs::remove_file(path));
+                    file.write_all(exercise.starter().as_bytes())
+                        .inspect_err(discard)
+                        .map_err(Error::io("write", path))?;
+                    written.new += 1;
+                }
+            }
+        }
+        Ok(written)
+    }
+
+    fn copy_course(&self) -> Result<(), Error> {
+        let copy = self.folder.join(COURSE_COPY);
+        fs::create_dir_all(&copy).map_err(Error::io("make the folder", &copy))?;
+        for Exercise { id, text, .. } in &self.course.exercises {
+            let path = copy.join(format!("{id}.rel"));
+            fs::write(&path, text).map_err(Error::io("write", &path))?;
+        }
+        let mut stale = rel_files(&copy)?.into_iter().filter(|(id, _)| !self.has_exercise(id));
+        stale.try_for_each(|(_, path)| fs::remove_file(&path).map_err(Error::io("remove", &path)))
+    }
+
+    fn has_exercise(&self, id: &str) -> bool {
+        self.course.exercises.iter().any(|exercise| exercise.id == id)
+    }
+
+    /// Looks again for each exercise's file, and gives every `.rel` file in the folder.
+    pub fn find_files(&mut self) -> Result<Vec<PathBuf>, Error> {
+        let present = rel_files(&self.folder)?;
+        let file = |exercise: &Exercise| {
+            let renumbered = |id: &str| split_id(id).1 == split_id(&exercise.id).1 && !self.has_exercise(id);
+            let found =
+                present.iter().find(|(id, _)| *id == exercise.id).or(present.iter().find(|(id, _)| renumbered(id)));
+            found.map_or_else(|| self.folder.join(format!("{}.rel", exercise.id)), |(_, path)| path.clone())
+        };
+        self.files = self.course.exercises.iter().map(file).collect();
+        Ok(present.into_iter().map(|(_, path)| path).collect())
+    }
+
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The position of the exercise with this number, name or file.
+    pub fn find(&self, wanted: &str) -> Result<usize, Error> {
+        let stem = Path::new(wanted).file_name().and_then(|name| name.to_str()).unwrap_or(wanted);
+        let stem = stem.strip_suffix(".rel").unwrap_or(stem);
+        let ids = || self.course.exercises.iter().map(|exercise| exercise.id.as_str());
+        let by_number = || stem.parse().ok().and_then(|number| ids().position(|id| split_id(id).0 == Some(number)));
+        let by_name = || ids().position(|id| split_id(id).1 == split_id(stem).1);
+        ids().position(|id| id == stem).or_else(by_number).or_else(by_name).ok_or_else(|| {
+            let near = closest(split_id(stem).1, ids().map(|id| split_id(id).1));
+            let hint =
+                near.map_or("`relish learn check` lists them".to_owned(), |near| format!("did you mean `{near}`?"));
+            Error::Invalid(format!("there is no exercise `{wanted}`; {hint}"))
+        })
+    }
+
+    pub fn judge(&self, position: usize, limits: &Limits) -> Result<(), Failure> {
+        let file = &self.files[position];
+        if !file.is_file() {
+            let why = format!("there is no file; `relish learn init {}` writes it", self.folder.display());
+            return Err(Failure::new(Kind::NoFile, why));
+        }
+        self.course.exercises[position].judge(Attempt::File(file), limits)
+    }
+}
+
+/// An author's folder is no place for a learner's files, and none of its files could pass.
+fn refuse_a_course(folder: &Path) -> Result<(), Error> {
+    let is_authors = |path: &Path| {
+        let text = read_source(path).ok().and_then(|bytes| decode(&bytes).ok());
+        text.is_some_and(|text| text.lines().any(opens_section))
+    };
+    let files = rel_files(folder)?;
+    if files.is_empty() || !files.iter().all(|(_, path)| is_authors(path)) {
+        return Ok(());
+    }
+    let shown = folder.display();
+    Err(Error::Invalid(format!(
+        "`{shown}` is a course, not a learner's folder; `relish learn verify {shown}` tests it, and \
+         `relish learn init DIR --course {shown}` hands it out"
+    )))
+}

@@ -1,0 +1,224 @@
+//! `relish learn`: the built-in course, a learner's folder, and a teacher's own exercises.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::mpsc;
+
+use rayon::prelude::*;
+use relish::Limits;
+use relish::course::{Attempt, Course};
+use serde_json::Value;
+
+use crate::support::{Output, PATIENCE, binary, files_under, finish, folder, root};
+
+const DOUBLE: &str = "\
+-- Doubling
+--
+-- Write `double`.
+
+--# starter
+let double n = error Todo
+--# hint
+-- Add.
+--# solution
+let double n = n + n
+--# mistake differs: double
+let double n = n * n
+--# checks
+spec double (n : Int)
+";
+
+const APART: &str = "\
+-- Apart
+--# starter
+let apart x y = true
+--# solution
+let apart x y = (x, y) != (2, 1)
+--# checks
+exists x y. apart x y
+";
+
+fn learn(folder: &Path, arguments: &str) -> Output {
+    finish(binary().current_dir(folder).arg("learn").args(arguments.split(' ')), "")
+}
+
+fn verdicts(folder: &Path, arguments: &str) -> Vec<Value> {
+    let output = learn(folder, &format!("check {arguments} --json"));
+    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A folder with a teacher's `course`, and a learner's `work` made from it.
+fn classroom() -> tempfile::TempDir {
+    let room = folder(&[("course/2-double.rel", DOUBLE), ("course/10-apart.rel", APART)]);
+    assert_eq!(learn(room.path(), "init work --course course").status, 0);
+    room
+}
+
+#[test]
+fn the_built_in_course_is_the_folder() {
+    let ids = |course: Course| course.exercises.into_iter().map(|exercise| exercise.id).collect::<Vec<_>>();
+    assert_eq!(ids(Course::built_in()), ids(Course::read(&root().join("course")).unwrap()));
+    assert!(Course::built_in().exercises.len() >= 40);
+}
+
+#[test]
+fn solutions_pass_and_starters_and_mistakes_fail_as_they_say() {
+    let exercises = Course::built_in().exercises;
+    let faults: Vec<String> = exercises.par_iter().flat_map(|exercise| exercise.faults(&Limits::default())).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+    assert!(exercises.iter().all(|exercise| exercise.hint().is_some() && !exercise.task().is_empty()));
+}
+
+#[test]
+fn each_kind_of_failure_reads_well() {
+    let attempts = [
+        ("conditions", "let clamp lo hi x = if x > hi then hi else x"),
+        ("recursion", "letrec count x xs = count x xs"),
+        ("functions", "let perimeter w h = w + \"h\""),
+        ("functions", "let perimetre w h = 2 * (w + h)"),
+        ("functions", "let perimeter w h = 2 * (w + hh)"),
+        ("grandparent", "let grandparent g c = error Todo"),
+        ("either", "let beats a b = (a, b) == (Rock, Scissors) || (a, b) == (Scissors, Paper)"),
+        ("siblings", "let sibling a b = exists p. parent p a && parent p b"),
+        ("overlap", "let day_off day = either | weekend day | holiday day end"),
+        ("accumulator", "let reversed xs ys = onto xs [] == ys"),
+        ("waiting", "let founder p = not (exists q. parent q p)"),
+        ("inhabitants", "let flip = Var(\"x\")"),
+    ];
+    let course = Course::built_in();
+    let message = |(name, answer): (&str, &str)| {
+        let exercise = course.exercises.iter().find(|exercise| exercise.id[3..] == *name).unwrap();
+        let attempt = Attempt::Text { name: "mine.rel", text: &exercise.answered(answer) };
+        format!("> {answer}\n{}\n", exercise.judge(attempt, &Limits::default()).unwrap_err())
+    };
+    insta::assert_snapshot!(attempts.map(message).join("\n"));
+}
+
+#[test]
+fn answers_are_compared_by_the_values_that_they_cover() {
+    let room = classroom();
+    let verdict = |answer: &str| {
+        fs::write(room.path().join("work/10-apart.rel"), answer).unwrap();
+        verdicts(room.path(), "work --only apart").remove(0)
+    };
+    assert_eq!(verdict("let apart x y = x != 2 || y != 1")["passed"], true);
+    assert_eq!(verdict("let apart x y = true")["extra"], "x = 2, y = 1");
+    assert_eq!(verdict("let apart x y = x != 2")["failure"], "missing");
+    assert_eq!(verdict("let apart x y = either | x != 2 | y != 1 end")["failure"], "repeated");
+}
+
+#[test]
+fn editing_the_given_code_does_not_change_a_check() {
+    let course = Course::built_in();
+    let exercise = course.exercises.iter().find(|exercise| exercise.id.ends_with("inhabitants")).unwrap();
+    let text = "let has_type env e t = true\nlet wanted = 0\nlet flip = Var(1)";
+    assert!(exercise.judge(Attempt::Text { name: "mine.rel", text }, &Limits::default()).is_err());
+}
+
+#[test]
+fn init_writes_starters_that_fail_and_keeps_a_learners_work() {
+    let home = folder(&[("work/99-values.rel", "let minutes_per_day = 1440"), ("work/02-functions.rel", "")]);
+    let exercises = Course::built_in().exercises;
+    let wrote = format!("wrote {} exercises into work, and kept the 2 files", exercises.len() - 2);
+    assert!(learn(home.path(), "init work").stdout.starts_with(&wrote));
+    assert!(learn(home.path(), "init work").stdout.starts_with("wrote no exercises"));
+    assert_eq!(fs::read_to_string(home.path().join("work/02-functions.rel")).unwrap(), "");
+
+    let files = files_under(home.path(), "rel");
+    assert_eq!(files.len(), exercises.len());
+    assert!(files.iter().all(|file| !fs::read_to_string(file).unwrap().contains("--#")));
+    let verdicts = verdicts(home.path(), "work");
+    let passed: Vec<_> = verdicts.iter().filter(|each| each["passed"] == true).map(|each| &each["exercise"]).collect();
+    assert_eq!((verdicts.len(), passed), (exercises.len(), vec![&Value::from("01-values")]));
+    assert!(learn(home.path(), "hint work").stdout.starts_with("02-functions: Functions\nA rectangle"));
+}
+
+#[test]
+fn a_file_passes_however_it_was_saved() {
+    let room = classroom();
+    let text = "-- größer\r\nlet double n =\r\n\t2 * n\r\n";
+    let marked = format!("\u{FEFF}{text}");
+    let little = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [marked.clone().into_bytes(), little, big] {
+        fs::write(room.path().join("work/2-double.rel"), bytes).unwrap();
+        assert_eq!(learn(room.path(), "check work --only 2").status, 0);
+    }
+    fs::write(room.path().join("course/2-double.rel"), format!("\u{FEFF}{}", DOUBLE.replace('\n', "\r\n"))).unwrap();
+    assert_eq!(learn(room.path(), "verify course").stdout, "sound   2-double\nsound   10-apart\n");
+}
+
+#[test]
+fn a_folder_that_was_handed_out_needs_nothing_else() {
+    let room = classroom();
+    fs::remove_dir_all(room.path().join("course")).unwrap();
+    fs::remove_file(room.path().join("work/10-apart.rel")).unwrap();
+    let output = learn(room.path(), "check work");
+    let lines = "failed  2-double  a result is wrong\n\
+                 failed  10-apart  there is no file; `relish learn init work` writes it\n";
+    assert_eq!((output.stdout.as_str(), output.status), (lines, 1));
+    assert!(learn(room.path(), "init work").stdout.starts_with("wrote 1 exercise into"));
+    assert_eq!(learn(&room.path().join("work"), "hint").stdout, "2-double: Doubling\nAdd.\n");
+}
+
+#[test]
+fn a_faulty_course_is_explained_to_its_author() {
+    let faults = [
+        ("--# hint", "--# hints", "1.rel:7: there is no section `hints`; did you mean `hint`?"),
+        ("--# starter\n", "", "has no `--# starter` section"),
+        ("spec double (n : Int)", "let unused = 1", "checks nothing"),
+        ("spec double (n : Int)", "grab 2 (double 1)", "must start with `exists`"),
+        ("spec double (n : Int)", "exists n. double n > 0", "the model's search does not end"),
+        ("n + n", "n + m", "1.rel:10:20"),
+        ("error Todo", "2 * n", "1.rel:5: this starter passes, but should fail"),
+        ("differs: double", "missing", "this mistake should fail with `missing`, not `differs`"),
+    ];
+    for (right, wrong, message) in faults {
+        let output = learn(folder(&[("1.rel", &DOUBLE.replace(right, wrong))]).path(), "verify .");
+        assert!(output.status != 0 && format!("{}{}", output.stdout, output.stderr).contains(message), "{output:?}");
+    }
+}
+
+#[test]
+fn a_wrong_folder_or_name_is_explained() {
+    let room = classroom();
+    let slips = [
+        ("check nowhere", "`relish learn init nowhere` makes it"),
+        ("hint", "`.` holds no exercises"),
+        ("check course", "`course` is a course, not a learner's folder"),
+        ("init course", "`course` is a course, not a learner's folder"),
+        ("hint work --only doubel", "did you mean `double`?"),
+        ("init new --course nowhere", "cannot read the folder `nowhere`"),
+    ];
+    for (arguments, message) in slips {
+        let output = learn(room.path(), arguments);
+        assert!(output.status == 2 && output.stderr.contains(message), "{arguments}: {output:?}");
+    }
+    assert!(!room.path().join("new").exists());
+}
+
+#[test]
+fn watching_moves_on_as_files_are_saved() {
+    let room = classroom();
+    let mut command = binary();
+    command.current_dir(&room).args(["learn", "work"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut watcher = command.spawn().unwrap();
+    let (stdout, (sender, lines)) = (watcher.stdout.take().unwrap(), mpsc::channel());
+    std::thread::spawn(move || {
+        BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    let wait_for = |text: &str| while !lines.recv_timeout(PATIENCE).expect(text).contains(text) {};
+
+    wait_for("Exercise 1 of 2: Doubling");
+    writeln!(watcher.stdin.as_ref().unwrap(), "h").unwrap();
+    wait_for("Add.");
+    fs::write(room.path().join("work/2-double.rel"), "let double n = 77").unwrap();
+    wait_for("actual:   77");
+    fs::write(room.path().join("work/2-double.rel"), "let double n = 2 * n").unwrap();
+    wait_for("Exercise 2 of 2: Apart");
+    fs::write(room.path().join("work/10-apart.rel"), "let apart x y = [y, x] != [1, 2]").unwrap();
+    wait_for("2 of 2 passed");
+    assert!(watcher.wait().unwrap().success());
+}
