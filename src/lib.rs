@@ -59,6 +59,8 @@ pub mod course;
 #[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
+pub mod explain;
+#[doc(hidden)]
 pub mod solver;
 #[doc(hidden)]
 pub mod syntax;

@@ -10,6 +10,7 @@ use super::Report;
 use super::wording::Wording;
 use crate::core::Query;
 use crate::engine::{AnswerText, Engine, Limits, Search, Settings, Stats, StopReason};
+use crate::explain::Question;
 use crate::syntax::Span;
 
 /// One answer. Values are source text, and `Display` gives the line that the `relish` command prints.
@@ -101,13 +102,15 @@ impl Answers {
 /// For the `relish` binary. These are not part of the API.
 #[doc(hidden)]
 impl Answers {
-    /// The whole item.
-    pub fn span(&self) -> Span {
-        self.0.item
-    }
-
-    pub fn query(&self) -> &Query {
-        &self.0.query
+    /// The search that gives the answers so far, and goes as far as this one was asked to.
+    pub fn question(&self, settings: &Settings) -> Question {
+        let State { item, query, wanted, found, ended, .. } = &*self.0;
+        let count = match ended {
+            Some(StopReason::CountReached) | None if *found > 0 => Some(*found),
+            _ if *found > 0 => wanted.map(|wanted| wanted.max(found + 1)),
+            _ => *wanted,
+        };
+        Question { span: *item, query: query.clone(), count, settings: settings.clone() }
     }
 
     /// The count that was last asked for. None means all.

@@ -38,6 +38,7 @@ pub struct Script {
     pub(super) loaded: Loaded,
     warnings: Vec<Message>,
     next: usize,
+    last_item: Option<Item>,
     /// Queries and asserts that end at or before this offset are passed over.
     skipped_to: u32,
     cut_short: bool,
@@ -46,7 +47,7 @@ pub struct Script {
 
 impl Script {
     pub(super) fn new(loaded: Loaded, warnings: Vec<Message>) -> Self {
-        Self { loaded, warnings, next: 0, skipped_to: 0, cut_short: false, in_scope: false }
+        Self { loaded, warnings, next: 0, last_item: None, skipped_to: 0, cut_short: false, in_scope: false }
     }
 
     pub fn warnings(&self) -> &[Message] {
@@ -74,12 +75,19 @@ impl Script {
         &self.loaded
     }
 
+    /// The item that ran last.
+    #[doc(hidden)]
+    pub fn last_item(&self) -> Option<&Item> {
+        self.last_item.as_ref()
+    }
+
     pub(super) fn next_item(&mut self) -> Option<Item> {
         loop {
             let item = self.loaded.items.get(self.next)?;
             self.next += 1;
             if matches!(item.kind, ItemKind::Define(_)) || item.span.end > self.skipped_to {
-                return Some(item.clone());
+                self.last_item = Some(item.clone());
+                return self.last_item.clone();
             }
         }
     }

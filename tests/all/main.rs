@@ -8,6 +8,8 @@ mod doc_command;
 mod docs;
 mod editors;
 mod examples;
+mod explain;
+mod explain_files;
 mod grading;
 mod libraries;
 mod learn;
@@ -21,6 +23,8 @@ mod repl_answers;
 mod repl_commands;
 #[cfg(unix)]
 mod repl_editing;
+#[cfg(unix)]
+mod repl_explaining;
 mod search;
 mod session;
 mod soundness;

@@ -16,6 +16,7 @@ use crate::support::{PATIENCE, binary, folder, same_answers};
 
 pub const PROMPT: &str = "relish> ";
 pub const CONTINUATION: &str = "   ...> ";
+pub const STEP: &str = "step> ";
 pub const PAUSE: &str = "-- Enter: one more, Space: ten more, a: all, q: stop ";
 const READING: &str = "\x1b[?2004h";
 const DONE_READING: &str = "\x1b[?2004l";
@@ -127,7 +128,8 @@ impl Terminal {
 
     /// Types what follows each prompt in `transcript`, and compares the rest. Answers may come in any order.
     pub fn replay(&mut self, transcript: &str) -> Result<(), String> {
-        let prompt_of = |line: &str| [PROMPT, CONTINUATION].into_iter().find(|each| line.starts_with(each.trim_end()));
+        let prompt_of =
+            |line: &str| [PROMPT, CONTINUATION, STEP].into_iter().find(|each| line.starts_with(each.trim_end()));
         let mut lines = transcript.trim_start_matches('\n').trim_end().lines().peekable();
         while let Some(line) = lines.next() {
             let prompt = prompt_of(line).ok_or(format!("no prompt in {line:?}"))?;

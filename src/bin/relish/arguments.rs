@@ -7,7 +7,7 @@ use clap::{Args, Parser, ValueEnum, ValueHint};
 use relish::{Integers, Limits, Settings, Strategy};
 
 use crate::commands::Command;
-use crate::memory;
+use crate::{explaining, memory};
 
 pub const MOST_THREADS: u64 = 256;
 
@@ -67,6 +67,8 @@ pub struct RunArguments {
     /// Print each query's CPU time, steps and memory on standard error
     #[arg(long)]
     pub stats: bool,
+    #[command(flatten)]
+    pub explain: explaining::Flags,
 }
 
 impl RunArguments {

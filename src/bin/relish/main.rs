@@ -6,6 +6,7 @@ mod allocator;
 mod arguments;
 mod commands;
 mod console;
+mod explaining;
 mod interrupt;
 mod memory;
 mod repl;

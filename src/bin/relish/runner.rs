@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
-use relish::core::Query;
 use relish::engine::{Limit, Stats, StopReason};
-use relish::syntax::Span;
+use relish::explain::Question;
 use relish::{Answers, Outcome, Report, Script, Session, Settings, Status};
 
+use crate::explaining::Explainer;
 use crate::{console, memory, styling};
 
 /// How many answers come before the first pause.
@@ -22,15 +22,12 @@ pub type Pager<'a> = &'a mut dyn FnMut() -> u64;
 pub struct Runner {
     pub session: Session,
     pub last: Option<LastQuery>,
+    pub explainer: Explainer,
     print_stats: bool,
 }
 
 /// The query that ran last.
-#[allow(dead_code, reason = "`span` and `query` serve the commands that explain a query")]
 pub struct LastQuery {
-    /// The whole item.
-    pub span: Span,
-    pub query: Query,
     /// None if the search ran out of memory, which it had to give back.
     pub answers: Option<Answers>,
     pub cost: Cost,
@@ -52,14 +49,14 @@ impl fmt::Display for Cost {
 }
 
 impl Runner {
-    pub fn new(settings: Settings, print_stats: bool) -> Self {
+    pub fn new(settings: Settings, print_stats: bool, explainer: Explainer) -> Self {
         let mut session = Session::new();
         *session.settings_mut() = settings;
         session.on_debug(|text| console::err(text));
         if console::ERR.moves_cursor {
             session.engine_mut().on_progress(Box::new(console::progress));
         }
-        Self { session, last: None, print_stats }
+        Self { session, last: None, explainer, print_stats }
     }
 
     /// Runs items until none is left or one ends the script, and gives the worst status.
@@ -69,7 +66,7 @@ impl Runner {
             let started = ProcessTime::now();
             let Some(outcome) = self.session.run_next(script) else { break };
             status = status.max(match outcome {
-                Outcome::Done(report) => print_report(&report)?,
+                Outcome::Done(report) => self.print_done(&report, script)?,
                 Outcome::Answers(answers) => {
                     let cpu = started.elapsed();
                     // The search before this one must not count against the memory limit.
@@ -84,6 +81,24 @@ impl Runner {
         }
         console::break_silence();
         Ok(status)
+    }
+
+    /// Reports on a `let` or an `assert`.
+    fn print_done(&mut self, report: &Report, script: &Script) -> Result<Status> {
+        let status = print_report(report)?;
+        let failed = script.last_item().filter(|_| status != Status::Success);
+        if let Some(question) = failed.and_then(|item| Question::of_item(item, self.session.settings())) {
+            self.explain(question, status, status == Status::AssertFailed);
+        }
+        Ok(status)
+    }
+
+    fn explain(&mut self, question: Question, status: Status, said_no: bool) {
+        // The Ctrl-C that stopped the item must not stop its report too. A second one does.
+        if status == Status::Interrupted {
+            self.take_interrupt();
+        }
+        self.explainer.after_item(&self.session, question, status, said_no);
     }
 
     /// Prints answers as they come, then the closing line, and keeps the search as the last one. It has already
@@ -105,9 +120,12 @@ impl Runner {
         if self.print_stats {
             console::err(format!("stats: {cost}"));
         }
-        let (span, query) = (answers.span(), answers.query().clone());
+        let question = answers.question(self.session.settings());
+        let said_no = answers.is_exhausted() && answers.found() == 0;
         let kept = answers.stop_reason() != Some(&StopReason::Limit(Limit::Memory));
-        self.last = Some(LastQuery { span, query, answers: kept.then_some(answers), cost });
+        self.last = Some(LastQuery { answers: kept.then_some(answers), cost });
+        self.explain(question, status, said_no);
+        self.explainer.after_query(&self.session)?;
         Ok(status)
     }
 

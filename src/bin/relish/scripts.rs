@@ -11,6 +11,7 @@ use relish::syntax::{Diagnostic, closest};
 use relish::{Error, Severity, Source, Status};
 
 use crate::arguments::{Arguments, RunArguments};
+use crate::explaining::Explainer;
 use crate::runner::Runner;
 use crate::{UNUSABLE, console, interrupt, repl};
 
@@ -45,7 +46,7 @@ pub fn run(arguments: RunArguments) -> Result<ExitCode> {
     let in_repl = arguments.interactive || origins.is_empty();
     let mut settings = arguments.settings();
     settings.limits.interrupt = Some(interrupt::watch(in_repl));
-    let mut runner = Runner::new(settings, arguments.stats);
+    let mut runner = Runner::new(settings, arguments.stats, Explainer::new(arguments.explain)?);
     if in_repl {
         repl::run(runner, origins)?;
         return Ok(ExitCode::SUCCESS);

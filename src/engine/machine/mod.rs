@@ -5,6 +5,7 @@
 
 mod calls;
 mod choice;
+mod dropped;
 mod instructions;
 mod label;
 mod lookahead;

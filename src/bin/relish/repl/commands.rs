@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use relish::syntax::closest;
 
-use super::{Repl, browse, help, loading, save, settings};
+use super::{Repl, browse, explain, help, loading, save, settings};
 use crate::{arguments, console, runner};
 
 pub struct Command {
@@ -46,6 +46,10 @@ const fn command(
 pub const ALL: &[Command] = &[
     command("help", "[TOPIC]", Argument::Topic, "this page, or one on a topic", help::show),
     command("more", "[N|all]", Argument::Other, "go on with the last search, for ten more answers or N", more),
+    command("why", "[QUERY]", Argument::Source, "say why the last query, or this one, fails or does not end", explain::why),
+    command("trace", "[QUERY]", Argument::Source, "list its calls, choices and failures", explain::trace),
+    command("tree", "[FILE] [QUERY]", Argument::Source, "draw its search tree, or write it as .html, .dot or .txt", explain::tree),
+    command("step", "[QUERY]", Argument::Source, "walk its search tree, one fork at a time", explain::step),
     command("load", "FILE", Argument::Path, "run a script and keep its definitions", loading::load),
     command("reload", "", Argument::None, "load every loaded file again", loading::reload),
     command("save", "FILE", Argument::Path, "write the definitions as a script", save::save),
@@ -99,6 +103,7 @@ pub fn obey(repl: &mut Repl, line: &str) -> Result<()> {
 /// The argument of a command that takes source.
 pub fn source_argument(line: &str) -> Option<&str> {
     let (name, argument) = split(line);
+    let (_, argument) = explain::file_and_source(argument);
     (find(name).ok()?.argument == Argument::Source && !argument.is_empty()).then_some(argument)
 }
 

@@ -52,5 +52,5 @@ pub fn show(repl: &mut Repl, topic: &str) -> Result<()> {
 }
 
 fn show_command(command: &Command) -> Result<()> {
-    console::out(format!("  {:<19}{}", format!(":{} {}", command.name, command.usage), command.summary))
+    console::out(format!("  {:<22}{}", format!(":{} {}", command.name, command.usage), command.summary))
 }

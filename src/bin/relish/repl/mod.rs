@@ -9,6 +9,7 @@ mod completion;
 mod definitions;
 mod editor;
 mod entry;
+mod explain;
 mod extension;
 mod help;
 mod history;

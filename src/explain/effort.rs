@@ -1,0 +1,230 @@
+//! Where the effort of a stopped search went: the busiest call, the unknown that keeps growing, or the goals that wait.
+//!
+//! Only the start of the search is run again, and the report says how much of it.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::Question;
+use super::path::{Deed, Path};
+use super::phrase::{Tense, cut, file_and_line, first_few, function_name};
+use super::record::{Bounds, End, Recording};
+use crate::core::{ExprId, Program};
+use crate::engine::machine::Choice;
+use crate::engine::state::{Task, Visit};
+use crate::engine::{Engine, Printer, StopReason, Strategy, Value, Var};
+use crate::syntax::{Diagnostic, Severity};
+
+/// Nobody has asked for this report, so it must not keep them waiting.
+const BOUNDS: Bounds = Bounds { steps: 50_000, time: Duration::from_millis(300) };
+
+/// A recursion is remarked on from this depth, if it is still going.
+const DEEP: usize = 8;
+const LARGE: usize = 200;
+const GOALS_SHOWN: usize = 4;
+
+const NO_PROGRESS: &str = "it calls itself knowing no more than before, as left recursion does, so nothing ends it;
+pass it something that shrinks, or ask for fewer answers with `grab`";
+
+/// Notes on a search that a limit or Ctrl-C has stopped, or that has paths that wait for ever.
+pub fn effort(engine: &Engine, question: &Question) -> Vec<Diagnostic> {
+    // What a low step limit stops is repeatable, and then the report should be too.
+    let has_few_steps = question.settings.limits.max_steps.is_some_and(|steps| steps <= BOUNDS.steps);
+    let bounds = if has_few_steps { Bounds::asked(BOUNDS.steps) } else { BOUNDS };
+    of_recording(&Recording::new(engine, question, bounds), question)
+}
+
+pub(super) fn of_recording(recording: &Recording, question: &Question) -> Vec<Diagnostic> {
+    match recording.reason {
+        StopReason::Undecided(_) => Vec::from_iter(waiting(recording)),
+        StopReason::Limit(_) => busiest(recording, question).into_iter().chain(waiting(recording)).collect(),
+        // It ends after all, so there was only too little time; or else the user has stopped this report too.
+        StopReason::Exhausted | StopReason::CountReached | StopReason::Interrupted => Vec::new(),
+    }
+}
+
+fn waiting(recording: &Recording) -> Option<Diagnostic> {
+    let (node, why) = recording.steps().find_map(|(index, node)| match &node.end {
+        End::Undecided(why) => Some((index, why)),
+        _ => None,
+    })?;
+    let path = recording.path_to(node);
+    let (state, agenda) = (path.state(), &path.state().agenda);
+    let goals: Vec<_> = agenda.parked().filter(|&goal| agenda[goal].task != Task::Stuck).collect();
+    if goals.is_empty() || path.outcome.is_err() {
+        return Some(Diagnostic::new(Severity::Note, format!("a path cannot be decided: {}", why.reason)));
+    }
+    let bindings = path.bindings();
+    let known = if bindings.is_empty() { String::new() } else { format!(" with {}", cut(bindings.join(", "), 200)) };
+    let mut note = Diagnostic::new(Severity::Note, format!("a path{known} has nothing left to do but wait"));
+    let mut awaited = Vec::new();
+    let lines = goals.iter().map(|&goal| {
+        let args = agenda.args(goal);
+        let names: Vec<_> =
+            state.unknowns(&args[..args.len() - 1]).into_iter().take(4).map(|var| path.name(var)).collect();
+        awaited.extend(names.first().cloned());
+        let place = path.place_of_goal(goal).map(|place| format!(" ({})", file_and_line(path.program(), place)));
+        let names = if names.is_empty() { String::new() } else { format!(" on `{}`", names.join("`, `")) };
+        format!("`{}`{} waits{names}", path.goal(goal), place.unwrap_or_default())
+    });
+    note.notes = first_few(lines, goals.len(), GOALS_SHOWN);
+    let advice = |name| format!("add a goal that gives `{name}` its values, or give it a type that has finitely many");
+    note.notes.extend(awaited.first().map(advice));
+    Some(note)
+}
+
+/// The calls made from one place in the source.
+#[derive(Default)]
+struct Tally {
+    calls: u64,
+    /// The depth, the node and the call of the deepest.
+    deepest: (usize, usize, usize),
+}
+
+#[derive(Default)]
+struct Census {
+    sites: FxHashMap<ExprId, Tally>,
+    calls: u64,
+    forks: u64,
+    /// The forks that only gave values to unknowns.
+    labellings: u64,
+}
+
+fn census(recording: &Recording) -> Census {
+    let (mut census, mut path) = (Census::default(), recording.path());
+    let mut pending = recording.roots.clone();
+    while let Some(index) = pending.pop() {
+        let node = &recording.nodes[index];
+        path.retreat(node.depth as usize);
+        path.enter(&node.choice);
+        for deed in &path.deeds {
+            let Deed::Called(call) = *deed else { continue };
+            census.calls += 1;
+            let Some(site) = path.calls[call].site else { continue };
+            let tally = census.sites.entry(site).or_default();
+            tally.calls += 1;
+            tally.deepest = tally.deepest.max((path.calls[call].depth, index, call));
+        }
+        census.forks += u64::from(node.parent.is_some());
+        census.labellings += u64::from(matches!(
+            node.choice,
+            Choice::Integer(_) | Choice::Fill(..) | Choice::Head { asked_by: None, .. }
+        ));
+        if path.is_lost() {
+            break;
+        }
+        pending.extend(node.children.iter().map(|child| child.1));
+    }
+    census
+}
+
+fn busiest(recording: &Recording, question: &Question) -> Option<Diagnostic> {
+    let (census, program) = (census(recording), recording.engine.program());
+    let heading = format!("where the effort went, in the first {} calls and forks", recording.steps);
+    let mut note = Diagnostic::new(Severity::Note, heading);
+    let site = census.sites.iter().max_by_key(|(site, tally)| (tally.calls, **site));
+    match site.filter(|_| census.labellings <= census.calls) {
+        Some((site, tally)) => {
+            let share = tally.calls * 100 / census.calls;
+            note = note.at(program[*site].span).hint(format!("{share}% of the calls are made here"));
+            let (_, node, call) = tally.deepest;
+            let path = recording.path_to(node);
+            note.notes.extend((!path.is_lost()).then(|| recursion(&path, call, tally.calls)).into_iter().flatten());
+        }
+        None if census.forks == 0 => return None,
+        None if census.labellings * 2 > census.forks => {
+            note = note.at(question.span).hint("most steps try one value after another for the unknowns");
+            note.notes.push("to leave fewer, bound each integer, as in `between 0 100 x`".to_owned());
+        }
+        None => note = note.at(question.span).hint("its steps are choices between arms, with no call"),
+    }
+    note.notes.extend(growth(recording));
+    if question.settings.strategy == Strategy::DepthFirst {
+        note.notes.push("a depth-first search stays on an endless path for ever; `interleave` does not".to_owned());
+    }
+    Some(note)
+}
+
+/// What the calls that led to `call` have in common. `calls` were made from its place in all.
+fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
+    let shown = path.calls[call].shown;
+    let function = path.calls[shown].function;
+    let mut chain: Vec<usize> =
+        path.shown_callers(Some(shown)).filter(|&call| path.calls[call].function == function).collect();
+    chain.reverse();
+    let name = function_name(path.program(), function);
+    if chain.len() < DEEP {
+        let relation = if shown == call { "one of them is" } else { "some are the work of" };
+        return vec![format!("{relation} `{}`", path.call_text(Tense::Then, shown))];
+    }
+    let start: Vec<String> =
+        chain[..3].iter().map(|&call| format!("`{}`", path.call_text(Tense::Then, call))).collect();
+    let mut notes = vec![format!("`{name}` is {} calls deep: {}, …", chain.len(), start.join(", "))];
+    let outline = |call: usize| outline(path.program(), &path.calls[call].args, &path.calls[call].wanted);
+    let last = outline(shown);
+    let repeats = last.is_some() && chain.iter().rev().skip(1).take(64).any(|&call| outline(call) == last);
+    let is_known = path.calls[shown].args.iter().all(Value::is_ground);
+    notes.extend(match (repeats, is_known) {
+        (true, true) => {
+            Some(format!("it calls itself with the same arguments again: `{}`", path.application(Tense::Then, shown)))
+        }
+        (true, false) => Some(NO_PROGRESS.to_owned()),
+        // A recursion that also returns, as a slow `fib` does, makes far more calls than it is deep.
+        (false, true) if chain.len() as u64 * 2 > calls => Some(format!(
+            "it has got to `{}`; is a base case missing, or do the arguments pass it by?",
+            path.application(Tense::Then, shown)
+        )),
+        (false, _) => None,
+    });
+    notes
+}
+
+/// A text that is the same for two calls that differ only in the names of their unknowns. None if it would be long.
+fn outline(program: &Program, args: &[Value], wanted: &Option<Value>) -> Option<String> {
+    let seen: RefCell<Vec<Var>> = RefCell::default();
+    let number = |var| {
+        let mut seen = seen.borrow_mut();
+        seen.push(var);
+        format!("_{}", seen.iter().take_while(|&&other| other != var).count())
+    };
+    let mut printer = Printer::new(program, 200);
+    printer.names = Some(&number);
+    let mut text = String::new();
+    let is_whole = args.iter().chain(wanted).all(|value| {
+        // Functions all print alike.
+        text += &if value.is_function() { format!(" {}", value.identity()) } else { " ".to_owned() };
+        printer.write(value, &mut text)
+    });
+    is_whole.then_some(text)
+}
+
+/// The unknown of the query that gains most in the second half of the deepest path.
+fn growth(recording: &Recording) -> Option<String> {
+    let (deepest, _) = recording.steps().max_by_key(|(_, node)| node.depth)?;
+    let (lineage, mut path) = (recording.lineage(deepest), recording.path());
+    let sizes = [&lineage[..lineage.len().div_ceil(2)], &lineage[lineage.len().div_ceil(2)..]].map(|half| {
+        half.iter().for_each(|&node| path.enter(&recording.nodes[node].choice));
+        path.unknowns.iter().map(|(.., value)| size(&path, value)).collect::<Vec<_>>()
+    });
+    // One step can do much, so what is already large at the middle and still has an unknown counts as well.
+    let gain = |((half, whole), (.., value)): &((&usize, &usize), &(_, _, Value))| {
+        let is_open = path.state().first_unknown(std::slice::from_ref(value)).is_some();
+        if is_open && **whole >= LARGE { **whole } else { whole.saturating_sub(**half) }
+    };
+    let largest = sizes[0].iter().zip(&sizes[1]).zip(&path.unknowns).rev().max_by_key(gain)?;
+    let ((_, size), (_, name, value)) = largest;
+    (gain(&largest) >= DEEP / 2)
+        .then(|| format!("`{name}` keeps growing: on the deepest path it is `{}`, of size {size}", path.value(value)))
+}
+
+/// The constructors with fields in a value.
+fn size(path: &Path, value: &Value) -> usize {
+    let mut size = 0;
+    path.state().walk(std::slice::from_ref(value), |part| {
+        size += usize::from(!part.parts().is_empty());
+        Visit::Enter
+    });
+    size
+}

@@ -1,0 +1,303 @@
+//! One path of a search, taken again a step at a time, with the calls and variables that the machine does not keep.
+//!
+//! The machine's stack is empty between steps, so the calls are rebuilt from its events: a goal belongs to the call
+//! that parked it, and what it does when it is resumed is that call's work.
+//!
+//! Invariant: `leave` undoes all that the last `enter` did, the names that it gave out included.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use rustc_hash::FxHashSet;
+
+use super::is_users;
+use super::names::{self, Names};
+use crate::core::{ExprId, ExprKind, FunctionId, Local, LocalId, Program};
+use crate::engine::machine::{self, Choice, Machine};
+use crate::engine::state::{GoalId, State, Step, Stop};
+use crate::engine::{Engine, Event, Limits, Value, Var};
+
+/// A call, by its position in `Path::calls`. None is the query itself.
+pub type Frame = Option<usize>;
+
+pub struct Call {
+    pub function: FunctionId,
+    /// As they were when the call began.
+    pub args: Vec<Value>,
+    pub wanted: Option<Value>,
+    pub caller: Frame,
+    /// The call that stands for this one: itself, unless it is internal to a library.
+    pub shown: usize,
+    /// The nearest call in the user's source that led here.
+    pub site: Option<ExprId>,
+    /// How many shown calls are in progress, this one included.
+    pub depth: usize,
+}
+
+/// Something that the last step did.
+pub enum Deed {
+    Called(usize),
+    Returned(usize, Value),
+    Parked(Frame),
+    Resumed(Frame),
+    Caught(Value, Frame),
+}
+
+/// What the last step was doing when it ended.
+#[derive(Clone, Copy, Default)]
+pub struct Activity {
+    pub frame: Frame,
+    /// Whether `frame` is only some call of the right function. A constraint does not say which call made it.
+    pub is_guess: bool,
+    /// The goal that was being looked at, and had not been resumed.
+    pub woken: Option<GoalId>,
+}
+
+struct Mark {
+    machine: machine::Mark,
+    names: names::Mark,
+    calls: usize,
+    locals: usize,
+    homes: usize,
+    unknowns: usize,
+}
+
+pub struct Path {
+    pub engine: Rc<Engine>,
+    pub machine: Machine,
+    pub names: Names,
+    pub calls: Vec<Call>,
+    /// The unknowns of the query itself.
+    pub unknowns: Vec<(LocalId, String, Value)>,
+    pub deeds: Vec<Deed>,
+    pub activity: Activity,
+    pub outcome: Step,
+    locals: Vec<(Frame, LocalId, Value)>,
+    homes: Vec<(GoalId, Frame)>,
+    marks: Vec<Mark>,
+    /// The variables in which a `try` receives its error.
+    catchers: FxHashSet<LocalId>,
+    limits: Limits,
+    started: Instant,
+}
+
+impl Path {
+    /// The step limit is for each step, and the time limit for all that is done after `started`.
+    pub fn new(engine: Rc<Engine>, limits: &Limits, started: Instant) -> Self {
+        let catcher = |kind: &ExprKind| if let ExprKind::Try { error, .. } = kind { Some(*error) } else { None };
+        Self {
+            machine: Machine::new(&engine),
+            catchers: engine.program().exprs.iter().filter_map(|expr| catcher(&expr.kind)).collect(),
+            engine,
+            names: Names::default(),
+            calls: Vec::new(),
+            unknowns: Vec::new(),
+            deeds: Vec::new(),
+            activity: Activity::default(),
+            outcome: Ok(()),
+            locals: Vec::new(),
+            homes: Vec::new(),
+            marks: Vec::new(),
+            limits: limits.clone(),
+            started,
+        }
+    }
+
+    pub fn program(&self) -> &Program {
+        self.engine.program()
+    }
+
+    pub fn state(&self) -> &State {
+        &self.machine.state
+    }
+
+    /// How many steps have been taken.
+    pub fn depth(&self) -> usize {
+        self.marks.len()
+    }
+
+    /// Whether time, memory or Ctrl-C has stopped the last step, so that the state is not the one that was recorded.
+    pub fn is_lost(&self) -> bool {
+        self.outcome == Err(Stop::Halt) && self.engine.meter.has_halted()
+    }
+
+    pub fn enter(&mut self, choice: &Choice) {
+        // The later choices of a lost path name goals that it may never have parked.
+        let is_lost = self.depth() > 0 && self.is_lost();
+        self.attempt(None, |machine, engine| if is_lost { Err(Stop::Halt) } else { machine.step(engine, choice) });
+    }
+
+    /// Does `work` as a step that begins in `frame`.
+    pub fn attempt(&mut self, frame: Frame, work: impl FnOnce(&mut Machine, &Engine) -> Step) {
+        self.marks.push(Mark {
+            machine: self.machine.mark(),
+            names: self.names.mark(),
+            calls: self.calls.len(),
+            locals: self.locals.len(),
+            homes: self.homes.len(),
+            unknowns: self.unknowns.len(),
+        });
+        self.names.follow_roots(&self.machine.state);
+        let timeout = self.limits.timeout.map(|time| time.saturating_sub(self.started.elapsed()));
+        self.engine.meter.begin(&Limits { timeout, ..self.limits.clone() }, &Default::default());
+        let first_event = self.machine.events.len();
+        self.outcome = work(&mut self.machine, &self.engine);
+        self.activity = Activity { frame, ..Activity::default() };
+        // Nothing reads them again, and a long path has many.
+        let events = self.machine.events.split_off(first_event);
+        self.read(events);
+    }
+
+    pub fn leave(&mut self) {
+        let Some(mark) = self.marks.pop() else { return };
+        self.machine.rollback(mark.machine);
+        self.names.rollback(mark.names);
+        self.calls.truncate(mark.calls);
+        self.locals.truncate(mark.locals);
+        self.homes.truncate(mark.homes);
+        self.unknowns.truncate(mark.unknowns);
+        self.deeds.clear();
+        self.outcome = Ok(());
+    }
+
+    /// Leaves steps until this many are left.
+    pub fn retreat(&mut self, depth: usize) {
+        (depth..self.depth()).for_each(|_| self.leave());
+    }
+
+    fn read(&mut self, events: Vec<Event>) {
+        self.deeds.clear();
+        // The calls in the user's source whose arguments are being worked out.
+        let mut sites: Vec<(Frame, ExprId)> = Vec::new();
+        for event in events {
+            self.activity.woken = None;
+            match event {
+                Event::Named(local, error) if self.catchers.contains(&local) => self.catch(local, error),
+                Event::Named(local, value) => self.keep(local, value),
+                Event::Visit(expr) => sites.push((self.activity.frame, expr)),
+                Event::Call { function, args, wanted } => {
+                    let site = self.take_site(&mut sites, function);
+                    self.call(function, args, wanted, site);
+                }
+                Event::Return { function, result } => {
+                    let returned =
+                        self.callers(self.activity.frame).find(|&call| self.calls[call].function == function);
+                    let Some(call) = returned else { continue };
+                    self.activity.frame = self.calls[call].caller;
+                    self.deeds.push(Deed::Returned(call, result));
+                }
+                Event::Parked(goal) => {
+                    self.homes.push((goal, self.activity.frame));
+                    self.deeds.push(Deed::Parked(self.activity.frame));
+                }
+                Event::Woken(goal) => {
+                    let home = self.home_if_parked(goal);
+                    self.activity = Activity { frame: home.flatten(), is_guess: home.is_none(), woken: Some(goal) };
+                }
+                Event::Resumed(goal) => {
+                    self.activity = Activity { frame: self.home(goal), ..Activity::default() };
+                    self.deeds.push(Deed::Resumed(self.activity.frame));
+                }
+            }
+        }
+        if self.activity.is_guess && self.outcome.is_err() {
+            let origin = self.program()[self.state().origin].span;
+            self.activity.frame = (0..self.calls.len()).rfind(|&call| self.is_within(call, origin));
+        }
+    }
+
+    fn is_within(&self, call: usize, span: crate::syntax::Span) -> bool {
+        let whole = self.program()[self.calls[call].function].span;
+        whole.file == span.file && whole.start <= span.start && span.end <= whole.end
+    }
+
+    /// A raise leaves its calls with no event, so they are left when the error arrives.
+    fn catch(&mut self, local: LocalId, error: Value) {
+        let span = self.program()[local].span;
+        let frame = self.callers(self.activity.frame).find(|&call| self.is_within(call, span));
+        self.activity.frame = frame;
+        self.deeds.push(Deed::Caught(error, frame));
+    }
+
+    fn keep(&mut self, local: LocalId, value: Value) {
+        let frame = self.activity.frame;
+        if let Some(var) = self.hold(local, &value) {
+            // The query's unknowns take their names at once, before a function's variable can.
+            let is_new = |(known, _, held): &(LocalId, String, Value)| *known != local && !held.is(&value);
+            if frame.is_none() && self.unknowns.iter().all(is_new) {
+                self.unknowns.push((local, self.names.give(var, Some(&self.program()[local].name)), value.clone()));
+            }
+        }
+        self.locals.push((frame, local, value));
+    }
+
+    /// Notes a variable that holds an unknown, if the user gave it a name.
+    fn hold(&mut self, local: LocalId, value: &Value) -> Option<Var> {
+        let program = self.engine.program();
+        let Local { name, span } = &program[local];
+        let var =
+            value.var().filter(|_| is_users(program, *span) && name != "_" && program.sources.text(*span) == name)?;
+        self.names.hold(var, local);
+        Some(var)
+    }
+
+    /// The expression that calls `function` now. Those above it were partial applications, or have raised.
+    fn take_site(&self, sites: &mut Vec<(Frame, ExprId)>, function: FunctionId) -> Option<ExprId> {
+        let program = self.program();
+        while let Some((_, expr)) = sites.pop_if(|(frame, _)| *frame >= self.activity.frame) {
+            let ExprKind::Apply(callee, _) = program[expr].kind else { continue };
+            if !matches!(program[callee].kind, ExprKind::Function(other) if other != function) {
+                return Some(expr);
+            }
+        }
+        None
+    }
+
+    fn call(&mut self, function: FunctionId, args: Vec<Value>, wanted: Option<Value>, site: Option<ExprId>) {
+        let engine = self.engine.clone();
+        let (program, caller, new) = (engine.program(), self.activity.frame, self.calls.len());
+        program[function].params.iter().zip(&args).for_each(|(&param, arg)| _ = self.hold(param, arg));
+        let outer = caller.map(|caller| &self.calls[caller]);
+        let is_library = |function: FunctionId| !is_users(program, program[function].span);
+        let folded_into = outer.filter(|outer| is_library(function) && is_library(outer.function));
+        let shown = folded_into.map_or(new, |outer| outer.shown);
+        let depth = outer.map_or(0, |outer| outer.depth) + usize::from(shown == new);
+        let site = site.or(outer.and_then(|outer| outer.site));
+        self.calls.push(Call { function, args, wanted, caller, shown, site, depth });
+        self.deeds.push(Deed::Called(new));
+        self.activity.frame = Some(new);
+    }
+
+    /// `frame`, and then the calls that led to it.
+    pub fn callers(&self, frame: Frame) -> impl Iterator<Item = usize> {
+        std::iter::successors(frame, |&call| self.calls[call].caller)
+    }
+
+    /// `callers`, without those that are folded away.
+    pub fn shown_callers(&self, frame: Frame) -> impl Iterator<Item = usize> {
+        self.callers(frame).filter(|&call| self.calls[call].shown == call)
+    }
+
+    pub fn shown(&self, frame: Frame) -> Frame {
+        frame.map(|call| self.calls[call].shown)
+    }
+
+    fn home_if_parked(&self, goal: GoalId) -> Option<Frame> {
+        self.homes.binary_search_by_key(&goal, |home| home.0).ok().map(|at| self.homes[at].1)
+    }
+
+    /// The call that parked `goal`.
+    pub fn home(&self, goal: GoalId) -> Frame {
+        self.home_if_parked(goal).flatten()
+    }
+
+    /// The value that a variable was last given in `frame`. A closure's events do not tell what it has captured, so
+    /// of those variables only the query's are found, which have one value on a path.
+    pub fn local(&self, frame: Frame, local: LocalId) -> Option<&Value> {
+        let argument = frame.map(|call| &self.calls[call]).and_then(|call| {
+            call.args.get(self.program()[call.function].params.iter().position(|&param| param == local)?)
+        });
+        let is_it = |entry: &&(Frame, LocalId, Value)| entry.1 == local && (entry.0 == frame || entry.0.is_none());
+        argument.or_else(|| self.locals.iter().rfind(is_it).map(|entry| &entry.2))
+    }
+}

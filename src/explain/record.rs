@@ -1,0 +1,305 @@
+//! Runs a search again, and keeps its choices and what came of each, in the order that they were tried.
+//!
+//! Invariant: the nodes that can be reached from a root are those that gave the search its outcome. A side search is
+//! left out unless it won, and then it stands in place of the region that it replaced.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::path::Path;
+use super::{Question, is_users};
+use crate::core::{ExprId, ExprKind, Program};
+use crate::engine::machine::{Choice, Machine};
+use crate::engine::search::{Branch, Outcome};
+use crate::engine::{Answer, Engine, Limits, Observer, Search, Settings, StopReason, Trial, Undecided};
+use crate::syntax::counted;
+
+/// An explanation may take the recorded steps this many times again.
+const RETRACINGS: u32 = 3;
+
+/// How far a search is followed. The steps decide, so that the text is repeatable; the time is for steps that are slow.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub steps: u64,
+    pub time: Duration,
+}
+
+impl Bounds {
+    /// For an explanation that the user has asked for.
+    pub const fn asked(steps: u64) -> Self {
+        Self { steps, time: Duration::from_secs(5) }
+    }
+
+    pub fn within(self, limits: &Limits) -> Limits {
+        let max_steps = Some(limits.max_steps.unwrap_or(u64::MAX).min(self.steps));
+        Limits { max_steps, timeout: Some(self.time), ..limits.clone() }
+    }
+}
+
+/// What came of a step.
+pub enum End {
+    /// At this expression.
+    Failed(ExprId),
+    Halted,
+    Undecided(Undecided),
+    Answer(Answer),
+    Fork(Vec<Choice>),
+}
+
+impl End {
+    pub fn of(outcome: &Outcome, machine: &Machine) -> Self {
+        match outcome {
+            Outcome::Failed => Self::Failed(machine.state.origin),
+            Outcome::Halted => Self::Halted,
+            Outcome::Undecided(why) => Self::Undecided(why.clone()),
+            Outcome::Answer(answer) => Self::Answer(answer.clone()),
+            Outcome::Fork(fork) => Self::Fork(fork.choices.to_vec()),
+        }
+    }
+
+    pub fn choices(&self) -> &[Choice] {
+        if let Self::Fork(choices) = self { choices } else { &[] }
+    }
+}
+
+/// A step. Nodes are numbered in the order that they were tried.
+pub struct Node {
+    pub parent: Option<usize>,
+    pub choice: Choice,
+    pub end: End,
+    /// The children that were tried, each after the position of its choice in the fork.
+    pub children: Vec<(usize, usize)>,
+    /// The inner searches that began at this step.
+    pub inner: Vec<usize>,
+    /// How much had happened on the path by the end of this step.
+    pub progress: usize,
+    pub depth: u32,
+    /// Whether this is the root of a side search.
+    pub is_twin: bool,
+    /// The root of the side search that started from here.
+    twin: Option<usize>,
+}
+
+#[derive(Default)]
+struct Log {
+    nodes: Vec<Node>,
+    /// The root of each search, and how many searches enclose it.
+    roots: Vec<(usize, u32)>,
+    /// By address. One that is used again is written over before it is next read, since a parent is tried first.
+    branches: FxHashMap<*const Branch, usize>,
+    starts: FxHashMap<*const (), usize>,
+    /// The inner searches that have begun during the steps now in progress.
+    unclaimed: Vec<usize>,
+}
+
+impl Log {
+    fn parent_of(&self, branch: &Branch) -> Option<usize> {
+        self.branches.get(&Rc::as_ptr(branch.parent.as_ref()?)).copied()
+    }
+
+    /// The node that stands for `branch` in the tree. If there is none, it is `new` from now on.
+    fn place_of(&mut self, branch: &Branch, new: usize, nesting: u32) -> Option<&mut usize> {
+        if let Choice::Start(start) = &branch.choice {
+            let search = *self.starts.entry(Rc::as_ptr(start).cast()).or_insert_with(|| {
+                self.unclaimed.push(self.roots.len());
+                self.roots.push((new, nesting));
+                self.roots.len() - 1
+            });
+            return Some(&mut self.roots[search].0);
+        }
+        let parent = self.parent_of(branch)?;
+        let Node { end, children, .. } = &mut self.nodes[parent];
+        let position = end.choices().iter().position(|choice| is_same_way(choice, &branch.choice))?;
+        let at = children.binary_search_by_key(&position, |child| child.0).unwrap_or_else(|at| {
+            children.insert(at, (position, new));
+            at
+        });
+        Some(&mut children[at].1)
+    }
+}
+
+/// Whether two choices of one fork are the same.
+fn is_same_way(a: &Choice, b: &Choice) -> bool {
+    match (a, b) {
+        (Choice::Arm(_, a), Choice::Arm(_, b)) | (Choice::Cut(_, a), Choice::Cut(_, b)) => a == b,
+        (Choice::Truth(_, a), Choice::Truth(_, b)) => a == b,
+        (Choice::Head { head: a, arity: m, .. }, Choice::Head { head: b, arity: n, .. }) => a.same_atom(b) && m == n,
+        (Choice::Integer(a), Choice::Integer(b)) => format!("{a:?}") == format!("{b:?}"),
+        (Choice::Fill(_, _, Some(a)), Choice::Fill(_, _, Some(b))) => a.1.same_atom(&b.1),
+        (Choice::Fill(_, a, _), Choice::Fill(_, b, _)) => a == b,
+        _ => true,
+    }
+}
+
+/// Has the engine log what `Path` reads. With a log, it also keeps each step.
+struct Recorder(RefCell<Option<Log>>);
+
+impl Observer for Recorder {
+    fn watches(&self, program: &Program, expr: ExprId) -> bool {
+        matches!(program[expr].kind, ExprKind::Apply(..)) && is_users(program, program[expr].span)
+    }
+
+    fn traces_calls(&self) -> bool {
+        true
+    }
+
+    fn tried(&self, _: &Engine, machine: &mut Machine, trial: &Trial<'_>) {
+        let Some(log) = &mut *self.0.borrow_mut() else { return };
+        let (branch, new) = (trial.branch, log.nodes.len());
+        let enclosing = log.unclaimed.iter().rposition(|&search| log.roots[search].1 <= trial.nesting);
+        let inner = log.unclaimed.split_off(enclosing.map_or(0, |last| last + 1));
+        let original = log.place_of(branch, new, trial.nesting).map(|node| *node).filter(|&node| node != new);
+        original.into_iter().for_each(|original| log.nodes[original].twin = Some(new));
+        log.nodes.push(Node {
+            parent: log.parent_of(branch),
+            choice: branch.choice.clone(),
+            end: End::of(trial.outcome, machine),
+            children: Vec::new(),
+            inner,
+            progress: machine.events.len(),
+            depth: branch.depth,
+            is_twin: original.is_some(),
+            twin: None,
+        });
+        log.branches.insert(branch, new);
+    }
+
+    fn replaced(&self, region: &Branch) {
+        let Some(log) = &mut *self.0.borrow_mut() else { return };
+        let Some(&original) = log.branches.get(&std::ptr::from_ref(region)) else { return };
+        let Some(twin) = log.nodes[original].twin else { return };
+        // An inner search runs once, so the twin only found its outcome kept.
+        let inner = std::mem::take(&mut log.nodes[original].inner);
+        log.nodes[twin].inner.extend(inner);
+        log.place_of(region, twin, 0).into_iter().for_each(|place| *place = twin);
+    }
+}
+
+fn observe(engine: &Engine, recorder: Rc<Recorder>) -> Rc<Engine> {
+    let mut observed = engine.observed(recorder);
+    // The ordinary search has printed what `debug` has to say.
+    observed.on_debug(Box::new(|_| {}));
+    Rc::new(observed)
+}
+
+/// An engine that a `Path` can follow, and that keeps no record.
+pub fn traced(engine: &Engine) -> Rc<Engine> {
+    observe(engine, Rc::new(Recorder(RefCell::new(None))))
+}
+
+pub struct Recording {
+    pub engine: Rc<Engine>,
+    pub nodes: Vec<Node>,
+    /// The root of each search, by its number.
+    pub roots: Vec<usize>,
+    /// The root of the query's own search. None if it was stopped before its first step.
+    pub root: Option<usize>,
+    /// The names of the reported unknowns.
+    pub names: Vec<String>,
+    pub first_answer: Option<Answer>,
+    pub answers: usize,
+    pub met_fault: bool,
+    pub reason: StopReason,
+    pub steps: u64,
+    /// For all the paths that are taken again, from the time that the recording ended.
+    limits: Limits,
+    ended: Instant,
+}
+
+impl Recording {
+    pub fn new(engine: &Engine, question: &Question, bounds: Bounds) -> Self {
+        let recorder = Rc::new(Recorder(RefCell::new(Some(Log::default()))));
+        let engine = observe(engine, recorder.clone());
+        let settings = Settings { limits: bounds.within(&question.settings.limits), ..question.settings.clone() };
+        let mut search = Search::new(&engine, &question.query, question.count, &settings);
+        let (mut first_answer, mut answers) = (None, 0);
+        let reason = loop {
+            match search.next_answer(&engine) {
+                Ok(answer) => drop(first_answer.get_or_insert(answer)),
+                Err(reason) => break reason,
+            }
+            answers += 1;
+        };
+        let Log { nodes, roots, .. } = recorder.0.take().unwrap_or_default();
+        let steps = search.stats().steps().min(settings.limits.max_steps.unwrap_or(u64::MAX));
+        Self {
+            names: question.reported_names(engine.program()),
+            root: roots.iter().find(|(_, nesting)| *nesting == 0).map(|(root, _)| *root),
+            roots: roots.into_iter().map(|(root, _)| root).collect(),
+            // A step that was halted has no end of its own, so taking it again must stop as well.
+            limits: Limits { max_steps: Some(steps), timeout: Some(bounds.time * RETRACINGS), ..settings.limits },
+            ended: Instant::now(),
+            engine,
+            nodes,
+            met_fault: search.troubles().first_fault.is_some(),
+            first_answer,
+            answers,
+            reason,
+            steps,
+        }
+    }
+
+    /// The nodes of the search with this root, in the order that they were tried.
+    pub fn in_order(&self, root: usize) -> Vec<usize> {
+        let mut nodes = vec![root];
+        let mut done = 0;
+        while let Some(&node) = nodes.get(done) {
+            nodes.extend(self.nodes[node].children.iter().map(|child| child.1));
+            done += 1;
+        }
+        nodes.sort_unstable();
+        nodes
+    }
+
+    /// The nodes of the query's own search, in the order that they were tried.
+    pub fn steps(&self) -> impl Iterator<Item = (usize, &Node)> {
+        self.root.into_iter().flat_map(|root| self.in_order(root)).map(|node| (node, &self.nodes[node]))
+    }
+
+    /// A path that has taken no step.
+    pub fn path(&self) -> Path {
+        Path::new(self.engine.clone(), &self.limits, self.ended)
+    }
+
+    /// The nodes from a root down to `node`.
+    pub fn lineage(&self, node: usize) -> Vec<usize> {
+        let mut lineage: Vec<_> = std::iter::successors(Some(node), |&node| self.nodes[node].parent).collect();
+        lineage.reverse();
+        lineage
+    }
+
+    /// The path as `node` left it.
+    pub fn path_to(&self, node: usize) -> Path {
+        let mut path = self.path();
+        self.lineage(node).into_iter().for_each(|node| path.enter(&self.nodes[node].choice));
+        path
+    }
+
+    /// Whether a bound or Ctrl-C ended the recording.
+    pub fn is_cut(&self) -> bool {
+        matches!(self.reason, StopReason::Limit(_) | StopReason::Interrupted)
+    }
+
+    /// The last line of an explanation. `is_whole` tells whether it has shown all that was recorded.
+    pub fn closing_line(&self, is_whole: bool) -> String {
+        // "No answers" is kept for a proof.
+        let answers = if self.answers == 0 { "0 answers".to_owned() } else { counted(self.answers, "answer") };
+        let outcome = match &self.reason {
+            StopReason::Exhausted if self.answers > 0 => format!("{answers}, no more"),
+            StopReason::Exhausted => "no answers".to_owned(),
+            StopReason::CountReached => answers,
+            StopReason::Undecided(why) => format!("stopped after {answers}: {}", why.reason),
+            StopReason::Limit(_) | StopReason::Interrupted => {
+                format!("it has found {answers} in {} calls and forks, and has not ended", self.steps)
+            }
+        };
+        if is_whole && !self.is_cut() {
+            format!("-- {outcome}")
+        } else {
+            format!("-- only the start is shown; {outcome}")
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The stepper: one fork at a time, with the user to pick each way on.
+//!
+//! Invariant: the path has taken exactly the steps in `stops`, so going back restores the names as well as the values.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::Question;
+use super::path::Path;
+use super::phrase::{file_and_line, first_few};
+use super::record::{Bounds, End, traced};
+use super::scene::{Kind, Scene};
+use super::trace::indented;
+use crate::engine::machine::{Choice, Policy};
+use crate::engine::search::{Branch, Context, InnerSearches, Walker};
+use crate::engine::{Engine, Limits, Prepared, Settings, Stats, Troubles};
+
+/// For each step.
+const BOUNDS: Bounds = Bounds::asked(100_000);
+const WAYS_SHOWN: usize = 20;
+const CALLS_SHOWN: usize = 8;
+
+struct Stop {
+    branch: Rc<Branch>,
+    end: End,
+    /// The position of its choice in the fork before it.
+    position: usize,
+    view: String,
+}
+
+pub struct Stepper {
+    walker: Walker,
+    inner: InnerSearches,
+    path: Path,
+    settings: Settings,
+    names: Vec<String>,
+    stops: Vec<Stop>,
+}
+
+impl Stepper {
+    /// Takes the first step.
+    pub fn new(engine: &Engine, question: &Question) -> Self {
+        let engine = traced(engine);
+        let settings = Settings { limits: BOUNDS.within(&question.settings.limits), ..question.settings.clone() };
+        let start = Prepared::new(&engine, &question.query, &[]).start(Vec::new());
+        let mut stepper = Self {
+            walker: Walker::new(&engine, settings.integers),
+            inner: InnerSearches::default(),
+            names: question.reported_names(engine.program()),
+            // The time that the user takes must not count.
+            path: Path::new(engine, &Limits { timeout: None, ..settings.limits.clone() }, Instant::now()),
+            settings,
+            stops: Vec::new(),
+        };
+        stepper.take(Branch::new(None, Choice::Start(Rc::new(start))), 0);
+        stepper
+    }
+
+    /// What is known here, and the ways on.
+    pub fn view(&self) -> &str {
+        &self.here().view
+    }
+
+    /// How many ways on there are.
+    pub fn ways(&self) -> usize {
+        self.here().end.choices().len()
+    }
+
+    /// Whether the first step has settled the query, so that there is nothing to choose.
+    pub fn has_no_fork(&self) -> bool {
+        self.stops.len() == 1 && self.ways() == 0
+    }
+
+    /// Takes a way, counted from 0. Returns whether there is such a way.
+    pub fn choose(&mut self, position: usize) -> bool {
+        let Some(choice) = self.here().end.choices().get(position) else { return false };
+        self.take(Branch::new(Some(&self.here().branch), choice.clone()), position);
+        true
+    }
+
+    /// Returns whether there was a step to undo.
+    pub fn back(&mut self) -> bool {
+        let can_go_back = self.stops.len() > 1;
+        self.retreat(self.stops.len() - usize::from(can_go_back));
+        can_go_back
+    }
+
+    /// Takes the first way on or, from the end of a path, the next way of the nearest fork that has one. Returns
+    /// whether there was any.
+    pub fn advance(&mut self) -> bool {
+        if self.choose(0) {
+            return true;
+        }
+        let has_next = |&at: &usize| self.stops[at].position + 1 < self.stops[at - 1].end.choices().len();
+        let Some(at) = (1..self.stops.len()).rfind(has_next) else { return false };
+        let position = self.stops[at].position + 1;
+        self.retreat(at);
+        self.choose(position)
+    }
+
+    fn here(&self) -> &Stop {
+        self.stops.last().expect("the first step is never undone")
+    }
+
+    fn retreat(&mut self, stops: usize) {
+        self.stops.truncate(stops);
+        self.path.retreat(stops);
+    }
+
+    fn take(&mut self, branch: Rc<Branch>, position: usize) {
+        let engine = self.path.engine.clone();
+        let Settings { strategy, integers, ref limits, .. } = self.settings;
+        engine.meter.begin(limits, &Stats::default());
+        let (inner, troubles) = (&mut self.inner, &mut Troubles::default());
+        let mut context = Context { engine: &engine, inner, troubles, strategy, integers, nesting: 0, until: u64::MAX };
+        let (outcome, _) = self.walker.visit(&mut context, &branch, Policy::Leftmost);
+        let end = End::of(&outcome, &self.walker.machine);
+        let scene = self.path.enter_scene(&branch.choice, &end, &self.names, CALLS_SHOWN);
+        let end = if scene.kind == Kind::Halted { End::Halted } else { end };
+        let view = self.lay_out(&scene, &end, position);
+        self.stops.push(Stop { branch, end, position, view });
+    }
+
+    fn lay_out(&mut self, scene: &Scene, end: &End, position: usize) -> String {
+        let mut lines = Vec::new();
+        let depth = self.stops.len();
+        lines.extend((depth > 0).then(|| format!("depth {depth}, way {}: {}", position + 1, scene.label)));
+        let outermost = scene.calls.iter().map(|(depth, _)| *depth).min().unwrap_or(0);
+        let calls = scene.calls.iter().map(|(depth, line)| indented(depth - outermost, line));
+        let calls: Vec<String> = calls.chain(scene.is_cut.then(|| "…".to_owned())).collect();
+        let facts =
+            [("calls", &calls), ("known", &scene.bindings), ("where", &scene.constraints), ("waiting", &scene.waiting)];
+        // An answer states its own bindings and constraints.
+        for (heading, items) in facts.into_iter().take(if scene.kind == Kind::Answer { 1 } else { usize::MAX }) {
+            let headings = [heading].into_iter().chain(std::iter::repeat(""));
+            lines.extend(headings.zip(items).map(|(heading, item)| format!("  {heading:<9}{item}")));
+        }
+        let place = scene.place.map(|place| format!(" -- {}", file_and_line(self.path.program(), place)));
+        lines.push(scene.ending() + &place.unwrap_or_default());
+        let ways = (1..).zip(end.choices()).map(|(number, choice)| format!("{number}) {}", self.path.label(choice)));
+        lines.extend(first_few(ways, end.choices().len(), WAYS_SHOWN).iter().map(|way| format!("  {way}")));
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,128 @@
+//! The search tree: as text, as a Graphviz graph, or as a page that steps through it.
+
+mod dot;
+mod html;
+
+use std::path::Path;
+
+use super::Question;
+use super::phrase::{file_and_line, one_line};
+use super::record::{Bounds, Recording};
+use super::scene::{Shown, Way};
+use super::trace::SIDE_SEARCH;
+use crate::engine::Engine;
+
+const BOUNDS: Bounds = Bounds::asked(50_000);
+const STEPS_ON_A_SCREEN: usize = 40;
+const STEPS_IN_A_FILE: usize = 300;
+const CALLS_IN_A_STEP: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Dot,
+    Html,
+}
+
+impl Format {
+    /// The format that a file's name asks for.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "txt" => Some(Self::Text),
+            "dot" => Some(Self::Dot),
+            "html" => Some(Self::Html),
+            _ => None,
+        }
+    }
+
+    /// A whole file that shows these trees.
+    pub fn render(self, trees: &[Tree]) -> String {
+        match self {
+            Self::Text => {
+                trees.iter().map(|tree| format!("{}\n{}\n", tree.title, tree.text())).collect::<Vec<_>>().join("\n")
+            }
+            Self::Dot => dot::render(trees),
+            Self::Html => html::render(trees),
+        }
+    }
+}
+
+pub struct Tree {
+    title: String,
+    /// In the order that the search took them.
+    steps: Vec<Step>,
+    closing_line: String,
+}
+
+struct Step {
+    shown: Shown,
+    /// Its file and line, and the source there.
+    quotation: Option<(String, String)>,
+    starts_side_search: bool,
+}
+
+impl Tree {
+    pub fn for_screen(engine: &Engine, question: &Question) -> Self {
+        Self::new(engine, question, STEPS_ON_A_SCREEN)
+    }
+
+    pub fn for_file(engine: &Engine, question: &Question) -> Self {
+        Self::new(engine, question, STEPS_IN_A_FILE)
+    }
+
+    fn new(engine: &Engine, question: &Question, most_steps: usize) -> Self {
+        let (recording, program) = (Recording::new(engine, question, BOUNDS), engine.program());
+        let scenes = recording.root.map(|root| recording.scenes(root, most_steps, CALLS_IN_A_STEP));
+        let (steps, is_whole) = scenes.unwrap_or((Vec::new(), true));
+        let step = |shown: Shown| {
+            let quotation = shown.scene.place.map(|place| {
+                let line = program.sources.line(place.file, program.sources.locate(place).line);
+                (file_and_line(program, place), one_line(program.sources.text(line), 160))
+            });
+            Step { quotation, starts_side_search: recording.nodes[shown.node].is_twin, shown }
+        };
+        Self {
+            title: question.title(program),
+            steps: steps.into_iter().map(step).collect(),
+            closing_line: recording.closing_line(is_whole),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let mut lines = Vec::new();
+        if !self.steps.is_empty() {
+            self.draw(0, "", "", &mut lines);
+        }
+        lines.push(self.closing_line.clone());
+        lines.join("\n")
+    }
+
+    /// `lead` starts the step's own line, and `margin` those below it. The depth is at most the number of steps.
+    fn draw(&self, number: usize, lead: &str, margin: &str, lines: &mut Vec<String>) {
+        let Step { shown, starts_side_search, .. } = &self.steps[number];
+        let arrow = if shown.parent.is_some() { " → " } else { "" };
+        lines.push(format!("{lead}{}{arrow}{}", shown.scene.label, shown.scene.ending()));
+        lines.extend(starts_side_search.then(|| format!("{margin}│  {SIDE_SEARCH}")));
+        for (index, way) in shown.ways.iter().enumerate() {
+            let is_last = index + 1 == shown.ways.len() && shown.ways_left_out == 0;
+            let (branch, trunk) = if is_last { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            match way {
+                Way::Taken(child) => {
+                    self.draw(*child, &format!("{margin}{branch}"), &format!("{margin}{trunk}"), lines)
+                }
+                Way::Open(label) => lines.push(format!("{margin}{branch}{label} → open")),
+            }
+        }
+        lines.extend((shown.ways_left_out > 0).then(|| format!("{margin}└─ and {} more → open", shown.ways_left_out)));
+    }
+}
+
+/// The labels of the ways from a step that are not shown as taken, and its taken ones, in the order of the source.
+fn ways_of(shown: &Shown) -> impl Iterator<Item = Result<usize, String>> {
+    let rest = (shown.ways_left_out > 0).then(|| Err(format!("and {} more", shown.ways_left_out)));
+    let ways = shown.ways.iter().map(|way| match way {
+        Way::Taken(child) => Ok(*child),
+        Way::Open(label) => Err(label.clone()),
+    });
+    ways.chain(rest)
+}
