@@ -113,6 +113,10 @@ impl Answers {
         Question { span: *item, query: query.clone(), count, settings: settings.clone() }
     }
 
+    pub fn query(&self) -> &Query {
+        &self.0.query
+    }
+
     /// The count that was last asked for. None means all.
     pub fn wanted(&self) -> Option<u64> {
         self.0.wanted
