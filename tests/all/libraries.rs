@@ -70,7 +70,7 @@ const PARSE: &[Row] = &[
     ("satisfy (fun n -> n > 1) a", &[LIST], "satisfy is_int [1, A] == (1, [A]) && not (accepts (satisfy is_int) [A])"),
     ("token a b", &[ITEM, LIST], r#"reads x "x" ["x"] && reads x "y" [] && reads x "" []"#),
     ("literal a b", &[TEXT, TOKENS], r#"reads (literal "ab") "ab" ["ab"] && reads (literal "ab") "a" []"#),
-    ("char_in a b", &[TEXT, TOKENS], r#"reads (char_in "aab") "a" ["a"] && reads (char_in "ab") "c" []"#),
+    (r#"char_in "1x1" a"#, &[TOKENS], r#"reads (char_in "aab") "a" ["a"] && reads (char_in "ab") "c" []"#),
     ("choice [digit, x] a", &[TOKENS], r#"reads (choice [digit, x, token "1"]) "1" [1, "1"]"#),
     ("convert (fun n -> n + 1) digit a", &[TOKENS], r#"reads (convert (fun n -> n + 1) digit) "1" [2]"#),
     ("bind digit succeed a", &[TOKENS], r#"reads (bind digit (fun n -> sequence (replicate n x))) "1x" [["x"]]"#),
