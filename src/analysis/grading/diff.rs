@@ -34,6 +34,8 @@ pub struct Finding {
     pub skipped: u64,
     /// The inputs on which the submission ran out of steps, and seemed to be slow and not in a loop.
     pub slow: u64,
+    /// Whether there was no input to compare on, which is a fault of the `spec`.
+    pub is_vacuous: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,7 +79,7 @@ impl Verdict {
 
 impl Finding {
     fn unsearched(function: &str, verdict: Verdict) -> Self {
-        Self { function: function.to_owned(), verdict, skipped: 0, slow: 0 }
+        Self { function: function.to_owned(), verdict, skipped: 0, slow: 0, is_vacuous: false }
     }
 
     pub fn to_json(&self, file: &str) -> serde_json::Value {
@@ -96,6 +98,9 @@ impl Finding {
             if count > 0 {
                 object[key] = json!(count);
             }
+        }
+        if self.is_vacuous {
+            object["vacuous"] = json!(true);
         }
         object
     }
@@ -147,7 +152,8 @@ pub(super) fn compare(lab: &Lab<'_>, options: &Options, style: Style) -> Finding
         Break(difference) => Verdict::Differs(difference),
         Continue(verdict) => verdict,
     };
-    Finding { function: lab.spec.name.clone(), verdict, skipped: judge.skipped, slow: judge.slow }
+    let is_vacuous = !verdict.is_wrong() && !judge.has_agreed();
+    Finding { function: lab.spec.name.clone(), verdict, skipped: judge.skipped, slow: judge.slow, is_vacuous }
 }
 
 struct Judge<'a> {
@@ -176,7 +182,7 @@ impl Judge<'_> {
         }
         cheapest.map_or(Continue(()), Break)?;
         // Arithmetic on an input of no fixed type makes it an integer, and so passes over its other values.
-        if explorer.is_exhausted() && !explorer.relational && !self.has_doubt && lab.is_typed() {
+        if explorer.is_exhausted() && !explorer.relational && !self.has_doubt && lab.is_typed() && self.has_agreed() {
             if self.unchecked <= 0 {
                 return Continue(Verdict::Equivalent);
             }
@@ -192,12 +198,17 @@ impl Judge<'_> {
             while let Some(inputs) = rest.next_if(|_| explorer.work() < last_work) {
                 self.judge_admitted(inputs)?;
             }
-            if is_whole && rest.peek().is_none() && self.slow == slow {
+            if is_whole && rest.peek().is_none() && self.slow == slow && self.has_agreed() {
                 return Continue(Verdict::Equivalent);
             }
             samples::beyond(lab, &mut explorer, options.work, |inputs| self.judge(inputs))?;
         }
         Continue(Verdict::Undecided { budget: explorer.budget() })
+    }
+
+    /// A proof about no inputs would give everyone full marks.
+    fn has_agreed(&self) -> bool {
+        self.agreeing_steps.0 < u64::MAX
     }
 
     fn judge_path(&mut self, explorer: &mut Explorer<'_>, path: &Path) -> ControlFlow<Difference> {

@@ -83,12 +83,14 @@ impl Observer for Watcher {
     }
 }
 
+/// Whether an expression can make an unknown that is not an input, and whose type is open. `chars` of an unknown
+/// string does: a path that adds one of the characters takes it for an integer, and later vanishes without a fault.
 fn is_relational(program: &Program, expr: ExprId) -> bool {
     use ExprKind::{Either, Exists, Free, Fresh, Grab};
-    matches!(
-        program[expr].kind,
-        Fresh | Free { .. } | Exists { .. } | Either(_) | Grab { .. } | ExprKind::Primitive(Primitive::Enumerate, _)
-    )
+    match program[expr].kind {
+        ExprKind::Primitive(primitive, _) => matches!(primitive, Primitive::Enumerate | Primitive::Chars),
+        ref kind => matches!(kind, Fresh | Free { .. } | Exists { .. } | Either(_) | Grab { .. }),
+    }
 }
 
 pub struct Explorer<'a> {

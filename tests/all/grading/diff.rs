@@ -69,6 +69,9 @@ fn equivalent_needs_a_proof() {
         "let f b = if c != b then c else fail () where (c : Bool) free",
         "equivalent",
     );
+    check("let f n = n\nspec f (n : Int) when n < n", "let f n = 0", "undecided");
+    let vanishes = "let f n = if n > 4 then head (chars (show n)) + 1 else n";
+    check("let f n = n\nspec f (n : Int) when between 0 9 n", vanishes, "f 5 => type fault");
     // Each of these is wrong, out of the search's sight.
     check(DOUBLE, "let f n = if length (chars (show n)) == 30 then 0 else n + n", "undecided");
     check("let f xs = 0\nspec f (xs : [Int])", "let f xs = if length xs == 5000 then 1 else 0", "undecided");

@@ -87,7 +87,7 @@ fn painted(verdict: &Verdict) -> ColoredString {
 
 fn describe(name: &str, findings: &[Finding]) -> String {
     let mut lines = vec![printable(name).bold().to_string()];
-    for Finding { function, verdict, skipped, slow } in findings {
+    for Finding { function, verdict, skipped, slow, is_vacuous } in findings {
         let head = format!("  {function}: {}", painted(verdict));
         match verdict {
             Verdict::Broken(message) => {
@@ -109,6 +109,9 @@ fn describe(name: &str, findings: &[Finding]) -> String {
         ];
         for (&count, why) in notes.into_iter().filter(|(count, _)| **count > 0) {
             lines.push(format!("    skipped {}: {why}", counted(count as usize, "input")));
+        }
+        if *is_vacuous {
+            lines.push("    no input could be compared: check the `spec` and its `when`".to_owned());
         }
     }
     lines.join("\n")
