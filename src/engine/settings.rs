@@ -32,6 +32,7 @@ pub enum Integers {
 
 /// Bounds on the work for one item. The default is no bound.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Limits {
     pub timeout: Option<Duration>,
     /// Calls and forks.
@@ -41,14 +42,24 @@ pub struct Limits {
     pub interrupt: Option<Arc<AtomicBool>>,
 }
 
+/// A bound on the memory of the whole process.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct MemoryLimit {
     pub bytes: usize,
     /// Reads the bytes in use. A library cannot know them, since the allocator belongs to the binary.
     pub in_use: fn() -> usize,
 }
 
+impl MemoryLimit {
+    pub fn new(bytes: usize, in_use: fn() -> usize) -> Self {
+        Self { bytes, in_use }
+    }
+}
+
+/// How searches run. Start from the default and assign to its fields.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Settings {
     pub strategy: Strategy,
     pub integers: Integers,

@@ -109,10 +109,10 @@ impl Stepper {
 
     fn take(&mut self, branch: Rc<Branch>, position: usize) {
         let engine = self.path.engine.clone();
-        let Settings { strategy, integers, ref limits, .. } = self.settings;
+        let Settings { strategy, ref limits, .. } = self.settings;
         engine.meter.begin(limits, &Stats::default());
         let (inner, troubles) = (&mut self.inner, &mut Troubles::default());
-        let mut context = Context { engine: &engine, inner, troubles, strategy, integers, nesting: 0, until: u64::MAX };
+        let mut context = Context { engine: &engine, inner, troubles, strategy, nesting: 0, until: u64::MAX };
         let (outcome, _) = self.walker.visit(&mut context, &branch, Policy::Leftmost);
         let end = End::of(&outcome, &self.walker.machine);
         let scene = self.path.enter_scene(&branch.choice, &end, &self.names, CALLS_SHOWN);

@@ -25,7 +25,7 @@ impl<'a> Source<'a> {
     }
 }
 
-/// What came of running one item.
+/// What came of running one item. It is exhaustive, since a caller must handle both; a [`Report`] can gain fields.
 pub enum Outcome {
     /// A `let` or an `assert` ran, or a query could not start.
     Done(Report),

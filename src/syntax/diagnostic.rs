@@ -2,7 +2,9 @@
 
 use super::Span;
 
+/// How much a message matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
     Error,
     Warning,

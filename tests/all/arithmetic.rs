@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use relish::{Integers, Settings};
 
-use crate::support::{check, check_with, run_with};
+use crate::support::{check, check_with, run_with, settings};
 
 const NAMES: [&str; 3] = ["x", "y", "z"];
 const RADIUS: i64 = 3;
@@ -101,7 +101,7 @@ fn config() -> ProptestConfig {
 }
 
 fn with(integers: Integers) -> Settings {
-    Settings { integers, ..Settings::default() }
+    settings(|it| it.integers = integers)
 }
 
 proptest! {

@@ -1,11 +1,11 @@
 //! Searches that must end, or answer, within a number of steps, whatever the order of their goals.
 
-use relish::{Limits, Settings, Strategy};
+use relish::{Settings, Strategy};
 
-use crate::support::{check_with, run};
+use crate::support::{check_with, run, settings};
 
 fn within(steps: u64) -> Settings {
-    Settings { limits: Limits { max_steps: Some(steps), ..Limits::default() }, ..Settings::default() }
+    settings(|it| it.limits.max_steps = Some(steps))
 }
 
 #[test]
@@ -29,7 +29,8 @@ exists x. last (range 1 100) x";
 #[test]
 fn a_loop_costs_a_breadth_first_search_a_bounded_share() {
     let source = "letrec spin n = spin n\ngrab 24 (exists x. either spin 0 | member x (range 1 24) end)";
-    let settings = Settings { strategy: Strategy::BreadthFirst, ..within(1_000_000) };
+    let mut settings = within(1_000_000);
+    settings.strategy = Strategy::BreadthFirst;
     check_with(settings, source, &[&["*"; 24][..], &["-- 24 answers"]].concat());
 }
 

@@ -1,8 +1,8 @@
 //! `std/binary` agrees with Rust's integers in every direction, and ends wherever its comments say that it does.
 
-use relish::{Settings, Strategy};
+use relish::Strategy;
 
-use crate::support::{check, check_with};
+use crate::support::{check, check_with, settings};
 
 const IMPORT: &str = "import \"std/binary\"\n";
 
@@ -122,7 +122,7 @@ fn the_most_general_queries_give_only_true_answers() {
 
 #[test]
 fn the_order_of_goals_suits_a_depth_first_search() {
-    let settings = Settings { strategy: Strategy::DepthFirst, ..Settings::default() };
+    let settings = settings(|it| it.strategy = Strategy::DepthFirst);
     let query = "exists a b. times a b [1, 1]\nexists q r. logarithm (to_bits 11) [1, 1] q r";
     let factors = ["a = [1], b = [1, 1]", "a = [1, 1], b = [1]", "-- 2 answers, no more"];
     let expected = [&factors[..], &["q = [0, 1], r = [0, 1]", "-- 1 answer, no more"]].concat();

@@ -26,6 +26,13 @@ pub fn check(source: &str, expected: &[&str]) {
     check_with(Settings::default(), source, expected);
 }
 
+/// The default settings, after `change`.
+pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
+    let mut settings = Settings::default();
+    change(&mut settings);
+    settings
+}
+
 #[track_caller]
 pub fn check_with(settings: Settings, source: &str, expected: &[&str]) {
     let output = run_with(settings, source);

@@ -2,10 +2,10 @@
 
 use relish::{Limits, Session, Settings, Source};
 
-use crate::support::{check_with, run, run_with};
+use crate::support::{check_with, run, run_with, settings};
 
 fn on_threads(threads: usize) -> Settings {
-    Settings { threads, ..Settings::default() }
+    settings(|it| it.threads = threads)
 }
 
 /// The searches here are long enough to be shared: `busy` sees to that.
@@ -51,8 +51,8 @@ fn a_path_that_cannot_be_decided_on_one_thread_is_no_proof() {
 #[test]
 fn a_shared_search_stops_at_a_limit_and_goes_on_without_repeats() {
     let mut session = Session::new();
-    *session.settings_mut() =
-        Settings { limits: Limits { max_steps: Some(300_000), ..Limits::default() }, ..on_threads(2) };
+    *session.settings_mut() = on_threads(2);
+    session.settings_mut().limits.max_steps = Some(300_000);
     session.define(Source::text("library.rel", LIBRARY)).unwrap();
     let mut answers = session.query("exists xs. bits 12 xs && after xs").unwrap();
     let mut lines: Vec<String> = answers.by_ref().map(|answer| answer.to_string()).collect();

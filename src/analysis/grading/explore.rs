@@ -276,7 +276,6 @@ impl<'a> Explorer<'a> {
             inner: &mut self.inner,
             troubles: &mut self.troubles,
             strategy: Strategy::Interleave,
-            integers: Integers::All,
             nesting: 0,
             until: u64::MAX,
         })

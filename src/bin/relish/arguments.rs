@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum, ValueHint};
-use relish::{Integers, Limits, Settings, Strategy};
+use relish::{Integers, Settings, Strategy};
 
 use crate::commands::Command;
 use crate::{explaining, memory};
@@ -73,12 +73,16 @@ pub struct RunArguments {
 
 impl RunArguments {
     pub fn settings(&self) -> Settings {
-        let max_memory = Some(memory::limit(self.max_memory));
-        let limits = Limits { timeout: self.timeout, max_steps: self.max_steps, max_memory, ..Limits::default() };
+        let mut settings = Settings::default();
+        settings.strategy = self.search.into();
+        settings.integers = self.integers.into();
+        settings.limits = memory::limits(self.max_memory);
+        settings.limits.timeout = self.timeout;
+        settings.limits.max_steps = self.max_steps;
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads =
+        settings.threads =
             if self.any_order { self.jobs.map_or_else(cores, |jobs| jobs.min(MOST_THREADS) as usize) } else { 1 };
-        Settings { strategy: self.search.into(), integers: self.integers.into(), limits, threads }
+        settings
     }
 }
 

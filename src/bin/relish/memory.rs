@@ -1,15 +1,18 @@
 //! The memory limit, and how much memory was used.
 
-use relish::MemoryLimit;
+use relish::{Limits, MemoryLimit};
 
 use crate::allocator;
 
 pub const DEFAULT_MIB: u64 = 2048;
 
-/// The engine polls it. An allocator that refused would abort the process, and lose the REPL's definitions.
-pub fn limit(mib: u64) -> MemoryLimit {
+/// Limits that bound memory alone. The engine polls it. An allocator that refused would abort the
+/// process, and lose the REPL's definitions.
+pub fn limits(mib: u64) -> Limits {
     let bytes = usize::try_from(mib.saturating_mul(1 << 20)).unwrap_or(usize::MAX);
-    MemoryLimit { bytes, in_use: allocator::bytes_in_use }
+    let mut limits = Limits::default();
+    limits.max_memory = Some(MemoryLimit::new(bytes, allocator::bytes_in_use));
+    limits
 }
 
 /// The process's largest resident size so far, where the system tells it.

@@ -172,7 +172,6 @@ impl Worker {
             inner: &mut inner,
             troubles: &mut troubles,
             strategy: Strategy::Interleave,
-            integers: self.brief.integers,
             nesting: 0,
             until: 0,
         };

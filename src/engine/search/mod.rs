@@ -16,7 +16,7 @@ use super::code::{BlockId, Mode};
 use super::machine::{Machine, Start};
 use super::state::{Cause, Stop};
 use super::value::Value;
-use super::{Engine, Integers, Strategy, Troubles, Undecided};
+use super::{Engine, Strategy, Troubles, Undecided};
 use crate::core::{Conditional, ExprId, ExprKind, LocalId, Primitive, Program, Query, QueryForm};
 
 /// What a search and its inner searches have in common.
@@ -25,7 +25,6 @@ pub struct Context<'a> {
     pub inner: &'a mut InnerSearches,
     pub troubles: &'a mut Troubles,
     pub strategy: Strategy,
-    pub integers: Integers,
     /// How many searches enclose this one.
     pub nesting: u32,
     /// The reading of the meter's fuel at which to pause.

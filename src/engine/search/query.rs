@@ -169,8 +169,8 @@ impl Search {
     /// None if the search has paused.
     fn advance(&mut self, engine: &Engine, until: u64) -> Option<Result<Answer, StopReason>> {
         let progress = self.measured(engine, |Self { driver, inner, troubles, settings, wanted, .. }| {
-            let Settings { strategy, integers, .. } = *settings;
-            driver.advance(&mut Context { engine, inner, troubles, strategy, integers, nesting: 0, until }, *wanted)
+            let strategy = settings.strategy;
+            driver.advance(&mut Context { engine, inner, troubles, strategy, nesting: 0, until }, *wanted)
         });
         Some(match progress {
             Progress::Answer(answer) => {

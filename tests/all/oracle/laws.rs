@@ -3,7 +3,7 @@
 //! Every run is compared with the same table of the evaluator's verdicts, so the runs also agree with each other.
 
 use relish::engine::{Limit, StopReason};
-use relish::{Answer, Integers, Limits, Session, Settings, Source, Strategy};
+use relish::{Answer, Integers, Session, Settings, Source, Strategy};
 
 use super::answer::Described;
 use super::choices::Random;
@@ -183,8 +183,8 @@ impl Examiner<'_> {
     fn run(&mut self, query: &str, variation: &Variation, must_end: bool) -> Result<Run, Broken> {
         let Settings { strategy, integers, .. } = variation.settings;
         *self.asked += &format!("-- {strategy:?}, integers {integers:?}\n{query}\n");
-        let limits = Limits { max_steps: Some(if must_end { MANY_STEPS } else { FEW_STEPS }), ..Limits::default() };
-        *self.session.settings_mut() = Settings { limits, ..variation.settings.clone() };
+        *self.session.settings_mut() = variation.settings.clone();
+        self.session.settings_mut().limits.max_steps = Some(if must_end { MANY_STEPS } else { FEW_STEPS });
         let search = self.session.query(query);
         let mut search = search.map_err(|error| Broken { law: "is a program", details: error.to_string() })?;
         let mut answers = Vec::new();

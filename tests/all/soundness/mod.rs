@@ -89,7 +89,8 @@ fn analyze_lists_every_outcome_and_calls_no_line_dead_that_runs() {
 
 #[test]
 fn reach_finds_only_calls_that_get_there_and_refutes_no_line_that_runs() {
-    let limits = Limits { max_steps: Some(STEPS), ..Limits::default() };
+    let mut limits = Limits::default();
+    limits.max_steps = Some(STEPS);
     let options = Options { count: 1, budget: 20, effort: 200_000, replay: limits };
     let (mut found, mut refuted, mut stopped) = (0, 0, 0);
     for seed in seeds(0..25) {

@@ -103,7 +103,7 @@ impl Arguments {
 }
 
 fn limits() -> Limits {
-    Limits { max_memory: Some(memory::limit(memory::DEFAULT_MIB)), ..Limits::default() }
+    memory::limits(memory::DEFAULT_MIB)
 }
 
 fn init(place: &Place) -> Result<()> {

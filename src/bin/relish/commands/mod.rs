@@ -6,10 +6,10 @@ mod completions;
 mod diff;
 mod doc;
 mod grading;
+mod learn;
 mod paths;
 mod reach;
 mod suite;
-mod learn;
 
 use std::process::ExitCode;
 

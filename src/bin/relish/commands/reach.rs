@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use relish::analysis::reach::{Doubt, Ending, Options, Reach};
-use relish::{Error, Limits, Outcome, Script, Session, Source, Status};
+use relish::{Error, Outcome, Script, Session, Source, Status};
 use serde_json::json;
 
 use super::analyze::refuse;
@@ -52,8 +52,11 @@ fn place(text: &str) -> Result<(PathBuf, usize), String> {
 
 impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
-        let max_memory = Some(memory::limit(memory::DEFAULT_MIB));
-        let limits = |steps| Limits { max_steps: Some(steps), max_memory, ..Limits::default() };
+        let limits = |steps| {
+            let mut limits = memory::limits(memory::DEFAULT_MIB);
+            limits.max_steps = Some(steps);
+            limits
+        };
         let mut session = Session::new();
         session.settings_mut().limits = limits(self.max_steps.max(DEFINITION_STEPS));
         let options = Options {

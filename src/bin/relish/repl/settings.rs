@@ -51,7 +51,7 @@ fn change(settings: &mut Settings, name: &str, value: &str) -> Result<(), String
         "integers" => settings.integers = IntegersName::from_str(value, true).map_err(expected)?.into(),
         "timeout" => settings.limits.timeout = limit.map(arguments::seconds).transpose().map_err(or_off)?,
         "steps" => settings.limits.max_steps = limit.map(arguments::positive).transpose().map_err(or_off)?,
-        _ => settings.limits.max_memory = Some(memory::limit(arguments::positive(value)?)),
+        _ => settings.limits.max_memory = memory::limits(arguments::positive(value)?).max_memory,
     }
     Ok(())
 }
