@@ -17,8 +17,6 @@ const LONG_RUN_MS: f64 = 10_000.0;
 
 pub struct Bench {
     pub options: Options,
-    /// Whether the binary takes `--jobs`; an older one that is named by `--relish` may not.
-    pub has_jobs: bool,
     binary: PathBuf,
     peers: Peers,
     costs: HashMap<(Option<Peer>, String), Measured>,
@@ -29,9 +27,7 @@ impl Bench {
     pub fn new(options: Options) -> Result<Self> {
         let binary = options.relish.clone().unwrap_or_else(|| env!("CARGO_BIN_EXE_relish").into());
         let (peers, costs, failures) = Default::default();
-        let mut bench = Self { options, has_jobs: false, binary, peers, costs, failures };
-        bench.has_jobs = bench.run(bench.relish().arg("--help")).map_err(|why| anyhow!(why))?.stdout.contains("--jobs");
-        Ok(bench)
+        Ok(Self { options, binary, peers, costs, failures })
     }
 
     /// The rows of `workloads/TABLE.tsv` that the command line asks for.
@@ -62,8 +58,8 @@ impl Bench {
     pub fn cost_with_jobs(&mut self, row: &Row, jobs: u32) -> Measured {
         let mut command = self.relish();
         command.args(["--stats", &row.file, "-e", &row.query]);
-        if self.has_jobs {
-            command.args(["--jobs", &jobs.to_string()]);
+        if jobs > 1 {
+            command.args(["--any-order", "--jobs", &jobs.to_string()]);
         }
         let name = if jobs == 1 { row.name.clone() } else { format!("{} with {jobs} jobs", row.name) };
         self.remembered(None, &name, command, row.answers)

@@ -28,7 +28,7 @@ pub struct Cost {
     pub wall_ms: f64,
     pub steps: Option<f64>,
     pub peak_mib: Option<f64>,
-    /// A hash of the answers as they were printed.
+    /// A hash of the answers, whatever their order.
     pub output: u64,
 }
 
@@ -83,7 +83,7 @@ impl Finished {
             wall_ms: self.wall_ms,
             steps: field(" steps"),
             peak_mib: field(" MiB peak memory"),
-            output: FxBuildHasher.hash_one(&self.stdout),
+            output: self.stdout.lines().map(|line| FxBuildHasher.hash_one(line)).fold(0, u64::wrapping_add),
         })
     }
 }

@@ -118,12 +118,19 @@ pub enum Shape {
 pub struct Fields {
     shapes: Box<[Shape]>,
     height: u32,
+    are_all_any: bool,
 }
 
 impl Fields {
     pub fn new(shapes: Vec<Shape>) -> Self {
         let height = |shape: &Shape| if let Shape::Data(_, fields) = shape { fields.height } else { 0 };
-        Self { height: 1 + shapes.iter().map(height).max().unwrap_or(0), shapes: shapes.into() }
+        let are_all_any = shapes.iter().all(|shape| matches!(shape, Shape::Any));
+        Self { are_all_any, height: 1 + shapes.iter().map(height).max().unwrap_or(0), shapes: shapes.into() }
+    }
+
+    #[inline(always)]
+    pub fn are_all_any(&self) -> bool {
+        self.are_all_any
     }
 
     /// Whether recursion over it needs a guard. That is dear, and only a long list needs one.

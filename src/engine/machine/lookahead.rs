@@ -239,41 +239,47 @@ impl<'a> Look<'a> {
                 self.temporaries[*slot as usize - self.first_temporary] = Some(value);
                 true
             }
-            Shape::Const(atom) if !atom.is_cell() && atom.is(value) => true,
-            _ => self.fits_in_depth(value, shape),
+            Shape::Const(atom) if !atom.is_cell() => {
+                let value = self.state.resolve(value);
+                value.is(atom) || (!value.is_plain_atom() && self.fits_otherwise(value, atom, shape))
+            }
+            Shape::Data(ctor, shapes) => {
+                let value = self.state.resolve(value);
+                match value.fields_of(*ctor) {
+                    Some(fields) => shapes.are_all_any() || self.fields_fit(fields, shapes),
+                    None => !value.is_plain_atom() && self.fits_otherwise(value, &Value::atom(*ctor), shape),
+                }
+            }
+            Shape::Const(constant) if constant.is_atom() => {
+                let value = self.state.resolve(value);
+                value.same_atom(constant) || self.fits_otherwise(value, constant, shape)
+            }
+            Shape::Const(constant) => self.may_unify(value, constant, &mut { CELLS_COMPARED }),
+            Shape::Slot(slot) => {
+                self.slot(*slot).is_none_or(|other| self.may_unify(value, other, &mut { CELLS_COMPARED }))
+            }
         }
     }
 
-    fn fits_in_depth(&mut self, mut value: &'a Value, mut shape: &'a Shape) -> bool {
-        loop {
-            let (ctor, shapes) = match shape {
-                Shape::Any | Shape::Bind(_) => return self.fits(value, shape),
-                Shape::Slot(slot) => {
-                    return self.slot(*slot).is_none_or(|other| self.may_unify(value, other, &mut { CELLS_COMPARED }));
-                }
-                Shape::Const(constant) if !constant.is_atom() => {
-                    return self.may_unify(value, constant, &mut { CELLS_COMPARED });
-                }
-                Shape::Const(atom) => {
-                    value = self.state.resolve(value);
-                    return value.same_atom(atom) || self.fits_otherwise(value, atom, shape);
-                }
-                Shape::Data(ctor, shapes) => (*ctor, shapes),
-            };
-            value = self.state.resolve(value);
-            let Some(fields) = value.fields_of(ctor) else {
-                return self.fits_otherwise(value, &Value::atom(ctor), shape);
-            };
-            let last = shapes.len() - 1;
-            if !fields.iter().zip(&shapes[..last]).all(|(field, shape)| self.fits(field, shape)) {
+    /// It loops on the last field, which is how a long list nests.
+    fn fields_fit(&mut self, mut fields: &'a [Value], mut shapes: &'a [Shape]) -> bool {
+        let mut index = 0;
+        while let (Some(field), Some(shape)) = (fields.get(index), shapes.get(index)) {
+            index += 1;
+            if let Shape::Data(ctor, inner) = shape
+                && index == shapes.len()
+                && let Some(parts) = self.state.resolve(field).fields_of(*ctor)
+            {
+                (fields, shapes, index) = (parts, inner, 0);
+            } else if !self.fits(field, shape) {
                 return false;
             }
-            (value, shape) = (&fields[last], &shapes[last]);
         }
+        true
     }
 
     /// Whether a value that does not have the head of `shape` may yet fit it.
-    #[inline(always)]
+    #[inline(never)]
     fn fits_otherwise(&mut self, value: &Value, head: &Value, shape: &'a Shape) -> bool {
         let Some(unknown) = value.var() else { return !self.in_pattern && value.is_function() };
         self.questions.push(Question { unknown, shape: Some(shape) });

@@ -3,7 +3,7 @@
 use super::Machine;
 use super::window::Window;
 use crate::engine::Engine;
-use crate::engine::code::{BlockId, Callee, Frame, Op, Operand};
+use crate::engine::code::{BlockId, Callee, Frame, Op, Operand, Shape};
 use crate::engine::state::{Step, Stop, is_in_order, small_arithmetic};
 use crate::engine::value::Value;
 
@@ -128,6 +128,16 @@ impl Machine {
                         }
                         continue;
                     }
+                    // Look-ahead has mostly seen these hold already.
+                    Op::Unify { with, ref shape } => match (&**shape, store.resolve(window.peek(with))) {
+                        (Shape::Const(atom), value) if value.is(atom) && !atom.is_cell() => continue,
+                        (Shape::Data(ctor, fields), value)
+                            if fields.are_all_any() && value.fields_of(*ctor).is_some() =>
+                        {
+                            continue;
+                        }
+                        _ => {}
+                    },
                     Op::Call { tail, counted, to, ref callee } => {
                         let (size, target) =
                             (block.registers, callee.block.get().unwrap_or_else(|| link(engine, callee)));

@@ -111,6 +111,7 @@ impl State {
             let last = shapes.len() - 1;
             for (field, shape) in fields.iter().zip(&shapes[..last]) {
                 match shape {
+                    Shape::Any => {}
                     Shape::Bind(slot) => slots[*slot as usize] = self.resolved(field),
                     _ => self.unify_shape(self.resolved(field), shape, slots)?,
                 }

@@ -145,12 +145,32 @@ impl Drop for Value {
     }
 }
 
-/// Frees a cell and all that only it held. Dead cells wait in a list linked through their first word.
+/// Frees a cell and all that only it held.
 ///
 /// # Safety
 /// No value refers to `cell`.
 #[inline(never)]
-unsafe extern "C" fn destroy(mut cell: *mut Header) {
+unsafe extern "C" fn destroy(cell: *mut Header) {
+    // SAFETY: the fields are alive, and one that others share too stays so without this cell's count.
+    unsafe {
+        // Most often it is the front of a list that has just been taken apart.
+        let is_shared = |field: &Value| !field.is_cell() || (*field.address()).count > 1;
+        match CellRef(cell, PhantomData).fields() {
+            [first, second] if is_shared(first) && is_shared(second) && !first.is(second) => {
+                [first, second]
+                    .into_iter()
+                    .filter(|field| field.is_cell())
+                    .for_each(|field| (*field.address()).count -= 1);
+                release(cell, 2);
+            }
+            _ => destroy_all(cell),
+        }
+    }
+}
+
+/// `destroy`, in general. Dead cells wait in a list linked through their first word.
+#[inline(never)]
+unsafe extern "C" fn destroy_all(mut cell: *mut Header) {
     // SAFETY: a cell is linked only once its count is zero, and the link spares `len`, which is all that is read later.
     unsafe {
         if (*cell).head == BOXED {
@@ -163,7 +183,7 @@ unsafe extern "C" fn destroy(mut cell: *mut Header) {
                 (*child).count -= 1;
                 if (*child).count > 0 {
                 } else if (*child).head == BOXED {
-                    destroy(child);
+                    destroy_all(child);
                 } else {
                     child.cast::<*mut Header>().write(waiting);
                     waiting = child;
