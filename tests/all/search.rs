@@ -27,6 +27,12 @@ exists x. last (range 1 100) x";
 }
 
 #[test]
+fn the_list_of_a_waiting_grab_is_not_guessed_at() {
+    let source = "exists x. between (-2) 2 x && member x (grab all (exists z. x == z))";
+    check_with(within(200), source, &[&["*"; 5][..], &["-- 5 answers, no more"]].concat());
+}
+
+#[test]
 fn a_loop_costs_a_breadth_first_search_a_bounded_share() {
     let source = "letrec spin n = spin n\ngrab 24 (exists x. either spin 0 | member x (range 1 24) end)";
     let mut settings = within(1_000_000);

@@ -13,7 +13,10 @@ use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 
 pub use self::op::{Callee, Note, Op, Operand, Reg};
-pub use self::site::{ArmTest, Column, Fields, Otherwise, Probe, Row, RowPattern, Shape, Site, SiteKey, TEMPORARIES};
+pub use self::site::{
+    ArmTest, Column, Fields, Index, MASKED_ROWS, Otherwise, Place, Probe, Row, RowPattern, Shape, Site, SiteKey,
+    TEMPORARIES,
+};
 use super::value::Value;
 use crate::core::{ExprId, FunctionId, LocalId};
 

@@ -33,8 +33,7 @@ pub struct Site {
     pub captures: Rc<[LocalId]>,
     pub rows: Box<[Row]>,
     pub otherwise: Otherwise,
-    /// Built only for a site with many rows.
-    pub columns: OnceCell<Box<[Column]>>,
+    pub index: OnceCell<Index>,
     /// The query of a `grab`.
     pub query: OnceCell<BlockId>,
 }
@@ -157,12 +156,25 @@ impl Drop for Fields {
     }
 }
 
-/// An index of a site's rows by the head that each needs at one place in the frame.
-pub struct Column {
-    pub slot: u32,
-    /// The place is this field of the slot's value, or else the value itself.
-    pub field: Option<usize>,
-    pub rows_by_head: FxHashMap<u64, Vec<u32>>,
+/// A set of a site's rows is a mask if it has no more than this.
+pub const MASKED_ROWS: usize = 64;
+
+pub enum Index {
+    Masks(Box<[Column<u64>]>),
+    Lists(Box<[Column<Vec<u32>>]>),
+}
+
+/// A site's rows, by the head that each needs at one place.
+pub struct Column<Rows> {
+    pub place: Place,
+    pub rows_by_head: FxHashMap<u64, Rows>,
     /// The rows that need no head there.
-    pub open_rows: Vec<u32>,
+    pub open_rows: Rows,
+}
+
+/// The value in a slot of the frame, or else a field of it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub slot: u32,
+    pub field: Option<usize>,
 }

@@ -5,6 +5,7 @@ mod calls;
 mod either;
 mod expression;
 mod goal;
+mod index;
 mod probes;
 mod procedure;
 mod scope;
@@ -14,7 +15,7 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
-pub use self::sites::head_key;
+pub use self::index::head_key;
 use super::Engine;
 use super::code::{Block, BlockId, Callee, Mode, Note, Op, Operand, Procedure, Reg};
 use super::value::Value;

@@ -1,18 +1,9 @@
 //! Lays out sites: their subjects, captures and rows.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use super::branching::MOST_ARMS_IN_LINE;
 use super::scope::without;
 use crate::core::{Arm, ExprId, ExprKind, FunctionId, PatternId, PatternKind, Program};
 use crate::engine::Engine;
-use crate::engine::code::{Column, Mode, Otherwise, Probe, Row, RowPattern, Shape, Site, SiteId, SiteKey};
-use crate::engine::value::{Value, View};
-
-/// A slot of a frame, and perhaps a field of the value there.
-type Place = (u32, Option<usize>);
+use crate::engine::code::{Otherwise, Row, RowPattern, Site, SiteId, SiteKey};
 
 impl Engine {
     #[inline(always)]
@@ -81,7 +72,7 @@ impl Engine {
             captures: without(used, bound),
             rows: rows.into(),
             otherwise,
-            columns: Default::default(),
+            index: Default::default(),
             query: Default::default(),
         }
     }
@@ -99,64 +90,6 @@ impl Engine {
             }
             self.code.owners.borrow_mut().insert(expr, function);
         }
-    }
-
-    /// The indexes of a site's rows. A site with few rows has none.
-    #[inline]
-    pub fn columns<'a>(&self, site: &'a Site) -> &'a [Column] {
-        if site.rows.len() <= MOST_ARMS_IN_LINE { &[] } else { site.columns.get_or_init(|| self.index_rows(site)) }
-    }
-
-    fn index_rows(&self, site: &Site) -> Box<[Column]> {
-        let mut places: FxHashMap<Place, Vec<(u32, u64)>> = FxHashMap::default();
-        for (index, row) in (0..).zip(&site.rows) {
-            // Skipping an arm of a `match` must mean that its pattern does not fit, so only patterns count there.
-            let test = self.arm_test(site, row, if site.takes_first() { Mode::Value } else { Mode::TRUE });
-            let probes = test.probes.iter().filter(|_| !site.takes_first()).filter_map(|probe| match probe {
-                Probe::Fits(slot, shape) if (*slot as usize) < site.width() => Some((*slot, shape)),
-                _ => None,
-            });
-            for (slot, shape) in (0..).zip(&test.patterns).chain(probes) {
-                let heads = match shape {
-                    Shape::Data(_, fields) => fields.iter().map(head_of).collect(),
-                    Shape::Const(value) => value.parts().iter().map(|part| Some(head_key(part))).collect(),
-                    _ => Vec::new(),
-                };
-                let fields = heads.into_iter().enumerate().map(|(field, head)| (Some(field), head));
-                for (field, head) in fields.chain([(None, head_of(shape))]) {
-                    let rows = places.entry((slot, field)).or_default();
-                    rows.extend(
-                        head.filter(|_| rows.last().is_none_or(|last| last.0 != index)).map(|head| (index, head)),
-                    );
-                }
-            }
-        }
-        let useful = places.into_iter().filter(|(_, rows)| rows.len() * 2 > site.rows.len());
-        let column = |((slot, field), rows): (Place, Vec<(u32, u64)>)| {
-            let is_open = |row: &u32| rows.binary_search_by_key(row, |&(row, _)| row).is_err();
-            let open_rows = (0..site.rows.len() as u32).filter(is_open).collect();
-            let mut rows_by_head: FxHashMap<u64, Vec<u32>> = FxHashMap::default();
-            rows.iter().for_each(|&(row, head)| rows_by_head.entry(head).or_default().push(row));
-            Column { slot, field, rows_by_head, open_rows }
-        };
-        useful.map(column).collect()
-    }
-}
-
-fn head_of(shape: &Shape) -> Option<u64> {
-    match shape {
-        Shape::Const(value) => Some(head_key(value)),
-        Shape::Data(ctor, _) => Some(head_key(&Value::atom(*ctor))),
-        Shape::Any | Shape::Slot(_) | Shape::Bind(_) => None,
-    }
-}
-
-/// The same for any two values with the same head.
-pub fn head_key(value: &Value) -> u64 {
-    match value.view() {
-        View::Big(n) => FxBuildHasher.hash_one(n),
-        View::Text(text) => FxBuildHasher.hash_one(text),
-        _ => value.head().identity(),
     }
 }
 

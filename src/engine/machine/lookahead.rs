@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::engine::Engine;
-use crate::engine::code::{Column, Entry, Mode, Probe, Shape, Site, TEMPORARIES};
+use crate::engine::code::{Column, Entry, Index, MASKED_ROWS, Mode, Place, Probe, Shape, Site, TEMPORARIES};
 use crate::engine::compile::head_key;
 use crate::engine::state::{Kinds, State};
 use crate::engine::value::{Value, Var};
@@ -39,9 +39,6 @@ impl Question<'_> {
     }
 }
 
-/// A site keeps a mask of its open rows if it has no more than this. A larger one is watched through two of them.
-pub(super) const MASKED_ROWS: usize = 64;
-
 /// How many pairs of cells are compared when two values must be equal.
 const CELLS_COMPARED: u32 = 24;
 
@@ -71,15 +68,10 @@ impl<'a> Look<'a> {
         }
     }
 
-    /// Looks at the rows in `among` (a mask of the first 64), until `enough` are open.
+    /// Looks at the rows in `among` (a mask, if the site has few enough), until `enough` are open.
     pub fn survey(&mut self, engine: &'a Engine, site: &'a Site, mode: Mode, among: u64, enough: usize) -> Survey {
         let (mut mask, mut fitted, mut matched) = (0, None, false);
-        let indexed = self.indexed_rows(engine, site);
-        for position in 0..indexed.as_ref().map_or(site.rows.len(), Vec::len) {
-            let index = indexed.as_ref().map_or(position as u32, |rows| rows[position]);
-            if index < 64 && among >> index & 1 == 0 {
-                continue;
-            }
+        for index in self.candidates(engine, site, among) {
             let (row, asked) = (&site.rows[index as usize], self.questions.len());
             let test = engine.arm_test(site, row, mode);
             if !self.patterns_fit(&test.patterns) {
@@ -117,8 +109,7 @@ impl<'a> Look<'a> {
 
     /// The first row whose pattern may fit. It does fit, unless `questions` has any.
     pub fn first_row(&mut self, engine: &'a Engine, site: &'a Site) -> Option<u32> {
-        let rows = self.indexed_rows(engine, site).unwrap_or_else(|| (0..site.rows.len() as u32).collect());
-        rows.into_iter().find(|&row| self.row_fits(engine, site, row))
+        self.candidates(engine, site, u64::MAX).find(|&row| self.row_fits(engine, site, row))
     }
 
     pub fn row_fits(&mut self, engine: &'a Engine, site: &'a Site, row: u32) -> bool {
@@ -131,27 +122,49 @@ impl<'a> Look<'a> {
         self.all_hold(&engine.arm_test(site, &site.rows[0], Mode::TRUE).probes)
     }
 
-    /// The rows that the most telling index leaves, if any index applies.
+    /// The key of the head at a place, if that is known. A function has none, since an arm must meet it to tell of it.
     #[inline(always)]
-    fn indexed_rows(&mut self, engine: &Engine, site: &Site) -> Option<Vec<u32>> {
-        let columns = engine.columns(site);
-        if columns.is_empty() { None } else { self.look_up(columns, site) }
+    fn key_at(&self, Place { slot, field }: Place) -> Option<u64> {
+        let mut value = self.state.resolve(&self.frame[slot as usize]);
+        if let Some(field) = field {
+            value = self.state.resolve(value.parts().get(field).filter(|_| !value.is_function())?);
+        }
+        (value.var().is_none() && !value.is_function()).then(|| head_key(value))
     }
 
-    fn look_up(&mut self, columns: &[Column], site: &Site) -> Option<Vec<u32>> {
+    /// The rows that the site's index leaves, in order.
+    #[inline(always)]
+    fn candidates(&self, engine: &Engine, site: &Site, among: u64) -> impl Iterator<Item = u32> + use<> {
+        let (mut mask, list) = match engine.index(site) {
+            Index::Masks(columns) => {
+                let left = |column: &Column<u64>| {
+                    Some(column.open_rows | column.rows_by_head.get(&self.key_at(column.place)?).unwrap_or(&0))
+                };
+                let all = u64::MAX >> (MASKED_ROWS - site.rows.len());
+                (columns.iter().filter_map(left).fold(all & among, |mask, left| mask & left), Vec::new())
+            }
+            Index::Lists(columns) => {
+                (0, self.look_up(columns).unwrap_or_else(|| (0..site.rows.len() as u32).collect()))
+            }
+        };
+        let mut list = list.into_iter();
+        std::iter::from_fn(move || {
+            let first = mask.trailing_zeros();
+            if mask == 0 {
+                return list.next();
+            }
+            mask &= mask - 1;
+            Some(first)
+        })
+    }
+
+    /// The rows that the most telling column leaves, if any applies.
+    fn look_up(&self, columns: &[Column<Vec<u32>>]) -> Option<Vec<u32>> {
         let lookups = columns.iter().filter_map(|column| {
-            let value = self.state.resolve(&self.frame[column.slot as usize]);
-            let value = column
-                .field
-                .map_or(Some(value), |field| value.parts().get(field).map(|part| self.state.resolve(part)))?;
-            let unknown = value.var().map(|unknown| Question { unknown, shape: None });
-            self.questions.extend(unknown.filter(|_| !site.takes_first()));
-            unknown
-                .is_none()
-                .then(|| (column.rows_by_head.get(&head_key(value)).map_or(&[][..], Vec::as_slice), &column.open_rows))
+            let keyed = column.rows_by_head.get(&self.key_at(column.place)?);
+            Some([keyed.map_or(&[][..], Vec::as_slice), &column.open_rows])
         });
-        let (keyed, open) = lookups.min_by_key(|(keyed, open)| keyed.len() + open.len())?;
-        let mut rows = [keyed, open].concat();
+        let mut rows = lookups.min_by_key(|[keyed, open]| keyed.len() + open.len())?.concat();
         rows.sort_unstable();
         Some(rows)
     }

@@ -61,7 +61,9 @@ impl Machine {
                     self.can_move().find(|&goal| self.is_due(goal)).or_else(|| self.rightmost())
                 }
             }
-            _ => self.leftmost().map(|goal| self.consumer_of(engine, goal).unwrap_or(goal)),
+            _ => self
+                .leftmost()
+                .map(|goal| self.grab_behind(goal).or_else(|| self.consumer_of(engine, goal)).unwrap_or(goal)),
         };
         match goal.or_else(|| self.first_of_the_last()) {
             Some(goal) if self.state.agenda[goal].stance == Stance::Wait => {
@@ -83,6 +85,20 @@ impl Machine {
         let ready =
             self.state.agenda.has_ready().then(|| self.can_move().find(|&goal| self.is_due(goal) || is_known(goal)));
         ready.flatten().or_else(|| self.can_move().next())
+    }
+
+    /// An inner `grab` whose list `first` would guess at, and that waits for unknowns with few values.
+    fn grab_behind(&self, first: GoalId) -> Option<GoalId> {
+        let agenda = &self.state.agenda;
+        let earlier = agenda.parked().take_while(|&goal| self.has_domains() && goal != first);
+        earlier.filter(|&goal| matches!((agenda[goal].task, agenda[goal].stance), (Task::Grab(_), Stance::Wait))).find(
+            |&grab| {
+                let list = self.result_of(grab);
+                let is_looked_at =
+                    list.var().is_none() || agenda.args(first).iter().any(|arg| self.state.resolve(arg).is(&list));
+                is_looked_at && !self.few_valued(grab).is_empty()
+            },
+        )
     }
 
     /// If nothing is wanted yet of `first`, a `match` or an `if`, then a goal that is being run backwards from a known

@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use super::calls::Flow;
-use super::lookahead::{Look, MASKED_ROWS, Rows, Survey};
+use super::lookahead::{Look, Rows, Survey};
 use crate::core::CtorId;
 use crate::engine::Engine;
-use crate::engine::code::{Block, BlockId, Entry, Mode, Otherwise, Procedure, Shape, Site, SiteId};
+use crate::engine::code::{Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Procedure, Shape, Site, SiteId};
 use crate::engine::state::{Cause, GoalId, Kinds, Stance, State, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::solver::Relation;
@@ -37,6 +37,7 @@ fn survey(
 ) -> (Survey, Mode) {
     let truth = (mode == Mode::Term).then(|| state.resolve(&frame[site.width()]).truth()).flatten();
     let mode = truth.map_or(mode, |truth| Mode::Bool { truth, strict: false });
+    // A large site is watched through two of its open rows: while those stay open, it stays parked.
     let enough = if site.rows.len() > MASKED_ROWS { 2 } else { MASKED_ROWS };
     let mut look = Look::new(state, site, frame);
     let survey = look.survey(engine, site, mode, among, enough);
