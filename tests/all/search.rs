@@ -2,7 +2,7 @@
 
 use relish::{Settings, Strategy};
 
-use crate::support::{check_with, run, settings};
+use crate::support::{check, check_with, run, run_with, settings};
 
 fn within(steps: u64) -> Settings {
     settings(|it| it.limits.max_steps = Some(steps))
@@ -64,4 +64,83 @@ fn a_bare_expression_reports_the_error_that_comes_first() {
 fn a_property_that_fails_shows_its_unknowns() {
     let output = run("assert x < 3 where (x : Int) free");
     assert!(output.stderr.contains("it is false for x = 3"), "{output:?}");
+}
+
+#[test]
+fn an_ordering_waits_for_what_may_make_its_operands_strings() {
+    check(
+        "exists n. between 10 13 n && (match chars (show n) with [a, b] -> a < b end)",
+        &["n = 12", "n = 13", "-- 2 answers, no more"],
+    );
+    let source =
+        r#"exists (b : Bool). let l = grab 1 (if b then ("a", "b") else ("b", "a")) in fst (head l) < snd (head l)"#;
+    check(source, &["b = true", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn a_hidden_unknown_with_few_values_is_not_absent_from_everything() {
+    let lines = ["v = _0 where absent false _0", "v = _0 where absent true _0", "-- 2 answers, no more"];
+    check("exists (_a : Bool) v. absent _a v", &lines);
+    check("data Nat = Z | S(Nat)\ngrab 1 (exists a (_n : Nat). absent a _n)", &["a = _0 where _0 != Z", "-- 1 answer"]);
+}
+
+#[test]
+fn an_endless_producer_meets_what_is_wanted_of_it_later() {
+    let source = "
+letrec from n = n :: from (n + 1)
+letrec up n = S(up n)
+exists xs. from 0 == xs && xs == [1]
+exists n. up 0 == n && n == S(S(Z))";
+    check_with(within(1_000_000), source, &["-- no answers", "-- no answers"]);
+}
+
+#[test]
+fn enumerate_repeats_nothing_breadth_first() {
+    let source = r#"
+data Nat = Z | S(Nat)
+data M = N | J(Bool)
+grab 20 (exists (p q : M) (n : Nat). enumerate (p, q, n) && not (exists z. z == (p, q) && show z == "x"))"#;
+    let mut breadth_first = within(1_000_000);
+    breadth_first.strategy = Strategy::BreadthFirst;
+    let output = run_with(breadth_first, source);
+    assert_eq!(output.stdout.lines().collect::<std::collections::HashSet<_>>().len(), 21, "{output:?}");
+}
+
+#[test]
+fn an_enumerated_string_may_be_settled_by_another_goal() {
+    let lines = [r#"x = "false", b = false"#, r#"x = "true", b = true"#, "-- 2 answers, no more"];
+    check_with(within(10_000), "exists (x : String) (b : Bool). enumerate x && show b == x", &lines);
+}
+
+#[test]
+fn depth_first_search_forks_left_to_right() {
+    let source = "exists x y. (match x with A -> 1 | B -> 2 end) == _ && (match y with C -> 1 | D -> 1 end) == 1";
+    let output = run_with(settings(|it| it.strategy = Strategy::DepthFirst), source);
+    assert_eq!(output.stdout, "x = A, y = C\nx = A, y = D\nx = B, y = C\nx = B, y = D\n-- 4 answers, no more\n");
+}
+
+#[test]
+fn a_failed_path_leaves_no_unknown_in_the_registers() {
+    let (fresh, sums) = (["id _"; 15].join(", "), ["a + 1"; 20].join(", "));
+    let source = format!(
+        "
+letrec count n = if n == 0 then 0 else count (n - 1)
+letrec f n = match n with Z -> true | S(m) -> T(U({fresh}), f m) end
+let big n = let a = count n in ({sums})
+exists x. either x == 1 && f (S(Z)) == T(_, true) | x == 2 && (let z = big 1000 in true) end"
+    );
+    check(&source, &["x = 1", "x = 2", "-- 2 answers, no more"]);
+}
+
+#[test]
+fn a_long_first_step_is_not_taken_again_aside() {
+    let source =
+        "letrec count n = if n == 0 then 0 else count (n - 1)\nexists x. count 30000 == 0 && (x == 1 || x == 2)";
+    check_with(within(31_000), source, &["x = 1", "x = 2", "-- 2 answers, no more"]);
+}
+
+#[test]
+fn a_condition_that_turns_out_to_be_no_boolean_is_a_type_fault() {
+    let output = run("exists x. let r = (if x then 1 else 2) in x == 3");
+    assert!(output.stderr.contains("needs a Boolean, but got 3"), "{output:?}");
 }

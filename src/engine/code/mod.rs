@@ -41,6 +41,12 @@ impl Mode {
     pub const TRUE: Self = Self::Bool { truth: true, strict: true };
     pub const FALSE: Self = Self::Bool { truth: false, strict: true };
 
+    /// The mode for a Boolean, if this is `Term` and what is wanted has become one.
+    #[inline(always)]
+    pub fn refined(self, wanted: impl FnOnce() -> Option<bool>) -> Self {
+        (self == Self::Term).then(wanted).flatten().map_or(self, |truth| Self::Bool { truth, strict: false })
+    }
+
     #[inline(always)]
     pub fn index(self) -> usize {
         match self {

@@ -162,7 +162,7 @@ pub enum Op {
         stuck: Pc,
     },
 
-    /// Only the call of a function is `counted` as a step.
+    /// It is `counted` as a step if it calls a function, and not a site.
     Call {
         tail: bool,
         counted: bool,

@@ -104,7 +104,8 @@ impl Machine {
         let base = self.top().base as usize;
         let (args, result) = (&self.stack[base..base + wanted], self.state.resolve(&self.stack[base + wanted]));
         if let Some(truth) = result.truth() {
-            self.stack[base + wanted] = Value::EMPTY;
+            let end = self.end_of_frames(engine);
+            self.stack[base + wanted..end].fill(Value::EMPTY);
             self.switch_to(engine, engine.block_of(Procedure::Function(function), Mode::Bool { truth, strict: false }));
         } else if result.var().is_some() && args.iter().all(|arg| self.state.resolve(arg).is_ground()) {
             return Continue(());

@@ -15,6 +15,20 @@ impl Machine {
         self.state.has_types || !self.state.solver.is_empty()
     }
 
+    /// Takes two ordered values of no known kind to be integers, once nothing else can make them strings.
+    pub(super) fn settle_ordering(&mut self) -> Option<Fork> {
+        let agenda = &self.state.agenda;
+        let (orderings, waiting): (Vec<_>, Vec<_>) =
+            agenda.parked().partition(|&goal| agenda[goal].stance == Stance::Last);
+        orderings.first()?;
+        let pending = self.state.unknowns(&waiting.iter().map(|&goal| self.result_of(goal)).collect::<Vec<_>>());
+        let is_free =
+            |&goal: &GoalId| self.state.find_unknown(agenda.args(goal), |root| pending.contains(&root)).is_none();
+        let free = orderings.into_iter().find(is_free);
+        let blocking: Vec<Var> = waiting.into_iter().flat_map(|goal| self.unknowns_to_unblock(goal)).collect();
+        self.give_value(&blocking).or_else(|| Some(Fork::of([Choice::Proceed(free?)], false)))
+    }
+
     /// The fork that gives the next unknown a value, if one needs it.
     pub(super) fn label(&mut self, integers: Integers) -> Option<Fork> {
         if !self.has_domains() {
@@ -29,7 +43,7 @@ impl Machine {
         };
         let mut unknowns: Vec<Var> = shown.iter().copied().filter(is_labelled).collect();
         unknowns.extend(state.agenda.parked().flat_map(|goal| self.unknowns_to_unblock(goal)));
-        if let Some(typed) = state.agenda.constraints().find_map(|goal| self.unknown_to_split(goal)) {
+        if let Some(typed) = state.agenda.constraints().find_map(|goal| self.unknown_to_split(goal, &shown)) {
             return Some(self.by_constructor(typed, false));
         }
         // A witness for a hidden unknown would put its own value into what the answer requires of the shown ones.
@@ -68,15 +82,17 @@ impl Machine {
 
     /// A constraint with a wildcard, or an `absent`, can rule out all the values of an endless type. So the unknown
     /// is split by its constructors until the constraint is settled or plain.
-    fn unknown_to_split(&self, goal: GoalId) -> Option<Var> {
+    fn unknown_to_split(&self, goal: GoalId, shown: &[Var]) -> Option<Var> {
         let (state, args) = (&self.state, self.state.agenda.args(goal));
         let is_typed = |root: &Var| state.store.facts(*root).ty != TypeId::ANY;
         if state.agenda[goal].task == Task::KeepOut {
+            // A plain unknown in what is absent can be chosen to be in no value. If it is shown, the answer must say so.
+            let whole = state.resolve(&args[1]).var().filter(is_typed)?;
+            let is_met = |root: Var| !is_typed(&root) && (shown.contains(&whole) || !shown.contains(&root));
             return state
-                .resolve(&args[1])
-                .var()
-                .filter(is_typed)
-                .filter(|_| state.first_unknown(&args[..1]).is_none());
+                .find_unknown(&args[..1], |root| is_met(root) && self.size(root).is_none())
+                .is_none()
+                .then_some(whole);
         }
         let wild = args.iter().any(Value::holds_wildcard).then(|| state.compare(&args[0], &args[1], usize::MAX));
         let Some(Comparison::Unsure(doubts)) = wild else { return None };
@@ -86,13 +102,21 @@ impl Machine {
     /// The unknowns of each constraint, but for those constraints that a hidden unknown can always be chosen to meet.
     pub(super) fn tight_constraints<'a>(&'a self, shown: &'a FxHashSet<Var>) -> impl Iterator<Item = Vec<Var>> {
         let state = &self.state;
-        let constraints: Vec<Vec<Var>> = state.agenda.constraints().map(|goal| state.unknowns_in_doubt(goal)).collect();
-        let count = constraints.len() as u64;
+        let constraints: Vec<GoalId> = state.agenda.constraints().collect();
+        // A disequality rules out one value of an unknown, and an `absent` any number of them.
+        let ruled_out = if constraints.iter().any(|&goal| state.agenda[goal].task == Task::KeepOut) {
+            u64::MAX
+        } else {
+            constraints.len() as u64
+        };
         let is_loose = move |&root: &Var| {
             let is_alone = state.int_var(root).is_none_or(|int| state.solver.is_alone(int));
-            !shown.contains(&root) && is_alone && self.size(root).is_none_or(|size| size > count)
+            !shown.contains(&root) && is_alone && self.size(root).is_none_or(|size| size > ruled_out)
         };
-        constraints.into_iter().filter(move |mentioned| !mentioned.iter().any(is_loose))
+        constraints
+            .into_iter()
+            .map(|goal| state.unknowns_in_doubt(goal))
+            .filter(move |mentioned| !mentioned.iter().any(is_loose))
     }
 
     /// Forks on the one of `unknowns` that has the fewest values, typed ones first.

@@ -5,13 +5,15 @@ use smallvec::{SmallVec, smallvec};
 use super::lookahead::Look;
 use super::{Choice, Machine};
 use crate::engine::code::Mode;
-use crate::engine::state::{GoalId, Stance, Task};
+use crate::engine::state::{Filling, GoalId, Stance, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Integers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
-    /// The program's order, which its author may have chosen with care.
+    /// The program's order, as in Prolog.
+    AsWritten,
+    /// The program's order, which its author may have chosen with care, but for goals that would be mere guesses.
     Leftmost,
     /// Every goal gets its turn. The number is how many steps the path had when this policy took over.
     Fair(u32),
@@ -49,16 +51,19 @@ pub enum Move {
 impl Machine {
     pub fn next_move(&mut self, engine: &Engine, policy: Policy, integers: Integers) -> Move {
         let goal = match policy {
-            Policy::Fair(from) if self.state.agenda.depth > from => {
-                let oldest = (self.state.agenda.depth - from).is_multiple_of(2);
-                if oldest { self.oldest() } else { self.most_promising(engine) }
-            }
-            Policy::Backwards(from) if self.state.agenda.depth > from => {
-                let oldest = (self.state.agenda.depth - from).is_multiple_of(TURNS_PER_OLDEST);
-                if oldest {
+            Policy::AsWritten => self.leftmost(),
+            Policy::Fair(from) if let Some(turn) = self.fair_turn(from) => {
+                if turn.is_multiple_of(2) {
                     self.oldest()
                 } else {
-                    self.can_move().find(|&goal| self.is_due(goal)).or_else(|| self.rightmost())
+                    self.most_promising(engine)
+                }
+            }
+            Policy::Backwards(from) if let Some(turn) = self.fair_turn(from) => {
+                if turn.is_multiple_of(TURNS_PER_OLDEST) {
+                    self.oldest()
+                } else {
+                    self.first_due().or_else(|| self.rightmost())
                 }
             }
             _ => self
@@ -66,12 +71,26 @@ impl Machine {
                 .map(|goal| self.grab_behind(goal).or_else(|| self.consumer_of(engine, goal)).unwrap_or(goal)),
         };
         match goal.or_else(|| self.first_of_the_last()) {
-            Some(goal) if self.state.agenda[goal].stance == Stance::Wait => {
-                self.give_value(&self.few_valued(goal)).map_or(Move::Finish, Move::Fork)
-            }
-            Some(goal) => self.move_for(engine, goal),
-            None => self.label(integers).map_or(Move::Finish, Move::Fork),
+            Some(goal) if self.state.agenda[goal].stance == Stance::Wait => self.give_value(&self.few_valued(goal)),
+            Some(goal) => return self.move_for(engine, goal),
+            None => self.settle_ordering().or_else(|| self.label(integers)),
         }
+        .map_or(Move::Finish, Move::Fork)
+    }
+
+    /// How many steps a fair policy has had. None while `enumerate` is at work: it counts the constructors that it
+    /// puts in, so the goals that it wakes must be taken in the same order at every size.
+    fn fair_turn(&self, from: u32) -> Option<u32> {
+        let agenda = &self.state.agenda;
+        let is_filling = |goal| matches!(agenda[goal].task, Task::Enumerate(filling) if filling != Filling::AtLeast(0));
+        agenda
+            .depth
+            .checked_sub(from)
+            .filter(|&turn| turn > 0 && !(self.state.has_types && agenda.parked().any(is_filling)))
+    }
+
+    fn first_due(&self) -> Option<GoalId> {
+        self.can_move().find(|&goal| self.is_due(goal))
     }
 
     fn can_move(&self) -> impl Iterator<Item = GoalId> {
@@ -151,7 +170,7 @@ impl Machine {
                 self.can_move()
                     .find(|&goal| self.wanted_of_match(engine, goal).is_some_and(|wanted| self.has_known_spine(wanted)))
             })
-            .or_else(|| self.can_move().find(|&goal| self.is_due(goal)))
+            .or_else(|| self.first_due())
             .or_else(|| self.can_move().min_by_key(|&goal| arms(goal)))
     }
 
@@ -174,12 +193,11 @@ impl Machine {
         value.var().is_none()
     }
 
-    /// Arms that must not fit come first, then `enumerate`, and then orderings of values of no known kind.
+    /// Arms that must not fit come first, and then `enumerate`.
     fn first_of_the_last(&self) -> Option<GoalId> {
         let agenda = &self.state.agenda;
-        let last = agenda.parked().filter(|&goal| agenda[goal].stance == Stance::Last);
-        (last.clone().find(|&goal| matches!(agenda[goal].task, Task::Misfit(..))))
-            .or_else(|| last.min_by_key(|&goal| matches!(agenda[goal].task, Task::Ordered(_))))
+        (agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Misfit(..))))
+            .or_else(|| agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Enumerate(_))))
     }
 
     fn move_for(&self, engine: &Engine, goal: GoalId) -> Move {
@@ -209,7 +227,7 @@ impl Machine {
                 by_head(unknown, question)
             }
             (Task::Truth(_) | Task::Grab(_), Stance::Ready) => return Move::Search(goal),
-            (Task::Continue(_) | Task::Ordered(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
+            (Task::Continue(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
             (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(goal, filling)),
             (Task::Cat, _) => {
                 let whole = self.result_of(goal);

@@ -4,12 +4,14 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use smallvec::SmallVec;
 
-use super::Machine;
 use super::calls::Flow;
 use super::lookahead::{Look, Rows, Survey};
+use super::{BOOLEAN, Machine};
 use crate::core::CtorId;
 use crate::engine::Engine;
-use crate::engine::code::{Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Procedure, Shape, Site, SiteId};
+use crate::engine::code::{
+    Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Procedure, RowPattern, Shape, Site, SiteId,
+};
 use crate::engine::state::{Cause, GoalId, Kinds, Stance, State, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::solver::Relation;
@@ -35,8 +37,7 @@ fn survey(
     among: u64,
     watched: &mut Vec<Var>,
 ) -> (Survey, Mode) {
-    let truth = (mode == Mode::Term).then(|| state.resolve(&frame[site.width()]).truth()).flatten();
-    let mode = truth.map_or(mode, |truth| Mode::Bool { truth, strict: false });
+    let mode = mode.refined(|| state.resolve(&frame[site.width()]).truth());
     // A large site is watched through two of its open rows: while those stay open, it stays parked.
     let enough = if site.rows.len() > MASKED_ROWS { 2 } else { MASKED_ROWS };
     let mut look = Look::new(state, site, frame);
@@ -112,6 +113,9 @@ impl Machine {
     }
 
     fn raise_unmatched(&mut self, engine: &Engine, site: &Site, mut frame: Vec<Value>) -> Flow {
+        if matches!(site.rows[0].patterns[0], RowPattern::Truth(_)) && self.state.resolve(&frame[0]).truth().is_none() {
+            return self.state.fault(BOOLEAN, &frame[0]);
+        }
         let again = site.otherwise == Otherwise::RaiseAgain;
         let error = if again { frame[site.subjects as usize - 1].take() } else { Value::atom(CtorId::NO_MATCH) };
         self.raise(engine, error, again)
@@ -175,8 +179,7 @@ impl Machine {
 
     pub(super) fn force_arm(&mut self, engine: &Engine, goal: GoalId, row: u32) -> Step {
         let Task::Choose(site, mode) = self.state.agenda[goal].task else { unreachable!("only a site has arms") };
-        let truth = (mode == Mode::Term).then(|| self.result_of(goal).truth()).flatten();
-        let mode = truth.map_or(mode, |truth| Mode::Bool { truth, strict: false });
+        let mode = mode.refined(|| self.result_of(goal).truth());
         self.run_goal(engine, goal, engine.block_of(Procedure::Arm(site, row, Entry::Forced), mode), true)
     }
 

@@ -27,6 +27,8 @@ pub(super) struct Allowance {
     turns: u8,
     /// Whether this is plain evaluation that nothing else waits on, until it makes an unknown.
     is_alone: bool,
+    /// Whether the result of the running code is already constrained, so that even known code may clash with it.
+    is_awaited: bool,
 }
 
 impl Allowance {
@@ -61,8 +63,10 @@ impl Machine {
     pub(super) fn check_allowance(&mut self, engine: &Engine) -> Step {
         self.count_calls();
         self.state.spend(0)?;
-        let left =
-            if self.allowance.is_alone && self.state.store.count() == 0 { u64::MAX } else { self.allowance.left };
+        if self.allowance.left == 0 && self.allowance.is_alone && self.state.store.count() == 0 {
+            self.allowance.left = CALLS_BETWEEN_CHECKS;
+        }
+        let left = self.allowance.left;
         if left == 0 {
             self.preempt(engine);
         } else {
@@ -80,7 +84,9 @@ impl Machine {
         let is_known = |frame: &Frame| {
             let block = engine.block(frame.block);
             let registers = &self.stack[frame.base as usize..][..block.registers as usize];
-            block.mode == Mode::Value && registers.iter().all(|value| self.state.resolve(value).is_ground())
+            !self.allowance.is_awaited
+                && block.mode == Mode::Value
+                && registers.iter().all(|value| self.state.resolve(value).is_ground())
         };
         let first_known = self.frames.iter().rposition(|frame| !is_known(frame)).map_or(0, |open| open + 1);
         let going_on = 16 + ((CALLS_IN_A_STEP << self.allowance.turns) / 64) as usize;
@@ -88,7 +94,7 @@ impl Machine {
         let goal = self.suspend(engine, cut, Value::atom(CtorId::UNIT), None, cut == first_known);
         self.state.agenda.set_stance(goal, Stance::Ready);
         self.state.agenda.put_off(goal, self.allowance.turns + 1);
-        self.allowance.turns = 0;
+        (self.allowance.turns, self.allowance.is_awaited) = (0, false);
     }
 
     /// Under a `try`, nothing may run ahead, or a later error could be raised before an earlier one.
@@ -157,8 +163,10 @@ impl Machine {
         self.frames.extend_from_slice(&continuation.frames);
         self.heads.extend_from_slice(&continuation.heads);
         self.handlers.extend_from_slice(&continuation.handlers);
-        let returned = self.run(engine)?;
         let result = self.result_of(goal);
+        self.allowance.is_awaited = result.var().is_none() && !result.is(&Value::EMPTY);
+        let returned = self.run(engine)?;
+        self.allowance.is_awaited = false;
         if result.is(&Value::EMPTY) { Ok(()) } else { self.state.unify(&result, &returned) }
     }
 }

@@ -1,5 +1,7 @@
 //! The primitives on strings, forwards and backwards.
 
+use num_bigint::BigInt;
+
 use super::Machine;
 use crate::core::CtorId;
 use crate::engine::Engine;
@@ -53,6 +55,7 @@ impl Machine {
                 (_, Some(end)) => whole.strip_suffix(end).map(|rest| (0, Value::text(rest))),
                 _ => return Ok(None),
             },
+            (Task::Spell, Some(text)) => Some((0, Value::big(number_of(text)))),
             (Task::Chars, _) if self.state.first_unknown(std::slice::from_ref(result)).is_none() => {
                 self.join_chars(result).map(|text| (0, Value::text(&text)))
             }
@@ -72,10 +75,19 @@ impl Machine {
     }
 }
 
+const SURROGATES: std::ops::Range<u64> = 0xD800..0xE000;
+const CHARACTERS: u64 = char::MAX as u64 + 1 - (SURROGATES.end - SURROGATES.start);
+
+/// The inverse of `spell`.
+fn number_of(text: &str) -> BigInt {
+    text.chars().map(u64::from).rfold(BigInt::ZERO, |number, code| {
+        let code = if code < SURROGATES.start { code } else { code - (SURROGATES.end - SURROGATES.start) };
+        number * CHARACTERS + (code + CHARACTERS - u64::from('a')) % CHARACTERS + 1_u32
+    })
+}
+
 /// The string with this number. Each string has one: shorter ones first, and characters from `a` round to the one before.
 fn spell(mut number: u64) -> String {
-    const SURROGATES: std::ops::Range<u64> = 0xD800..0xE000;
-    const CHARACTERS: u64 = char::MAX as u64 + 1 - (SURROGATES.end - SURROGATES.start);
     let mut text = String::new();
     while number > 0 {
         let code = (number - 1 + u64::from('a')) % CHARACTERS;

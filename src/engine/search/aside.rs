@@ -1,7 +1,7 @@
 //! The side search: fair conjunction at a bounded price.
 //!
-//! The main search always forks the left-most goal, which is what programs ordered by hand need. Beside it, in each
-//! *region* (a largest subtree that has released no answer), a depth-first search gives every goal its turn. If that
+//! The main search keeps to the left-most goal, which is what programs ordered by hand need. Beside it, in each
+//! *region* (a largest subtree that has released no answer), depth-first searches give every goal its turn. If
 //! one finishes, it replaces the region. Nothing repeats, since the region had released nothing.
 
 use std::rc::Rc;
@@ -53,10 +53,11 @@ impl Aside {
         if spent < FIRST_TURN {
             return None;
         }
-        // Each starts from a twin of the region's root, so that its branches outlive the region's.
+        // Each starts from a twin of the region's root, so that its branches outlive the region's. It pays for that
+        // step beforehand, since it can be a long computation.
         let side = |policy| {
             let frontier = vec![Branch::new(region.parent.as_ref(), region.choice.clone())];
-            Side { frontier, answers: Vec::new(), undecided: None, policy, used: 0 }
+            Side { frontier, answers: Vec::new(), undecided: None, policy, used: region.own_cost() }
         };
         let policies = [Policy::Fair(region.depth + 1), Policy::Backwards(region.depth)];
         let mut sides =
@@ -88,7 +89,9 @@ impl Side {
     /// Returns whether it has finished, or has all the answers that are `wanted`.
     fn take_turn(&mut self, context: &mut Context<'_>, walker: &mut Walker, region: &Branch, wanted: u64) -> bool {
         let (engine, spent) = (context.engine, region.spent.get());
-        if self.frontier.last().is_some_and(|next| !walker.can_reach(next, self.fuel_left(spent))) {
+        if self.fuel_left(spent) == 0
+            || self.frontier.last().is_some_and(|next| !walker.can_reach(next, self.fuel_left(spent)))
+        {
             return false;
         }
         while let Some(branch) = self.frontier.pop_if(|_| (self.answers.len() as u64) < wanted) {

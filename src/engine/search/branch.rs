@@ -68,6 +68,11 @@ impl Branch {
         }
     }
 
+    /// The fuel of this branch's own step.
+    pub(super) fn own_cost(&self) -> u64 {
+        self.cost.get().saturating_sub(self.parent.as_ref().map_or(0, |parent| parent.cost.get()))
+    }
+
     /// This branch, and then its ancestors.
     pub fn lineage(self: &Rc<Self>) -> impl Iterator<Item = &Rc<Self>> {
         std::iter::successors(Some(self), |branch| branch.parent.as_ref())

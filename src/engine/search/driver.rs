@@ -154,12 +154,16 @@ impl Driver {
             }
         };
         let Some(branch) = next else { return Some(Progress::Finished) };
-        let policy = if self.strategy == Strategy::BreadthFirst { Policy::Fair(1) } else { Policy::Leftmost };
+        let policy = match self.strategy {
+            Strategy::Interleave => Policy::Leftmost,
+            Strategy::BreadthFirst => Policy::Fair(1),
+            Strategy::DepthFirst => Policy::AsWritten,
+        };
         let before = context.engine.meter.fuel.get();
         let (outcome, fuel) = self.walker.visit(context, &branch, policy);
-        let replayed = context.engine.meter.fuel.get() - before - fuel;
-        let fuel = if self.walker.machine.state.agenda.has_ready() { fuel * LOOP_PENALTY } else { fuel };
         let with_replays = context.engine.meter.fuel.get() - before;
+        let replayed = with_replays - fuel;
+        let fuel = if self.walker.machine.state.agenda.has_ready() { fuel * LOOP_PENALTY } else { fuel };
         let fork = match outcome {
             Outcome::Halted => return Some(Progress::Halted),
             Outcome::Failed => None,

@@ -140,7 +140,7 @@ impl Search {
     /// Whether the first step made no unknown and left nothing to do.
     fn is_plain(&self) -> bool {
         let state = &self.machine().state;
-        state.store.count() == 0 && state.agenda.parked().next().is_none()
+        self.stats.forks <= 1 && state.store.count() == 0 && state.agenda.parked().next().is_none()
     }
 
     /// Takes the first step alone. Returns its outcome if it made no unknown, since there is then no other.

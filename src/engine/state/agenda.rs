@@ -22,9 +22,9 @@ pub enum Task {
     Misfit(SiteId, u32),
     /// Whether an `exists` or an `either` is true: the captures, the result.
     Truth(SiteId),
-    /// An inner `grab`: the captures, the count or `false`, the result.
+    /// An inner `grab`: the captures, the count or `Value::EMPTY`, the result.
     Grab(SiteId),
-    /// Code that ran out of calls, or that waits for an unknown: that unknown or `()`, the result or `()`.
+    /// Code that ran out of calls, or that waits for an unknown: that unknown or `()`, the result or `Value::EMPTY`.
     Continue(u32),
     /// `a`, `b`, the result, which is this Boolean if they are equal.
     Equal(bool),

@@ -112,7 +112,8 @@ impl State {
             return if value.head().same_atom(head) { self.fail(|| Cause::Same(value.clone(), value)) } else { Ok(()) };
         };
         let facts = *self.store.facts(root);
-        if !facts.kinds.meets(Kinds::of(head)) || self.store.atoms(facts.excluded).take(RECENT).any(|old| old.is(head))
+        if !facts.kinds.meets(Kinds::of(head))
+            || self.store.atoms(facts.excluded).take(RECENT).any(|old| old.same_atom(head))
         {
             return Ok(());
         }
