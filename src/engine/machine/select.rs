@@ -68,7 +68,7 @@ impl Machine {
             }
             _ => self
                 .leftmost()
-                .map(|goal| self.grab_behind(goal).or_else(|| self.consumer_of(engine, goal)).unwrap_or(goal)),
+                .map(|goal| self.instead_of_guessing(goal).or_else(|| self.consumer_of(engine, goal)).unwrap_or(goal)),
         };
         match goal.or_else(|| self.first_of_the_last()) {
             Some(goal) if self.state.agenda[goal].stance == Stance::Wait => self.give_value(&self.few_valued(goal)),
@@ -106,25 +106,41 @@ impl Machine {
         ready.flatten().or_else(|| self.can_move().next())
     }
 
-    /// An inner `grab` whose list `first` would guess at, and that waits for unknowns with few values.
-    fn grab_behind(&self, first: GoalId) -> Option<GoalId> {
+    /// What to do instead, if `first` would guess at the list that a waiting `grab` or `chars` is to give: give values
+    /// to what that one waits for, if there are few, or else fork a goal that does not look at the list.
+    fn instead_of_guessing(&self, first: GoalId) -> Option<GoalId> {
         let agenda = &self.state.agenda;
-        let earlier = agenda.parked().take_while(|&goal| self.has_domains() && goal != first);
-        earlier.filter(|&goal| matches!((agenda[goal].task, agenda[goal].stance), (Task::Grab(_), Stance::Wait))).find(
-            |&grab| {
-                let list = self.result_of(grab);
-                let is_looked_at =
-                    list.var().is_none() || agenda.args(first).iter().any(|arg| self.state.resolve(arg).is(&list));
-                is_looked_at && !self.few_valued(grab).is_empty()
-            },
-        )
+        let gives_a_list = |&goal: &GoalId| {
+            agenda[goal].stance == Stance::Wait && matches!(agenda[goal].task, Task::Grab(_) | Task::Chars)
+        };
+        agenda.parked().take_while(|&goal| goal != first).filter(gives_a_list).find_map(|waiting| {
+            let list = self.state.unknowns(&[self.result_of(waiting)]);
+            let looks = |goal| {
+                agenda
+                    .args(goal)
+                    .iter()
+                    .any(|arg| self.state.resolve(arg).var().is_some_and(|root| list.contains(&root)))
+            };
+            let other = || self.can_move().take(GOALS_IN_SIGHT).find(|&goal| !looks(goal));
+            looks(first).then(|| if self.few_valued(waiting).is_empty() { other() } else { Some(waiting) }).flatten()
+        })
     }
 
-    /// If nothing is wanted yet of `first`, a `match` or an `if`, then a goal that is being run backwards from a known
-    /// result. Forking `first` would guess at an argument that the other can work out. Relations keep their order.
+    /// If nothing is wanted yet of `first`, a `match` or an `if`: the goal that its result flows into, and that is being
+    /// run backwards from a known result. Forking `first` would guess at what that one can work out.
     fn consumer_of(&self, engine: &Engine, first: GoalId) -> Option<GoalId> {
-        self.wanted_of_match(engine, first)?.var()?;
-        self.can_move().take(GOALS_IN_SIGHT).find(|&goal| self.inverts(engine, goal))
+        let mut flowing: SmallVec<[Var; 16]> = smallvec![self.wanted_of_match(engine, first)?.var()?];
+        self.can_move().take(GOALS_IN_SIGHT).find(|&goal| {
+            let Some((result, inputs)) = self.state.agenda.args(goal).split_last() else { return false };
+            if !inputs.iter().any(|input| self.state.resolve(input).var().is_some_and(|root| flowing.contains(&root))) {
+                return false;
+            }
+            self.state.find_unknown(std::slice::from_ref(result), |root| {
+                flowing.push(root);
+                flowing.len() > GOALS_IN_SIGHT
+            });
+            self.inverts(engine, goal)
+        })
     }
 
     /// Work that has been put off is passed over, while there is any other.
