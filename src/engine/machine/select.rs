@@ -106,13 +106,12 @@ impl Machine {
         ready.flatten().or_else(|| self.can_move().next())
     }
 
-    /// What to do instead, if `first` would guess at the list that a waiting `grab` or `chars` is to give: give values
+    /// What to do instead, if `first` would guess at the list that a waiting `grab` is to give: give values
     /// to what that one waits for, if there are few, or else fork a goal that does not look at the list.
     fn instead_of_guessing(&self, first: GoalId) -> Option<GoalId> {
         let agenda = &self.state.agenda;
-        let gives_a_list = |&goal: &GoalId| {
-            agenda[goal].stance == Stance::Wait && matches!(agenda[goal].task, Task::Grab(_) | Task::Chars)
-        };
+        let gives_a_list =
+            |&goal: &GoalId| agenda[goal].stance == Stance::Wait && matches!(agenda[goal].task, Task::Grab(_));
         agenda.parked().take_while(|&goal| goal != first).filter(gives_a_list).find_map(|waiting| {
             let list = self.state.unknowns(&[self.result_of(waiting)]);
             let looks = |goal| {

@@ -186,15 +186,23 @@ impl Walker {
         (outcome, fuel)
     }
 
-    fn look_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Outcome> {
+    /// The fork after the last step. None if nothing is left to choose, though goals may still wait.
+    fn fork_by(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Option<Fork>> {
         Ok(match self.machine.next_move(context.engine, policy, self.integers) {
-            Move::Fork(fork) if fork.choices.is_empty() => Outcome::Failed,
-            Move::Fork(fork) => Outcome::Fork(fork),
+            Move::Fork(fork) => Some(fork),
             Move::Search(goal) => {
                 let choice = Choice::Found(goal, inner::give_turn(context, &mut self.machine.state, goal)?);
-                Outcome::Fork(Fork { choices: smallvec::smallvec![choice], home: None, in_order: false })
+                Some(Fork { choices: smallvec::smallvec![choice], home: None, in_order: false })
             }
-            Move::Finish => {
+            Move::Finish => None,
+        })
+    }
+
+    fn look_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Outcome> {
+        Ok(match self.fork_by(context, policy)? {
+            Some(fork) if fork.choices.is_empty() => Outcome::Failed,
+            Some(fork) => Outcome::Fork(fork),
+            None => {
                 self.machine.conclude(context.engine, self.integers)?.map_or_else(Outcome::Undecided, Outcome::Answer)
             }
         })

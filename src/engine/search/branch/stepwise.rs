@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Branch, Walker};
 use crate::engine::Engine;
-use crate::engine::machine::{Choice, Fork, Move, Policy};
-use crate::engine::search::{Context, inner};
+use crate::engine::machine::{Fork, Policy};
+use crate::engine::search::Context;
 use crate::engine::state::{GoalId, State, Step, Task, order_when};
 
 impl Walker {
@@ -17,14 +17,7 @@ impl Walker {
 
     /// The left-most fork after the last step. None if nothing is left to choose, though goals may still wait.
     pub fn next_fork(&mut self, context: &mut Context<'_>) -> Step<Option<Fork>> {
-        Ok(match self.machine.next_move(context.engine, Policy::Leftmost, self.integers) {
-            Move::Fork(fork) => Some(fork),
-            Move::Search(goal) => {
-                let found = Choice::Found(goal, inner::give_turn(context, &mut self.machine.state, goal)?);
-                Some(Fork { choices: smallvec::smallvec![found], home: None, in_order: false })
-            }
-            Move::Finish => None,
-        })
+        self.fork_by(context, Policy::Leftmost)
     }
 }
 
