@@ -37,8 +37,6 @@ pub struct Trial<'a> {
     pub first_event: usize,
     /// Zero for the query's own search, and one more for each inner search.
     pub nesting: u32,
-    /// Whether the side search, and not the main one, took the step.
-    pub is_aside: bool,
 }
 
 /// Something that happened on a path. A rollback forgets it. Its values are glimpses, taken at the time.

@@ -13,10 +13,12 @@ const FEWEST_INDEXED: usize = 4;
 
 impl Engine {
     #[inline]
-    pub fn index<'a>(&self, site: &'a Site) -> &'a Index {
+    pub fn index_of<'a>(&self, site: &'a Site) -> &'a Index {
         site.index.get_or_init(|| match site.rows.len() {
             ..FEWEST_INDEXED => Index::Masks(Box::new([])),
-            ..=MASKED_ROWS => Index::Masks(self.columns(site, |rows| rows.iter().fold(0, |mask, row| mask | 1 << row))),
+            FEWEST_INDEXED..=MASKED_ROWS => {
+                Index::Masks(self.columns(site, |rows| rows.iter().fold(0, |mask, row| mask | 1 << row)))
+            }
             _ => Index::Lists(self.columns(site, |rows| rows)),
         })
     }

@@ -135,7 +135,7 @@ impl<'a> Look<'a> {
     /// The rows that the site's index leaves, in order.
     #[inline(always)]
     fn candidates(&self, engine: &Engine, site: &Site, among: u64) -> impl Iterator<Item = u32> + use<> {
-        let (mut mask, list) = match engine.index(site) {
+        let (mut mask, list) = match engine.index_of(site) {
             Index::Masks(columns) => {
                 let left = |column: &Column<u64>| {
                     Some(column.open_rows | column.rows_by_head.get(&self.key_at(column.place)?).unwrap_or(&0))

@@ -174,13 +174,7 @@ impl Walker {
         let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
         let fuel = engine.meter.fuel.get() - before;
         if let Some(observer) = engine.observer() {
-            let trial = Trial {
-                branch,
-                outcome: &outcome,
-                first_event,
-                nesting: context.nesting,
-                is_aside: self.machine.quiet,
-            };
+            let trial = Trial { branch, outcome: &outcome, first_event, nesting: context.nesting };
             observer.tried(engine, &mut self.machine, &trial);
         }
         (outcome, fuel)
