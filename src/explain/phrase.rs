@@ -9,7 +9,7 @@ use crate::core::{
 };
 use crate::engine::state::{Cause, GoalId, Task};
 use crate::engine::{Answer, Printer, Value, Var, View};
-use crate::syntax::{Span, TokenKind, tokens};
+use crate::syntax::{self, Span, tokens};
 
 const LONGEST_VALUE: usize = 60;
 const LONGEST_SOURCE: usize = 80;
@@ -36,16 +36,10 @@ pub fn cut(mut text: String, longest: usize) -> String {
     text
 }
 
-/// Source without its comments and line breaks.
+/// Source without its comments, line breaks and control characters, cut to `longest` characters.
 pub fn one_line(source: &str, longest: usize) -> String {
     let source = &source[..source.floor_char_boundary(SOURCE_READ)];
-    let (mut line, mut end) = (String::new(), 0);
-    for (range, _) in tokens(source).into_iter().filter(|(_, kind)| *kind != TokenKind::Comment) {
-        line.extend((range.start > end && !line.is_empty()).then_some(' '));
-        line.extend(source[range.clone()].chars().map(|c| if c.is_control() { '\u{FFFD}' } else { c }));
-        end = range.end;
-    }
-    cut(line, longest)
+    cut(syntax::one_line(source).replace(char::is_control, "\u{FFFD}"), longest)
 }
 
 /// The first few of `items`, and then how many are left out.

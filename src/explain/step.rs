@@ -10,7 +10,7 @@ use super::path::Path;
 use super::phrase::{file_and_line, first_few};
 use super::record::{Bounds, End, traced};
 use super::scene::{Kind, Scene};
-use super::trace::indented;
+use super::trace::indented_calls;
 use crate::engine::machine::{Choice, Policy};
 use crate::engine::search::{Branch, Context, InnerSearches, Walker};
 use crate::engine::{Engine, Limits, Prepared, Settings, Stats, Troubles};
@@ -125,8 +125,7 @@ impl Stepper {
         let mut lines = Vec::new();
         let depth = self.stops.len();
         lines.extend((depth > 0).then(|| format!("depth {depth}, way {}: {}", position + 1, scene.label)));
-        let outermost = scene.calls.iter().map(|(depth, _)| *depth).min().unwrap_or(0);
-        let calls = scene.calls.iter().map(|(depth, line)| indented(depth - outermost, line));
+        let calls = indented_calls(scene);
         let calls: Vec<String> = calls.chain(scene.is_cut.then(|| "…".to_owned())).collect();
         let facts =
             [("calls", &calls), ("known", &scene.bindings), ("where", &scene.constraints), ("waiting", &scene.waiting)];

@@ -26,9 +26,15 @@ pub fn trace(engine: &Engine, question: &Question) -> String {
     lines.join("\n")
 }
 
-pub fn indented(depth: usize, text: &str) -> String {
+fn indented(depth: usize, text: &str) -> String {
     let number = if depth > DEEPEST_INDENT { format!("[{depth}] ") } else { String::new() };
     format!("{}{number}{text}", "  ".repeat(depth.min(DEEPEST_INDENT)))
+}
+
+/// A scene's calls, indented from the outermost of them.
+pub fn indented_calls(scene: &Scene) -> impl Iterator<Item = String> {
+    let outermost = scene.calls.iter().map(|(depth, _)| *depth).min().unwrap_or(0);
+    scene.calls.iter().map(move |(depth, line)| indented(depth - outermost, line))
 }
 
 struct Tracer<'a> {

@@ -68,16 +68,7 @@ impl Session {
     /// is added.
     pub fn define(&mut self, source: Source<'_>) -> Result<(), Error> {
         let mut script = self.load(source)?;
-        script.skip_queries();
-        let mut result = Ok(());
-        while let Some(outcome) = self.run_next(&mut script) {
-            if let Outcome::Done(report) = outcome
-                && report.status != Status::Success
-            {
-                result = Err(Error::Failed(report));
-            }
-        }
-        result
+        self.run_definitions(&mut script)
     }
 
     /// Starts one query, such as `exists x. x ++ [2] == [1, 2]`. No search is done until an answer is asked for.
@@ -188,6 +179,20 @@ impl Session {
     /// Every name in `scope` must have a value in this session. Returns the scope that was in force.
     pub fn replace_scope(&mut self, scope: Scope) -> Scope {
         std::mem::replace(&mut self.scope, scope)
+    }
+
+    /// Runs the `let`s of a script and nothing else, as `import` does.
+    pub fn run_definitions(&mut self, script: &mut Script) -> Result<(), Error> {
+        script.skip_queries();
+        let mut result = Ok(());
+        while let Some(outcome) = self.run_next(script) {
+            if let Outcome::Done(report) = outcome
+                && report.status != Status::Success
+            {
+                result = Err(Error::Failed(report));
+            }
+        }
+        result
     }
 
     pub fn message(&self, diagnostic: Diagnostic) -> Message {

@@ -2,15 +2,11 @@
 
 use serde_json::Value;
 
-use crate::support::{Output, binary, files_under, finish, folder, relish, root};
+use crate::support::{Output, binary, files_under, finish, folder, objects, relish, root};
 
 pub fn analyze(source: &str, flags: &[&str]) -> Output {
     let folder = folder(&[("test.rel", source)]);
     finish(binary().current_dir(folder.path()).args(["analyze", "test.rel"]).args(flags), "")
-}
-
-fn objects(output: &Output) -> Vec<Value> {
-    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// Checks the results and the errors of the last function or expression.

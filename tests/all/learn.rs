@@ -11,7 +11,7 @@ use relish::Limits;
 use relish::course::{Attempt, Course};
 use serde_json::Value;
 
-use crate::support::{Output, PATIENCE, binary, files_under, finish, folder, root};
+use crate::support::{Output, PATIENCE, binary, files_under, finish, folder, objects, root};
 
 const DOUBLE: &str = "\
 -- Doubling
@@ -46,7 +46,7 @@ fn learn(folder: &Path, arguments: &str) -> Output {
 
 fn verdicts(folder: &Path, arguments: &str) -> Vec<Value> {
     let output = learn(folder, &format!("check {arguments} --json"));
-    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    objects(&output)
 }
 
 /// A folder with a teacher's `course`, and a learner's `work` made from it.

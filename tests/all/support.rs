@@ -19,6 +19,11 @@ pub struct Output {
     pub status: i32,
 }
 
+/// The JSON on standard output, one object a line.
+pub fn objects(output: &Output) -> Vec<serde_json::Value> {
+    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
 /// Checks that `source` prints `expected` and does not fail. Answers may come in any order between closing lines, and
 /// `*` stands for any one answer.
 #[track_caller]

@@ -81,14 +81,7 @@ fn run_all(runner: &mut Runner, origins: &[Origin]) -> Result<u8> {
     for origin in origins {
         let mut script = match runner.session.load(origin.source()) {
             Ok(script) => script,
-            Err(error) => {
-                print_error(&error);
-                return Ok(if matches!(error, Error::Unreadable { .. }) {
-                    UNUSABLE
-                } else {
-                    Status::Error.exit_code()
-                });
-            }
+            Err(error) => return Ok(refuse(&error)),
         };
         script.warnings().iter().for_each(console::message);
         status = status.max(runner.run(&mut script, &mut || u64::MAX)?);
@@ -97,6 +90,16 @@ fn run_all(runner: &mut Runner, origins: &[Origin]) -> Result<u8> {
         }
     }
     Ok(status.exit_code())
+}
+
+/// Says why a file did not load, and gives the exit status for it.
+pub fn refuse(error: &Error) -> u8 {
+    print_error(error);
+    match error {
+        Error::Unreadable { .. } => UNUSABLE,
+        Error::Failed(report) => report.status.exit_code(),
+        _ => Status::Error.exit_code(),
+    }
 }
 
 pub fn print_error(error: &Error) {

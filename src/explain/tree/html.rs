@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Step, Tree, ways_of};
 use crate::explain::scene::Kind;
-use crate::explain::trace::{SIDE_SEARCH, indented};
+use crate::explain::trace::{SIDE_SEARCH, indented_calls};
 
 const PAGE: &str = include_str!("page.html");
 const SCRIPT: &str = include_str!("page.js");
@@ -30,8 +30,7 @@ fn step(step: &Step) -> Value {
         Kind::Undecided => "undecided",
         Kind::Halted => "open",
     };
-    let outermost = scene.calls.iter().map(|(depth, _)| *depth).min().unwrap_or(0);
-    let calls = scene.calls.iter().map(|(depth, line)| indented(depth - outermost, line));
+    let calls = indented_calls(scene);
     json!({
         "label": scene.label,
         "kind": kind,

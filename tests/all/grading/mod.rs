@@ -6,7 +6,7 @@ mod paths;
 mod suite;
 
 use crate::docs::blocks;
-use crate::support::{Output, binary, finish, folder, relish, root};
+use crate::support::{Output, binary, finish, folder, objects, relish, root};
 
 const LISTS: &str = "workloads/assignments/lists.rel";
 const TREES: &str = "workloads/assignments/trees.rel";
@@ -19,10 +19,6 @@ const QUICK: &str = "--effort=0.02";
 fn run_in(files: &[(&str, &str)], arguments: &[&str]) -> Output {
     let folder = folder(files);
     finish(binary().current_dir(&folder).args(arguments), "")
-}
-
-fn objects(output: &Output) -> Vec<serde_json::Value> {
-    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// In a `console` block, each `$ relish` line is followed by its output, in which `...` stands for any lines.

@@ -8,9 +8,10 @@ use clap::ValueHint;
 use relish::analysis::flow::{Analysis, Report};
 use relish::core::{self, Global, Loaded};
 use relish::syntax::{FileId, Sources, closest};
-use relish::{Error, Session, Source, Status};
+use relish::{Session, Source, Status};
 
-use crate::{UNUSABLE, arguments, console, scripts};
+use crate::scripts::refuse;
+use crate::{arguments, console};
 
 /// List what each function can return and raise, and warn of what can go wrong
 #[derive(clap::Args)]
@@ -39,7 +40,7 @@ impl Arguments {
             }
             Err(error) => match self.as_prelude(&session) {
                 Some(prelude) => prelude,
-                None => return Ok(refuse(&error)),
+                None => return Ok(refuse(&error).into()),
             },
         };
         if !self.only.is_empty() {
@@ -90,17 +91,6 @@ impl Arguments {
         }
         Ok(picked)
     }
-}
-
-/// Says why a file did not load, and gives the exit status for it.
-pub fn refuse(error: &Error) -> ExitCode {
-    scripts::print_error(error);
-    match error {
-        Error::Unreadable { .. } => UNUSABLE,
-        Error::Failed(report) => report.status.exit_code(),
-        _ => Status::Error.exit_code(),
-    }
-    .into()
 }
 
 pub fn print(report: &Report, sources: &Sources) -> Result<()> {

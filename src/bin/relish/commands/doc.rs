@@ -10,8 +10,8 @@ use relish::core::{LIBRARIES, PRELUDE, read_source};
 use relish::syntax::{Diagnostic, Documentation, Entry, SourceFile, Sources, decode, parse};
 use relish::{Error, Status};
 
-use super::analyze::refuse;
 use crate::console;
+use crate::scripts::refuse;
 
 const PREFACE: &str = "\
 # The libraries
@@ -42,7 +42,7 @@ impl Arguments {
                     let names: Vec<_> = LIBRARIES.iter().map(|&(name, _)| name).collect();
                     bail!("there is no built-in library `{}`; the libraries are {}", path.display(), names.join(", "))
                 }
-                Err(error) => return Ok(refuse(&Error::Unreadable { path: path.clone(), error })),
+                Err(error) => return Ok(refuse(&Error::Unreadable { path: path.clone(), error }).into()),
             },
         };
         match page {

@@ -16,7 +16,7 @@ use relish::core::Input;
 use relish::{Error, Status};
 use unicode_width::UnicodeWidthStr;
 
-use crate::{arguments, console};
+use crate::{arguments, console, scripts};
 
 /// A run that is over sooner than this shows no progress bar.
 const QUIET: Duration = Duration::from_millis(500);
@@ -80,7 +80,7 @@ impl Flags {
             Ok(reference) => reference,
             Err(Refusal::UnknownName(message)) => bail!(message),
             Err(Refusal::Unreadable { path, error }) => {
-                return Ok(super::analyze::refuse(&Error::Unreadable { path, error }));
+                return Ok(scripts::refuse(&Error::Unreadable { path, error }).into());
             }
             Err(Refusal::Invalid(diagnostics, sources)) => {
                 show(&diagnostics, &sources);
@@ -180,6 +180,7 @@ pub fn printable(text: &str) -> String {
     text.chars().flat_map(|c| if c.is_control() { c.escape_debug().collect() } else { vec![c] }).collect()
 }
 
+/// Unlike `syntax::counted`, it writes zero as a figure, as a table needs.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use relish::analysis::reach::{Doubt, Ending, Options, Reach};
-use relish::{Error, Outcome, Script, Session, Source, Status};
+use relish::{Error, Script, Session, Source, Status};
 use serde_json::json;
 
-use super::analyze::refuse;
+use crate::scripts::refuse;
 use crate::{UNUSABLE, arguments, console, memory};
 
 /// A top-level `let` runs only once, so it may take this many steps even if a replay may not.
@@ -67,7 +67,7 @@ impl Arguments {
         };
         match define(&mut session, &self.place.0) {
             Ok(script) => self.search(&session, &script, &options).map(ExitCode::from),
-            Err(error) => Ok(refuse(&error)),
+            Err(error) => Ok(refuse(&error).into()),
         }
     }
 
@@ -124,13 +124,6 @@ impl Arguments {
 fn define(session: &mut Session, path: &Path) -> Result<Script, Error> {
     let mut script = session.load(Source::file(path))?;
     script.warnings().iter().for_each(console::message);
-    script.skip_queries();
-    while let Some(outcome) = session.run_next(&mut script) {
-        if let Outcome::Done(report) = outcome
-            && report.status != Status::Success
-        {
-            return Err(Error::Failed(report));
-        }
-    }
+    session.run_definitions(&mut script)?;
     Ok(script)
 }

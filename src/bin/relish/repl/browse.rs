@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use relish::core::{DataId, Global, Program, Scope};
-use relish::syntax::{Span, TokenKind, closest, tokens};
+use relish::syntax::{Span, TokenKind, closest, one_line, tokens};
 
 use super::{Repl, definitions};
 use crate::{console, styling};
@@ -65,11 +65,18 @@ fn find<'a>(program: &'a Program, scope: &Scope, name: &str) -> Result<Described
         return Ok(of_data(program, data));
     }
     let names = scope.names().map(|(name, _)| name).chain(scope.data_types().map(|(name, _)| name));
-    Err(match (tokens(name).as_slice(), closest(name, names)) {
-        ([(_, TokenKind::Keyword | TokenKind::Operator)], _) => anyhow!("`{name}` is syntax; see `:help syntax`"),
-        (_, Some(near)) => anyhow!("`{name}` is not defined; did you mean `{near}`?"),
-        (_, None) => anyhow!("`{name}` is not defined; `:defs` lists what is"),
+    Err(match tokens(name).as_slice() {
+        [(_, TokenKind::Keyword | TokenKind::Operator)] => anyhow!("`{name}` is syntax; see `:help syntax`"),
+        _ => undefined(name, names),
     })
+}
+
+/// The error for a name that is not among `names`.
+pub fn undefined<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> anyhow::Error {
+    match closest(name, names) {
+        Some(near) => anyhow!("`{name}` is not defined; did you mean `{near}`?"),
+        None => anyhow!("`{name}` is not defined; `:defs` lists what is"),
+    }
 }
 
 fn of_global<'a>(program: &'a Program, name: &str, global: Global) -> Described<'a> {
@@ -92,15 +99,4 @@ fn of_data(program: &Program, data: DataId) -> Described<'_> {
     let text = one_line(program.sources.text(data.span));
     let declaration = text.strip_prefix("data ").or(text.strip_prefix("and ")).unwrap_or(&text);
     Described { span: data.span, doc: data.doc.as_deref(), heading: format!("data {declaration}") }
-}
-
-/// `source` without its comments and line breaks.
-fn one_line(source: &str) -> String {
-    let (mut line, mut end) = (String::new(), 0);
-    for (range, _) in tokens(source).into_iter().filter(|(_, kind)| *kind != TokenKind::Comment) {
-        line.extend((range.start > end && !line.is_empty()).then_some(' '));
-        end = range.end;
-        line.push_str(&source[range]);
-    }
-    line
 }

@@ -4,7 +4,9 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::fmt::Display;
 use std::io::{self, BufRead, IsTerminal};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
@@ -103,8 +105,16 @@ impl Editor {
         }
     }
 
+    /// Fails if the file at `path`, which the user calls `name`, exists, unless a person agrees to replace it.
+    pub fn confirm_replacing(&mut self, path: &Path, name: impl Display) -> Result<()> {
+        if path.is_file() && !self.confirm(&format!("{name} exists. Replace it?"))? {
+            anyhow::bail!("{name} exists, and was left as it is");
+        }
+        Ok(())
+    }
+
     /// Asks a question whose answer is "no" unless a person types "y".
-    pub fn confirm(&mut self, question: &str) -> Result<bool> {
+    fn confirm(&mut self, question: &str) -> Result<bool> {
         let answer = if self.is_terminal() { self.read(&format!("{question} [y/N] "))? } else { Line::End };
         Ok(matches!(answer, Line::Text(text) if matches!(text.trim().to_lowercase().as_str(), "y" | "yes")))
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use colored::Colorize;
 use relish::explain::{self, Format, Question, Stepper, Tree};
 
@@ -55,9 +55,7 @@ pub fn tree(repl: &mut Repl, argument: &str) -> Result<()> {
     let Some(question) = repl.question(source)? else { return Ok(()) };
     let Some(name) = name else { return print(&Tree::for_screen(&repl.runner.session.engine(), &question).text()) };
     let path = commands::path(name);
-    if path.is_file() && !repl.editor.confirm(&format!("{name} exists. Replace it?"))? {
-        bail!("{name} exists, and was left as it is");
-    }
+    repl.editor.confirm_replacing(&path, name)?;
     write_trees(&path, &[Tree::for_file(&repl.runner.session.engine(), &question)])?;
     console::err(format!("wrote {name}"));
     Ok(())

@@ -28,9 +28,7 @@ pub fn save(repl: &mut Repl, argument: &str) -> Result<()> {
     if script.is_empty() {
         bail!("nothing is defined yet, so {name} was not written");
     }
-    if path.is_file() && !repl.editor.confirm(&format!("{name} exists. Replace it?"))? {
-        bail!("{name} exists, and was left as it is");
-    }
+    repl.editor.confirm_replacing(&path, &name)?;
     write(&path, &script).with_context(|| format!("cannot write {name}"))?;
     console::err(format!("saved {name}"));
     // An import may have changed on disk, or a type under a function that needs its old form.
