@@ -7,6 +7,7 @@ mod cli;
 mod doc_command;
 mod docs;
 mod editors;
+mod engine_regressions;
 mod examples;
 mod explain;
 mod explain_files;
@@ -16,6 +17,7 @@ mod libraries;
 mod loading;
 mod lowering;
 mod oracle;
+mod prelude;
 mod reach;
 #[cfg(unix)]
 mod repl_answers;
@@ -25,6 +27,7 @@ mod repl_commands;
 mod repl_editing;
 #[cfg(unix)]
 mod repl_explaining;
+mod scale;
 mod search;
 mod session;
 mod soundness;

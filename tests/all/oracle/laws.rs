@@ -2,6 +2,8 @@
 //!
 //! Every run is compared with the same table of the evaluator's verdicts, so the runs also agree with each other.
 
+use std::time::Duration;
+
 use relish::engine::{Limit, StopReason};
 use relish::{Answer, Integers, Session, Settings, Source, Strategy};
 
@@ -16,7 +18,11 @@ const MOST_ROWS: usize = 48;
 const MOST_ANSWERS: usize = 16;
 const FEW_STEPS: u64 = 1_000;
 /// For a search that must end.
-const MANY_STEPS: u64 = 200_000;
+const MANY_STEPS: u64 = 4_000_000;
+/// Only turns a hang into a failure.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// Enough calls for a search to be shared among threads.
+const BUSY_CALLS: usize = 400_000;
 
 pub struct Broken {
     pub law: &'static str,
@@ -36,13 +42,15 @@ pub struct Tally {
 }
 
 /// One way to ask the question of a program.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Variation {
     order: Vec<usize>,
     settings: Settings,
     /// Whether the result is that of a `where`, rather than one more unknown.
     as_result: bool,
     beside_a_loop: bool,
+    /// The length of a loop that each answer must wait for.
+    delay: Option<usize>,
 }
 
 struct Run {
@@ -128,10 +136,7 @@ impl Examiner<'_> {
             defined.map_err(|error| Broken { law: "is a program", details: error.to_string() })?;
         }
         let order = (0..self.program.conjuncts.len()).collect();
-        let first = Variation { order, settings: Settings::default(), as_result: false, beside_a_loop: false };
-        // A search may run on where it matches on the result of an inner `grab` that still waits.
-        let has_grab = definitions.contains("grab") || self.query(&first).contains("grab");
-        self.must_end &= !has_grab;
+        let first = Variation { order, ..Variation::default() };
         let run = self.run_and_check(&first, self.must_end)?;
         let is_finite = run.ended == Some(StopReason::Exhausted);
         if let Some(answer) = run.answers.iter().find(|answer| !answer.constraints().is_empty()) {
@@ -141,12 +146,15 @@ impl Examiner<'_> {
             let again = self.run(&self.query(&first), &first, self.must_end)?;
             require(again.answers == run.answers, "repeatable", || joined(&again.answers, "\n"))?;
         }
-        let mut other = self.variation(first, is_finite && !has_grab);
-        if has_grab && other.settings.integers == Integers::Witness {
-            other.settings.integers = Integers::All;
+        if is_finite && !run.answers.is_empty() && self.random.below(32) == 0 {
+            let mut settings = Settings::default();
+            settings.threads = 2 + self.random.below(3);
+            let delay = Some(BUSY_CALLS / run.answers.len());
+            self.run_and_check(&Variation { settings, delay, ..first.clone() }, true)?;
         }
+        let other = self.variation(first, is_finite);
         let is_fair = other.settings.strategy != Strategy::DepthFirst;
-        self.run_and_check(&other, is_fair && (self.must_end || (is_finite && !has_grab))).map(drop)
+        self.run_and_check(&other, is_fair && (self.must_end || is_finite)).map(drop)
     }
 
     fn variation(&mut self, mut variation: Variation, is_finite: bool) -> Variation {
@@ -158,7 +166,7 @@ impl Examiner<'_> {
         *integers =
             self.random.pick(&[*integers, *integers, Integers::Symbolic, Integers::Symbolic, Integers::Witness]);
         variation.as_result = self.random.below(2) == 0;
-        let lists_all = *strategy == Strategy::Interleave && *integers == Integers::All;
+        let lists_all = *strategy != Strategy::DepthFirst && *integers == Integers::All;
         variation.beside_a_loop = is_finite && lists_all && self.random.below(4) == 0;
         variation
     }
@@ -168,6 +176,8 @@ impl Examiner<'_> {
         let mut goal = joined(variation.order.iter().map(|&at| &self.program.conjuncts[at]), " && ");
         if variation.beside_a_loop {
             goal = format!("either spin 0 | {goal} | spin 1 end");
+        } else if let Some(calls) = variation.delay {
+            goal += &format!(" && busy {calls}");
         } else if let [Expr::Exists(_) | Expr::Free(..)] = self.program.conjuncts[..] {
             goal += " && true";
         }
@@ -181,10 +191,11 @@ impl Examiner<'_> {
     }
 
     fn run(&mut self, query: &str, variation: &Variation, must_end: bool) -> Result<Run, Broken> {
-        let Settings { strategy, integers, .. } = variation.settings;
-        *self.asked += &format!("-- {strategy:?}, integers {integers:?}\n{query}\n");
+        let Settings { strategy, integers, threads, .. } = variation.settings;
+        *self.asked += &format!("-- {strategy:?}, integers {integers:?}, threads {threads}\n{query}\n");
         *self.session.settings_mut() = variation.settings.clone();
-        self.session.settings_mut().limits.max_steps = Some(if must_end { MANY_STEPS } else { FEW_STEPS });
+        let limits = &mut self.session.settings_mut().limits;
+        (limits.max_steps, limits.timeout) = (Some(if must_end { MANY_STEPS } else { FEW_STEPS }), Some(PATIENCE));
         let search = self.session.query(query);
         let mut search = search.map_err(|error| Broken { law: "is a program", details: error.to_string() })?;
         let mut answers = Vec::new();
@@ -243,6 +254,7 @@ impl Examiner<'_> {
             require(!claims_all || !solves || count > 0 || covering.contains(&None), "no more", shown)?;
             require(!self.program.is_plain || count <= 1, "no repeats", shown)?;
         }
+        require(run.ended != Some(StopReason::Limit(Limit::Time)), "steps bound the time", String::new)?;
         let ran_on = run.ended == Some(StopReason::Limit(Limit::Steps));
         require(!(must_end && ran_on), if variation.beside_a_loop { "complete" } else { "order-proof" }, String::new)?;
         require(!(self.must_end && is_undecided), "decides finite unknowns", String::new)?;
@@ -278,9 +290,7 @@ impl Examiner<'_> {
             joined((0..set.unknowns).map(declare), " "),
             joined(equations.chain(goals.into_iter().cloned()), " && ")
         );
-        let variation =
-            Variation { order: vec![], settings: Settings::default(), as_result: false, beside_a_loop: false };
-        let run = self.run(&query, &variation, true)?;
+        let run = self.run(&query, &Variation::default(), true)?;
         require(run.ended == Some(StopReason::Exhausted), "an answer is a goal", String::new)?;
         let sets: Vec<_> = run.answers.iter().filter_map(|answer| self.read(answer)).collect();
         let instances = sets.iter().chain([&set]).filter_map(|set| set.instance(20, false, &mut self.random));

@@ -9,6 +9,7 @@ data Nat = Z | S(Nat)
 data Maybe(a) = None | Some(a)
 data Tree = Leaf | Node(Tree, Tree)
 letrec spin n = spin n
+letrec busy n = n == 0 || busy (n - 1)
 ";
 
 /// A variable. No name is bound twice in one program.

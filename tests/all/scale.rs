@@ -1,0 +1,127 @@
+//! Large and deep inputs at run time. Nothing here is timed: a test ends, or it meets a limit that counts.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use relish::{Limits, Settings};
+
+use crate::support::{check, check_with, relish, run, run_with};
+
+const NUMERAL: &str = "letrec numeral n = if n == 0 then Z else S(numeral (n - 1))\n";
+const DOUBLED: &str = "letrec doubled n x = if n == 0 then x else doubled (n - 1) (x, x)\n";
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|at| line(at) + "\n").collect()
+}
+
+/// Checks `source` under a step limit that only linear work can meet.
+#[track_caller]
+fn check_within(steps: u64, source: &str, expected: &[&str]) {
+    let limits = Limits { max_steps: Some(steps), ..Limits::default() };
+    check_with(Settings { limits, ..Settings::default() }, source, expected);
+}
+
+#[test]
+fn five_thousand_arms() {
+    let either = format!("let f x = either\n{} end\n", lines(5_000, |n| format!(" | x == {n}")));
+    check_within(20_000, &(either + "length (grab all (exists x. f x))\nf 4999\nf 5000"), &["5000", "true", "false"]);
+    let cases = format!("let f x = match x with\n{} end\n", lines(5_000, |n| format!(" | {n} -> {}", n + 1)));
+    check_within(100, &(cases + "f 4999\nexists x. f x == 5000"), &["5000", "x = 4999", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn a_table_is_queried_by_its_first_column_without_a_fork_for_each_row() {
+    let table = format!("let row k v = either\n{} end\n", lines(10_000, |n| format!(" | k == {n} && v == {}", 2 * n)));
+    let query = "sum (map (fun k -> head (grab all (exists v. row k v))) (range 9900 9999))";
+    check_within(2_000, &(table + query), &["1989900"]);
+}
+
+#[test]
+fn a_long_chain_of_unknowns() {
+    let fresh = "letrec fresh n = if n == 0 then [] else _ :: fresh (n - 1)\n";
+    let query = "exists x. let xs = fresh 100000 in x :: xs == xs ++ [1]";
+    check_within(1_000_000, &format!("{fresh}{query}"), &["x = 1", "-- 1 answer, no more"]);
+    let rising = "letrec rising n x y = if n == 0 then x == y else exists z. x < z && rising (n - 1) z y\n";
+    check(&format!("{rising}exists x. x >= 0 && rising 5000 x 5000"), &["x = 0", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn thousands_of_disequalities() {
+    let apart = "all (fun k -> x != k) (range 1 5000)";
+    check(&format!("exists x. between 0 5000 x && {apart}"), &["x = 0", "-- 1 answer, no more"]);
+    check(&format!("exists x. {apart} && member x [1, 2500, 5000, 5001]"), &["x = 5001", "-- 1 answer, no more"]);
+    let pairs = "exists x y. all (fun k -> (x, y) != (k, k)) (range 1 5000) && x == 77 && member y [77, 78]";
+    check(pairs, &["x = 77, y = 78", "-- 1 answer, no more"]);
+}
+
+/// Each of these would take 2^1000 steps if a walk forgot where it had been.
+#[test]
+fn terms_that_share_structure() {
+    let check = |query: &str, expected: &[&str]| check(&format!("{DOUBLED}{query}"), expected);
+    check("doubled 1000 1 == doubled 1000 1\nabsent 2 (doubled 1000 1)", &["true", "true"]);
+    check("exists x. x == doubled 1000 x", &["-- no answers"]);
+    check(
+        "exists x y _z. _z == doubled 1000 x && _z == doubled 1000 y && absent 1 _z && _z != doubled 1000 2",
+        &["x = _0, y = _0 where _0 != 2, absent 1 _0", "-- 1 answer, no more"],
+    );
+    check("length (grab all (exists x y. x == doubled 1000 y))", &["1"]);
+}
+
+#[test]
+fn a_recursion_and_a_term_a_million_deep() {
+    let count = "letrec count x = match x with | Z -> 0 | S(y) -> 1 + count y end\n";
+    let query = "let n = numeral 1000000 in (count n, n == numeral 1000000)";
+    check(&format!("{NUMERAL}{count}{query}"), &["(1000000, true)"]);
+    assert_eq!(run(&format!("{NUMERAL}numeral 100000")).stdout.len(), 300_002);
+    let dive = "letrec dive n = if n == 0 then error X else try dive (n - 1) with | Y -> 1 end\n";
+    check(&format!("{dive}outcome (fun _ -> dive 100000)"), &["Error(X)"]);
+}
+
+#[test]
+fn a_long_list_or_numeral_backwards() {
+    let found = ["true", "-- 1 answer, no more"];
+    let add = "letrec add a b = match a with | Z -> b | S(c) -> S(add c b) end\n";
+    check_within(500_000, &format!("{NUMERAL}{add}exists _x. add _x Z == numeral 20000"), &found);
+    check_within(100_000, "exists _x. reverse _x == range 1 5000", &found);
+    check_within(100_000, "exists _x. length _x == 2000", &found);
+}
+
+#[test]
+fn a_long_conjunction() {
+    let (names, links) =
+        (lines(3_001, |n| format!(" _x{n}")), lines(3_000, |n| format!(" _x{n} == S(_x{}) &&", n + 1)));
+    check(&format!("exists{names} .{links} true"), &["true", "-- 1 answer, no more"]);
+    check(&format!("exists{names} .{links} _x3000 == _x0"), &["-- no answers"]);
+}
+
+#[test]
+fn endless_recursion_stops_at_the_memory_limit_and_the_script_goes_on() {
+    for endless in ["letrec f n = 1 + f n\nf 0", "letrec f xs = f (1 :: xs)\nf []", "letrec f n = 1 + f n\nf _"] {
+        let output = relish(&["--max-memory", "48", "-e", endless, "-e", "1 + 1"]);
+        assert!(output.status == 3 && output.stdout.ends_with("2\n"), "{output:?}");
+        assert!((output.stdout + &output.stderr).contains("memory limit"));
+    }
+}
+
+#[test]
+fn a_value_that_doubles_is_stopped_by_its_size() {
+    for (source, reason) in [
+        ("letrec f s = f (cat s s)\nf \"a\"", "a string is over 64 MiB long"),
+        ("letrec f n = f (n * n)\nf 2", "a number has over a million digits"),
+    ] {
+        let output = run(source);
+        assert!(output.status == 3 && (output.stdout + &output.stderr).contains(reason), "{source}");
+    }
+}
+
+/// Fourteen pigeons in thirteen holes: no answer, and billions of cases to try.
+const PIGEONS: &str = "exists _xs. length _xs == 14 && all (between 1 13) _xs && distinct _xs";
+
+#[test]
+fn limits_hold_inside_the_solver() {
+    let stopped = |limits: Limits| run_with(Settings { limits, ..Settings::default() }, PIGEONS);
+    let interrupt = Some(Arc::new(AtomicBool::new(true)));
+    assert_eq!(stopped(Limits { interrupt, ..Limits::default() }).status, 130);
+    let output = stopped(Limits { timeout: Some(std::time::Duration::from_millis(200)), ..Limits::default() });
+    assert!(output.status == 3 && output.stdout.contains("time limit"), "{output:?}");
+}
