@@ -1,12 +1,12 @@
 //! The smallest program for each fault that has been found in the engine.
 
-use relish::{Integers, Limits, Settings, Strategy};
+use relish::{Integers, Settings, Strategy};
 
-use crate::support::{check, check_with, run, run_with};
+use crate::support::{check, check_with, run, run_with, settings};
 
 /// The step limit turns a search that runs on into a failure.
 fn within(steps: u64) -> Settings {
-    Settings { limits: Limits { max_steps: Some(steps), ..Limits::default() }, ..Settings::default() }
+    settings(|it| it.limits.max_steps = Some(steps))
 }
 
 #[test]
@@ -20,12 +20,14 @@ fn a_match_on_a_waiting_grab_ends_if_its_unknowns_are_finite() {
 #[test]
 fn a_loop_takes_only_its_share_of_a_breadth_first_search() {
     let source = "letrec spin n = spin n\nlength (grab 30 (exists x. either spin 0 | member x (range 1 30) end))";
-    check_with(Settings { strategy: Strategy::BreadthFirst, ..within(2_000_000) }, source, &["30"]);
+    let mut settings = within(2_000_000);
+    settings.strategy = Strategy::BreadthFirst;
+    check_with(settings, source, &["30"]);
 }
 
 #[test]
 fn an_inner_grab_has_all_its_answers_in_witness_mode() {
-    let settings = Settings { integers: Integers::Witness, ..Settings::default() };
+    let settings = settings(|it| it.integers = Integers::Witness);
     check_with(settings, "length (grab all (exists (b : Bool) n. between 1 3 n))", &["6"]);
 }
 
@@ -48,7 +50,7 @@ fn absent_follows_a_typed_unknown_into_the_constructor_that_it_takes() {
 
 #[test]
 fn an_integer_alone_on_one_side_of_a_disequality_prints_its_type() {
-    let settings = Settings { integers: Integers::Symbolic, ..Settings::default() };
+    let settings = settings(|it| it.integers = Integers::Symbolic);
     let answer = "x = _0, y = _1 where _0 : Int, _0 != _1 + 1";
     check_with(settings, "exists x y. x - y != 1", &[answer, "-- 1 answer, no more"]);
 }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
-use relish::{Limits, Settings};
-
-use crate::support::{check, check_with, relish, run, run_with};
+use crate::support::{check, check_with, relish, run, run_with, settings};
 
 const NUMERAL: &str = "letrec numeral n = if n == 0 then Z else S(numeral (n - 1))\n";
 const DOUBLED: &str = "letrec doubled n x = if n == 0 then x else doubled (n - 1) (x, x)\n";
@@ -17,8 +16,7 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 /// Checks `source` under a step limit that only linear work can meet.
 #[track_caller]
 fn check_within(steps: u64, source: &str, expected: &[&str]) {
-    let limits = Limits { max_steps: Some(steps), ..Limits::default() };
-    check_with(Settings { limits, ..Settings::default() }, source, expected);
+    check_with(settings(|it| it.limits.max_steps = Some(steps)), source, expected);
 }
 
 #[test]
@@ -119,9 +117,8 @@ const PIGEONS: &str = "exists _xs. length _xs == 14 && all (between 1 13) _xs &&
 
 #[test]
 fn limits_hold_inside_the_solver() {
-    let stopped = |limits: Limits| run_with(Settings { limits, ..Settings::default() }, PIGEONS);
     let interrupt = Some(Arc::new(AtomicBool::new(true)));
-    assert_eq!(stopped(Limits { interrupt, ..Limits::default() }).status, 130);
-    let output = stopped(Limits { timeout: Some(std::time::Duration::from_millis(200)), ..Limits::default() });
+    assert_eq!(run_with(settings(|it| it.limits.interrupt = interrupt), PIGEONS).status, 130);
+    let output = run_with(settings(|it| it.limits.timeout = Some(Duration::from_millis(200))), PIGEONS);
     assert!(output.status == 3 && output.stdout.contains("time limit"), "{output:?}");
 }
