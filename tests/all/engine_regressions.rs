@@ -46,6 +46,8 @@ fn absent_follows_a_typed_unknown_into_the_constructor_that_it_takes() {
     };
     assert_eq!(answers("exists (x : Nat). absent S(Z) x"), ["x = Z"]);
     assert!(answers("exists (_x : Nat). absent S(Z) _x && _x != Z").is_empty());
+    let deeper = run_with(within(100_000), "data Nat = Z | S(Nat)\nexists (x : Nat). absent S(S(S(Z))) x").stdout;
+    assert!(deeper.ends_with("after 3 answers: an `absent` keeps making a typed unknown larger\n"), "{deeper}");
 }
 
 #[test]

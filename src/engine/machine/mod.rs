@@ -138,13 +138,15 @@ impl Machine {
 
     /// Reviews woken goals until there are none.
     fn settle(&mut self, engine: &Engine) -> Step {
-        let mut unfolded = 0;
+        let (mut unfolded, mut forced_heads) = (0, self.state.forced_heads);
         while let Some(goal) = self.state.agenda.next_woken() {
-            let before = self.state.forced_heads;
-            if self.state.agenda.is_live(goal) {
-                self.review(engine, goal)?;
+            if !self.state.agenda.is_live(goal) {
+                continue;
             }
-            unfolded += u32::from(self.state.agenda[goal].task == Task::KeepOut && self.state.forced_heads > before);
+            self.review(engine, goal)?;
+            if self.state.agenda[goal].task == Task::KeepOut && self.state.forced_heads > forced_heads {
+                (unfolded, forced_heads) = (unfolded + 1, self.state.forced_heads);
+            }
             if unfolded > MOST_UNFOLDED_BY_ABSENCE {
                 return self.state.too_large("an `absent` keeps making a typed unknown larger");
             }

@@ -235,7 +235,7 @@ impl State {
             (None, _) => self.fail(|| Cause::WrongType(Value::unknown(root))),
             (Some(only), None) => {
                 self.spend(1)?;
-                self.forced_heads += 1;
+                self.forced_heads += u64::from(!only.fields.is_empty());
                 crate::syntax::deep(|| self.give_head(root, &Value::atom(only.ctor), only.fields.len()))
             }
             _ => Ok(()),

@@ -83,7 +83,7 @@ pub struct State {
     pub explains: bool,
     /// Whether any unknown has been given a declared type.
     pub has_types: bool,
-    /// How often an unknown has taken its last constructor.
+    /// How often an unknown has taken its last constructor, and that had fields.
     pub forced_heads: u64,
     int_vars: Vec<IntVar>,
 }

@@ -137,12 +137,8 @@ impl Examiner<'_> {
         }
         let order = (0..self.program.conjuncts.len()).collect();
         let first = Variation { order, ..Variation::default() };
-        // A match on an inner `grab` that waits for bounded integers can take minutes to end, so it is not held to it.
-        let source = definitions + &self.query(&first);
-        let may_be_slow = source.contains("(grab") && source.contains("between");
-        self.must_end &= !may_be_slow;
         let run = self.run_and_check(&first, self.must_end)?;
-        let is_finite = run.ended == Some(StopReason::Exhausted) && !may_be_slow;
+        let is_finite = run.ended == Some(StopReason::Exhausted);
         if let Some(answer) = run.answers.iter().find(|answer| !answer.constraints().is_empty()) {
             self.means_the_same_as_a_goal(answer)?;
         }
