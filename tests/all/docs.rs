@@ -1,11 +1,11 @@
-//! Runs the examples in the README and under `docs/`.
+//! Runs the examples in the README and under `docs/`, and follows their links.
 //!
 //! A `relish` block is a script that must succeed, and an `output` block right after it is its standard output.
 //! `relish continued` goes on in the scope of the page's earlier blocks. `relish fails` must exit with a status other
 //! than 0, and an `error` block after it is its standard error. Each runs as `example.rel`, and a word such as
 //! `--search=dfs` after `relish` is passed as a flag.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::support::{binary, files_under, finish, folder, root, same_answers};
 
@@ -92,4 +92,50 @@ fn every_example_runs_as_shown() {
     }
     assert!(examples > 0);
     assert!(failures.is_empty(), "{} of {examples} examples failed\n\n{}", failures.len(), failures.join("\n\n"));
+}
+
+/// The lines of a page that are not in a code block.
+fn prose(page: &str) -> impl Iterator<Item = &str> {
+    page.split("\n```").step_by(2).flat_map(str::lines)
+}
+
+/// What a link writes after `#` to name a heading.
+fn anchor(heading: &str) -> String {
+    let title = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    title.chars().filter(|&c| c.is_alphanumeric() || c == '-' || c == '_').collect()
+}
+
+fn resolves(page: &Path, link: &str) -> bool {
+    let (file, heading) = link.split_once('#').map_or((link, None), |(file, heading)| (file, Some(heading)));
+    let target = if file.is_empty() { page.to_owned() } else { page.with_file_name(file) };
+    let Some(heading) = heading else { return target.exists() };
+    let text = std::fs::read_to_string(target).unwrap_or_default();
+    prose(&text).any(|line| line.starts_with('#') && anchor(line) == heading)
+}
+
+#[test]
+fn every_relative_link_resolves() {
+    let (mut links, mut broken) = (0, Vec::new());
+    for page in pages().into_iter().chain(["examples", "editors"].map(|name| root().join(name).join("README.md"))) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let targets = prose(&text).flat_map(|line| line.split("](").skip(1)).filter_map(|rest| rest.split_once(')'));
+        for (link, _) in targets.filter(|(link, _)| !link.contains("://")) {
+            links += 1;
+            broken.extend((!resolves(&page, link)).then(|| format!("{}: {link}", page.display())));
+        }
+    }
+    assert!(links > 0);
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
+}
+
+#[test]
+fn the_command_line_page_lists_every_subcommand() {
+    let page = std::fs::read_to_string(root().join("docs/command-line.md")).unwrap();
+    let help = finish(binary().arg("--help"), "").stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let names: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    assert!(names.contains(&"learn"), "{help}");
+    for name in names.into_iter().filter(|name| !["", "help"].contains(name)) {
+        assert!(page.contains(&format!("| `relish {name}")), "`{name}` is not listed");
+    }
 }
