@@ -21,6 +21,8 @@ pub struct Meter {
     pub replays: Cell<u64>,
     pub open_paths: Cell<u64>,
     pub fuel: Cell<u64>,
+    /// The part of `fuel` that side searches have used.
+    pub side_fuel: Cell<u64>,
     next_check: Cell<u64>,
     last_step: Cell<u64>,
     run: RefCell<Run>,

@@ -121,6 +121,7 @@ impl Engine {
         let code = new.iter().map(|new| FunctionCode {
             arity: (new.captures.len() + new.params.len()) as u32,
             blocks: Default::default(),
+            result_head: Default::default(),
         });
         self.code.functions.extend(code);
     }

@@ -17,7 +17,7 @@ impl Engine {
 
     pub(super) fn debug(&self, state: &State, value: &Value) {
         if let Some(sink) = &self.debug_sink {
-            sink(&super::Printer::new(self.program(), super::answer::LONGEST_PRINTED).print(&numbered(state, value)));
+            sink(&super::Printer::limited(self).print(&numbered(state, value)));
         }
     }
 

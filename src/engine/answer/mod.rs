@@ -1,5 +1,6 @@
 //! Answers: the values on a finished path and what is still required of them, apart from any state.
 
+mod numbering;
 mod print;
 mod residue;
 
@@ -41,22 +42,28 @@ pub struct AnswerText {
     pub constraints: Vec<String>,
 }
 
-/// The line that a query prints.
-impl fmt::Display for AnswerText {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, (name, value)) in self.bindings.iter().enumerate() {
-            [if index == 0 { "" } else { ", " }, name, " = ", value]
-                .into_iter()
-                .try_for_each(|part| out.write_str(part))?;
+impl AnswerText {
+    /// The line that a query prints.
+    pub fn line(&self) -> String {
+        let bindings = self.bindings.iter().map(|(name, value)| name.len() + value.len());
+        let lengths = bindings.chain(self.result.iter().chain(&self.constraints).map(String::len));
+        let mut line = String::with_capacity(lengths.map(|length| length + 8).sum());
+        for (name, value) in &self.bindings {
+            line.extend([if line.is_empty() { "" } else { ", " }, name, " = ", value]);
         }
         if let Some(result) = &self.result {
-            write!(out, "{}{result}", if self.bindings.is_empty() { "" } else { " => " })?;
+            line.extend([if line.is_empty() { "" } else { " => " }, result]);
         }
         for (index, constraint) in self.constraints.iter().enumerate() {
-            out.write_str(if index == 0 { " where " } else { ", " })?;
-            out.write_str(constraint)?;
+            line.extend([if index == 0 { " where " } else { ", " }, constraint]);
         }
-        Ok(())
+        line
+    }
+}
+
+impl fmt::Display for AnswerText {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.line())
     }
 }
 
@@ -99,10 +106,7 @@ impl Answer {
 
     /// `text`, or None if a limit is reached first.
     pub(super) fn text_within_limits(&self, engine: &Engine, names: &[String]) -> Option<AnswerText> {
-        let (must_stop, mut printer) =
-            (|| engine.meter.must_stop_now(), Printer::new(engine.program(), LONGEST_PRINTED));
-        printer.must_stop = Some(&must_stop);
-        Some(self.text_by(engine, names, printer)).filter(|_| !engine.meter.has_halted())
+        Some(self.text_by(engine, names, Printer::limited(engine))).filter(|_| !engine.meter.has_halted())
     }
 
     fn text_by(&self, engine: &Engine, names: &[String], printer: Printer<'_>) -> AnswerText {
@@ -110,11 +114,11 @@ impl Answer {
             names.iter().cloned().zip(self.values.iter().map(|value| printer.print(value))).collect();
         let result = self.values.get(names.len()).unwrap_or(&Value::TRUE).clone();
         let result = (bindings.is_empty() || result.truth() != Some(true)).then(|| printer.print(&result));
-        let (mut types, mut others) = (Vec::new(), Vec::new());
+        let (mut types, mut others) = (Vec::with_capacity(self.constraints.len()), Vec::new());
         for constraint in &self.constraints {
             match constraint {
-                Constraint::Kinds(var, Kinds::INT) => types.push(format!("_{} : Int", var.0)),
-                Constraint::Kinds(var, Kinds::TEXT) => types.push(format!("_{} : String", var.0)),
+                Constraint::Kinds(var, Kinds::INT) => types.push(typed(*var, "Int")),
+                Constraint::Kinds(var, Kinds::TEXT) => types.push(typed(*var, "String")),
                 Constraint::Kinds(var, kinds) => {
                     let tests = [(Kinds::INT, "is_int"), (Kinds::TEXT, "is_string")].into_iter();
                     others.extend(
@@ -123,9 +127,7 @@ impl Answer {
                             .map(|(_, test)| format!("not ({test} _{})", var.0)),
                     );
                 }
-                Constraint::Type(var, ty) => {
-                    types.extend(engine.types.names(*ty).iter().map(|name| format!("_{} : {name}", var.0)))
-                }
+                Constraint::Type(var, ty) => types.extend(engine.types.names(*ty).iter().map(|name| typed(*var, name))),
                 Constraint::Differ(pairs) => others.push(difference(&printer, pairs)),
                 Constraint::Absent(part, var) => {
                     let text = printer.print(part);
@@ -147,9 +149,18 @@ impl Answer {
     }
 }
 
+fn typed(var: Var, name: &str) -> String {
+    let mut text = String::with_capacity(name.len() + 8);
+    print::write_unknown(var, &mut text);
+    text.push_str(" : ");
+    text.push_str(name);
+    text
+}
+
 fn difference(printer: &Printer<'_>, pairs: &[(Var, Value)]) -> String {
     if let [(var, value)] = pairs {
-        let mut text = printer.print(&Value::unknown(*var));
+        let mut text = String::with_capacity(32);
+        print::write_unknown(*var, &mut text);
         text.push_str(" != ");
         printer.write(value, &mut text);
         return text;

@@ -2,11 +2,17 @@
 
 use std::fmt::Write;
 
+use smallvec::SmallVec;
+
 use crate::core::{CtorId, Program};
+use crate::engine::Engine;
+use crate::engine::meter::Meter;
 use crate::engine::value::{Value, Var, View};
 
 /// A value that shares its parts can have a text too long for any memory. Past this many bytes it is cut, with `…`.
 pub const LONGEST_PRINTED: usize = 1 << 25;
+
+const BYTES_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// Prints values that hold no bound unknown.
 pub struct Printer<'a> {
@@ -14,19 +20,18 @@ pub struct Printer<'a> {
     longest: usize,
     /// Names an unknown. Without this, it prints as `_` and its number.
     pub names: Option<&'a dyn Fn(Var) -> String>,
-    /// Asked before each big number, which is slow to print. If it says so, the text is cut there.
-    pub(super) must_stop: Option<&'a dyn Fn() -> bool>,
+    /// If it has a limit that is reached, the text is cut there.
+    meter: Option<&'a Meter>,
 }
 
-enum Piece<'a> {
-    Value(&'a Value),
-    Text(&'static str),
-    /// The fields that are left, each after a comma.
+/// What is left to print of a value that has been begun.
+enum Rest<'a> {
+    /// Fields, each after a comma.
     Fields(&'a [Value]),
-    /// The rest of a list that ends in `[]`.
+    /// The tail of a list that ends in `[]`.
     Items(&'a Value),
-    /// The rest of a chain of `::` that does not.
-    Chain(&'a Value),
+    /// The tail of a chain of `::` that does not, and whether the chain is in brackets.
+    Chain(&'a Value, bool),
 }
 
 pub(super) fn is_list(mut value: &Value) -> bool {
@@ -38,65 +43,77 @@ pub(super) fn is_list(mut value: &Value) -> bool {
 
 impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, longest: usize) -> Self {
-        Self { program, longest, names: None, must_stop: None }
+        Self { program, longest, names: None, meter: None }
+    }
+
+    /// Prints in full, under the limits of the search in progress.
+    pub(in crate::engine) fn limited(engine: &'a Engine) -> Self {
+        Self { meter: Some(&engine.meter), ..Self::new(engine.program(), LONGEST_PRINTED) }
     }
 
     pub fn print(&self, value: &Value) -> String {
-        let mut text = String::with_capacity(if value.is_cell() { 128 } else { 0 });
+        let mut text = String::with_capacity(if value.is_cell() { 256 } else { 0 });
         self.write(value, &mut text);
         text
     }
 
     /// Returns false if the text was cut.
-    pub fn write(&self, value: &Value, text: &mut String) -> bool {
-        let mut pending: smallvec::SmallVec<[Piece<'_>; 32]> = smallvec::smallvec![Piece::Value(value)];
-        while let Some(piece) = pending.pop() {
-            match piece {
-                Piece::Text(part) => text.push_str(part),
-                Piece::Fields([]) => text.push(')'),
-                Piece::Fields([field, rest @ ..]) => {
-                    text.push_str(", ");
-                    pending.extend([Piece::Fields(rest), Piece::Value(field)]);
+    pub fn write(&self, mut value: &Value, text: &mut String) -> bool {
+        let mut pending: SmallVec<[Rest<'_>; 32]> = SmallVec::new();
+        let mut next_check = self.longest.min(text.len() + BYTES_BETWEEN_CHECKS);
+        loop {
+            if text.len() > next_check {
+                if self.cut(text) {
+                    return false;
                 }
-                Piece::Items(list) => match list.parts() {
-                    [item, rest] => {
-                        text.push_str(", ");
-                        pending.extend([Piece::Items(rest), Piece::Value(item)]);
-                    }
-                    _ => text.push(']'),
-                },
-                Piece::Chain(chain) => match chain.fields_of(CtorId::CONS) {
-                    Some([item, rest]) if item.fields_of(CtorId::CONS).is_some() && !is_list(item) => {
-                        text.push('(');
-                        pending.extend([Piece::Chain(rest), Piece::Text(") :: "), Piece::Chain(item)]);
-                    }
-                    Some([item, rest]) => pending.extend([Piece::Chain(rest), Piece::Text(" :: "), Piece::Value(item)]),
-                    _ => pending.push(Piece::Value(chain)),
-                },
-                Piece::Value(value) => match value.view() {
-                    View::Data(CtorId::CONS, [item, rest]) if is_list(rest) => {
-                        text.push('[');
-                        pending.extend([Piece::Items(rest), Piece::Value(item)]);
-                    }
-                    View::Data(CtorId::CONS, _) => pending.push(Piece::Chain(value)),
-                    View::Data(ctor, [first, rest @ ..]) => {
-                        text.push_str(&self.program.ctors[ctor].name);
-                        text.push('(');
-                        pending.extend([Piece::Fields(rest), Piece::Value(first)]);
-                    }
-                    View::Big(_) if self.must_stop.is_some_and(|must_stop| must_stop()) => return false,
-                    leaf => self.leaf(leaf, text),
-                },
+                next_check = self.longest.min(text.len() + BYTES_BETWEEN_CHECKS);
             }
-            if text.len() > self.longest {
-                text.truncate(text.floor_char_boundary(self.longest));
-                text.push('…');
-                return false;
-            }
+            value = match value.view() {
+                View::Data(CtorId::CONS, [item, rest]) if is_list(rest) => {
+                    text.push('[');
+                    pending.push(Rest::Items(rest));
+                    item
+                }
+                View::Data(CtorId::CONS, [item, rest]) => {
+                    let is_item_of_chain = matches!(pending.last(), Some(Rest::Chain(..)));
+                    text.extend(is_item_of_chain.then_some('('));
+                    pending.push(Rest::Chain(rest, is_item_of_chain));
+                    item
+                }
+                View::Data(ctor, [first, rest @ ..]) => {
+                    text.push_str(&self.program.ctors[ctor].name);
+                    text.push('(');
+                    pending.push(Rest::Fields(rest));
+                    first
+                }
+                View::Big(_) if self.must_stop() => return !self.cut(text),
+                leaf => {
+                    self.leaf(leaf, text);
+                    match next_part(&mut pending, text) {
+                        Some(next) => next,
+                        None => return text.len() <= self.longest || !self.cut(text),
+                    }
+                }
+            };
         }
-        true
     }
 
+    fn must_stop(&self) -> bool {
+        self.meter.is_some_and(Meter::must_stop_now)
+    }
+
+    /// Ends the text, if it is too long or a limit is reached.
+    #[cold]
+    fn cut(&self, text: &mut String) -> bool {
+        let is_over = text.len() > self.longest || self.must_stop();
+        if is_over {
+            text.truncate(text.floor_char_boundary(self.longest));
+            text.push('…');
+        }
+        is_over
+    }
+
+    #[inline]
     fn leaf(&self, leaf: View<'_>, text: &mut String) {
         // Writing to a string cannot fail.
         let _ = match leaf {
@@ -107,12 +124,55 @@ impl<'a> Printer<'a> {
             View::Data(ctor, _) => text.write_str(&self.program.ctors[ctor].name),
             View::Function(..) => text.write_str("<fun>"),
             View::Wildcard => text.write_str("_"),
-            View::Unknown(var) => match self.names {
-                Some(name) => text.write_str(&name(var)),
-                None if var.0 < 10 => text.write_char('_').and(text.write_char(char::from(b'0' + var.0 as u8))),
-                None => write!(text, "_{}", var.0),
-            },
+            View::Unknown(var) if let Some(name) = self.names => text.write_str(&name(var)),
+            View::Unknown(var) => return write_unknown(var, text),
         };
+    }
+}
+
+/// Closes what is finished, and leads up to the next value.
+#[inline]
+fn next_part<'a>(pending: &mut SmallVec<[Rest<'a>; 32]>, text: &mut String) -> Option<&'a Value> {
+    loop {
+        let rest = pending.last_mut()?;
+        match *rest {
+            Rest::Fields([field, later @ ..]) => {
+                *rest = Rest::Fields(later);
+                text.push_str(", ");
+                return Some(field);
+            }
+            Rest::Items(list) if let [item, later] = list.parts() => {
+                *rest = Rest::Items(later);
+                text.push_str(", ");
+                return Some(item);
+            }
+            Rest::Chain(chain, is_bracketed) => {
+                text.push_str(" :: ");
+                if let Some([item, later]) = chain.fields_of(CtorId::CONS) {
+                    *rest = Rest::Chain(later, is_bracketed);
+                    return Some(item);
+                } else if is_bracketed {
+                    *rest = Rest::Fields(&[]);
+                } else {
+                    pending.pop();
+                }
+                return Some(chain);
+            }
+            Rest::Fields([]) => text.push(')'),
+            Rest::Items(_) => text.push(']'),
+        }
+        pending.pop();
+    }
+}
+
+/// Writes `_0`, `_1` and so on. Answers are full of them, and the formatter takes ten times as long.
+pub(super) fn write_unknown(Var(number): Var, text: &mut String) {
+    let digit = |digit: u32| char::from(b'0' + digit as u8);
+    text.push('_');
+    match number {
+        0..10 => text.push(digit(number)),
+        10..100 => [number / 10, number % 10].into_iter().for_each(|each| text.push(digit(each))),
+        _ => text.push_str(&number.to_string()),
     }
 }
 

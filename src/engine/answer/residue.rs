@@ -5,53 +5,29 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::numbering::Numbering;
 use super::{Answer, Constraint};
 use crate::core::Program;
-use crate::engine::state::{Comparison, GoalId, Kinds, State, Step, Stop, Task, Visit};
+use crate::engine::state::{Comparison, GoalId, Kinds, State, Step, Stop, Task};
 use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var, View};
-
-/// The unknowns of an answer, and the number that each has there.
-#[derive(Default)]
-struct Numbering {
-    roots: Vec<Var>,
-    numbers: FxHashMap<Var, Var>,
-}
-
-impl Numbering {
-    fn number(&mut self, root: Var) -> Var {
-        *self.numbers.entry(root).or_insert_with(|| {
-            self.roots.push(root);
-            Var(self.roots.len() as u32 - 1)
-        })
-    }
-
-    fn export(&mut self, state: &State, value: &Value) -> Value {
-        state.export(value, |root| Value::unknown(self.number(root)))
-    }
-}
 
 impl Answer {
     /// If `symbolic`, integers may still be unknown, and the solver's constraints are part of the answer.
     pub fn export(state: &mut State, program: &Program, outputs: &[Value], symbolic: bool) -> Step<Self> {
-        let mut numbering = Numbering::default();
-        // What a closure holds does not print, so it is numbered last.
-        state.walk(outputs, |part| {
-            part.var().map(|root| numbering.number(root));
-            if part.is_ground() || part.is_function() { Visit::Skip } else { Visit::Enter }
-        });
-        let values = outputs.iter().map(|value| numbering.export(state, value)).collect();
+        let (mut numbering, values) = Numbering::of(state, outputs);
         let goals = relevant_constraints(state, &mut numbering, symbolic);
         let integers = if symbolic { integer_constraints(state, &mut numbering) } else { Vec::new() };
-        let mut constraints = Vec::new();
+        state.spend(0)?;
+        let in_arithmetic = unknowns_in_arithmetic(&integers);
+        let mut constraints = Vec::with_capacity(numbering.roots.len() + goals.len());
         for (&root, number) in numbering.roots.iter().zip(0..) {
-            facts_of(state, program, root, Var(number), &integers, &mut constraints);
+            facts_of(state, program, root, Var(number), &in_arithmetic, &mut constraints);
         }
-        let mut kept: FxHashSet<GoalId> = goals.iter().copied().collect();
+        let mut dropped = FxHashSet::default();
         let has_absence = goals.iter().any(|&goal| state.agenda[goal].task == Task::KeepOut);
         let has_wildcards = goals.iter().any(|&goal| state.agenda.args(goal).iter().any(Value::holds_wildcard));
-        for goal in goals {
-            kept.remove(&goal);
+        for &goal in &goals {
             let [a, b] = [0, 1].map(|index| state.resolved(&state.agenda.args(goal)[index]));
             let constraint = match (state.agenda[goal].task, a.var().zip(b.var())) {
                 (Task::KeepOut, _) => {
@@ -68,9 +44,13 @@ impl Answer {
                 {
                     Some(Constraint::Differ(vec![(numbering.number(root), value.clone())]))
                 }
-                _ => simplest_difference(state, goal, &mut numbering, &kept)?.map(Constraint::Differ),
+                _ => {
+                    let is_kept =
+                        |other| other != goal && goals.binary_search(&other).is_ok() && !dropped.contains(&other);
+                    simplest_difference(state, goal, &mut numbering, is_kept)?.map(Constraint::Differ)
+                }
             };
-            kept.extend(constraint.as_ref().map(|_| goal));
+            dropped.extend(constraint.is_none().then_some(goal));
             constraints.extend(constraint);
         }
         constraints.extend(integers.into_iter().map(Constraint::Integer));
@@ -91,7 +71,7 @@ fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool
     goals.dedup();
     goals.retain(|&goal| {
         let mentioned = state.unknowns_in_doubt(goal);
-        let is_shown = |root: &Var| numbering.numbers.contains_key(root);
+        let is_shown = |root: &Var| numbering.get(*root).is_some();
         let is_relevant = mentioned.iter().any(is_shown)
             && mentioned.iter().all(|root| is_shown(root) || (symbolic && state.is_touched(*root)));
         mentioned.into_iter().filter(|_| is_relevant).for_each(|root| _ = numbering.number(root));
@@ -114,39 +94,42 @@ fn integer_constraints(state: &mut State, numbering: &mut Numbering) -> Vec<Stri
     })
 }
 
+/// The unknowns that these printed constraints show to be integers.
+fn unknowns_in_arithmetic(integers: &[String]) -> FxHashSet<Var> {
+    let sides =
+        integers.iter().flat_map(|text| text.split(" != ")).filter(|side| side.contains(['<', '+', '*', '/', '%']));
+    let words = sides.flat_map(|side| side.split([' ', '(', ')', '-']));
+    words.filter_map(|word| word.strip_prefix('_')?.parse().ok().map(Var)).collect()
+}
+
 fn facts_of(
     state: &State,
     program: &Program,
     root: Var,
     var: Var,
-    integers: &[String],
+    in_arithmetic: &FxHashSet<Var>,
     constraints: &mut Vec<Constraint>,
 ) {
     if !state.store.has_facts(root) {
         return;
     }
     let facts = state.store.facts(root);
-    let is_name = |word: &str| word.strip_prefix('_').is_some_and(|number| number.parse() == Ok(var.0));
-    let makes_it_an_integer = |text: &String| {
-        text.split(" != ")
-            .any(|side| side.contains(['<', '+', '*', '/', '%']) && side.split([' ', '(', ')', '-']).any(is_name))
-    };
     if facts.ty != TypeId::ANY {
         constraints.push(Constraint::Type(var, facts.ty));
-    } else if facts.kinds != Kinds::ALL && !integers.iter().any(makes_it_an_integer) {
+    } else if facts.kinds != Kinds::ALL && !in_arithmetic.contains(&var) {
         constraints.push(Constraint::Kinds(var, facts.kinds));
     }
     if state.is_touched(root) {
         return;
     }
     let is_scalar = !facts.kinds.meets(Kinds::OTHER);
-    let absent = state.store.atoms(facts.absent);
-    let excluded = state.store.atoms(facts.excluded).filter(|head| !state.store.has_atom(facts.absent, head));
+    let absent = state.store.atoms.iter(facts.absent);
+    let excluded = state.store.atoms.iter(facts.excluded).filter(|head| !state.store.atoms.has(facts.absent, head));
     let is_of_type = |head: &Value| {
         facts.ty == TypeId::ANY
             || state.types.variants(facts.ty).iter().any(|variant| Value::atom(variant.ctor).is(head))
     };
-    for head in excluded.chain(state.store.atoms(facts.absent).filter(|_| is_scalar)) {
+    for head in excluded.chain(state.store.atoms.iter(facts.absent).filter(|_| is_scalar)) {
         if facts.kinds.meets(Kinds::of(head)) && is_of_type(head) {
             let any = match head.view() {
                 View::Data(ctor, _) => Value::data(ctor, program.ctors[ctor].arity, |_| Value::WILDCARD),
@@ -163,12 +146,12 @@ fn plain_difference<'a>(state: &State, a: &'a Value, b: &'a Value) -> Option<(Va
     (value.is_ground() && !state.store.has_facts(root)).then_some((root, value))
 }
 
-/// What a disequality comes to, found by making its sides equal for a moment. None if the `others` forbid that anyway.
+/// What a disequality comes to, found by making its sides equal for a moment. None if the others that are kept forbid that anyway.
 fn simplest_difference(
     state: &mut State,
     goal: GoalId,
     numbering: &mut Numbering,
-    others: &FxHashSet<GoalId>,
+    is_kept: impl Fn(GoalId) -> bool,
 ) -> Step<Option<Vec<(Var, Value)>>> {
     let [a, b] = [0, 1].map(|index| state.agenda.args(goal)[index].clone());
     let Comparison::Unsure(doubts) = state.compare(&a, &b, usize::MAX) else { return Ok(None) };
@@ -180,7 +163,7 @@ fn simplest_difference(
     let (mark, cause) = (state.mark(), std::mem::take(&mut state.cause));
     let assumed = state.unify(&a, &b).and_then(|()| {
         while let Some(other) = state.agenda.next_woken() {
-            if others.contains(&other) && state.agenda.is_live(other) {
+            if is_kept(other) && state.agenda.is_live(other) {
                 state.recheck(other)?;
             }
         }

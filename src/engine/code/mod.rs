@@ -4,21 +4,22 @@
 //! ever runs under a `try`.
 
 mod op;
+mod probe;
+mod shape;
 mod site;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 
 pub use self::op::{Callee, Note, Op, Operand, Reg};
-pub use self::site::{
-    ArmTest, Column, Fields, Index, MASKED_ROWS, Otherwise, Place, Probe, Row, RowPattern, Shape, Site, SiteKey,
-    TEMPORARIES,
-};
+pub use self::probe::{ArmTest, Outline, Probe, Spot, Term};
+pub use self::shape::{Fields, Shape};
+pub use self::site::{Column, Index, MASKED_ROWS, Otherwise, Place, Row, RowPattern, Site, SiteKey};
 use super::value::Value;
-use crate::core::{ExprId, FunctionId, LocalId};
+use crate::core::{CtorId, ExprId, FunctionId, LocalId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockId(pub u32);
@@ -129,6 +130,7 @@ pub struct FunctionCode {
     /// Captures and parameters.
     pub arity: u32,
     pub blocks: ByMode,
+    pub result_head: OnceCell<Option<CtorId>>,
 }
 
 /// All that has been compiled so far. It grows behind a shared reference, since running code compiles more.

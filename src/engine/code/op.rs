@@ -6,6 +6,7 @@ use super::{BlockId, Mode, Procedure, Shape, SiteId};
 use crate::core::{Arithmetic, ConstantId, CtorId, FunctionId, LocalId, Order};
 use crate::engine::state::{Kinds, Task};
 use crate::engine::types::TypeId;
+use crate::engine::value::Value;
 
 pub type Reg = u32;
 
@@ -157,7 +158,7 @@ pub enum Op {
     },
     IsAtom {
         from: Reg,
-        atom: Operand,
+        atom: Value,
         otherwise: Pc,
         stuck: Pc,
     },

@@ -5,10 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{BlockId, ByMode};
-use crate::core::{CtorId, ExprId, LocalId, Order, PatternId};
-use crate::engine::state::Kinds;
-use crate::engine::value::Value;
+use super::{ArmTest, BlockId, ByMode};
+use crate::core::{ExprId, LocalId, PatternId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SiteKey {
@@ -79,81 +77,6 @@ pub enum RowPattern {
     Any,
     Truth(bool),
     Written(PatternId),
-}
-
-/// Look-ahead keeps this many parts of the values that it has looked into. Their slots follow the frame's.
-pub const TEMPORARIES: usize = 12;
-
-/// What can be told of a row without running it.
-pub struct ArmTest {
-    pub patterns: Box<[Shape]>,
-    /// If one of these fails, the row cannot give what is wanted.
-    pub probes: Box<[Probe]>,
-}
-
-/// Each number is a slot.
-pub enum Probe {
-    Fits(u32, Shape),
-    Differs(u32, Shape),
-    Kind(u32, Kinds),
-    Absent(Value, u32),
-    Order(Order, Shape, Shape),
-    /// At least one of these lists holds. With none, the row has no result.
-    Either(Box<[Box<[Probe]>]>),
-}
-
-/// A pattern, or data with holes.
-pub enum Shape {
-    Any,
-    Const(Value),
-    /// The value in this slot.
-    Slot(u32),
-    /// Anything, which is then put in this slot.
-    Bind(u32),
-    Data(CtorId, Fields),
-}
-
-/// The fields of a shape: at least one.
-pub struct Fields {
-    shapes: Box<[Shape]>,
-    height: u32,
-    are_all_any: bool,
-}
-
-impl Fields {
-    pub fn new(shapes: Vec<Shape>) -> Self {
-        let height = |shape: &Shape| if let Shape::Data(_, fields) = shape { fields.height } else { 0 };
-        let are_all_any = shapes.iter().all(|shape| matches!(shape, Shape::Any));
-        Self { are_all_any, height: 1 + shapes.iter().map(height).max().unwrap_or(0), shapes: shapes.into() }
-    }
-
-    #[inline(always)]
-    pub fn are_all_any(&self) -> bool {
-        self.are_all_any
-    }
-
-    /// Whether recursion over it needs a guard. That is dear, and only a long list needs one.
-    #[inline(always)]
-    pub fn is_tall(&self) -> bool {
-        self.height > 64
-    }
-}
-
-impl std::ops::Deref for Fields {
-    type Target = [Shape];
-
-    #[inline(always)]
-    fn deref(&self) -> &[Shape] {
-        &self.shapes
-    }
-}
-
-impl Drop for Fields {
-    fn drop(&mut self) {
-        if self.is_tall() {
-            crate::syntax::deep(|| drop(std::mem::take(&mut self.shapes)));
-        }
-    }
 }
 
 /// A set of a site's rows is a mask if it has no more than this.

@@ -3,7 +3,7 @@
 use super::expression::task_of;
 use super::{Compiler, Target};
 use crate::core::{CtorId, ExprId, ExprKind, PatternId, PatternKind, Primitive};
-use crate::engine::code::{Mode, Op, Operand, Otherwise, Procedure, Reg, RowPattern, SiteKey};
+use crate::engine::code::{Mode, Op, Operand, Otherwise, Procedure, Reg, Row, RowPattern, SiteKey};
 use crate::engine::value::Value;
 use crate::syntax::deep;
 
@@ -133,7 +133,15 @@ impl Compiler<'_> {
         let end = self.label();
         // Once a guard has been tried it must not be tried again, so the arms after it go to a site that skips it.
         let mut stuck_at = vec![(self.label(), None)];
-        for (index, row) in site.rows.iter().enumerate() {
+        let mut rows: Vec<&Row> = site.rows.iter().collect();
+        // A recursion meets `[]` once, and `::` each other time.
+        if let [first, second, ..] = &mut rows[..]
+            && self.flat_arity(first) == Some(0)
+            && self.flat_arity(second) > Some(0)
+        {
+            std::mem::swap(first, second);
+        }
+        for (index, row) in rows.into_iter().enumerate() {
             let first_free = self.next_register;
             let exits = Exits { otherwise: self.label(), stuck: stuck_at[stuck_at.len() - 1].0 };
             if row.guard.is_some() && index + 1 == site.rows.len() && target.mode() != Mode::Value {
@@ -173,6 +181,14 @@ impl Compiler<'_> {
         self.place(end);
     }
 
+    /// The arity of a row's constructor, if that is all that the row tests.
+    fn flat_arity(&self, row: &Row) -> Option<usize> {
+        let (&[RowPattern::Written(pattern)], None) = (&*row.patterns, row.guard) else { return None };
+        let PatternKind::Construct(_, parts) = &self.program[pattern].kind else { return None };
+        let is_name = |&part: &PatternId| matches!(self.program[part].kind, PatternKind::Any | PatternKind::Bind(_));
+        parts.iter().all(is_name).then_some(parts.len())
+    }
+
     fn pattern(&mut self, pattern: PatternId, from: Reg, exits @ Exits { otherwise, stuck }: Exits) {
         let atom = match &self.program[pattern].kind {
             PatternKind::Any => return,
@@ -185,7 +201,6 @@ impl Compiler<'_> {
                 return parts.iter().zip(fields..).for_each(|(&part, field)| deep(|| self.pattern(part, field, exits)));
             }
         };
-        let atom = self.constant(atom);
         self.emit(Op::IsAtom { from, atom, otherwise, stuck });
     }
 }

@@ -3,7 +3,7 @@
 use super::branching::{MOST_ARMS_IN_LINE, MOST_NESTING_IN_LINE};
 use super::{Compiler, Target};
 use crate::core::{CtorId, ExprId};
-use crate::engine::code::{Mode, Op, Operand, Probe, Reg, Shape, SiteKey};
+use crate::engine::code::{Mode, Op, Operand, Probe, Reg, SiteKey, Spot, Term};
 use crate::engine::value::Value;
 
 /// A test that an arm's first argument passes, and no other arm's does.
@@ -57,7 +57,7 @@ impl Compiler<'_> {
             let otherwise = self.label();
             let op = match key {
                 Key::Ctor(ctor) => Op::IsCtor { from, ctor, otherwise, stuck },
-                Key::Atom(atom) => Op::IsAtom { from, atom: self.constant(atom.clone()), otherwise, stuck },
+                Key::Atom(atom) => Op::IsAtom { from, atom: atom.clone(), otherwise, stuck },
             };
             (op, otherwise)
         };
@@ -68,10 +68,10 @@ impl Compiler<'_> {
     fn tests_by_equality(&mut self, frame: &[Operand], probes: &[&[Probe]], stuck: u32) -> Option<Vec<(Op, u32)>> {
         let [first, second] = probes else { return None };
         let comparisons = |probes: &'_ [Probe]| -> Vec<(bool, u32, u32)> {
-            let comparison = |probe: &Probe| match *probe {
-                Probe::Fits(a, Shape::Slot(b)) => Some((true, a.min(b), a.max(b))),
-                Probe::Differs(a, Shape::Slot(b)) => Some((false, a.min(b), a.max(b))),
-                _ => None,
+            let comparison = |probe: &Probe| {
+                let (Probe::Equal(a, Term::At(b)) | Probe::Differs(a, Term::At(b))) = probe else { return None };
+                let (a, b) = (a.frame_slot()?, b.frame_slot()?);
+                Some((matches!(probe, Probe::Equal(..)), a.min(b), a.max(b)))
             };
             probes.iter().filter_map(comparison).filter(|&(_, _, b)| (b as usize) < frame.len()).collect()
         };
@@ -87,8 +87,8 @@ impl Compiler<'_> {
 
 fn key_at(probes: &[Probe], slot: u32) -> Option<Key<'_>> {
     probes.iter().find_map(|probe| match probe {
-        Probe::Fits(at, Shape::Data(ctor, _)) if *at == slot => Some(Key::Ctor(*ctor)),
-        Probe::Fits(at, Shape::Const(atom)) if *at == slot && atom.is_atom() => Some(Key::Atom(atom)),
+        Probe::Ctor { at, ctor, .. } if *at == Spot::in_frame(slot) => Some(Key::Ctor(*ctor)),
+        Probe::Atom(at, atom) if *at == Spot::in_frame(slot) => Some(Key::Atom(atom)),
         _ => None,
     })
 }

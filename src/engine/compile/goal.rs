@@ -1,7 +1,7 @@
 //! Expressions whose result is given: tests become constraints, and data becomes a pattern.
 
 use super::{Compiler, Target};
-use crate::core::{CtorId, ExprId, ExprKind, Primitive};
+use crate::core::{CtorId, ExprId, ExprKind, LocalId, PatternId, PatternKind, Primitive, Program};
 use crate::engine::code::{Fields, Op, Operand, Reg, Shape};
 use crate::engine::state::{Kinds, order_when};
 use crate::engine::value::Value;
@@ -132,7 +132,7 @@ impl Compiler<'_> {
         match &self.program[expr].kind {
             ExprKind::Construct(ctor, fields) => {
                 let fields = fields.iter().map(|&field| deep(|| self.part_of_outline(field, holes))).collect();
-                data_shape(*ctor, fields, true)
+                data_shape(*ctor, fields)
             }
             _ => Shape::Any,
         }
@@ -159,9 +159,21 @@ impl Compiler<'_> {
     }
 }
 
-/// A constructor over shapes. If `fold`, one over constants is a constant.
-pub(super) fn data_shape(ctor: CtorId, mut fields: Vec<Shape>, fold: bool) -> Shape {
-    let is_constant = fields.iter().all(|field| fold && matches!(field, Shape::Const(_)));
+/// A pattern as a shape, with `bind` for each of its names.
+pub(super) fn pattern_shape(program: &Program, pattern: PatternId, bind: &mut dyn FnMut(LocalId) -> Shape) -> Shape {
+    match &program[pattern].kind {
+        PatternKind::Any => Shape::Any,
+        PatternKind::Bind(local) => bind(*local),
+        PatternKind::Literal(literal) => Shape::Const(Value::literal(literal)),
+        PatternKind::Construct(ctor, fields) => {
+            data_shape(*ctor, fields.iter().map(|&field| deep(|| pattern_shape(program, field, bind))).collect())
+        }
+    }
+}
+
+/// A constructor over shapes. One over constants is a constant.
+fn data_shape(ctor: CtorId, mut fields: Vec<Shape>) -> Shape {
+    let is_constant = fields.iter().all(|field| matches!(field, Shape::Const(_)));
     if !is_constant {
         return Shape::Data(ctor, Fields::new(fields));
     }

@@ -1,12 +1,9 @@
 //! Indexes a site's rows by the heads that they need, so that look-ahead tries only those that can fit.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
-use crate::engine::code::{Column, Index, MASKED_ROWS, Mode, Place, Probe, Shape, Site};
-use crate::engine::value::{Value, View};
+use crate::engine::code::{Column, Index, MASKED_ROWS, Mode, Place, Probe, Row, Site};
 
 /// With fewer rows than this, it is quicker to try each.
 const FEWEST_INDEXED: usize = 4;
@@ -43,45 +40,44 @@ impl Engine {
     fn heads_needed(&self, site: &Site) -> FxHashMap<Place, Vec<(u32, u64)>> {
         let mut places: FxHashMap<Place, Vec<(u32, u64)>> = FxHashMap::default();
         for (index, row) in (0..).zip(&site.rows) {
-            // Skipping an arm of a `match` must mean that its pattern does not fit, so only patterns count there.
-            let test = self.arm_test(site, row, if site.takes_first() { Mode::Value } else { Mode::TRUE });
-            let probes = test.probes.iter().filter(|_| !site.takes_first()).filter_map(|probe| match probe {
-                Probe::Fits(slot, shape) if (*slot as usize) < site.width() => Some((*slot, shape)),
-                _ => None,
-            });
-            for (slot, shape) in (0..).zip(&test.patterns).chain(probes) {
-                let heads = match shape {
-                    Shape::Data(_, fields) => fields.iter().map(head_of).collect(),
-                    Shape::Const(value) => value.parts().iter().map(|part| Some(head_key(part))).collect(),
-                    _ => Vec::new(),
-                };
-                let fields = heads.into_iter().enumerate().map(|(field, head)| (Some(field), head));
-                for (field, head) in fields.chain([(None, head_of(shape))]) {
-                    let rows = places.entry(Place { slot, field }).or_default();
-                    rows.extend(
-                        head.filter(|_| rows.last().is_none_or(|last| last.0 != index)).map(|head| (index, head)),
-                    );
-                }
+            for (place, key) in self.heads_of(site, row) {
+                let rows = places.entry(place).or_default();
+                rows.extend(rows.last().is_none_or(|last| last.0 != index).then_some((index, key)));
             }
         }
         places
     }
-}
 
-fn head_of(shape: &Shape) -> Option<u64> {
-    match shape {
-        Shape::Const(value) => Some(head_key(value)),
-        Shape::Data(ctor, _) => Some(head_key(&Value::atom(*ctor))),
-        Shape::Any | Shape::Slot(_) | Shape::Bind(_) => None,
+    fn heads_of(&self, site: &Site, row: &Row) -> Vec<(Place, u64)> {
+        // Skipping an arm of a `match` must mean that its pattern does not fit, so only patterns count there.
+        let test = self.arm_test(site, row, if site.takes_first() { Mode::Value } else { Mode::TRUE });
+        let (mut heads, mut slots_of_groups) = (Vec::new(), FxHashMap::default());
+        for probe in test.patterns.iter().chain(test.probes.iter().filter(|_| !site.takes_first())) {
+            let (Probe::Ctor { at, .. } | Probe::Atom(at, _)) = probe else { continue };
+            let place = match (at.frame_slot(), slots_of_groups.get(&at.group)) {
+                (Some(slot), _) if (slot as usize) < site.width() => Place { slot, field: None },
+                (_, Some(&slot)) => Place { slot, field: Some(at.index as usize) },
+                _ => continue,
+            };
+            if let (Probe::Ctor { group, .. }, None) = (probe, place.field) {
+                slots_of_groups.insert(*group, place.slot);
+            }
+            heads.push((place, probe.head().0.head_key()));
+        }
+        heads
     }
-}
 
-/// The same for any two values with the same head.
-#[inline]
-pub fn head_key(value: &Value) -> u64 {
-    match value.view() {
-        View::Big(n) => FxBuildHasher.hash_one(n),
-        View::Text(text) if value.is_cell() => FxBuildHasher.hash_one(text),
-        _ => value.head().identity(),
+    /// The earlier rows whose patterns the index does not tell from those of `row`, in order.
+    pub(super) fn rivals(&self, site: &Site, row: u32) -> Vec<u32> {
+        let Index::Lists(columns) = self.index_of(site) else { return (0..row).collect() };
+        let earlier = |rows: &[u32]| rows.partition_point(|&other| other < row);
+        let lookups = self.heads_of(site, &site.rows[row as usize]).into_iter().filter_map(|(place, key)| {
+            let column = columns.iter().find(|column| column.place == place)?;
+            Some([column.rows_by_head.get(&key)?, &column.open_rows].map(|rows| &rows[..earlier(rows)]))
+        });
+        let best = lookups.min_by_key(|[keyed, open]| keyed.len() + open.len());
+        let mut rivals = best.map_or_else(|| (0..row).collect(), |lists| lists.concat());
+        rivals.sort_unstable();
+        rivals
     }
 }

@@ -5,6 +5,7 @@ mod calls;
 mod either;
 mod expression;
 mod goal;
+mod heads;
 mod index;
 mod probes;
 mod procedure;
@@ -15,7 +16,6 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
-pub use self::index::head_key;
 use super::Engine;
 use super::code::{Block, BlockId, Callee, Mode, Note, Op, Operand, Procedure, Reg};
 use super::value::Value;

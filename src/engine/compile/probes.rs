@@ -5,10 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::goal::data_shape;
 use crate::core::{CtorId, ExprId, ExprKind, LocalId, PatternId, PatternKind, Primitive, Program};
 use crate::engine::Engine;
-use crate::engine::code::{ArmTest, Mode, Probe, Row, RowPattern, Shape, Site, TEMPORARIES};
+use crate::engine::code::{ArmTest, Mode, Outline, Probe, Row, RowPattern, Site, SiteKey, Spot, Term};
 use crate::engine::state::{Kinds, order_when};
 use crate::engine::value::Value;
 use crate::syntax::deep;
@@ -27,32 +26,48 @@ impl Engine {
     }
 
     fn build_arm_test(&self, site: &Site, row: &Row, mode: Mode) -> ArmTest {
-        let wanted = site.width() as u32;
-        let slots = site.captures.iter().copied().zip(site.subjects..).collect();
         let mut prober = Prober {
             engine: self,
             program: self.program(),
-            slots,
-            wanted,
-            next_slot: wanted + 1,
+            spots: site.captures.iter().copied().zip((site.subjects..).map(Spot::in_frame)).collect(),
+            wanted: Spot::in_frame(site.width() as u32),
+            matched: Vec::new(),
+            groups: 1,
             budget: BUDGET,
             calls_entered: 0,
         };
-        let patterns =
-            (0..).zip(&row.patterns).map(|(subject, pattern)| prober.row_pattern(*pattern, subject)).collect();
-        let mut probes = Vec::new();
+        let (mut patterns, mut probes) = (Vec::new(), Vec::new());
+        for (pattern, at) in row.patterns.iter().zip((0..).map(Spot::in_frame)) {
+            match *pattern {
+                RowPattern::Any => {}
+                RowPattern::Truth(truth) => patterns.push(Probe::Atom(at, Value::bool(truth))),
+                RowPattern::Written(pattern) => prober.pattern(pattern, at, &mut patterns),
+            }
+        }
+        if let (SiteKey::Arms(_), ExprKind::Match { subject, arms }) = (site.key, &self.program()[site.key.expr()].kind)
+        {
+            for (subject, pattern) in self.subjects(*subject, arms).into_iter().zip(&row.patterns) {
+                if let (Some(at), RowPattern::Written(pattern)) = (prober.spot(subject), pattern)
+                    && let PatternKind::Construct(ctor, _) = self.program()[*pattern].kind
+                {
+                    prober.matched.push((at, ctor));
+                }
+            }
+        }
         row.guard.into_iter().for_each(|guard| prober.demand(guard, Mode::TRUE, &mut probes));
         prober.demand(row.body, mode, &mut probes);
-        ArmTest { patterns, probes: probes.into() }
+        ArmTest { patterns: patterns.into(), probes: probes.into(), groups: prober.groups }
     }
 }
 
 struct Prober<'e> {
     engine: &'e Engine,
     program: &'e Program,
-    slots: FxHashMap<LocalId, u32>,
-    wanted: u32,
-    next_slot: u32,
+    spots: FxHashMap<LocalId, Spot>,
+    wanted: Spot,
+    /// The captures that the row's patterns take apart, and their constructors.
+    matched: Vec<(Spot, CtorId)>,
+    groups: u32,
     budget: u32,
     calls_entered: u32,
 }
@@ -66,34 +81,42 @@ fn is_never(probe: &Probe) -> bool {
 }
 
 impl Prober<'_> {
-    /// A shape that remembers what it meets as `local`, while there is room.
-    fn remember(&mut self, local: LocalId) -> Shape {
-        if self.next_slot > self.wanted + TEMPORARIES as u32 {
-            return Shape::Any;
+    /// Adds the probes of a constructor, with `field` for those of each of its parts.
+    fn construct<T: Copy>(
+        &mut self,
+        (ctor, parts): (CtorId, &[T]),
+        at: Spot,
+        probes: &mut Vec<Probe>,
+        field: fn(&mut Self, T, Spot, &mut Vec<Probe>),
+    ) {
+        if parts.is_empty() {
+            return probes.push(Probe::Atom(at, Value::atom(ctor)));
         }
-        self.slots.insert(local, self.next_slot);
-        self.next_slot += 1;
-        Shape::Bind(self.next_slot - 1)
-    }
-
-    fn row_pattern(&mut self, pattern: RowPattern, subject: u32) -> Shape {
-        match pattern {
-            RowPattern::Any => Shape::Any,
-            RowPattern::Truth(truth) => Shape::Const(Value::bool(truth)),
-            RowPattern::Written(pattern) if let PatternKind::Bind(local) = self.program[pattern].kind => {
-                self.slots.insert(local, subject);
-                Shape::Any
+        let (group, own, mut atoms) = (self.groups, probes.len(), Vec::new());
+        self.groups += 1;
+        probes.push(never());
+        for (&part, index) in parts.iter().zip(0..) {
+            let first = probes.len();
+            deep(|| field(self, part, Spot { group, index }, probes));
+            if let Some(Probe::Atom(_, atom)) = probes.get(first) {
+                atoms.push(atom.clone());
             }
-            RowPattern::Written(pattern) => self.pattern(pattern),
+        }
+        let outline = Outline { arity: parts.len() as u32, is_shallow: probes.len() == own + 1, atoms: atoms.into() };
+        probes[own] = Probe::Ctor { at, ctor, group, outline: Box::new(outline) };
+    }
+
+    fn pattern(&mut self, pattern: PatternId, at: Spot, probes: &mut Vec<Probe>) {
+        match &self.program[pattern].kind {
+            PatternKind::Any => {}
+            PatternKind::Bind(local) => drop(self.spots.insert(*local, at)),
+            PatternKind::Literal(literal) => probes.push(Probe::Atom(at, Value::literal(literal))),
+            PatternKind::Construct(ctor, parts) => self.construct((*ctor, parts), at, probes, Self::pattern),
         }
     }
 
-    fn pattern(&mut self, pattern: PatternId) -> Shape {
-        pattern_shape(self.program, pattern, &mut |local| self.remember(local))
-    }
-
-    fn slot(&self, expr: ExprId) -> Option<u32> {
-        if let ExprKind::Local(local) = self.program[expr].kind { self.slots.get(&local).copied() } else { None }
+    fn spot(&self, expr: ExprId) -> Option<Spot> {
+        if let ExprKind::Local(local) = self.program[expr].kind { self.spots.get(&local).copied() } else { None }
     }
 
     fn spend(&mut self) -> bool {
@@ -101,26 +124,39 @@ impl Prober<'_> {
         self.budget > 0
     }
 
-    /// The outline of an expression's result.
-    fn outline(&mut self, expr: ExprId) -> Shape {
+    /// Adds what must hold for the value `at` to be the result of `expr`.
+    fn outline(&mut self, expr: ExprId, at: Spot, probes: &mut Vec<Probe>) {
         match &self.program[expr].kind {
-            _ if !self.spend() => Shape::Any,
-            ExprKind::Literal(literal) => Shape::Const(Value::literal(literal)),
-            ExprKind::Constant(constant) => self.engine.constant(*constant).map_or(Shape::Any, Shape::Const),
-            ExprKind::Local(local) => self.slot(expr).map_or_else(|| self.remember(*local), Shape::Slot),
-            ExprKind::Construct(ctor, fields) => {
-                data_shape(*ctor, fields.iter().map(|&field| self.outline(field)).collect(), false)
-            }
-            _ => Shape::Any,
+            _ if !self.spend() => {}
+            ExprKind::Literal(literal) => probes.push(Probe::Atom(at, Value::literal(literal))),
+            ExprKind::Constant(constant) => probes.extend(self.engine.constant(*constant).map(|value| {
+                if value.is_atom() { Probe::Atom(at, value) } else { Probe::Equal(at, Term::Const(value)) }
+            })),
+            ExprKind::Local(local) => match self.spot(expr) {
+                Some(other) => {
+                    let matched = self.matched.iter().find(|(subject, _)| *subject == other);
+                    probes.extend(matched.map(|&(_, ctor)| Probe::Head(at, ctor)));
+                    probes.push(Probe::Equal(at, Term::At(other)));
+                }
+                None => drop(self.spots.insert(*local, at)),
+            },
+            ExprKind::Construct(ctor, fields) => self.construct((*ctor, fields), at, probes, Self::outline),
+            ExprKind::Apply(callee, args) => probes.extend(match self.program[*callee].kind {
+                ExprKind::Function(function) if self.program[function].params.len() == args.len() => {
+                    self.engine.result_head(function).map(|ctor| Probe::Head(at, ctor))
+                }
+                _ => self.spot(*callee).map(|function| Probe::ResultOf { at, function, args: args.len() as u32 }),
+            }),
+            _ => {}
         }
     }
 
-    /// A slot, or an atom.
-    fn simple(&mut self, expr: ExprId) -> Option<Shape> {
+    /// A value in sight, or an atom.
+    fn simple(&mut self, expr: ExprId) -> Option<Term> {
         match &self.program[expr].kind {
-            ExprKind::Local(_) => self.slot(expr).map(Shape::Slot),
-            ExprKind::Literal(literal) => Some(Shape::Const(Value::literal(literal))),
-            ExprKind::Construct(ctor, fields) if fields.is_empty() => Some(Shape::Const(Value::atom(*ctor))),
+            ExprKind::Local(_) => self.spot(expr).map(Term::At),
+            ExprKind::Literal(literal) => Some(Term::Const(Value::literal(literal))),
+            ExprKind::Construct(ctor, fields) if fields.is_empty() => Some(Term::Const(Value::atom(*ctor))),
             _ => None,
         }
     }
@@ -145,13 +181,17 @@ impl Prober<'_> {
                 });
             }
             (ExprKind::Match { subject, arms }, _) => self.one_of(arms, probes, |this, arm, probes| {
-                if let Some(slot) = this.slot(*subject) {
-                    probes.push(Probe::Fits(slot, this.pattern(arm.pattern)));
-                }
+                this.spot(*subject).into_iter().for_each(|at| this.pattern(arm.pattern, at, probes));
                 arm.guard.into_iter().for_each(|guard| this.demand(guard, Mode::TRUE, probes));
                 this.demand(arm.body, mode, probes);
             }),
-            (ExprKind::Apply(callee, args), _) => self.demand_of_call(*callee, args, mode, probes),
+            (ExprKind::Apply(callee, args), _) => {
+                let before = probes.len();
+                self.demand_of_call(*callee, args, mode, probes);
+                if mode == Mode::Term && probes.len() == before {
+                    self.outline(expr, self.wanted, probes);
+                }
+            }
             (ExprKind::Exists { body, .. }, Mode::Bool { truth: true, .. }) => self.demand(*body, mode, probes),
             (ExprKind::Either(arms), Mode::Bool { truth: true, .. }) => {
                 self.one_of(arms, probes, |this, &arm, probes| this.demand(arm, mode, probes));
@@ -159,10 +199,7 @@ impl Prober<'_> {
             (ExprKind::Primitive(Primitive::Arithmetic(_), _), Mode::Term) => {
                 probes.push(Probe::Kind(self.wanted, Kinds::INT))
             }
-            (_, Mode::Term) => match self.outline(expr) {
-                Shape::Any | Shape::Bind(_) => {}
-                shape => probes.push(Probe::Fits(self.wanted, shape)),
-            },
+            (_, Mode::Term) => self.outline(expr, self.wanted, probes),
             (ExprKind::Primitive(primitive, operands), Mode::Bool { truth, .. }) => {
                 self.test(*primitive, operands, truth, probes)
             }
@@ -171,7 +208,7 @@ impl Prober<'_> {
                 probes.push(never())
             }
             (_, Mode::Bool { truth, .. }) => {
-                probes.extend(self.slot(expr).map(|slot| Probe::Differs(slot, Shape::Const(Value::bool(!truth)))));
+                probes.extend(self.spot(expr).map(|at| Probe::Differs(at, Term::Const(Value::bool(!truth)))));
             }
             (_, Mode::Value) => {}
         }
@@ -184,14 +221,14 @@ impl Prober<'_> {
         if function.params.len() != args.len() || self.calls_entered == CALLS_ENTERED || mode == Mode::Value {
             return;
         }
-        let captured = function.captures.iter().filter_map(|local| Some((*local, *self.slots.get(local)?)));
-        let given = function.params.iter().zip(args).filter_map(|(param, &arg)| Some((*param, self.slot(arg)?)));
+        let captured = function.captures.iter().filter_map(|local| Some((*local, *self.spots.get(local)?)));
+        let given = function.params.iter().zip(args).filter_map(|(param, &arg)| Some((*param, self.spot(arg)?)));
         let inner = captured.chain(given).collect();
-        let outer = std::mem::replace(&mut self.slots, inner);
+        let outer = std::mem::replace(&mut self.spots, inner);
         self.calls_entered += 1;
         self.demand(function.body, mode, probes);
         self.calls_entered -= 1;
-        self.slots = outer;
+        self.spots = outer;
     }
 
     fn one_of<T>(&mut self, ways: &[T], probes: &mut Vec<Probe>, demand: impl Fn(&mut Self, &T, &mut Vec<Probe>)) {
@@ -202,9 +239,9 @@ impl Prober<'_> {
         }
         let mut lists = Vec::new();
         for way in ways {
-            let (outer, mut list) = (self.slots.clone(), Vec::new());
+            let (outer, mut list) = (self.spots.clone(), Vec::new());
             demand(self, way, &mut list);
-            self.slots = outer;
+            self.spots = outer;
             if list.is_empty() {
                 return;
             } else if !list.iter().any(is_never) {
@@ -223,14 +260,13 @@ impl Prober<'_> {
             (Primitive::Equal, true) | (Primitive::NotEqual, false) => return self.equal(first, last, probes),
             (Primitive::Equal | Primitive::NotEqual, _) => [(first, last), (last, first)]
                 .into_iter()
-                .find_map(|(a, b)| Some(Probe::Differs(self.slot(a)?, self.simple(b)?))),
-            (Primitive::IsInt, _) => self.slot(first).map(|slot| Probe::Kind(slot, Kinds::INT.when(truth))),
-            (Primitive::IsString, _) => self.slot(first).map(|slot| Probe::Kind(slot, Kinds::TEXT.when(truth))),
-            (Primitive::Order(order), _) => {
-                self.simple(first).zip(self.simple(last)).map(|(a, b)| Probe::Order(order_when(order, truth), a, b))
-            }
-            (Primitive::Absent, true) => match (self.simple(first), self.slot(last)) {
-                (Some(Shape::Const(atom)), Some(slot)) => Some(Probe::Absent(atom, slot)),
+                .find_map(|(a, b)| Some(Probe::Differs(self.spot(a)?, self.simple(b)?))),
+            (Primitive::IsInt, _) => self.spot(first).map(|at| Probe::Kind(at, Kinds::INT.when(truth))),
+            (Primitive::IsString, _) => self.spot(first).map(|at| Probe::Kind(at, Kinds::TEXT.when(truth))),
+            (Primitive::Order(order), _) => (self.simple(first).zip(self.simple(last)))
+                .map(|terms| Probe::Order(order_when(order, truth), Box::new(terms.into()))),
+            (Primitive::Absent, true) => match (self.simple(first), self.spot(last)) {
+                (Some(Term::Const(atom)), Some(at)) => Some(Probe::Absent(at, atom)),
                 _ => None,
             },
             _ => None,
@@ -245,23 +281,8 @@ impl Prober<'_> {
             if first == second && self.spend() {
                 left.iter().zip(right).for_each(|(&a, &b)| self.equal(a, b, probes));
             }
-        } else if let Some((slot, other)) = self.slot(a).map(|slot| (slot, b)).or(self.slot(b).map(|slot| (slot, a))) {
-            match self.outline(other) {
-                Shape::Any => {}
-                shape => probes.push(Probe::Fits(slot, shape)),
-            }
-        }
-    }
-}
-
-/// A pattern as a shape, with `bind` for each of its names.
-pub(super) fn pattern_shape(program: &Program, pattern: PatternId, bind: &mut dyn FnMut(LocalId) -> Shape) -> Shape {
-    match &program[pattern].kind {
-        PatternKind::Any => Shape::Any,
-        PatternKind::Bind(local) => bind(*local),
-        PatternKind::Literal(literal) => Shape::Const(Value::literal(literal)),
-        PatternKind::Construct(ctor, fields) => {
-            data_shape(*ctor, fields.iter().map(|&field| deep(|| pattern_shape(program, field, bind))).collect(), false)
+        } else if let Some((at, other)) = self.spot(a).map(|at| (at, b)).or(self.spot(b).map(|at| (at, a))) {
+            self.outline(other, at, probes);
         }
     }
 }

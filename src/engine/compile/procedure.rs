@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::probes::pattern_shape;
+use super::goal::pattern_shape;
 use super::sites::overlap;
 use super::{Compiler, Target};
 use crate::core::{ExprId, ExprKind, FunctionId, LocalId, Primitive, Query, QueryForm};
@@ -163,8 +163,8 @@ impl Compiler<'_> {
             self.force_pattern(*pattern, subject);
         }
         if entry == Entry::Forced && site.takes_first() {
-            for (earlier, arm) in site.rows[..index].iter().zip(0..) {
-                if overlap(self.program, earlier, row) {
+            for arm in self.engine.rivals(site, index as u32) {
+                if overlap(self.program, &site.rows[arm as usize], row) {
                     self.emit(Op::Refute { site: id, arm });
                 }
             }

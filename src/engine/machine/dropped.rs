@@ -1,7 +1,7 @@
 //! Enters the arms that look-ahead has dropped, so that an explanation can show what each one clashes with.
 
 use super::Machine;
-use super::lookahead::Look;
+use super::probing::Look;
 use crate::engine::Engine;
 use crate::engine::code::{Entry, Mode, Procedure, SiteId};
 use crate::engine::state::{Cause, GoalId, Step};
@@ -9,8 +9,7 @@ use crate::engine::value::Value;
 
 impl Machine {
     pub fn pattern_may_fit(&self, engine: &Engine, site: SiteId, row: u32, frame: &[Value]) -> bool {
-        let site = engine.site(site);
-        Look::new(&self.state, site, frame).row_fits(engine, site, row)
+        Look::new(engine, &self.state, frame).row_fits(engine.site(site), row)
     }
 
     /// Runs one row of the site at which the last step ended with `Cause::NoArm`. `goal` is that site's, if it had

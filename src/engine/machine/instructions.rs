@@ -4,6 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::Machine;
 use super::calls::Flow;
+use super::primitives::Args;
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
 use crate::engine::code::{Block, Handler, Mode, Note, Op, Operand};
@@ -40,10 +41,14 @@ impl Machine {
                 return self.arithmetic(engine, op, [a, b], base + to as usize);
             }
             Op::Decide { to, task, ref args } => {
-                let args = args.iter().map(|&arg| state.resolved(value(arg))).collect();
-                self.stack[base + to as usize] = self.primitive(engine, task, args)?;
+                let mut resolved = Args::new();
+                args.iter().for_each(|&arg| resolved.push(state.resolved(value(arg))));
+                self.stack[base + to as usize] = self.primitive(engine, task, resolved)?;
             }
-            Op::Debug { from } if !self.replaying && !self.quiet => engine.debug(state, value(from)),
+            Op::Debug { from } if !self.replaying && !self.quiet => {
+                engine.debug(state, value(from));
+                state.spend(0)?;
+            }
             Op::Debug { .. } => {}
             Op::Apply { tail, mode, to, ref operands } => {
                 let operands = operands.iter().map(|&operand| value(operand).clone()).collect();
@@ -76,7 +81,6 @@ impl Machine {
             }
             Op::KeepOut { a, whole } => state.keep_out(value(a), value(whole))?,
             Op::Fail => return state.fail(|| Cause::NoResult),
-            Op::Choose { site } => return self.choose(engine, site, block, base),
             Op::Refute { site, arm } => return self.refute(engine, site, arm, base),
             Op::Try { error, handler } => {
                 self.handlers.push(Handler { frame: self.frames.len() as u32 - 1, pc: handler, error })

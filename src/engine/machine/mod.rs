@@ -10,6 +10,7 @@ mod instructions;
 mod label;
 mod lookahead;
 mod primitives;
+mod probing;
 mod run;
 mod select;
 mod sites;
@@ -28,7 +29,7 @@ use super::code::{BlockId, Frame, Handler, Mode};
 use super::meter::{STEP_FUEL, add};
 use super::observer::Event;
 use super::state::{self, Cause, GoalId, State, Step, Task};
-use super::value::{Value, Var};
+use super::value::Value;
 use crate::core::ExprId;
 
 /// `absent S(Z) n` makes a numeral above zero `S(S(S(..)))` without end, and with no call that could park.
@@ -65,8 +66,6 @@ pub struct Machine {
     heads: Vec<Value>,
     handlers: Vec<Handler>,
     allowance: suspend::Allowance,
-    /// The unknowns that the last survey left to be watched.
-    watched: Vec<Var>,
     raised_at: ExprId,
 }
 
@@ -89,7 +88,6 @@ impl Machine {
             heads: Vec::new(),
             handlers: Vec::new(),
             allowance: suspend::Allowance::default(),
-            watched: Vec::new(),
             raised_at: ExprId(0),
         }
     }

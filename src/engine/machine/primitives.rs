@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Machine;
-use super::lookahead::Look;
+use super::probing::Look;
 use crate::core::Order;
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Procedure};
@@ -47,7 +47,7 @@ impl Machine {
             Task::Absent => self.state.decide_absent(&args[0], &args[1]),
             Task::Truth(site) => {
                 let site = engine.site(site);
-                (!Look::new(&self.state, site, args).may_be_true(engine, site)).then_some(false)
+                (!Look::new(engine, &self.state, args).may_be_true(site)).then_some(false)
             }
             Task::Chars | Task::Cat | Task::Show | Task::Spell => return self.decide_text(engine, task, args),
             _ => None,
@@ -56,7 +56,8 @@ impl Machine {
     }
 
     pub(super) fn review_primitive(&mut self, engine: &Engine, goal: GoalId, task: Task) -> Step {
-        let mut args: Args = self.state.agenda.args(goal).iter().map(|arg| self.state.resolved(arg)).collect();
+        let mut args = Args::new();
+        self.state.agenda.args(goal).iter().for_each(|arg| args.push(self.state.resolved(arg)));
         if let Task::Ordered(order) = task {
             self.take_up(goal, false);
             return self.require_order(order, [args[0].take(), args[1].take()]);
@@ -108,16 +109,17 @@ impl Machine {
         let state = &self.state;
         let args = state.agenda.args(goal);
         let (operands, result) = (&args[..args.len() - 1], state.resolve(&args[args.len() - 1]));
-        let mut unknowns: SmallVec<[Var; 8]> = result.var().into_iter().collect();
+        let mut unknowns: SmallVec<[Var; 8]> = SmallVec::new();
+        result.var().into_iter().for_each(|root| unknowns.push(root));
         let mut stance = if result.var().is_some() { Stance::Fork(0) } else { Stance::Wait };
         match task {
             Task::Truth(_) | Task::Grab(_) | Task::Show => {
                 let open = state.first_unknown(operands);
                 unknowns.extend(open);
                 if let Task::Truth(site) = task {
-                    let mut look = Look::new(state, engine.site(site), operands);
-                    look.may_be_true(engine, engine.site(site));
-                    unknowns.extend(look.questions.iter().map(|question| question.unknown));
+                    let mut look = Look::new(engine, state, operands);
+                    look.may_be_true(engine.site(site));
+                    unknowns.extend(look.unknowns);
                 } else {
                     stance = Stance::Wait;
                 }
@@ -127,6 +129,9 @@ impl Machine {
                 unknowns.extend(args.iter().filter_map(|arg| state.first_unknown(std::slice::from_ref(arg))));
                 stance = if task == Task::Cat && result.var().is_none() { Stance::Fork(0) } else { Stance::Wait };
             }
+            _ if !operands.iter().any(|operand| state.resolve(operand).is_cell()) => {
+                operands.iter().filter_map(|operand| state.resolve(operand).var()).for_each(|root| unknowns.push(root));
+            }
             _ => {
                 state.find_unknown(operands, |unknown| {
                     unknowns.push(unknown);
@@ -135,6 +140,6 @@ impl Machine {
             }
         }
         self.state.agenda.set_stance(goal, stance);
-        unknowns.into_iter().for_each(|unknown| self.state.watch(unknown, goal));
+        unknowns.iter().for_each(|&unknown| self.state.watch(unknown, goal));
     }
 }

@@ -3,7 +3,7 @@
 use super::Machine;
 use super::window::Window;
 use crate::engine::Engine;
-use crate::engine::code::{BlockId, Callee, Frame, Op, Operand, Shape};
+use crate::engine::code::{BlockId, Callee, Frame, Op, Shape};
 use crate::engine::state::{Step, Stop, is_in_order, small_arithmetic};
 use crate::engine::value::Value;
 
@@ -38,22 +38,17 @@ impl Machine {
                 next = next.add(1);
                 let at = |pc: u32| block.ops.as_ptr().add(pc as usize);
                 let store = &self.state.store;
-                // Storing what an unknown is bound to, and not the unknown, keeps the cell's ground bit on.
-                let field = |operand: Operand| match window.take(operand) {
-                    value if value.var().is_some() => store.resolve(&value).clone(),
-                    value => value,
-                };
                 match *op {
                     Op::Copy { to, from } => {
                         window.set(to, window.take(from));
                         continue;
                     }
                     Op::Pair { to, ctor, first, second } => {
-                        window.set(to, Value::pair(ctor, field(first), field(second)));
+                        window.set(to, Value::pair(ctor, window.field(store, first), window.field(store, second)));
                         continue;
                     }
                     Op::Build { to, ctor, ref fields } => {
-                        window.set(to, Value::data(ctor, fields.len(), |index| field(fields[index])));
+                        window.set(to, Value::data(ctor, fields.len(), |index| window.field(store, fields[index])));
                         continue;
                     }
                     Op::AddSmall { to, from, amount } => {
@@ -121,9 +116,9 @@ impl Machine {
                         }
                         continue;
                     }
-                    Op::IsAtom { from, atom, otherwise, stuck } => {
+                    Op::IsAtom { from, ref atom, otherwise, stuck } => {
                         let value = store.resolve(window.get(from));
-                        if !value.same_atom(window.peek(atom)) {
+                        if !atom.same_atom(value) {
                             next = at(if value.var().is_some() { stuck } else { otherwise });
                         }
                         continue;
@@ -138,6 +133,10 @@ impl Machine {
                         }
                         _ => {}
                     },
+                    Op::Refine { wanted, otherwise, .. } if store.resolve(window.get(wanted)).is_cell() => {
+                        next = at(otherwise);
+                        continue;
+                    }
                     Op::Call { tail, counted, to, ref callee } => {
                         let (size, target) =
                             (block.registers, callee.block.get().unwrap_or_else(|| link(engine, callee)));
@@ -172,7 +171,7 @@ impl Machine {
                     }
                     Op::Again { head, ref moves } => {
                         if let Some(head) = head {
-                            self.heads.push(field(head));
+                            self.heads.push(window.field(store, head));
                             self.frames.last_mut().unwrap_unchecked().heads += 1;
                         }
                         moves.iter().for_each(|&(to, from)| window.set(to, window.take(from)));
@@ -208,7 +207,9 @@ impl Machine {
                     self.state.unify_shape(value, shape, &mut self.stack[base as usize..])?;
                 } else {
                     self.top().pc = pc as u32;
-                    if self.perform(engine, op, block, base as usize)?.is_break() {
+                    if let Op::Choose { site } = *op {
+                        return self.choose(engine, site, block, base as usize);
+                    } else if self.perform(engine, op, block, base as usize)?.is_break() {
                         return Ok(());
                     }
                 }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::lookahead::Look;
+use super::probing::Look;
 use super::{Choice, Machine};
 use crate::engine::code::Mode;
 use crate::engine::state::{Filling, GoalId, Stance, Task};
@@ -26,8 +26,10 @@ const TURNS_PER_OLDEST: u32 = 16;
 /// The main search looks no further along the agenda than this for a better goal, so that a step takes bounded time.
 const GOALS_IN_SIGHT: usize = 64;
 
+pub type Choices = SmallVec<[Choice; 3]>;
+
 pub struct Fork {
-    pub choices: SmallVec<[Choice; 4]>,
+    pub choices: Choices,
     /// The depth at which the forked goal's family is at home.
     pub home: Option<u32>,
     /// Each alternative but the last has finitely many steps under it, so they can be tried one after another.
@@ -224,16 +226,13 @@ impl Machine {
                 .collect()
         };
         let choices = match (agenda[goal].task, agenda[goal].stance) {
-            (Task::Choose(site, mode), _) => self
-                .open_rows(engine, goal, engine.site(site), mode)
-                .into_iter()
-                .map(|row| Choice::Arm(goal, row))
-                .collect(),
+            (Task::Choose(site, mode), _) => self.open_arms(engine, goal, engine.site(site), mode),
             (Task::Misfit(site, row), _) => {
-                let mut look = Look::new(state, engine.site(site), agenda.args(goal));
+                let mut look = Look::new(engine, state, agenda.args(goal));
                 // The solver can rule a literal out without waking the goal. The head is then excluded, which does.
-                look.row_fits(engine, engine.site(site), row);
-                by_head(look.questions[0].unknown, look.questions[0].head())
+                look.row_fits(engine.site(site), row);
+                let (unknown, probe) = look.question().expect("it would have woken");
+                by_head(unknown, probe.head())
             }
             (Task::Continue(index), Stance::Fork(_)) => {
                 let unknown =

@@ -5,14 +5,16 @@ use std::ops::ControlFlow::{Break, Continue};
 use smallvec::SmallVec;
 
 use super::calls::Flow;
-use super::lookahead::{Look, Rows, Survey};
-use super::{BOOLEAN, Machine};
+use super::lookahead::{Survey, rows_in};
+use super::probing::{Look, Unknowns};
+use super::select::Choices;
+use super::{BOOLEAN, Choice, Machine};
 use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::code::{
-    Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Procedure, RowPattern, Shape, Site, SiteId,
+    Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Probe, Procedure, RowPattern, Site, SiteId,
 };
-use crate::engine::state::{Cause, GoalId, Kinds, Stance, State, Step, Task};
+use crate::engine::state::{Cause, GoalId, Stance, State, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::solver::Relation;
 
@@ -23,47 +25,32 @@ enum Refutation {
     Guard(BlockId),
     /// It fits unless this unknown lacks this head.
     Exclude(Var, Value),
-    Wait(SmallVec<[Var; 4]>),
+    Wait(Unknowns),
 }
 
-/// Surveys a site, and lists the unknowns that could close an open row. A wanted term that has become a Boolean has code of its own, so the mode may change.
-#[inline(always)]
-fn survey(
-    engine: &Engine,
-    state: &State,
-    site: &Site,
-    frame: &[Value],
-    mode: Mode,
-    among: u64,
-    watched: &mut Vec<Var>,
-) -> (Survey, Mode) {
-    let mode = mode.refined(|| state.resolve(&frame[site.width()]).truth());
-    // A large site is watched through two of its open rows: while those stay open, it stays parked.
-    let enough = if site.rows.len() > MASKED_ROWS { 2 } else { MASKED_ROWS };
-    let mut look = Look::new(state, site, frame);
-    let survey = look.survey(engine, site, mode, among, enough);
-    if let Survey::Open(_) = survey {
-        watched.clear();
-        for question in &look.questions {
-            if !watched.iter().rev().take(4).any(|&unknown| unknown == question.unknown) {
-                watched.push(question.unknown);
-            }
-        }
-    }
-    (survey, mode)
+/// Surveys a site, and lists the unknowns that could close an open row. A wanted term that has become a Boolean has
+/// code of its own, so the mode may change.
+#[inline(never)]
+fn survey<'a>(look: &mut Look<'a>, site: &'a Site, mode: Mode, among: u64) -> (Survey, Mode) {
+    let mode = mode.refined(|| look.state.resolve(&look.frame()[site.width()]).truth());
+    (look.survey(site, mode, among), mode)
 }
 
 impl Machine {
-    pub(super) fn choose(&mut self, engine: &Engine, id: SiteId, block: &Block, base: usize) -> Flow {
+    /// Changes the top frame.
+    #[inline(never)]
+    pub(super) fn choose(&mut self, engine: &Engine, id: SiteId, block: &Block, base: usize) -> Step {
         let site = engine.site(id);
         if !self.handlers.is_empty() {
             return self.choose_in_order(engine, id, base);
         }
         let end = base + site.width() + usize::from(block.mode == Mode::Term);
-        if block.mode == Mode::Term {
+        if block.mode == Mode::Term && self.state.is_integer(&self.stack[end - 1]) {
             self.bound_result(engine, site, &self.stack[end - 1].clone())?;
         }
-        match survey(engine, &self.state, site, &self.stack[base..end], block.mode, u64::MAX, &mut self.watched) {
+        let mut look = Look::new(engine, &self.state, &self.stack[base..end]);
+        let (surveyed, watched) = (survey(&mut look, site, block.mode, u64::MAX), look.unknowns);
+        match surveyed {
             (Survey::Enter(row, entry), mode) => {
                 self.switch_to(engine, engine.block_of(Procedure::Arm(id, row, entry), mode))
             }
@@ -77,27 +64,31 @@ impl Machine {
                 let args = self.stack[base..end].iter_mut().map(Value::take).chain(result.clone());
                 let goal = self.state.agenda.park(task, Stance::Fork(open), self.state.origin, args);
                 self.note_parked(goal);
-                self.watch_choice(goal);
+                self.watch_choice(goal, &watched);
                 self.frames.pop().into_iter().zip(result).for_each(|(frame, result)| self.deliver(frame, result));
             }
         }
-        Ok(Break(()))
+        Ok(())
     }
 
-    fn watch_choice(&mut self, goal: GoalId) {
-        self.watched.iter().for_each(|&unknown| self.state.watch(unknown, goal));
-        if matches!(self.state.agenda[goal].task, Task::Choose(_, Mode::Term)) {
-            self.state.watch_value(&self.result_of(goal), goal);
+    #[inline(always)]
+    fn watch_choice(&mut self, goal: GoalId, unknowns: &[Var]) {
+        unknowns.iter().for_each(|&unknown| self.state.watch(unknown, goal));
+        if let (Task::Choose(_, Mode::Term), Some(wanted)) =
+            (self.state.agenda[goal].task, self.state.agenda.args(goal).last())
+            && let Some(root) = self.state.resolve(wanted).var().filter(|root| !unknowns.contains(root))
+        {
+            self.state.watch(root, goal);
         }
     }
 
     /// Under a `try` there is no look-ahead, and all that follows waits for the first thing that is in doubt.
-    fn choose_in_order(&mut self, engine: &Engine, id: SiteId, base: usize) -> Flow {
+    fn choose_in_order(&mut self, engine: &Engine, id: SiteId, base: usize) -> Step {
         let site = engine.site(id);
         let frame = &self.stack[base..base + site.width()];
-        let mut look = Look::new(&self.state, site, frame);
-        let row = look.first_row(engine, site);
-        let question = look.questions.first().map(|question| (question.unknown, question.head()));
+        let mut look = Look::new(engine, &self.state, frame);
+        let row = look.first_row(site);
+        let question = look.question().map(|(unknown, probe)| (unknown, probe.head()));
         drop(look);
         match (row, question) {
             (None, _) => return self.raise_unmatched(engine, site, frame.to_vec()),
@@ -109,33 +100,28 @@ impl Machine {
                 self.wait_for(engine, Value::unknown(unknown), Some(head));
             }
         }
-        Ok(Break(()))
+        Ok(())
     }
 
-    fn raise_unmatched(&mut self, engine: &Engine, site: &Site, mut frame: Vec<Value>) -> Flow {
+    fn raise_unmatched(&mut self, engine: &Engine, site: &Site, mut frame: Vec<Value>) -> Step {
         if matches!(site.rows[0].patterns[0], RowPattern::Truth(_)) && self.state.resolve(&frame[0]).truth().is_none() {
             return self.state.fault(BOOLEAN, &frame[0]);
         }
         let again = site.otherwise == Otherwise::RaiseAgain;
         let error = if again { frame[site.subjects as usize - 1].take() } else { Value::atom(CtorId::NO_MATCH) };
-        self.raise(engine, error, again)
+        self.raise(engine, error, again).map(drop)
     }
 
     /// Holds a wanted integer within what the enclosing function is known to return.
-    #[inline]
     fn bound_result(&mut self, engine: &Engine, site: &Site, wanted: &Value) -> Step {
-        let wanted = self.state.resolved(wanted);
-        let is_integer = wanted.var().map_or(Kinds::of(&wanted) == Kinds::INT, |root| self.state.is_touched(root));
-        let Some((least, greatest)) = is_integer.then(|| engine.result_range(site.key.expr())).flatten() else {
-            return Ok(());
-        };
-        least.map_or(Ok(()), |least| self.state.relate(Relation::AtMost, &least, &wanted))?;
-        greatest.map_or(Ok(()), |greatest| self.state.relate(Relation::AtMost, &wanted, &greatest))
+        let Some((least, greatest)) = engine.result_range(site.key.expr()) else { return Ok(()) };
+        least.map_or(Ok(()), |least| self.state.relate(Relation::AtMost, &least, wanted))?;
+        greatest.map_or(Ok(()), |greatest| self.state.relate(Relation::AtMost, wanted, &greatest))
     }
 
     pub(super) fn review_choice(&mut self, engine: &Engine, goal: GoalId, id: SiteId, mode: Mode) -> Step {
         let site = engine.site(id);
-        if mode == Mode::Term {
+        if mode == Mode::Term && self.state.is_integer(&self.state.agenda.args(goal)[site.width()]) {
             self.bound_result(engine, site, &self.result_of(goal))?;
         }
         // An arm of a `match` that was dropped can still be the first that fits, so those are all looked at again.
@@ -144,37 +130,39 @@ impl Machine {
             _ => u64::MAX,
         };
         let frame = self.state.agenda.args(goal);
-        match survey(engine, &self.state, site, frame, mode, among, &mut self.watched) {
+        let mut look = Look::new(engine, &self.state, frame);
+        let (surveyed, watched) = (survey(&mut look, site, mode, among), look.unknowns);
+        match surveyed {
             (Survey::Enter(row, entry), mode) => {
                 self.run_goal(engine, goal, engine.block_of(Procedure::Arm(id, row, entry), mode), false)
             }
-            (Survey::Unmatched, _) => self.raise_unmatched(engine, site, frame.to_vec()).map(drop),
+            (Survey::Unmatched, _) => self.raise_unmatched(engine, site, frame.to_vec()),
             (Survey::Hopeless, mode) => {
                 let cause = if self.state.explains { Cause::NoArm(id, mode, frame.to_vec()) } else { Cause::Unstated };
                 self.state.fail(|| cause)
             }
             (Survey::Open(open), _) => {
                 self.state.agenda.set_stance(goal, Stance::Fork(open));
-                self.watch_choice(goal);
+                self.watch_choice(goal, &watched);
                 Ok(())
             }
         }
     }
 
     /// The rows among which a parked site forks.
-    pub(super) fn open_rows(&self, engine: &Engine, goal: GoalId, site: &Site, mode: Mode) -> Rows {
+    #[inline]
+    pub(super) fn open_arms(&self, engine: &Engine, goal: GoalId, site: &Site, mode: Mode) -> Choices {
+        let mut arms = Choices::new();
         match self.state.agenda[goal].stance {
             Stance::Fork(open) if site.rows.len() <= MASKED_ROWS => {
-                (0..site.rows.len() as u32).filter(|row| open >> row & 1 == 1).collect()
+                rows_in(open).for_each(|row| arms.push(Choice::Arm(goal, row)))
             }
             _ => {
-                let mut look = Look::new(&self.state, site, self.state.agenda.args(goal));
-                match look.survey(engine, site, mode, u64::MAX, usize::MAX) {
-                    Survey::Enter(row, Entry::Fitted) => (row..site.rows.len() as u32).collect(),
-                    _ => look.open,
-                }
+                let rows = Look::new(engine, &self.state, self.state.agenda.args(goal)).open_rows(site, mode);
+                arms.extend(rows.into_iter().map(|row| Choice::Arm(goal, row)));
             }
         }
+        arms
     }
 
     pub(super) fn force_arm(&mut self, engine: &Engine, goal: GoalId, row: u32) -> Step {
@@ -238,18 +226,19 @@ impl Machine {
 /// None if the row fits, come what may.
 fn refutation(engine: &Engine, state: &State, id: SiteId, row: u32, frame: &[Value]) -> Option<Refutation> {
     let site = engine.site(id);
-    let mut look = Look::new(state, site, frame);
-    if !look.row_fits(engine, site, row) {
+    let mut look = Look::new(engine, state, frame);
+    if !look.row_fits(site, row) {
         return Some(Refutation::Nothing);
     }
-    let is_shallow = |shape: &Shape| match shape {
-        Shape::Data(_, fields) => fields.iter().all(|field| matches!(field, Shape::Any | Shape::Bind(_))),
-        _ => true,
-    };
-    match (&look.questions[..], site.rows[row as usize].guard) {
-        ([], None) => None,
-        ([], Some(_)) => Some(Refutation::Guard(engine.block_of(Procedure::Arm(id, row, Entry::Refuted), Mode::FALSE))),
-        ([only], None) if only.shape.is_some_and(is_shallow) => Some(Refutation::Exclude(only.unknown, only.head().0)),
-        (questions, _) => Some(Refutation::Wait(questions.iter().map(|question| question.unknown).collect())),
+    let is_shallow = |probe: &Probe| !matches!(probe, Probe::Ctor { outline, .. } if !outline.is_shallow);
+    match (look.question(), site.rows[row as usize].guard) {
+        (None, None) => None,
+        (None, Some(_)) => {
+            Some(Refutation::Guard(engine.block_of(Procedure::Arm(id, row, Entry::Refuted), Mode::FALSE)))
+        }
+        (Some((unknown, probe)), None) if look.questions == 1 && is_shallow(probe) => {
+            Some(Refutation::Exclude(unknown, probe.head().0))
+        }
+        _ => Some(Refutation::Wait(look.unknowns)),
     }
 }

@@ -4,9 +4,9 @@ use num_bigint::BigInt;
 
 use super::Machine;
 use crate::core::CtorId;
-use crate::engine::Engine;
 use crate::engine::state::{Cause, Kinds, Step, Task};
 use crate::engine::value::Value;
+use crate::engine::{Engine, Printer};
 
 /// Doubling a string soon passes any memory limit in a single step, so its length has a bound of its own.
 const LONGEST_TEXT: usize = 1 << 26;
@@ -32,9 +32,11 @@ impl Machine {
             }
             (Task::Cat, Some(a), Some(b)) => Some(self.text(&[a, b].concat())?),
             (Task::Show, ..) if self.state.first_unknown(args).is_none() => {
-                let Some(text) = engine.show_whole(&self.state.export(&args[0], Value::unknown)) else {
+                let mut text = String::new();
+                if !Printer::limited(engine).write(&self.state.export(&args[0], Value::unknown), &mut text) {
+                    self.state.spend(0)?;
                     return self.state.too_large("a value is too long to show");
-                };
+                }
                 Some(self.text(&text)?)
             }
             (Task::Spell, ..) => args[0].small().map(|number| Value::text(&spell(number as u64))),

@@ -6,6 +6,7 @@
 use std::marker::PhantomData;
 
 use crate::engine::code::{Block, Operand, Reg};
+use crate::engine::state::Store;
 use crate::engine::value::Value;
 
 /// It must not be used once the stack has been touched in any other way.
@@ -70,6 +71,13 @@ impl<'b> Window<'b> {
     #[inline(always)]
     pub unsafe fn take(self, operand: Operand) -> Value {
         unsafe { if operand.is_temporary() { self.remove(operand.index() as Reg) } else { self.peek(operand).clone() } }
+    }
+
+    /// `take`, for a new cell. Storing what an unknown is bound to, and not the unknown, keeps the cell's ground bit on.
+    #[inline(always)]
+    pub unsafe fn field(self, store: &Store, operand: Operand) -> Value {
+        let value = unsafe { self.take(operand) };
+        if value.var().is_some() { store.resolve(&value).clone() } else { value }
     }
 
     /// Empties the first `count` registers.

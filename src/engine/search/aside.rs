@@ -66,8 +66,11 @@ impl Aside {
             sides.next_turn = spent + spent / 2;
             let walker = self.0.get_or_insert_with(|| Box::new(Walker::new(context.engine, goal.1)));
             walker.machine.quiet = true;
-            if let Some(winner) = sides.both.iter_mut().position(|side| side.take_turn(context, walker, region, goal.0))
-            {
+            let meter = &context.engine.meter;
+            let main_fuel = meter.fuel.get() - meter.side_fuel.get();
+            let winner = sides.both.iter_mut().position(|side| side.take_turn(context, walker, region, goal.0));
+            meter.side_fuel.set(meter.fuel.get() - main_fuel);
+            if let Some(winner) = winner {
                 return sides.both.into_iter().nth(winner);
             }
         }
@@ -107,8 +110,9 @@ impl Side {
                 Outcome::Answer(answer) => self.answers.push((answer, branch.clone())),
                 Outcome::Fork(fork) => self.frontier.extend(branch.children(fork).rev()),
             }
-            // Picking a goal fairly means looking at them all.
-            self.used += engine.meter.fuel.get() - before + walker.machine.state.agenda.parked().count() as u64 / 8;
+            // Picking a goal fairly means looking at them all, and an endless dive must not fill the memory.
+            let goals = u64::from(walker.machine.state.agenda.parked_count());
+            self.used += engine.meter.fuel.get() - before + goals / 8 + u64::from(branch.depth - region.depth) / 256;
             if self.fuel_left(spent) == 0 {
                 break;
             }

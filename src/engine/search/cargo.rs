@@ -124,10 +124,6 @@ impl Cargo {
         })
     }
 
-    pub fn paths(&self) -> u64 {
-        self.tree.leaves().count() as u64
-    }
-
     pub fn unpack(mut self, start: &Rc<Start>) -> Tree<Rc<Branch>> {
         let mut branches: Vec<Rc<Branch>> = Vec::new();
         for (parent, choice, cost) in self.branches {

@@ -218,7 +218,7 @@ impl Worker {
             let pool = self.shared.wait_until(|_| !self.shared.is_paused.load(Relaxed))?;
             let is_wanted = pool.busy + pool.loads.len() < self.brief.threads;
             drop(pool);
-            if is_wanted && meter.fuel.get() >= next_gift && driver.open_paths > 1 {
+            if is_wanted && meter.fuel.get() >= next_gift && driver.open_paths() > 1 {
                 *wait += *wait / 16;
                 next_gift = meter.fuel.get() + *wait;
                 driver.give_away(2).into_iter().for_each(|cargo| self.shared.update(|pool| pool.loads.push(cargo)));

@@ -40,7 +40,6 @@ enum Frontier {
 pub struct Driver {
     pub walker: Walker,
     pub undecided: Option<Undecided>,
-    pub open_paths: u64,
     strategy: Strategy,
     frontier: Frontier,
     aside: Aside,
@@ -56,19 +55,19 @@ impl Driver {
     pub fn new(engine: &Engine, start: Start, strategy: Strategy, integers: Integers) -> Self {
         let root = Branch::new(None, Choice::Start(Rc::new(start)));
         let frontier = if strategy == Strategy::Interleave {
-            let mut tree = Tree::new();
+            let mut tree = Tree::new(engine);
             tree.adopt(root);
             Frontier::Interleaved(tree)
         } else {
             Frontier::Queue([root].into())
         };
-        Self::with_frontier(engine, frontier, 1, strategy, integers)
+        Self::with_frontier(engine, frontier, strategy, integers)
     }
 
     /// A search of paths that another thread has given away.
     pub fn with_cargo(engine: &Engine, cargo: Cargo, start: &Rc<Start>, integers: Integers) -> Self {
-        let (paths, frontier) = (cargo.paths(), Frontier::Interleaved(cargo.unpack(start)));
-        Self { spent: HOLD, ..Self::with_frontier(engine, frontier, paths, Strategy::Interleave, integers) }
+        let frontier = Frontier::Interleaved(cargo.unpack(start));
+        Self { spent: HOLD, ..Self::with_frontier(engine, frontier, Strategy::Interleave, integers) }
     }
 
     pub fn can_give_all(&self) -> bool {
@@ -78,23 +77,21 @@ impl Driver {
     /// Packs one in every `step` of the open paths, which are then no longer this search's.
     pub fn give_away(&mut self, step: usize) -> Option<Cargo> {
         let Frontier::Interleaved(tree) = &mut self.frontier else { return None };
-        let cargo = Cargo::take_from(tree, step);
-        self.open_paths -= cargo.paths();
-        Some(cargo)
+        Some(Cargo::take_from(tree, step))
     }
 
-    fn with_frontier(
-        engine: &Engine,
-        frontier: Frontier,
-        open_paths: u64,
-        strategy: Strategy,
-        integers: Integers,
-    ) -> Self {
+    pub fn open_paths(&self) -> u64 {
+        match &self.frontier {
+            Frontier::Interleaved(tree) => tree.open_paths,
+            Frontier::Queue(queue) => queue.len() as u64,
+        }
+    }
+
+    fn with_frontier(engine: &Engine, frontier: Frontier, strategy: Strategy, integers: Integers) -> Self {
         let (walker, aside) = (Walker::new(engine, integers), Aside::default());
         Self {
             walker,
             undecided: None,
-            open_paths,
             strategy,
             frontier,
             aside,
@@ -111,13 +108,13 @@ impl Driver {
             if let Some(answer) = self.released.pop_front() {
                 return Progress::Answer(answer);
             } else if context.engine.meter.fuel.get() >= context.until
-                || (self.spent >= self.shares_from.max(HOLD) && self.open_paths > 1)
+                || (self.spent >= self.shares_from.max(HOLD) && self.open_paths() > 1)
             {
                 return Progress::Paused;
             }
             let end = self.try_next(context, wanted);
             if context.nesting == 0 {
-                context.engine.meter.open_paths.set(self.open_paths);
+                context.engine.meter.open_paths.set(self.open_paths());
             }
             if !self.held.is_empty() && (end.is_some() || self.spent >= HOLD || self.held.len() as u64 >= wanted) {
                 self.release();
@@ -159,11 +156,13 @@ impl Driver {
             Strategy::BreadthFirst => Policy::Fair(1),
             Strategy::DepthFirst => Policy::AsWritten,
         };
-        let before = context.engine.meter.fuel.get();
+        let meter = &context.engine.meter;
+        let (before, side_before) = (meter.fuel.get(), meter.side_fuel.get());
         let (outcome, fuel) = self.walker.visit(context, &branch, policy);
-        let with_replays = context.engine.meter.fuel.get() - before;
+        let with_replays = meter.fuel.get() - before;
         let replayed = with_replays - fuel;
-        let fuel = if self.walker.machine.state.agenda.has_ready() { fuel * LOOP_PENALTY } else { fuel };
+        let state = &self.walker.machine.state;
+        let fuel = if state.agenda.has_ready() { fuel * LOOP_PENALTY } else { fuel };
         let fork = match outcome {
             Outcome::Halted => return Some(Progress::Halted),
             Outcome::Failed => None,
@@ -173,11 +172,13 @@ impl Driver {
             }
             Outcome::Answer(answer) => {
                 self.held.push((answer, branch.clone()));
+                if let Frontier::Interleaved(tree) = &mut self.frontier {
+                    tree.count_answer();
+                }
                 None
             }
             Outcome::Fork(fork) => Some(fork),
         };
-        self.open_paths = self.open_paths + fork.as_ref().map_or(0, |fork| fork.choices.len() as u64) - 1;
         match (&mut self.frontier, fork) {
             (Frontier::Queue(queue), fork) => {
                 queue.pop_front();
@@ -192,14 +193,17 @@ impl Driver {
             }
             (Frontier::Interleaved(tree), None) => tree.close(fuel),
             (Frontier::Interleaved(tree), Some(fork)) => {
+                // To count the side searches of inner searches would make their price exponential in the nesting.
+                let own = with_replays - (meter.side_fuel.get() - side_before);
                 // With one way on, or with only values left to give, the order of goals can matter little.
                 let worth = match (fork.home, &fork.choices[..]) {
-                    (Some(_), _) => with_replays,
-                    (None, [_]) if self.walker.machine.state.agenda.parked().nth(1).is_some() => with_replays / 4,
+                    (Some(_), _) => own,
+                    (None, [_]) if state.agenda.parked_count() > 1 => own / 4,
                     _ => 0,
                 };
+                let bulk = u64::from(state.store.count()) + STEP_FUEL * u64::from(state.agenda.parked_count());
                 tree.lend(replayed);
-                tree.split(&branch, fork, fuel);
+                tree.split(&branch, fork, fuel, bulk);
                 self.keep_side_search_up(context, worth, wanted);
             }
         }
@@ -211,19 +215,18 @@ impl Driver {
         let Some(region) = self.walker.region() else { return };
         if let Some(side) = self.aside.keep_up(context, region, fuel, (wanted, self.walker.integers)) {
             context.engine.observer().inspect(|observer| observer.replaced(region));
-            self.replace(&region.clone(), side);
+            self.replace(context.engine, &region.clone(), side);
         }
     }
 
-    fn replace(&mut self, region: &Rc<Branch>, side: Side) {
+    fn replace(&mut self, engine: &Engine, region: &Rc<Branch>, side: Side) {
         let Frontier::Interleaved(tree) = &mut self.frontier else { return };
         region.status.set(Status::Replaced);
         self.walker.retreat(region.depth);
         self.aside.retreat(region.depth);
         if region.parent.is_none() {
-            (*tree, self.open_paths, self.undecided) = (Tree::new(), 0, None);
+            (*tree, self.undecided) = (Tree::new(engine), None);
         }
-        self.open_paths += side.frontier.len() as u64;
         side.frontier.into_iter().rev().for_each(|branch| tree.adopt(branch));
         self.undecided = self.undecided.take().or(side.undecided);
         self.held = side.answers;

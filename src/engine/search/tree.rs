@@ -5,11 +5,15 @@
 //!
 //! Invariant: every entry of a fork gets a share above zero, unless the fork is in order. So every leaf gets its turn.
 
+mod trial;
+
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use self::trial::{SHORTEST_TRIAL, Trial};
 use super::Branch;
+use crate::engine::Engine;
 use crate::engine::machine::Fork;
 use crate::engine::meter::STEP_FUEL;
 
@@ -25,16 +29,33 @@ const ENOUGH: f64 = STEP_FUEL as f64;
 const SMALLEST_SLICE: f64 = 32.0 * ENOUGH;
 const GROWTH: f64 = 0.625;
 
+/// A search with many answers is listing them, and then their order matters less than the replays. So for each so many
+/// answers, a path that has been left waits for one more step's credit, up to a bound.
+const ANSWERS_PER_STEP: u64 = 16;
+const LONGEST_WAIT: u64 = 8;
+
+/// The tree is crowded with more open paths than this, and so many more for each answer.
+const MOST_PATHS: u64 = 1 << 20;
+const PATHS_PER_ANSWER: u64 = 128;
+
 struct Node<Leaf> {
     parent: NodeId,
     /// Zero for an arm of the parent's own fork, and one more for each promotion.
     stage: u32,
-    /// For a promoted entry, the fuel that its path takes to get there.
-    cost: u64,
+    /// For a promoted entry, the fuel that its path takes to get there, and the bulk of its state.
+    cost: u32,
+    /// After a trial, the credit that the next one waits for.
+    need: f32,
     credit: f64,
     /// Credit that it was given in advance, which comes out of its next shares.
     loan: f64,
     kind: Kind<Leaf>,
+}
+
+impl<Leaf> Node<Leaf> {
+    fn new(parent: NodeId, kind: Kind<Leaf>) -> Self {
+        Self { parent, stage: 0, cost: 0, need: 0.0, credit: 0.0, loan: 0.0, kind }
+    }
 }
 
 enum Kind<Leaf> {
@@ -49,7 +70,10 @@ struct Junction {
     depth: u32,
     in_order: bool,
     spent: f64,
-    /// Highest stage first, then cheapest first. To rank by age would make the order of arms matter a hundredfold.
+    /// Whether the machine is still where it forked, so that its arms take no replay.
+    is_fresh: bool,
+    /// Highest stage first, then cheapest first. Ties go by age, which makes the order of arms matter, so they
+    /// must be rare.
     entries: SmallVec<[NodeId; 4]>,
 }
 
@@ -58,6 +82,11 @@ pub struct Tree<Leaf> {
     spare: Vec<NodeId>,
     /// The nodes with fuel to spend. Each fork is below its entries, so that it can tidy up after them.
     work: Vec<NodeId>,
+    trial: Option<Trial<Leaf>>,
+    pub open_paths: u64,
+    answers: u64,
+    /// Whether a path may be tried more than once, which an observer does not expect.
+    may_forget: bool,
 }
 
 impl<Leaf> Tree<Leaf> {
@@ -69,32 +98,45 @@ impl<Leaf> Tree<Leaf> {
     pub fn split_off<Taken>(&mut self, mut take: impl FnMut(&Leaf) -> Option<Taken>) -> Tree<Taken> {
         let copy = |node: &Node<Leaf>| {
             let kind = if let Kind::Fork(junction) = &node.kind { Kind::Fork(junction.clone()) } else { Kind::Done };
-            Node { parent: node.parent, stage: node.stage, cost: node.cost, credit: node.credit, loan: node.loan, kind }
+            let Node { parent, stage, cost, need, credit, loan, .. } = *node;
+            Node { parent, stage, cost, need, credit, loan, kind }
         };
         let mut nodes: Vec<Node<Taken>> = self.nodes.iter().map(copy).collect();
-        let mut pending = vec![ROOT];
+        let (mut pending, mut open_paths) = (vec![ROOT], 0);
+        self.trial = None;
         while let Some(id) = pending.pop() {
             let kind = &mut self.nodes[id as usize].kind;
             match kind {
                 Kind::Fork(junction) => pending.extend(junction.entries.iter().rev()),
                 Kind::Leaf(leaf) if let Some(taken) = take(leaf) => {
-                    (nodes[id as usize].kind, *kind) = (Kind::Leaf(taken), Kind::Done)
+                    (nodes[id as usize].kind, *kind) = (Kind::Leaf(taken), Kind::Done);
+                    open_paths += 1;
                 }
                 _ => {}
             }
         }
-        Tree { nodes, spare: self.spare.clone(), work: self.work.clone() }
+        self.open_paths -= open_paths;
+        let (spare, work) = (self.spare.clone(), self.work.clone());
+        Tree { nodes, spare, work, trial: None, open_paths, answers: self.answers, may_forget: self.may_forget }
     }
 }
 
 impl Tree<Rc<Branch>> {
-    pub fn new() -> Self {
-        let root = Kind::Fork(Junction { depth: 0, in_order: false, spent: 0.0, entries: SmallVec::new() });
+    pub fn new(engine: &Engine) -> Self {
+        let root = Junction { depth: 0, in_order: false, spent: 0.0, is_fresh: true, entries: SmallVec::new() };
         Self {
-            nodes: vec![Node { parent: ROOT, stage: 0, cost: 0, credit: 0.0, loan: 0.0, kind: root }],
+            nodes: vec![Node::new(ROOT, Kind::Fork(root))],
             spare: Vec::new(),
             work: Vec::new(),
+            trial: None,
+            open_paths: 0,
+            answers: 0,
+            may_forget: engine.observer().is_none(),
         }
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.open_paths > MOST_PATHS + PATHS_PER_ANSWER * self.answers && self.may_forget
     }
 
     fn node(&mut self, id: NodeId) -> &mut Node<Rc<Branch>> {
@@ -117,14 +159,17 @@ impl Tree<Rc<Branch>> {
 
     /// Adds a path beside all the others.
     pub fn adopt(&mut self, branch: Rc<Branch>) {
-        let leaf =
-            self.insert(Node { parent: ROOT, stage: 0, cost: 0, credit: 0.0, loan: 0.0, kind: Kind::Leaf(branch) });
+        let leaf = self.insert(Node::new(ROOT, Kind::Leaf(branch)));
+        self.open_paths += 1;
         self.junction(ROOT).entries.push(leaf);
     }
 
     /// The leaf whose turn it is. It stays so until `close` or `split`.
     pub fn next(&mut self) -> Option<Rc<Branch>> {
         loop {
+            if self.trial.is_some() {
+                self.end_trial();
+            }
             let Some(&id) = self.work.last() else {
                 let root = self.junction(ROOT);
                 let round = SMALLEST_SLICE.max(root.spent * GROWTH);
@@ -134,7 +179,13 @@ impl Tree<Rc<Branch>> {
                 continue;
             };
             match self.node(id) {
-                Node { kind: Kind::Leaf(branch), credit, .. } if *credit >= ENOUGH => return Some(branch.clone()),
+                Node { kind: Kind::Leaf(branch), credit, .. } if *credit >= ENOUGH => {
+                    let branch = branch.clone();
+                    if self.is_crowded() {
+                        self.begin_trial(id, &branch);
+                    }
+                    return Some(branch);
+                }
                 Node { kind: Kind::Fork(_), .. } => self.share(id),
                 _ => drop(self.work.pop()),
             }
@@ -160,7 +211,8 @@ impl Tree<Rc<Branch>> {
             [only] if id != ROOT => return self.collapse(id, only),
             _ => {}
         }
-        let credit = self.node(id).credit;
+        let (credit, is_between_trials) = (self.node(id).credit, self.trial.is_none() && self.is_crowded());
+        let wait = (self.answers / ANSWERS_PER_STEP).clamp(1, LONGEST_WAIT) as f64 * ENOUGH;
         let junction = self.junction(id);
         junction.spent -= refund;
         if credit < ENOUGH || entries.is_empty() {
@@ -168,26 +220,33 @@ impl Tree<Rc<Branch>> {
             self.work.pop();
             return;
         }
-        let slice = if junction.in_order { credit } else { credit.min(SMALLEST_SLICE.max(junction.spent * GROWTH)) };
+        let most = SMALLEST_SLICE.max(junction.spent * GROWTH);
+        let slice = if junction.in_order || is_between_trials { credit } else { credit.min(most) };
+        let least = match std::mem::take(&mut junction.is_fresh) {
+            _ if is_between_trials => SHORTEST_TRIAL,
+            true => ENOUGH,
+            false => wait,
+        };
         junction.spent += slice;
         let sharing = if junction.in_order { &entries[..1] } else { &entries[..] };
         self.node(id).credit -= slice;
-        self.distribute(slice, sharing);
+        self.distribute(slice, sharing, least);
         self.junction(id).entries = entries;
     }
 
     /// Promoted entries get shares by rank, and the fork's own arms split the last rank equally.
-    fn distribute(&mut self, fuel: f64, entries: &[NodeId]) {
+    fn distribute(&mut self, fuel: f64, entries: &[NodeId], least: f64) {
         let promoted = entries.partition_point(|&entry| self.nodes[entry as usize].stage > 0);
         let arms = (entries.len() - promoted) as f64;
         let of_rank = |rank: usize| (rank as f64 + 1.0).powi(3).recip();
-        let total: f64 = (0..entries.len().min(promoted + 1)).map(of_rank).sum();
+        let unit = fuel / (0..entries.len().min(promoted + 1)).map(of_rank).sum::<f64>();
+        let of_arm = unit * of_rank(promoted) / arms;
         for (rank, &entry) in entries.iter().enumerate().rev() {
             let node = &mut self.nodes[entry as usize];
-            let share = fuel / total * if rank < promoted { of_rank(rank) } else { of_rank(promoted) / arms };
+            let share = if rank < promoted { unit * of_rank(rank) } else { of_arm };
             let repaid = share.min(node.loan);
             (node.credit, node.loan) = (node.credit + share - repaid, node.loan - repaid);
-            if node.credit >= ENOUGH {
+            if node.credit >= least.max(node.need.into()) {
                 self.work.push(entry);
             }
         }
@@ -214,9 +273,15 @@ impl Tree<Rc<Branch>> {
         (node.credit, node.loan) = (node.credit + loan, node.loan + loan);
     }
 
+    /// Notes that the current leaf is an answer.
+    pub fn count_answer(&mut self) {
+        (self.answers, self.trial) = (self.answers + 1, None);
+    }
+
     fn charge_leaf(&mut self, fuel: u64) -> NodeId {
         let leaf = *self.work.last().expect("`next` gave a leaf");
         self.node(leaf).credit -= fuel as f64;
+        self.trial.iter_mut().for_each(|trial| trial.fuel += fuel);
         leaf
     }
 
@@ -224,29 +289,33 @@ impl Tree<Rc<Branch>> {
     pub fn close(&mut self, fuel: u64) {
         let leaf = self.charge_leaf(fuel);
         self.node(leaf).kind = Kind::Done;
+        self.open_paths -= 1;
     }
 
     /// Puts a fork in the place of the current leaf, which is `branch`, or else where the fork is promoted to.
-    pub fn split(&mut self, branch: &Rc<Branch>, fork: Fork, fuel: u64) {
+    /// `bulk` is what the unknowns and goals on its path add to its cost.
+    pub fn split(&mut self, branch: &Rc<Branch>, fork: Fork, fuel: u64, bulk: u64) {
         let leaf = self.charge_leaf(fuel);
         let (home, in_order) = (fork.home, fork.in_order);
         let mut children = branch.children(fork);
+        self.open_paths += children.len() as u64 - 1;
         if children.len() == 1 {
             return self.node(leaf).kind = children.next().map_or(Kind::Done, Kind::Leaf);
         }
-        let id = home.and_then(|home| self.promote(leaf, home, branch.cost.get())).unwrap_or(leaf);
-        let entries = children
-            .map(|child| {
-                self.insert(Node { parent: id, stage: 0, cost: 0, credit: 0.0, loan: 0.0, kind: Kind::Leaf(child) })
-            })
-            .collect();
-        self.node(id).kind = Kind::Fork(Junction { depth: branch.depth + 1, in_order, spent: 0.0, entries });
+        let cost = (branch.cost.get() + bulk).try_into().unwrap_or(u32::MAX);
+        let id = home.and_then(|home| self.promote(leaf, home, cost)).unwrap_or(leaf);
+        let mut entries = SmallVec::new();
+        children.for_each(|child| entries.push(self.insert(Node::new(id, Kind::Leaf(child)))));
+        self.node(id).kind =
+            Kind::Fork(Junction { depth: branch.depth + 1, in_order, spent: 0.0, is_fresh: true, entries });
     }
 
     /// Moves a leaf under the outermost fork above it that is at least as deep as `home`, and returns its new node.
-    fn promote(&mut self, leaf: NodeId, home: u32, cost: u64) -> Option<NodeId> {
+    fn promote(&mut self, leaf: NodeId, home: u32, cost: u32) -> Option<NodeId> {
         let (mut entry, mut through) = (leaf, None);
+        let ceiling = self.trial.as_ref().map_or(ROOT, |trial| trial.node);
         while let parent @ 1.. = self.node(entry).parent
+            && entry != ceiling
             && matches!(self.junction(parent), Junction { depth, in_order: false, .. } if *depth >= home)
         {
             through = Some(entry);
@@ -255,7 +324,7 @@ impl Tree<Rc<Branch>> {
         let stage = self.node(through?).stage + 1;
         let (credit, loan) = (std::mem::take(&mut self.node(leaf).credit), std::mem::take(&mut self.node(leaf).loan));
         self.node(leaf).kind = Kind::Done;
-        let promoted = self.insert(Node { parent: entry, stage, cost, credit, loan, kind: Kind::Done });
+        let promoted = self.insert(Node { parent: entry, stage, cost, need: 0.0, credit, loan, kind: Kind::Done });
         let mut entries = std::mem::take(&mut self.junction(entry).entries);
         entries.insert(
             entries.partition_point(|&other| {

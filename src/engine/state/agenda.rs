@@ -117,6 +117,7 @@ pub struct Agenda {
     families: Vec<Family>,
     trail: Vec<Undo>,
     woken: VecDeque<GoalId>,
+    parked: u32,
     ready: u32,
     /// The number of steps on this path.
     pub depth: u32,
@@ -132,6 +133,7 @@ pub struct AgendaMark {
     continuations: u32,
     families: u32,
     trail: u32,
+    parked: u32,
     ready: u32,
     depth: u32,
 }
@@ -145,6 +147,7 @@ impl Default for Agenda {
             families: Vec::new(),
             trail: Vec::new(),
             woken: VecDeque::new(),
+            parked: 0,
             ready: 0,
             depth: 0,
             place: ENDS,
@@ -174,6 +177,7 @@ impl Agenda {
             continuations: self.continuations.len() as u32,
             families: self.families.len() as u32,
             trail: self.trail.len() as u32,
+            parked: self.parked,
             ready: self.ready,
             depth: self.depth,
         }
@@ -197,13 +201,15 @@ impl Agenda {
         self.args.truncate(mark.args as usize);
         self.continuations.truncate(mark.continuations as usize);
         self.families.truncate(mark.families as usize);
-        (self.ready, self.depth, self.place, self.family) = (mark.ready, mark.depth, ENDS, Ok(0));
+        (self.parked, self.ready, self.depth) = (mark.parked, mark.ready, mark.depth);
+        (self.place, self.family) = (ENDS, Ok(0));
     }
 
     /// Adds a constraint, which has no place in the order because nothing ever forks it.
+    #[inline(always)]
     pub fn constrain(&mut self, task: Task, origin: ExprId, args: impl IntoIterator<Item = Value>) -> GoalId {
         let first_arg = self.args.len() as u32;
-        self.args.extend(args);
+        args.into_iter().for_each(|arg| self.args.push(arg));
         self.goals.push(Goal {
             task,
             stance: Stance::Wait,
@@ -221,6 +227,7 @@ impl Agenda {
     }
 
     /// Adds a goal at the place of the code that is running.
+    #[inline(always)]
     pub fn park(
         &mut self,
         task: Task,
@@ -237,6 +244,7 @@ impl Agenda {
         let (previous, next) = (self.goals[self.place as usize].previous, self.place);
         let goal = &mut self.goals[id.0 as usize];
         (goal.stance, goal.family, goal.previous, goal.next) = (stance, family, previous, next);
+        self.parked += 1;
         self.ready += u32::from(stance == Stance::Ready);
         link(&mut self.goals, id.0);
         self.trail.push(Undo::Link(id.0));
@@ -282,6 +290,7 @@ impl Agenda {
         let Goal { next, family, .. } = self[goal];
         unlink(&mut self.goals, goal.0);
         self.trail.push(Undo::Unlink(goal.0));
+        self.parked -= 1;
         self.place = next;
         self.family = Err(Family { home: forked.then_some(self.depth), parent: family });
     }
@@ -330,6 +339,10 @@ impl Agenda {
 
     pub fn has_ready(&self) -> bool {
         self.ready > 0
+    }
+
+    pub fn parked_count(&self) -> u32 {
+        self.parked
     }
 
     /// The parked goals, left to right.

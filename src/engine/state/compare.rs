@@ -165,7 +165,7 @@ impl State {
             }
             match (self.compare(a, part, 1), part.var().map(|root| self.store.facts(root))) {
                 (Comparison::Equal, _) => return Visit::Stop,
-                (_, Some(facts)) if facts.kinds.meets(Kinds::OTHER) => settled &= self.store.has_atom(facts.absent, a),
+                (_, Some(facts)) if facts.kinds.meets(Kinds::OTHER) => settled &= self.store.atoms.has(facts.absent, a),
                 (Comparison::Unsure(_), _) => settled = false,
                 _ => {}
             }

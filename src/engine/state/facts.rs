@@ -10,9 +10,6 @@ use crate::engine::types::{TypeId, Variant};
 use crate::engine::value::{Value, Var, View};
 use crate::solver::{Operand, Relation};
 
-/// Only this many of an unknown's exclusions are searched for a repeat, so that adding thousands stays linear.
-const RECENT: usize = 16;
-
 impl State {
     /// Whether the facts of `root` let it have this head.
     #[inline]
@@ -20,10 +17,10 @@ impl State {
         !self.store.has_facts(root) || self.facts_admit(self.store.facts(root), head)
     }
 
-    fn facts_admit(&self, facts: &Facts, head: &Value) -> bool {
+    pub fn facts_admit(&self, facts: &Facts, head: &Value) -> bool {
         (facts.kinds == Kinds::ALL || facts.kinds.meets(Kinds::of(head)))
-            && !self.store.has_atom(facts.excluded, head)
-            && !self.store.has_atom(facts.absent, head)
+            && !self.store.atoms.has(facts.excluded, head)
+            && !self.store.atoms.has(facts.absent, head)
             && match facts.ty {
                 TypeId::ANY => facts.int.is_none_or(|int| {
                     let equal = |n| self.solver.entailed(Relation::Equal, &Operand::Var(int), &Operand::Known(n));
@@ -75,13 +72,15 @@ impl State {
         if let Some(int) = facts.int {
             self.identify(value, int)?;
         }
-        self.require_type(value, facts.ty)?;
+        if facts.ty != TypeId::ANY && (facts.ty != TypeId::BOOL || value.truth().is_none()) {
+            self.require_type(value, facts.ty)?;
+        }
         let (mut excluded, mut absent) = (facts.excluded, facts.absent);
-        while let Some((head, rest)) = self.store.split_atoms(excluded) {
+        while let Some((head, rest)) = self.store.atoms.split(excluded) {
             self.exclude(value, &head)?;
             excluded = rest;
         }
-        while let Some((atom, rest)) = self.store.split_atoms(absent) {
+        while let Some((atom, rest)) = self.store.atoms.split(absent) {
             self.keep_atom_out(&atom, value)?;
             absent = rest;
         }
@@ -112,12 +111,10 @@ impl State {
             return if value.head().same_atom(head) { self.fail(|| Cause::Same(value.clone(), value)) } else { Ok(()) };
         };
         let facts = *self.store.facts(root);
-        if !facts.kinds.meets(Kinds::of(head))
-            || self.store.atoms(facts.excluded).take(RECENT).any(|old| old.same_atom(head))
-        {
+        if !facts.kinds.meets(Kinds::of(head)) || self.store.atoms.has(facts.excluded, head) {
             return Ok(());
         }
-        let excluded = self.store.add_atom(facts.excluded, head.clone());
+        let excluded = self.store.atoms.add(facts.excluded, head.clone());
         self.update(root, Facts { excluded, ..facts })?;
         if facts.kinds == Kinds::INT && facts.int.is_some() {
             self.relate(Relation::NotEqual, &value, head)
@@ -133,7 +130,7 @@ impl State {
         let mut open: SmallVec<[Var; 8]> = SmallVec::new();
         let found = self.walk(std::slice::from_ref(whole), |part| match part.var() {
             Some(root) => {
-                open.extend((!self.store.has_atom(self.store.facts(root).absent, atom)).then_some(root));
+                open.extend((!self.store.atoms.has(self.store.facts(root).absent, atom)).then_some(root));
                 Visit::Skip
             }
             None if part.same_atom(atom) => Visit::Stop,
@@ -153,10 +150,10 @@ impl State {
         let facts = *self.store.facts(root);
         if !facts.kinds.meets(Kinds::OTHER) {
             return self.exclude(&value, atom);
-        } else if self.store.has_atom(facts.absent, atom) {
+        } else if self.store.atoms.has(facts.absent, atom) {
             return Ok(());
         }
-        let absent = self.store.add_atom(facts.absent, atom.clone());
+        let absent = self.store.atoms.add(facts.absent, atom.clone());
         self.update(root, Facts { absent, ty: self.narrowed(facts.ty, atom), ..facts })
     }
 
@@ -204,7 +201,7 @@ impl State {
             return self.fail(|| Cause::WrongType(Value::unknown(root)));
         }
         let ty = if facts.ty == TypeId::ANY { ty } else { self.types.both(facts.ty, ty) };
-        let ty = self.store.atoms(facts.absent).fold(ty, |ty, atom| self.narrowed(ty, atom));
+        let ty = self.store.atoms.iter(facts.absent).fold(ty, |ty, atom| self.narrowed(ty, atom));
         self.update(root, Facts { kinds: Kinds::OTHER, ty, ..facts })
     }
 
@@ -215,7 +212,7 @@ impl State {
     }
 
     fn is_left(&self, facts: &Facts, variant: &Variant) -> bool {
-        !self.store.has_atom(facts.excluded, &Value::atom(variant.ctor))
+        !self.store.atoms.has(facts.excluded, &Value::atom(variant.ctor))
     }
 
     /// How many values its type leaves an unknown, if that is finite.

@@ -65,6 +65,15 @@ impl State {
         self.int_var(root).is_some()
     }
 
+    /// Whether a value is an integer, or a touched unknown.
+    #[inline(always)]
+    pub fn is_integer(&self, value: &Value) -> bool {
+        let value = self.resolve(value);
+        value
+            .var()
+            .map_or_else(|| Kinds::of(value) == Kinds::INT, |root| !self.int_vars.is_empty() && self.is_touched(root))
+    }
+
     /// The solver's variable for a touched unknown.
     #[inline]
     pub fn int_var(&self, root: Var) -> Option<IntVar> {
@@ -123,7 +132,7 @@ impl State {
         let value = Value::unknown(root);
         let Some(int) = self.resolve(&value).var().and_then(|root| self.int_var(root)) else { return Ok(()) };
         let facts = self.store.facts(root);
-        let heads = self.store.atoms(facts.excluded).chain(self.store.atoms(facts.absent));
+        let heads = self.store.atoms.iter(facts.excluded).chain(self.store.atoms.iter(facts.absent));
         let holes: Vec<Operand> = heads.filter_map(Value::to_int).map(Operand::Known).collect();
         holes.iter().try_for_each(|hole| self.post(Relation::NotEqual, &Operand::Var(int), hole))
     }
@@ -190,6 +199,7 @@ impl State {
         let result = self.store.fresh();
         let root = result.var().expect("it is fresh");
         let applied = self.solver.apply(op, &a, &b, root.0);
+        self.charge_solver()?;
         if let Ok(Operand::Var(int)) = applied {
             self.int_vars.push(int);
             self.update(root, Facts { kinds: Kinds::INT, int: Some(int), ..*self.store.facts(root) })?;

@@ -3,6 +3,7 @@
 //! Invariant: one mark covers the store, the agenda and the solver, so one rollback restores all three.
 
 mod agenda;
+mod atoms;
 mod compare;
 mod facts;
 mod glimpse;

@@ -6,6 +6,7 @@
 use ena::unify::{InPlace, InPlaceUnificationTable, NoError, Snapshot, UnifyKey, UnifyValue};
 
 use super::agenda::GoalId;
+use super::atoms::{AtomLists, Atoms};
 use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var, View};
 use crate::solver::IntVar;
@@ -44,7 +45,7 @@ impl Kinds {
     }
 }
 
-/// A list in one of the store's arenas. Zero is the empty list.
+/// A list of watchers. Zero is the empty list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct List(u32);
 
@@ -62,12 +63,13 @@ pub struct Facts {
     pub ty: TypeId,
     pub int: Option<IntVar>,
     /// Heads that it does not have.
-    pub excluded: List,
+    pub excluded: Atoms,
     /// Atoms that are nowhere in it.
-    pub absent: List,
+    pub absent: Atoms,
 }
 
-const NO_FACTS: Facts = Facts { kinds: Kinds::ALL, ty: TypeId::ANY, int: None, excluded: List(0), absent: List(0) };
+const NO_FACTS: Facts =
+    Facts { kinds: Kinds::ALL, ty: TypeId::ANY, int: None, excluded: Atoms::NONE, absent: Atoms::NONE };
 
 /// Facts that many unknowns share, so that they need no record of their own. `Notes::facts` counts on from these.
 static COMMON_FACTS: [Facts; 4] = [
@@ -124,7 +126,7 @@ pub struct Store {
     notes: Vec<Notes>,
     old_notes: Vec<(Var, Notes)>,
     facts: Vec<Facts>,
-    atoms: Vec<(Value, List)>,
+    pub atoms: AtomLists,
     watchers: Vec<(GoalId, List)>,
 }
 
@@ -142,7 +144,7 @@ impl Store {
             snapshot: self.table.snapshot(),
             old_notes: self.old_notes.len() as u32,
             facts: self.facts.len() as u32,
-            atoms: self.atoms.len() as u32,
+            atoms: self.atoms.mark(),
             watchers: self.watchers.len() as u32,
         }
     }
@@ -156,7 +158,7 @@ impl Store {
             .for_each(|(root, notes)| self.notes[root.0 as usize] = notes);
         self.notes.truncate(self.table.len());
         self.facts.truncate(mark.facts as usize);
-        self.atoms.truncate(mark.atoms as usize);
+        self.atoms.rollback(mark.atoms);
         self.watchers.truncate(mark.watchers as usize);
     }
 
@@ -270,39 +272,12 @@ impl Store {
         self.set_notes(root, Notes { watchers, ..self.notes(root) });
     }
 
-    pub fn watchers(&self, list: List) -> impl Iterator<Item = GoalId> {
-        items(&self.watchers, list).copied()
+    #[inline(always)]
+    pub fn watchers(&self, mut list: List) -> impl Iterator<Item = GoalId> {
+        std::iter::from_fn(move || {
+            let goal;
+            (goal, list) = *self.watchers.get((list.0 as usize).wrapping_sub(1))?;
+            Some(goal)
+        })
     }
-
-    pub fn atoms(&self, list: List) -> impl Iterator<Item = &Value> {
-        items(&self.atoms, list)
-    }
-
-    /// The first atom of a list and the rest, for a loop that changes the store as it goes.
-    pub fn split_atoms(&self, list: List) -> Option<(Value, List)> {
-        self.atoms.get((list.0 as usize).wrapping_sub(1)).cloned()
-    }
-
-    #[inline]
-    pub fn has_atom(&self, list: List, atom: &Value) -> bool {
-        if atom.is_cell() {
-            self.atoms(list).any(|listed| listed.same_atom(atom))
-        } else {
-            self.atoms(list).any(|listed| listed.is(atom))
-        }
-    }
-
-    pub fn add_atom(&mut self, list: List, atom: Value) -> List {
-        self.atoms.push((atom, list));
-        List(self.atoms.len() as u32)
-    }
-}
-
-#[inline(always)]
-fn items<T>(arena: &[(T, List)], mut list: List) -> impl Iterator<Item = &T> {
-    std::iter::from_fn(move || {
-        let (item, rest) = arena.get((list.0 as usize).wrapping_sub(1))?;
-        list = *rest;
-        Some(item)
-    })
 }

@@ -20,7 +20,7 @@ pub const BOXED: u32 = CLOSURE - 1;
 pub const TAG_BYTE: usize = if cfg!(target_endian = "little") { 0 } else { 7 };
 pub const TEXT_START: usize = if cfg!(target_endian = "little") { 1 } else { 0 };
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub enum Boxed {
     Big(BigInt),
     Text(Box<str>),

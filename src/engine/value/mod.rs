@@ -6,9 +6,11 @@
 mod cell;
 mod parcel;
 
+use std::hash::BuildHasher;
 use std::marker::PhantomData;
 
 use num_bigint::BigInt;
+use rustc_hash::FxBuildHasher;
 
 use self::cell::{Boxed, CellRef};
 pub use self::parcel::Parcel;
@@ -136,11 +138,14 @@ impl Value {
     }
 
     /// The same constructor or function as this cell, with other fields.
+    #[inline(always)]
     pub fn with_fields(&self, field: impl FnMut(usize) -> Value) -> Self {
-        match self.view() {
-            View::Data(ctor, fields) => Self::data(ctor, fields.len(), field),
-            View::Function(function, held) => Self::closure(function, held.len(), field),
-            _ => self.clone(),
+        match self.cell().filter(|cell| cell.boxed().is_none()) {
+            Some(cell) => {
+                let summary = if cell.head() & CLOSURE == 0 { 0 } else { HOLDS_FUNCTION };
+                Self::compound(cell.head(), summary, cell.fields().len(), field)
+            }
+            None => self.clone(),
         }
     }
 
@@ -149,7 +154,7 @@ impl Value {
         std::mem::replace(self, Self::EMPTY)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> View<'_> {
         if let Some(cell) = self.cell() {
             return match cell.boxed() {
@@ -218,6 +223,15 @@ impl Value {
         match self.cell() {
             Some(cell) if cell.boxed().is_none() => Self::atom(CtorId(cell.head())),
             _ => self.clone(),
+        }
+    }
+
+    /// The same for any two values with the same head.
+    #[inline]
+    pub fn head_key(&self) -> u64 {
+        match self.cell().and_then(CellRef::boxed) {
+            Some(boxed) => FxBuildHasher.hash_one(boxed),
+            None => self.head().identity(),
         }
     }
 

@@ -1,0 +1,40 @@
+//! The constructor that all of a function's results have, which lets look-ahead drop an arm without making its calls.
+
+use crate::core::{CtorId, ExprKind, FunctionId, Primitive};
+use crate::engine::Engine;
+
+/// How many expressions are looked at, in the function and in those that it ends by calling.
+const BUDGET: usize = 256;
+
+impl Engine {
+    #[inline]
+    pub fn result_head(&self, function: FunctionId) -> Option<CtorId> {
+        *self.code.functions[function.0 as usize].result_head.get_or_init(|| self.only_head(function))
+    }
+
+    fn only_head(&self, function: FunctionId) -> Option<CtorId> {
+        let program = self.program();
+        let (mut entered, mut pending, mut head) = (vec![function], vec![program[function].body], None);
+        for _ in 0..BUDGET {
+            let Some(expr) = pending.pop() else { return head };
+            match &program[expr].kind {
+                ExprKind::Let { body, .. } | ExprKind::Free { body, .. } => pending.push(*body),
+                ExprKind::If { then, otherwise, .. } => pending.extend([then, otherwise]),
+                ExprKind::Match { arms, .. } => pending.extend(arms.iter().map(|arm| arm.body)),
+                ExprKind::Primitive(Primitive::Raise | Primitive::Fail, _) => {}
+                ExprKind::Construct(ctor, _) if head.is_none_or(|other| other == *ctor) => head = Some(*ctor),
+                ExprKind::Apply(callee, args)
+                    if let ExprKind::Function(called) = program[*callee].kind
+                        && program[called].params.len() == args.len() =>
+                {
+                    if !entered.contains(&called) {
+                        entered.push(called);
+                        pending.push(program[called].body);
+                    }
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+}
