@@ -22,10 +22,14 @@ impl Effort {
         self.spent += units as u64;
     }
 
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.as_ref().is_some_and(|stop| stop())
+    }
+
     /// Whether the present task should give up.
     pub fn is_exhausted(&mut self) -> bool {
         if self.spent >= self.next_poll {
-            if self.interrupt.as_ref().is_some_and(|stop| stop()) {
+            if self.is_interrupted() {
                 return true;
             }
             self.next_poll = self.spent + POLL_EVERY;

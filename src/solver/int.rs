@@ -10,6 +10,9 @@ use num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
+/// Euclid's algorithm takes quadratic time and cannot be interrupted, so it is not run on two numbers longer than this.
+const MAX_EUCLID_BITS: u64 = 1 << 15;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Int {
     Small(i64),
@@ -110,12 +113,24 @@ impl Int {
         (divisor.is_unit() || (self % divisor).is_zero()).then(|| self.div_floor(divisor))
     }
 
+    pub(super) fn is_too_long_for_euclid(&self) -> bool {
+        self.bits() > MAX_EUCLID_BITS
+    }
+
+    /// The greatest common divisor. If both are too long for Euclid's algorithm, it may be 1 instead.
     pub(super) fn gcd(&self, other: &Int) -> Int {
         match (self, other) {
             (Int::Small(a), Int::Small(b)) if *a != i64::MIN && *b != i64::MIN => Int::Small(a.gcd(b)),
             // The library's binary method is quadratic in the longer number; one division shortens it first.
             (long, short) | (short, long) if !short.is_zero() && long.bits() > short.bits() + 64 => {
                 short.gcd(&(long % short))
+            }
+            (a, b) if a.is_too_long_for_euclid() && b.is_too_long_for_euclid() => {
+                if a.abs() == b.abs() {
+                    a.abs()
+                } else {
+                    Int::ONE
+                }
             }
             _ => self.widened(other, |a, b| a.gcd(b)),
         }
@@ -130,7 +145,7 @@ impl Int {
     pub(super) fn sqrt_floor(&self) -> Int {
         match self {
             Int::Small(n) => Int::Small(n.isqrt()),
-            Int::Big(n) => Int::from(n.sqrt()),
+            Int::Big(n) => Int::from(long_sqrt(n)),
         }
     }
 
@@ -147,6 +162,18 @@ impl Int {
             (a, b) => op(&a.to_bigint(), &b.to_bigint()),
         })
     }
+}
+
+/// The library's root takes some twenty divisions at full length. This doubles the precision with each.
+fn long_sqrt(n: &BigInt) -> BigInt {
+    if n.bits() <= 1024 {
+        return n.sqrt();
+    }
+    let shift = n.bits() / 4 - 1;
+    let estimate = long_sqrt(&(n >> (2 * shift))) << shift;
+    // Over half of its bits are right, so one step of Newton's method ends on the root or one above it.
+    let root: BigInt = (n / &estimate + estimate) >> 1;
+    if &root * &root > *n { root - 1 } else { root }
 }
 
 macro_rules! operator {

@@ -55,7 +55,7 @@ pub(super) fn solve(problem: &Problem, values: &mut [Int], effort: &mut Effort) 
     }
 }
 
-/// `low <= terms <= high`. The coefficients are coprime and the first is positive, so parallel constraints meet.
+/// `low <= terms <= high`. The coefficients are reduced and the first is positive, so parallel constraints meet.
 #[derive(Clone)]
 pub(super) struct Band {
     pub terms: Terms,

@@ -134,7 +134,7 @@ impl Solver {
             return self.test_view(&view, linear.test);
         }
         match (linear.test, linear.sum.terms.as_slice()) {
-            (Test::Zero, [x, y]) => self.solve_pair(x, y, &linear),
+            (Test::Zero, [x, y]) if can_solve_pair(&x.1, &y.1) => self.solve_pair(x, y, &linear),
             (Test::NonZero, [(x, a), (y, b)])
                 if (a + b).is_zero()
                     && let Some(offset) =
@@ -233,7 +233,10 @@ impl Solver {
             (_, [only]) => self.test_view(&View { scale: only.scale.clone(), cell: only.cell, offset: constant }, test),
             (Test::NonZero, _) => Ok(()),
             // Small domains are about to be labelled, where a merge at every step would cost more than it saves.
-            (Test::Zero, [x, y]) if !(self.domain(x.cell).is_few() && self.domain(y.cell).is_few()) => {
+            (Test::Zero, [x, y])
+                if !(self.domain(x.cell).is_few() && self.domain(y.cell).is_few())
+                    && can_solve_pair(&x.scale, &y.scale) =>
+            {
                 self.restate(slot)
             }
             (Test::Zero, _) => {
@@ -283,6 +286,11 @@ impl Solver {
             }
         }
     }
+}
+
+/// Whether an equation with these two coefficients is sure to have them coprime once it is reduced.
+fn can_solve_pair(a: &Int, b: &Int) -> bool {
+    !(a.is_too_long_for_euclid() && b.is_too_long_for_euclid())
 }
 
 /// A term `scale * cell`, and its bounds.

@@ -153,7 +153,7 @@ impl Sum {
         }
     }
 
-    /// The greatest common divisor of the coefficients; zero if there are none.
+    /// The greatest common divisor of the coefficients, as far as `Int::gcd` finds it; zero if there are none.
     pub fn content(&self) -> Int {
         if self.terms.iter().any(|term| term.1.is_unit()) {
             return Int::ONE;

@@ -23,6 +23,8 @@ impl Solver {
         };
         let result = self.propagating(|solver| solver.operate(op, &x, &y))?;
         let view = self.resolve(&result);
+        // Long numbers count as work, so that the caller looks at its limits between two operations on them.
+        self.effort.spend((view.scale.bits() + view.offset.bits()) as usize / 256);
         if view.value().is_none() {
             let origin = Some((op, a.clone(), b.clone()));
             return Ok(Operand::Var(self.add_variable(Variable { tag, view, origin, is_compound })));
@@ -133,7 +135,8 @@ impl Solver {
             return Ok(other.mapped(factor, &Int::ZERO));
         }
         let [(j, x), (k, y)] = [x, y].map(|view| {
-            let gcd = view.scale.gcd(&view.offset);
+            // A long factor stays in, or a chain of squarings would double its length each time.
+            let gcd = if view.scale.is_too_long_for_euclid() { Int::ONE } else { view.scale.gcd(&view.offset) };
             let factor = if view.scale.is_negative() { -&gcd } else { gcd };
             let primitive = View { scale: &view.scale / &factor, cell: view.cell, offset: &view.offset / &factor };
             (factor, primitive)

@@ -153,3 +153,20 @@ fn an_undecided_goal_is_never_called_impossible() {
         assert!(output.stdout.starts_with("-- stopped after 0 answers"), "{output:?}");
     }
 }
+
+const SQUARINGS: &str = "letrec square n x = if n == 0 then x else square (n - 1) (x * x)";
+
+#[test]
+fn coefficients_too_long_to_reduce_lose_no_answer() {
+    let source = format!(
+        "{SQUARINGS}\nlet k = square 15 3
+exists x y. between (-100) 100 x && between (-100) 100 y && 2 * k * x + 3 * k * y == k && x > 95
+exists x y. (k + 1) * x + k * y == 2 * k + 1 && x >= 0 && y >= 0"
+    );
+    check(&source, &["x = 98, y = -65", "-- 1 answer, no more", "x = 1, y = 1", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn squaring_a_multiple_of_an_unknown_does_not_square_its_coefficient_for_ever() {
+    check(&format!("{SQUARINGS}\nexists x. square 40 (3 * x) == 0"), &["x = 0", "-- 1 answer, no more"]);
+}

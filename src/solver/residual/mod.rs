@@ -57,7 +57,7 @@ struct Residue {
 
 impl Solver {
     /// The constraints on `shown`, less those that others imply. `name` is asked for the names of the shown variables,
-    /// and of any other that could not be projected out exactly.
+    /// and of any other that could not be projected out exactly. After an interrupt, long numbers are `…`.
     pub fn residual(&mut self, shown: &[IntVar], name: &mut dyn FnMut(IntVar) -> String) -> Vec<String> {
         if shown.is_empty() {
             return Vec::new();
@@ -72,7 +72,7 @@ impl Solver {
             // This must come last: a division that nothing mentions any more has to leave `divisor != 0` behind.
             residue.project();
         }
-        residue.print(name)
+        residue.print(name, &self.effort)
     }
 
     fn residue(&self, shown: &[IntVar]) -> Residue {

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fact, Operation, Residue};
 use crate::core::Arithmetic;
+use crate::solver::effort::Effort;
 use crate::solver::sum::{Sum, Test};
 use crate::solver::{Int, IntVar};
 
@@ -12,14 +13,15 @@ const MAX_INLINE: usize = 160;
 
 struct Printer<'a> {
     residue: &'a Residue,
+    effort: &'a Effort,
     name: &'a mut dyn FnMut(IntVar) -> String,
     /// The text of the operations that are written where they are used.
     inlined: FxHashMap<u32, String>,
 }
 
 impl Residue {
-    pub(super) fn print(&self, name: &mut dyn FnMut(IntVar) -> String) -> Vec<String> {
-        let mut printer = Printer { residue: self, name, inlined: FxHashMap::default() };
+    pub(super) fn print(&self, name: &mut dyn FnMut(IntVar) -> String, effort: &Effort) -> Vec<String> {
+        let mut printer = Printer { residue: self, effort, name, inlined: FxHashMap::default() };
         let mut lines = Vec::new();
         // Substitution can make an operand mention a later operation, or its own. Such a one needs a name.
         let mut used_early = FxHashSet::default();
@@ -44,6 +46,15 @@ impl Residue {
 impl Printer<'_> {
     fn symbol(&mut self, symbol: u32) -> String {
         self.inlined.get(&symbol).cloned().unwrap_or_else(|| (self.name)(self.residue.symbols[symbol as usize].1))
+    }
+
+    /// A long number is slow to print.
+    fn magnitude(&self, number: &Int) -> String {
+        if number.to_i64().is_none() && self.effort.is_interrupted() {
+            "…".to_owned()
+        } else {
+            number.abs().to_string()
+        }
     }
 
     fn operation(&mut self, operation: &Operation) -> String {
@@ -76,7 +87,7 @@ impl Printer<'_> {
         for (symbol, k) in terms {
             let text = match k.is_unit() {
                 true => self.symbol(*symbol),
-                false => format!("{} * {}", k.abs(), self.factor(&Sum::of(*symbol), false)),
+                false => format!("{} * {}", self.magnitude(k), self.factor(&Sum::of(*symbol), false)),
             };
             parts.push((k.is_negative(), text));
         }
@@ -84,7 +95,7 @@ impl Printer<'_> {
             let leads = sum.constant.is_positive() && parts.first().is_some_and(|part| part.0);
             parts.insert(
                 if leads { 0 } else { parts.len() },
-                (sum.constant.is_negative(), sum.constant.abs().to_string()),
+                (sum.constant.is_negative(), self.magnitude(&sum.constant)),
             );
         }
         let mut text = String::new();

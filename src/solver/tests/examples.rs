@@ -198,3 +198,30 @@ fn residual_constraints_read_as_they_were_written() {
         assert_eq!(residual(&mut solver, &vars[..shown]).join(", "), expected, "{goal}");
     }
 }
+
+#[test]
+fn long_square_roots_are_exact() {
+    let mut root = Int::power_of_two(500);
+    for exponent in 500..2200 {
+        root = (&root + &root).plus(i64::from(exponent % 3));
+        for root in [&root, &Int::power_of_two(exponent)] {
+            let square = root * root;
+            assert_eq!([square.plus(-1).sqrt_floor(), square.sqrt_floor()], [root.plus(-1), root.clone()]);
+        }
+    }
+}
+
+#[test]
+fn an_interrupt_stops_the_printing_of_long_numbers() {
+    let (mut solver, vars) = posted(1, "x > 100000000000000000000").unwrap();
+    solver.set_interrupt(Rc::new(|| true));
+    assert_eq!(solver.residual(&vars, &mut |_| "x".to_owned()), ["… < x"]);
+}
+
+#[test]
+fn a_long_coefficient_counts_as_work() {
+    let (mut solver, vars) = with_vars(1);
+    let (x, factor) = (Operand::Var(vars[0]), Operand::Known(Int::power_of_two(1 << 20)));
+    assert!(solver.apply(Arithmetic::Multiply, &x, &factor, 0).is_ok());
+    assert!(solver.take_work() > 4000);
+}
