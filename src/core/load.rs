@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::library::{LIBRARIES, PRELUDE};
 use super::lower::{Lowered, lower};
@@ -158,7 +159,7 @@ impl Loader<'_> {
     }
 
     fn import(&mut self, folder: &Path, import: &Import) -> Checked<Rc<Names>> {
-        let path = folder.join(&import.path);
+        let path = as_on_disk(folder, &import.path);
         let library = LIBRARIES.iter().find(|(name, _)| *name == import.path);
         let origin = match library {
             Some((name, _)) => Origin { identity: Identity::Library(name), ..Origin::unsaved(name) },
@@ -198,6 +199,17 @@ impl Loader<'_> {
         }
         Ok(())
     }
+}
+
+/// Source has its accents composed, but a name on disk may have them apart, as one from macOS often does.
+fn as_on_disk(folder: &Path, written: &str) -> PathBuf {
+    if written.is_ascii() {
+        return folder.join(written);
+    }
+    Path::new(written).iter().fold(folder.to_owned(), |folder, part| {
+        let (composed, apart) = (folder.join(part), folder.join(part.to_string_lossy().nfd().collect::<String>()));
+        if !composed.exists() && apart.exists() { apart } else { composed }
+    })
 }
 
 fn unreadable(import: &Import, path: &Path, error: &io::Error) -> Diagnostic {

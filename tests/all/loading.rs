@@ -100,3 +100,10 @@ fn bytes_that_are_not_text_are_named() {
     let reports = files.map(|bytes| messages(Input::Bytes { name: "test.rel", bytes }));
     insta::assert_snapshot!("encodings", reports.join("\n"), "");
 }
+
+#[test]
+fn an_import_finds_a_file_whose_name_has_its_accents_in_either_form() {
+    let main = "import \"été/cafe\u{301}.rel\"\nimport \"no\u{308}el/é.rel\"\nx + y";
+    let files = [("main.rel", main), ("été/cafe\u{301}.rel", "let x = 1"), ("no\u{308}el/é.rel", "let y = 2")];
+    assert_eq!(messages_in(&files), "");
+}
