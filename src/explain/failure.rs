@@ -110,7 +110,8 @@ impl Path {
                         _
                     )
                 );
-                let at = (is_test && !self.activity.is_guess)
+                // The step may have filled in the unknown before the solver objected, and `0 == 0` explains nothing.
+                let at = (is_test && !self.activity.is_guess && self.names_an_unknown(origin, frame))
                     .then(|| format!(" at `{}`", self.source(Tense::Now, origin, frame)));
                 format!("the integer constraints have no solution{}", at.unwrap_or_default())
             }
@@ -151,11 +152,17 @@ impl Path {
         let (origin, frame) = (self.state().origin, self.activity.frame);
         let (left, right) = (self.value(a), self.value(b));
         let is_search = matches!(self.program()[origin].kind, ExprKind::Exists { .. } | ExprKind::Either(_));
+        let is_arithmetic = matches!(self.program()[origin].kind, ExprKind::Primitive(Primitive::Arithmetic(_), _))
+            && self.is_users(origin);
         if is_search && a.var().is_some() && b.truth() == Some(false) {
             let whole_call = frame.filter(|&call| self.program()[self.calls[call].function].body == origin);
             let goal = whole_call
                 .map_or_else(|| self.source(Tense::Now, origin, frame), |call| self.application(Tense::Now, call));
             failure.text = format!("`{goal}` has no way to be true");
+            return failure;
+        } else if is_arithmetic && a.var().is_some() && left.starts_with('_') && self.names_an_unknown(origin, frame) {
+            // The result of the operation has no name of its own.
+            failure.text = format!("`{}` cannot be `{right}`", self.source(Tense::Now, origin, frame));
             return failure;
         } else if let Some(root) = a.var() {
             let is_cyclic = self.state().find_unknown(std::slice::from_ref(b), |other| other == root).is_some();
@@ -179,9 +186,7 @@ impl Path {
                 failure.place = self.calls[*call].site.map(|site| program[site].span);
                 shown.then(|| (self.application(Tense::Then, *call), self.value(result)))
             }
-            (_, ExprKind::Primitive(Primitive::Arithmetic(_), _)) if self.is_users(origin) => {
-                Some((self.source(Tense::Now, origin, frame), right.clone()))
-            }
+            _ if is_arithmetic => Some((self.source(Tense::Now, origin, frame), right.clone())),
             _ if is_search && a.truth().is_some() && b.truth().is_some() => {
                 Some((self.source(Tense::Now, origin, frame), right.clone()))
             }

@@ -196,6 +196,12 @@ impl Path {
         uses.into_iter().take(LONGEST_SOURCE / 2).filter_map(edit).collect()
     }
 
+    /// Whether a variable of `expr` is an unknown in `frame`.
+    pub fn names_an_unknown(&self, expr: ExprId, frame: Frame) -> bool {
+        let is_unknown = |value: &Value| self.state().resolve(value).var().is_some();
+        self.program().free_locals([expr]).into_iter().any(|local| self.local(frame, local).is_some_and(is_unknown))
+    }
+
     pub fn is_users(&self, expr: ExprId) -> bool {
         is_users(self.program(), self.program()[expr].span)
     }
@@ -271,6 +277,9 @@ impl Path {
             let (least, greatest) =
                 self.state().int_var(root).map_or((None, None), |int| self.state().solver.bounds(int));
             let name = self.name(root);
+            if least == greatest {
+                return [least.map(|value| format!("{name} = {value}")), None];
+            }
             [least.map(|least| format!("{least} <= {name}")), greatest.map(|greatest| format!("{name} <= {greatest}"))]
         });
         bounds.flatten().map(|bound| cut(bound, LONGEST_SOURCE)).collect()

@@ -177,3 +177,11 @@ fn the_tree_of_each_case_ends_as_its_search_does() {
     }
     assert!(compared > 20, "{compared}");
 }
+
+#[test]
+fn why_words_a_failure_of_arithmetic_in_the_users_terms() {
+    assert!(transcript(&[":why exists x. x * 2 == 7"]).contains("note: `x * 2` cannot be `7`\n"));
+    let factorial = "letrec f n = if n == 0 then 1 else n * f (n - 1)\n:why grab 1 (exists n. f n == 120)";
+    let why = with_lesson(&["-i"], factorial).stdout;
+    assert!(why.contains("with n = 4, ") && !why.contains("`0 == 0`"), "{why}");
+}
