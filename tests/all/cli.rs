@@ -129,3 +129,33 @@ fn completions_name_the_flags() {
         assert!(relish(&["completions", shell]).stdout.contains("max-steps"));
     }
 }
+
+#[test]
+fn the_repl_decodes_a_pipe_as_it_would_a_file() {
+    expect(finish(binary().arg("-i"), b"1\r\n\"caf\xE9\"\r\n2"), "1\n2\n", "0xE9 is `é` in Latin-1", 0);
+    let utf16: Vec<u8> = "\u{FEFF}1 +\r\n1\r\n\r\n\"é\"".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    expect(finish(binary().arg("-i"), utf16), "2\n\"é\"\n", "", 0);
+}
+
+#[test]
+fn a_closed_pipe_does_not_hide_a_failed_assert() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let arguments = ["--timeout", "120", "-e", "assert false\nexists x. x > 0"];
+    assert_eq!(binary().args(arguments).stdout(writer).output().unwrap().status.code(), Some(1));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_keeps_the_old_file_and_leaves_no_new_one() {
+    let folder = folder(&[("tree.html", "old")]);
+    let without_room = |arguments: &[&str], input: &str| {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_relish")]);
+        finish(shell.args(arguments).current_dir(&folder), input)
+    };
+    expect(without_room(&["-i"], "let x = 1\n:save new.rel"), "", "cannot write new.rel", 0);
+    expect(without_room(&["--tree", "tree.html", "-e", "1"], ""), "", "cannot write tree.html", 2);
+    assert_eq!(std::fs::read_to_string(folder.path().join("tree.html")).unwrap(), "old");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

@@ -2,15 +2,14 @@
 //!
 //! Invariant: these go to standard error or to the tree's file, so no flag changes a script's answers.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, ValueHint};
 use relish::explain::{self, Format, Question, Tree};
 use relish::{Session, Status};
 
-use crate::console;
+use crate::{console, files};
 
 /// A tree's file holds this many queries.
 const MOST_TREES: usize = 50;
@@ -82,6 +81,5 @@ impl Explainer {
 }
 
 pub fn write_trees(path: &Path, trees: &[Tree]) -> Result<()> {
-    let text = Format::of(path).unwrap_or(Format::Text).render(trees);
-    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+    files::write(path, &Format::of(path).unwrap_or(Format::Text).render(trees))
 }

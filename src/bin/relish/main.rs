@@ -7,6 +7,7 @@ mod arguments;
 mod commands;
 mod console;
 mod explaining;
+mod files;
 mod interrupt;
 mod memory;
 mod repl;

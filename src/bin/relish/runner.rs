@@ -23,6 +23,8 @@ pub struct Runner {
     pub session: Session,
     pub last: Option<LastQuery>,
     pub explainer: Explainer,
+    /// Of all the items that have ended.
+    pub worst: Status,
     print_stats: bool,
 }
 
@@ -56,7 +58,7 @@ impl Runner {
         if console::ERR.moves_cursor {
             session.engine_mut().on_progress(Box::new(console::progress));
         }
-        Self { session, last: None, explainer, print_stats }
+        Self { session, last: None, explainer, worst: Status::Success, print_stats }
     }
 
     /// Runs items until none is left or one ends the script, and gives the worst status.
@@ -78,6 +80,7 @@ impl Runner {
             if self.take_interrupt() {
                 status = Status::Interrupted;
             }
+            self.worst = self.worst.max(status);
         }
         console::break_silence();
         Ok(status)

@@ -77,19 +77,22 @@ fn piped() -> Result<Origin> {
 }
 
 fn run_all(runner: &mut Runner, origins: &[Origin]) -> Result<u8> {
-    let mut status = Status::Success;
     for origin in origins {
         let mut script = match runner.session.load(origin.source()) {
             Ok(script) => script,
             Err(error) => return Ok(refuse(&error)),
         };
         script.warnings().iter().for_each(console::message);
-        status = status.max(runner.run(&mut script, &mut || u64::MAX)?);
-        if status.ends_script() || script.is_cut_short() {
+        let goes_on = match runner.run(&mut script, &mut || u64::MAX) {
+            // This is no failure, but it must not hide one that came before it.
+            Err(error) if console::is_closed_pipe(&error) => false,
+            status => !status?.ends_script() && !script.is_cut_short(),
+        };
+        if !goes_on {
             break;
         }
     }
-    Ok(status.exit_code())
+    Ok(runner.worst.exit_code())
 }
 
 /// Says why a file did not load, and gives the exit status for it.

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt::Display;
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -22,6 +22,7 @@ use rustyline::{
 
 use super::completion::Words;
 use super::history::{self, History};
+use super::pipe::Pipe;
 use crate::runner::PAGE;
 use crate::{console, styling};
 
@@ -33,8 +34,11 @@ pub enum Line {
     End,
 }
 
-/// None for piped input, which has no prompts, pauses or history.
-pub struct Editor(Option<Terminal>);
+pub struct Editor {
+    /// None for piped input, which has no prompts, pauses or history.
+    terminal: Option<Terminal>,
+    pipe: Pipe,
+}
 
 struct Terminal {
     rustyline: rustyline::Editor<Assistant, MemHistory>,
@@ -46,7 +50,7 @@ struct Terminal {
 impl Editor {
     pub fn new() -> Result<Self> {
         if !io::stdin().is_terminal() {
-            return Ok(Self(None));
+            return Ok(Self { terminal: None, pipe: Pipe::default() });
         }
         let config = Config::builder()
             .max_history_size(history::MOST_ENTRIES)?
@@ -62,28 +66,23 @@ impl Editor {
         for entry in entries {
             rustyline.add_history_entry(entry)?;
         }
-        Ok(Self(Some(Terminal { rustyline, history, carried: String::new() })))
+        Ok(Self { terminal: Some(Terminal { rustyline, history, carried: String::new() }), pipe: Pipe::default() })
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.0.is_some()
+        self.terminal.is_some()
     }
 
     /// Sets what Tab offers.
     pub fn set_words(&mut self, words: Words) {
-        if let Some(assistant) = self.0.as_mut().and_then(|terminal| terminal.rustyline.helper_mut()) {
+        if let Some(assistant) = self.terminal.as_mut().and_then(|terminal| terminal.rustyline.helper_mut()) {
             assistant.words = words;
         }
     }
 
     /// A paste, or an entry from the history, may make one "line" hold several.
     pub fn read(&mut self, prompt: &str) -> Result<Line> {
-        let Some(terminal) = &mut self.0 else {
-            let mut bytes = Vec::new();
-            let length = io::stdin().lock().read_until(b'\n', &mut bytes).context("cannot read standard input")?;
-            let text = String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).to_owned();
-            return Ok(if length == 0 { Line::End } else { Line::Text(text) });
-        };
+        let Some(terminal) = &mut self.terminal else { return self.pipe.read() };
         let carried = std::mem::take(&mut terminal.carried);
         match terminal.rustyline.readline_with_initial(&(prompt, prompt.bold().to_string()), (&carried, "")) {
             Ok(text) => Ok(Line::Text(text)),
@@ -98,7 +97,7 @@ impl Editor {
     }
 
     pub fn remember(&mut self, entry: &str) {
-        if let Some(terminal) = &mut self.0
+        if let Some(terminal) = &mut self.terminal
             && terminal.rustyline.add_history_entry(entry).unwrap_or(false)
         {
             terminal.history.append(entry);
@@ -121,7 +120,7 @@ impl Editor {
 
     /// Asks how many more answers to show.
     pub fn pause(&mut self) -> u64 {
-        let Some(terminal) = self.0.as_mut().filter(|_| console::OUT.is_terminal) else { return u64::MAX };
+        let Some(terminal) = self.terminal.as_mut().filter(|_| console::OUT.is_terminal) else { return u64::MAX };
         match terminal.read_key(PAUSE).as_deref() {
             Some("") => 1,
             Some(" ") => PAGE,

@@ -15,6 +15,7 @@ mod help;
 mod history;
 mod loading;
 mod outline;
+mod pipe;
 mod save;
 mod settings;
 

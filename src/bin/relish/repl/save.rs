@@ -4,11 +4,10 @@
 //! definition that is still in use is written under a new name, and one that is not is left out.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use relish::core::{Global, Program, Scope};
 use relish::syntax::{FileId, Span, TokenKind, tokens};
 use relish::{Session, Source};
@@ -18,7 +17,7 @@ use super::loading::Loading;
 use super::outline::{Kind, Part, outline};
 use super::{Repl, commands};
 use crate::scripts::Origin;
-use crate::{console, scripts};
+use crate::{console, files, scripts};
 
 pub fn save(repl: &mut Repl, argument: &str) -> Result<()> {
     let path = commands::path(argument);
@@ -29,7 +28,7 @@ pub fn save(repl: &mut Repl, argument: &str) -> Result<()> {
         bail!("nothing is defined yet, so {name} was not written");
     }
     repl.editor.confirm_replacing(&path, &name)?;
-    write(&path, &script).with_context(|| format!("cannot write {name}"))?;
+    files::write(&path, &script)?;
     console::err(format!("saved {name}"));
     // An import may have changed on disk, or a type under a function that needs its old form.
     if let Err(error) = Session::new().load(Source::file(&path)) {
@@ -37,19 +36,6 @@ pub fn save(repl: &mut Repl, argument: &str) -> Result<()> {
         scripts::print_error(&error);
     }
     Ok(())
-}
-
-/// A file that is there is replaced only by a whole copy, so that a full disk costs nothing.
-fn write(path: &Path, text: &str) -> std::io::Result<()> {
-    if !path.is_file() {
-        return fs::write(path, text);
-    }
-    let path = path.canonicalize()?;
-    let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
-    let replaced = fs::write(&draft, text)
-        .and_then(|()| fs::set_permissions(&draft, path.metadata()?.permissions()))
-        .and_then(|()| fs::rename(&draft, &path));
-    replaced.inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 struct Writer<'a> {
