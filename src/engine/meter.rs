@@ -12,6 +12,10 @@ pub const STEP_FUEL: u64 = 4;
 /// Reading the clock costs more than a step, so it is read once in this much fuel.
 const FUEL_BETWEEN_CHECKS: u64 = 2048;
 
+/// An open path takes about 350 bytes, so the paths get a sixth of the memory limit, or else of this.
+const BYTES_PER_PATH: usize = 2048;
+const USUAL_MEMORY: usize = 2048 << 20;
+
 type Progress = Box<dyn Fn(&Stats)>;
 
 #[derive(Default)]
@@ -20,6 +24,8 @@ pub struct Meter {
     pub forks: Cell<u64>,
     pub replays: Cell<u64>,
     pub open_paths: Cell<u64>,
+    /// How many open paths a search should keep to, for the memory that it has.
+    pub room_for_paths: Cell<u64>,
     pub fuel: Cell<u64>,
     /// The part of `fuel` that side searches have used.
     pub side_fuel: Cell<u64>,
@@ -43,6 +49,10 @@ pub fn add(counter: &Cell<u64>, amount: u64) {
     counter.set(counter.get() + amount);
 }
 
+pub fn room_for_paths(limits: &Limits) -> u64 {
+    (limits.max_memory.map_or(USUAL_MEMORY, |limit| limit.bytes) / BYTES_PER_PATH) as u64
+}
+
 impl Meter {
     pub fn stats(&self) -> Stats {
         let (calls, forks, replays) = (self.calls.get(), self.forks.get(), self.replays.get());
@@ -55,6 +65,7 @@ impl Meter {
         let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         self.last_step.set(now.steps().saturating_add(limits.max_steps.unwrap_or(u64::MAX)));
         self.next_check.set(0);
+        self.room_for_paths.set(room_for_paths(limits));
         self.run.replace(Run { limits: limits.clone(), deadline, origin: now.since(done), halted: None });
     }
 

@@ -4,6 +4,7 @@ mod analyze;
 mod arithmetic;
 mod cases;
 mod cli;
+mod crowding;
 mod doc_command;
 mod docs;
 mod editors;

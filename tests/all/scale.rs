@@ -122,3 +122,49 @@ fn limits_hold_inside_the_solver() {
     let output = run_with(settings(|it| it.limits.timeout = Some(Duration::from_millis(200))), PIGEONS);
     assert!(output.status == 3 && output.stdout.contains("time limit"), "{output:?}");
 }
+
+#[test]
+fn thousands_of_exclusions_roll_back() {
+    let apart = |from, to| format!("all (fun k -> x != k) (range {from} {to})");
+    let (shared, first, second) = (apart(1, 20), apart(21, 60), apart(61, 99));
+    let source = format!("exists x. {shared} && either {first} | {second} end && member x [5, 30, 70, 100]");
+    check(&source, &["x = 70", "x = 100", "x = 30", "x = 100", "-- 4 answers, no more"]);
+    check_within(200_000, "length (grab all (exists x. member x (range 1 20000 ++ [19999])))", &["20000"]);
+    let long =
+        "exists x. all (fun k -> x != cat \"a long name \" (show k)) (range 1 40) && member x [\"a long name 39\", 1]";
+    check(long, &["x = 1", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn thousands_of_printed_disequalities_leave_out_those_that_others_imply() {
+    let pairs = "all (fun k -> (x, y) != (k, k) && (x, y, z) != (k, k, 0) && (x, y, z) != (k, 0, 0)) (range 1 2000)";
+    let output = run(&format!("exists x y z. {pairs} && x != 7")).stdout;
+    let count = |part: &str| output.matches(part).count();
+    assert_eq!([count("(_0, _1) != "), count("(_0, _1, _2) != "), count("_0 != 7"), count("(7, ")], [1999, 1999, 1, 0]);
+}
+
+#[test]
+fn an_arm_among_thousands_still_excludes_the_earlier_ones_that_overlap_it() {
+    let arms = lines(3_000, |n| format!(" | ({n}, A) -> 0"));
+    let source = format!("let f p = match p with\n | (_, B) -> 0\n{arms} | (7, _) -> 1 end\nexists y. f (7, y) == 1");
+    check(&source, &["y = _0 where _0 != A, _0 != B", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn nested_inner_searches_do_not_multiply_the_side_searches() {
+    check_within(400_000, "letrec f n = if n == 0 then [] else grab 1 (length (f (n - 1)))\nf 800", &["[1]"]);
+}
+
+#[test]
+fn limits_hold_while_large_values_are_printed_or_multiplied() {
+    let library = format!("{DOUBLED}letrec square n x = if n == 0 then x else square (n - 1) (x * x)\n");
+    for query in [
+        "let b = square 20 3 in show (map (fun _ -> b) (range 1 1000)) == \"\"",
+        "let b = square 20 3 in length (debug (map (fun _ -> b) (range 1 1000)))",
+        "exists x. all (fun k -> x != doubled 99 k) (range 1 1000)",
+        "exists x. let b = square 21 3 in foldl (fun a _ -> a * b) x (range 1 1000) == 5",
+    ] {
+        let output = relish(&["--timeout", "0.3", "-e", &library, "-e", query]);
+        assert!(output.status == 3 && output.stdout.contains("time limit"), "{query}: {}", output.stdout);
+    }
+}

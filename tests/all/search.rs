@@ -144,3 +144,28 @@ fn a_condition_that_turns_out_to_be_no_boolean_is_a_type_fault() {
     let output = run("exists x. let r = (if x then 1 else 2) in x == 3");
     assert!(output.stderr.contains("needs a Boolean, but got 3"), "{output:?}");
 }
+
+#[test]
+fn a_call_whose_results_all_have_one_constructor_is_not_made_for_another() {
+    let library = "
+letrec insert x ys = match ys with | [] -> [x] | y :: rest -> if x == y then x :: ys else y :: insert x rest end
+letrec grow xs = match xs with | [] -> [0] | _ :: rest -> 1 :: grow rest end
+let either_kind b = if b then [] else [b]
+let pair a b = (a, b)
+";
+    let check = |steps, query: &str, lines: &[&str]| check_with(within(steps), &format!("{library}{query}"), lines);
+    check(4, "exists x ys. insert x ys == [7]", &["x = 7, ys = []", "-- 1 answer, no more"]);
+    check(4, "exists xs. foldr insert [] xs == []", &["xs = []", "-- 1 answer, no more"]);
+    check(8, "exists xs. grow xs == [1, 0]", &["xs = [_0]", "-- 1 answer, no more"]);
+    check(100, "exists xs. map either_kind xs == [[], [false]]", &["xs = [true, false]", "-- 1 answer, no more"]);
+    check(100, "exists xs. map (pair 1) xs == [(1, 2)]", &["xs = [2]", "-- 1 answer, no more"]);
+    check(100, "exists xs _f. map pair xs == [_f] && _f 2 == (1, 2)", &["xs = [1]", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn an_order_against_a_constant_is_right_at_its_edge() {
+    let tests = ["<", "<=", ">", ">="].map(|order| format!("if n {order} 2 then 1 else 0")).join(", ");
+    let lines = ["[(1, 1, 0, 0), (0, 1, 0, 1), (0, 0, 1, 1), (0, 0, 1, 1)]"];
+    check(&format!("map (fun n -> ({tests})) [1, 2, 3, 100000000000000000000]"), &lines);
+    check("let f n = n + 1\nf 4611686018427387903", &["4611686018427387904"]);
+}

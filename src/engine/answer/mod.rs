@@ -1,5 +1,6 @@
 //! Answers: the values on a finished path and what is still required of them, apart from any state.
 
+mod differences;
 mod numbering;
 mod print;
 mod residue;

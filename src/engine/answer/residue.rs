@@ -6,9 +6,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbering::Numbering;
-use super::{Answer, Constraint};
+use super::{Answer, Constraint, differences};
 use crate::core::Program;
-use crate::engine::state::{Comparison, GoalId, Kinds, State, Step, Stop, Task};
+use crate::engine::state::{GoalId, Kinds, State, Step, Task};
 use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var, View};
 
@@ -24,35 +24,7 @@ impl Answer {
         for (&root, number) in numbering.roots.iter().zip(0..) {
             facts_of(state, program, root, Var(number), &in_arithmetic, &mut constraints);
         }
-        let mut dropped = FxHashSet::default();
-        let has_absence = goals.iter().any(|&goal| state.agenda[goal].task == Task::KeepOut);
-        let has_wildcards = goals.iter().any(|&goal| state.agenda.args(goal).iter().any(Value::holds_wildcard));
-        for &goal in &goals {
-            let [a, b] = [0, 1].map(|index| state.resolved(&state.agenda.args(goal)[index]));
-            let constraint = match (state.agenda[goal].task, a.var().zip(b.var())) {
-                (Task::KeepOut, _) => {
-                    b.var().map(|root| Constraint::Absent(numbering.export(state, &a), numbering.number(root)))
-                }
-                (_, Some((a, b))) if !has_absence => {
-                    let (a, b) = (numbering.number(a), numbering.number(b));
-                    Some(Constraint::Differ(vec![(a.min(b), Value::unknown(a.max(b)))]))
-                }
-                // Only its twin implies that a plain unknown is not some known value, and twins print once.
-                _ if !has_absence
-                    && !has_wildcards
-                    && let Some((root, value)) = plain_difference(state, &a, &b) =>
-                {
-                    Some(Constraint::Differ(vec![(numbering.number(root), value.clone())]))
-                }
-                _ => {
-                    let is_kept =
-                        |other| other != goal && goals.binary_search(&other).is_ok() && !dropped.contains(&other);
-                    simplest_difference(state, goal, &mut numbering, is_kept)?.map(Constraint::Differ)
-                }
-            };
-            dropped.extend(constraint.is_none().then_some(goal));
-            constraints.extend(constraint);
-        }
+        differences::add_simplified(state, &goals, &mut numbering, &mut constraints)?;
         constraints.extend(integers.into_iter().map(Constraint::Integer));
         state.spend((numbering.roots.len() + constraints.len()) as u64)?;
         Ok(Self { values, unknowns: numbering.roots.len() as u32, constraints })
@@ -139,61 +111,4 @@ fn facts_of(
         }
     }
     constraints.extend(absent.filter(|_| !is_scalar).map(|atom| Constraint::Absent(atom.clone(), var)));
-}
-
-fn plain_difference<'a>(state: &State, a: &'a Value, b: &'a Value) -> Option<(Var, &'a Value)> {
-    let (root, value) = a.var().map(|root| (root, b)).or(b.var().map(|root| (root, a)))?;
-    (value.is_ground() && !state.store.has_facts(root)).then_some((root, value))
-}
-
-/// What a disequality comes to, found by making its sides equal for a moment. None if the others that are kept forbid that anyway.
-fn simplest_difference(
-    state: &mut State,
-    goal: GoalId,
-    numbering: &mut Numbering,
-    is_kept: impl Fn(GoalId) -> bool,
-) -> Step<Option<Vec<(Var, Value)>>> {
-    let [a, b] = [0, 1].map(|index| state.agenda.args(goal)[index].clone());
-    let Comparison::Unsure(doubts) = state.compare(&a, &b, usize::MAX) else { return Ok(None) };
-    let as_written: Vec<_> =
-        doubts.iter().map(|(root, other)| (numbering.number(*root), numbering.export(state, other))).collect();
-    let mut mentioned: Vec<_> =
-        state.unknowns_in_doubt(goal).into_iter().map(|root| (numbering.number(root), Value::unknown(root))).collect();
-    mentioned.sort_unstable_by_key(|(number, _)| *number);
-    let (mark, cause) = (state.mark(), std::mem::take(&mut state.cause));
-    let assumed = state.unify(&a, &b).and_then(|()| {
-        while let Some(other) = state.agenda.next_woken() {
-            if is_kept(other) && state.agenda.is_live(other) {
-                state.recheck(other)?;
-            }
-        }
-        Ok(())
-    });
-    let pairs = assumed.map(|()| assumed_bindings(state, &mentioned).unwrap_or(as_written));
-    state.rollback(mark);
-    state.cause = cause;
-    match pairs {
-        Err(Stop::Fail | Stop::Fault) => Ok(None),
-        pairs => pairs.map(Some),
-    }
-}
-
-/// The bindings of the unknowns in `mentioned`. None if a wildcard occurs twice in them, which `_` cannot say.
-fn assumed_bindings(state: &State, mentioned: &[(Var, Value)]) -> Option<Vec<(Var, Value)>> {
-    // The last unknown of a class stands for it, so that the lower-numbered one is on the left.
-    let stands_for: FxHashMap<Var, Var> =
-        mentioned.iter().filter_map(|(number, unknown)| Some((state.resolve(unknown).var()?, *number))).collect();
-    let (mut wildcards, mut repeats) = (FxHashSet::default(), false);
-    let mut rename = |root: Var| {
-        stands_for.get(&root).map_or_else(
-            || {
-                repeats |= !wildcards.insert(root);
-                Value::WILDCARD
-            },
-            |number| Value::unknown(*number),
-        )
-    };
-    let pairs = mentioned.iter().map(|(number, unknown)| (*number, state.export(unknown, &mut rename)));
-    let pairs: Vec<_> = pairs.filter(|(number, value)| value.var() != Some(*number)).collect();
-    (!repeats).then_some(pairs)
 }

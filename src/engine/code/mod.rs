@@ -14,7 +14,7 @@ use std::rc::Rc;
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 
-pub use self::op::{Callee, Note, Op, Operand, Reg};
+pub use self::op::{Callee, Jump, Note, Op, Operand, Reg};
 pub use self::probe::{ArmTest, Outline, Probe, Spot, Term};
 pub use self::shape::{Fields, Shape};
 pub use self::site::{Column, Index, MASKED_ROWS, Otherwise, Place, Row, RowPattern, Site, SiteKey};

@@ -10,8 +10,15 @@ use crate::engine::value::Value;
 
 pub type Reg = u32;
 
-/// An instruction's position. While a block is being compiled, the number of a label.
-pub type Pc = u32;
+/// How many instructions to go on by, from the next. While a block is being compiled, the number of a label.
+pub type Jump = i32;
+
+/// What a call needs to know of its own block, which the interpreter's loop does not keep at hand.
+#[derive(Clone, Copy, Default)]
+pub struct CallPlace {
+    pub registers: u32,
+    pub next: u32,
+}
 
 /// A register or a constant. The low two bits tell which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,49 +125,57 @@ pub enum Op {
     },
 
     Jump {
-        to: Pc,
+        to: Jump,
     },
     /// Goes on if true.
     Branch {
         on: Operand,
-        otherwise: Pc,
-        stuck: Pc,
+        otherwise: Jump,
+        stuck: Jump,
     },
     /// Goes on if the order holds. `stuck` is for anything but two small integers.
     BranchOrder {
         order: Order,
         a: Operand,
         b: Operand,
-        otherwise: Pc,
-        stuck: Pc,
+        otherwise: Jump,
+        stuck: Jump,
+    },
+    /// `BranchOrder`, with a constant: goes on if `from` is below `bound`, or is not if `negated`.
+    BranchBelow {
+        negated: bool,
+        from: Reg,
+        bound: i32,
+        otherwise: Jump,
+        stuck: Jump,
     },
     /// Goes on if their being equal is `equal`. `stuck` is for what their two words do not decide.
     BranchEqual {
         equal: bool,
         a: Operand,
         b: Operand,
-        otherwise: Pc,
-        stuck: Pc,
+        otherwise: Jump,
+        stuck: Jump,
     },
     /// Goes on, with the fields in the registers from `fields`, if it has this constructor.
     Unpack {
         from: Reg,
         ctor: CtorId,
         fields: Reg,
-        otherwise: Pc,
-        stuck: Pc,
+        otherwise: Jump,
+        stuck: Jump,
     },
     IsCtor {
         from: Reg,
         ctor: CtorId,
-        otherwise: Pc,
-        stuck: Pc,
+        otherwise: Jump,
+        stuck: Jump,
     },
     IsAtom {
         from: Reg,
         atom: Value,
-        otherwise: Pc,
-        stuck: Pc,
+        otherwise: Jump,
+        stuck: Jump,
     },
 
     /// It is `counted` as a step if it calls a function, and not a site.
@@ -168,12 +183,14 @@ pub enum Op {
         tail: bool,
         counted: bool,
         to: Reg,
+        place: CallPlace,
         callee: Box<Callee>,
     },
     /// A function's tail call of itself, which only changes its arguments. With a `head`, the call is `head :: f ..`,
     /// and the head waits on a stack of its own until the frame returns.
     Again {
         head: Option<Operand>,
+        start: Jump,
         moves: Box<[(Reg, Operand)]>,
     },
     /// Calls the first operand on the others. If that makes a closure, the code goes on, even after a tail call.
@@ -185,15 +202,18 @@ pub enum Op {
     },
     Return {
         from: Operand,
+        registers: u32,
     },
     /// Returns from code whose result the caller already has.
-    Done,
+    Done {
+        registers: u32,
+    },
     /// Starts a function in `Mode::Term`. It hands over to the code for a Boolean if that is wanted, and goes on only
     /// if there is nothing to pass down: the arguments are known and the result is not.
     Refine {
         function: FunctionId,
         wanted: Reg,
-        otherwise: Pc,
+        otherwise: Jump,
     },
 
     Unify {
@@ -243,7 +263,7 @@ pub enum Op {
 
     Try {
         error: Reg,
-        handler: Pc,
+        handler: Jump,
     },
     EndTry,
     /// `again` is for an error that no arm of a `try` fits.
@@ -258,17 +278,23 @@ pub enum Op {
 }
 
 impl Op {
-    pub fn targets(&mut self) -> impl Iterator<Item = &mut Pc> {
-        let targets = match self {
-            Self::Jump { to } | Self::Try { handler: to, .. } | Self::Refine { otherwise: to, .. } => [Some(to), None],
+    /// Fills in what is known only once the block is whole. This is the instruction at `pc`.
+    pub fn link(&mut self, pc: u32, labels: &[u32], block_registers: u32) {
+        let jump_to = |target: u32| target as Jump - (pc + 1) as Jump;
+        let link = |jump: &mut Jump| *jump = jump_to(labels[*jump as usize]);
+        match self {
+            Self::Jump { to } | Self::Try { handler: to, .. } | Self::Refine { otherwise: to, .. } => link(to),
             Self::Branch { otherwise, stuck, .. }
             | Self::BranchOrder { otherwise, stuck, .. }
+            | Self::BranchBelow { otherwise, stuck, .. }
             | Self::BranchEqual { otherwise, stuck, .. }
             | Self::Unpack { otherwise, stuck, .. }
             | Self::IsCtor { otherwise, stuck, .. }
-            | Self::IsAtom { otherwise, stuck, .. } => [Some(otherwise), Some(stuck)],
-            _ => [None, None],
-        };
-        targets.into_iter().flatten()
+            | Self::IsAtom { otherwise, stuck, .. } => [otherwise, stuck].into_iter().for_each(link),
+            Self::Again { start, .. } => *start = jump_to(0),
+            Self::Call { place, .. } => *place = CallPlace { registers: block_registers, next: pc + 1 },
+            Self::Return { registers, .. } | Self::Done { registers } => *registers = block_registers,
+            _ => {}
+        }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::expression::task_of;
 use super::{Compiler, Target};
-use crate::core::{CtorId, ExprId, ExprKind, PatternId, PatternKind, Primitive};
-use crate::engine::code::{Mode, Op, Operand, Otherwise, Procedure, Reg, Row, RowPattern, SiteKey};
+use crate::core::{CtorId, ExprId, ExprKind, Order, PatternId, PatternKind, Primitive};
+use crate::engine::code::{Jump, Mode, Op, Operand, Otherwise, Procedure, Reg, Row, RowPattern, SiteKey};
 use crate::engine::value::Value;
 use crate::syntax::deep;
 
@@ -16,8 +16,8 @@ pub(super) const MOST_ARMS_IN_LINE: usize = 16;
 /// Where a test goes if it fails, and if it meets an unknown.
 #[derive(Clone, Copy)]
 struct Exits {
-    otherwise: u32,
-    stuck: u32,
+    otherwise: Jump,
+    stuck: Jump,
 }
 
 impl Compiler<'_> {
@@ -65,7 +65,7 @@ impl Compiler<'_> {
         });
     }
 
-    pub(super) fn leave(&mut self, end: u32, target: Target) {
+    pub(super) fn leave(&mut self, end: Jump, target: Target) {
         if !target.is_tail() {
             self.emit(Op::Jump { to: end });
         }
@@ -97,7 +97,15 @@ impl Compiler<'_> {
             && !self.is_watched(condition)
         {
             let (a, b) = (self.operand(operands[0]), self.operand(operands[1]));
+            let small = self.constant_of(b).and_then(Value::small).and_then(|n| i16::try_from(n).ok());
             self.emit(match *primitive {
+                Primitive::Order(order) if let Some(n) = small.filter(|_| !a.is_constant()) => Op::BranchBelow {
+                    negated: matches!(order, Order::Greater | Order::AtLeast),
+                    from: a.index() as Reg,
+                    bound: i32::from(n) + i32::from(matches!(order, Order::AtMost | Order::Greater)),
+                    otherwise,
+                    stuck,
+                },
                 Primitive::Order(order) => Op::BranchOrder { order, a, b, otherwise, stuck },
                 _ => Op::BranchEqual { equal: *primitive == Primitive::Equal, a, b, otherwise, stuck },
             });
@@ -208,7 +216,7 @@ impl Compiler<'_> {
 #[derive(Clone, Copy)]
 struct SlowTest {
     condition: ExprId,
-    passed: u32,
+    passed: Jump,
     /// Where the result is, or else the comparison that is still to be made.
     verdict: Result<Operand, (Primitive, [Operand; 2])>,
 }

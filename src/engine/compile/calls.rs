@@ -66,7 +66,7 @@ impl Compiler<'_> {
                 _ => (to, from.kept()),
             });
         }
-        self.emit(Op::Again { head, moves: moves.into() });
+        self.emit(Op::Again { head, start: 0, moves: moves.into() });
     }
 
     pub(super) fn apply_operands(&mut self, mut operands: Vec<Operand>, target: Target) {

@@ -3,7 +3,7 @@
 use super::branching::{MOST_ARMS_IN_LINE, MOST_NESTING_IN_LINE};
 use super::{Compiler, Target};
 use crate::core::{CtorId, ExprId};
-use crate::engine::code::{Mode, Op, Operand, Probe, Reg, SiteKey, Spot, Term};
+use crate::engine::code::{Jump, Mode, Op, Operand, Probe, Reg, SiteKey, Spot, Term};
 use crate::engine::value::Value;
 
 /// A test that an arm's first argument passes, and no other arm's does.
@@ -41,7 +41,7 @@ impl Compiler<'_> {
     }
 
     /// For arms that each need a different head of one capture: a test for each, and the label for its failure.
-    fn tests_by_head(&mut self, frame: &[Operand], probes: &[&[Probe]], stuck: u32) -> Option<Vec<(Op, u32)>> {
+    fn tests_by_head(&mut self, frame: &[Operand], probes: &[&[Probe]], stuck: Jump) -> Option<Vec<(Op, Jump)>> {
         let (from, keys) = (0..).zip(frame).filter(|(_, from)| !from.is_constant()).find_map(|(slot, from)| {
             let keys: Vec<Key<'_>> = probes.iter().map(|probes| key_at(probes, slot)).collect::<Option<_>>()?;
             let differs = |a: &Key<'_>, b: &Key<'_>| match (a, b) {
@@ -65,7 +65,7 @@ impl Compiler<'_> {
     }
 
     /// The same, for two arms of which one needs two captures to be equal and the other needs them to differ.
-    fn tests_by_equality(&mut self, frame: &[Operand], probes: &[&[Probe]], stuck: u32) -> Option<Vec<(Op, u32)>> {
+    fn tests_by_equality(&mut self, frame: &[Operand], probes: &[&[Probe]], stuck: Jump) -> Option<Vec<(Op, Jump)>> {
         let [first, second] = probes else { return None };
         let comparisons = |probes: &'_ [Probe]| -> Vec<(bool, u32, u32)> {
             let comparison = |probe: &Probe| {

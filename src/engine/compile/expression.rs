@@ -59,7 +59,7 @@ impl Compiler<'_> {
         match target {
             Target::Register(to) if value == Operand::temporary(to) => return,
             Target::Register(to) => return self.emit(Op::Copy { to, from: value }),
-            Target::Return => return self.emit(Op::Return { from: value }),
+            Target::Return => return self.emit_return(value),
             Target::Term { wanted, .. } => self.emit(Op::Unify { with: wanted, shape: Box::new(self.shape_of(value)) }),
             Target::Bool { truth, .. } if self.constant_of(value).and_then(Value::truth) == Some(truth) => {}
             Target::Bool { truth, strict, .. } => self.emit(Op::Expect { from: value, truth, strict }),

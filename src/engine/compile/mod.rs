@@ -17,7 +17,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::Engine;
-use super::code::{Block, BlockId, Callee, Mode, Note, Op, Operand, Procedure, Reg};
+use super::code::{Block, BlockId, Callee, Jump, Mode, Note, Op, Operand, Procedure, Reg};
 use super::value::Value;
 use crate::core::{ExprId, FunctionId, LocalId, Program};
 
@@ -108,9 +108,7 @@ impl<'e> Compiler<'e> {
     }
 
     fn finish(mut self) -> BlockId {
-        for target in self.ops.iter_mut().flat_map(Op::targets) {
-            *target = self.labels[*target as usize];
-        }
+        (0..).zip(&mut self.ops).for_each(|(pc, op)| op.link(pc, &self.labels, self.registers));
         let (ops, origins, constants) = (self.ops.into(), self.origins.into(), self.constants.into());
         let blocks = &self.engine.code.blocks;
         blocks.push(Box::new(Block { ops, origins, constants, registers: self.registers, mode: self.mode }));
@@ -122,12 +120,20 @@ impl<'e> Compiler<'e> {
         self.origins.push(self.origin);
     }
 
-    fn label(&mut self) -> u32 {
-        self.labels.push(0);
-        self.labels.len() as u32 - 1
+    fn emit_return(&mut self, from: Operand) {
+        self.emit(Op::Return { from, registers: 0 });
     }
 
-    fn place(&mut self, label: u32) {
+    fn emit_done(&mut self) {
+        self.emit(Op::Done { registers: 0 });
+    }
+
+    fn label(&mut self) -> Jump {
+        self.labels.push(0);
+        self.labels.len() as Jump - 1
+    }
+
+    fn place(&mut self, label: Jump) {
         self.labels[label as usize] = self.ops.len() as u32;
     }
 
@@ -174,6 +180,7 @@ impl<'e> Compiler<'e> {
             tail,
             counted: matches!(procedure, Procedure::Function(_)),
             to,
+            place: Default::default(),
             callee: Box::new(callee),
         });
         if !tail {
@@ -192,8 +199,8 @@ impl<'e> Compiler<'e> {
     /// Ends the block, if `target` is a tail that has been met.
     fn after_call(&mut self, result: Reg, target: Target) {
         match target {
-            Target::Return => self.emit(Op::Return { from: Operand::temporary(result) }),
-            _ if target.is_tail() => self.emit(Op::Done),
+            Target::Return => self.emit_return(Operand::temporary(result)),
+            _ if target.is_tail() => self.emit_done(),
             _ => {}
         }
     }

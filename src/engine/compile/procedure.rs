@@ -104,7 +104,7 @@ impl Engine {
         });
         compiler.emit(Op::Expect { from: Operand::register(to), truth: false, strict: true });
         compiler.emit(Op::Pair { to, ctor: crate::core::CtorId::CONS, first: a, second: b });
-        compiler.emit(Op::Return { from: Operand::register(to) });
+        compiler.emit_return(Operand::register(to));
         Some(compiler.finish())
     }
 }
@@ -128,7 +128,7 @@ impl Compiler<'_> {
                 false,
             );
             self.emit(Op::Unify { with: Operand::register(wanted), shape: Box::new(Shape::Slot(to)) });
-            self.emit(Op::Done);
+            self.emit_done();
             self.place(otherwise);
             self.next_register = to;
         }
@@ -142,7 +142,7 @@ impl Compiler<'_> {
             _ => Operand::register(wanted),
         };
         self.emit(Op::Note(Note::Return(id, result)));
-        self.emit(if self.mode == Mode::Value { Op::Return { from: result } } else { Op::Done });
+        if self.mode == Mode::Value { self.emit_return(result) } else { self.emit_done() }
     }
 
     fn take_site_frame(&mut self, site: SiteId) -> Target {
@@ -221,7 +221,7 @@ impl Compiler<'_> {
         self.emit(Op::Try { error, handler });
         let from = self.operand(body);
         self.emit(Op::EndTry);
-        self.emit(Op::Return { from });
+        self.emit_return(from);
         self.place(handler);
         error
     }

@@ -93,26 +93,11 @@ impl Machine {
         }
     }
 
-    /// Picks the best code for a function whose result is wanted. `Continue` asks for plain evaluation.
-    pub(super) fn refine(
-        &mut self,
-        engine: &Engine,
-        function: FunctionId,
-        wanted: usize,
-        otherwise: u32,
-    ) -> ControlFlow<()> {
-        let base = self.top().base as usize;
-        let (args, result) = (&self.stack[base..base + wanted], self.state.resolve(&self.stack[base + wanted]));
-        if let Some(truth) = result.truth() {
-            let end = self.end_of_frames(engine);
-            self.stack[base + wanted..end].fill(Value::EMPTY);
-            self.switch_to(engine, engine.block_of(Procedure::Function(function), Mode::Bool { truth, strict: false }));
-        } else if result.var().is_some() && args.iter().all(|arg| self.state.resolve(arg).is_ground()) {
-            return Continue(());
-        } else {
-            self.top().pc = otherwise;
-        }
-        Break(())
+    /// Hands a function whose wanted result has turned out to be a Boolean over to the code for that.
+    pub(super) fn refine(&mut self, engine: &Engine, function: FunctionId, wanted: usize) {
+        let (truth, end) = (self.state.resolve(&self.stack[wanted]).is(&Value::TRUE), self.end_of_frames(engine));
+        self.stack[wanted..end].fill(Value::EMPTY);
+        self.switch_to(engine, engine.block_of(Procedure::Function(function), Mode::Bool { truth, strict: false }));
     }
 
     /// Applies the first of `operands` to the rest. In `Mode::Term`, the last is what is wanted.

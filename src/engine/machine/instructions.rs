@@ -54,8 +54,9 @@ impl Machine {
                 let operands = operands.iter().map(|&operand| value(operand).clone()).collect();
                 return self.apply(engine, operands, mode, to, tail);
             }
-            Op::Refine { function, wanted, otherwise } => {
-                return Ok(self.refine(engine, function, wanted as usize, otherwise));
+            Op::Refine { function, wanted, .. } => {
+                self.refine(engine, function, base + wanted as usize);
+                return Ok(Break(()));
             }
             Op::Differ { a, b } => state.differ(value(a), value(b))?,
             Op::Expect { from, truth, strict } => {
@@ -83,7 +84,8 @@ impl Machine {
             Op::Fail => return state.fail(|| Cause::NoResult),
             Op::Refute { site, arm } => return self.refute(engine, site, arm, base),
             Op::Try { error, handler } => {
-                self.handlers.push(Handler { frame: self.frames.len() as u32 - 1, pc: handler, error })
+                let pc = self.top().pc.wrapping_add_signed(handler);
+                self.handlers.push(Handler { frame: self.frames.len() as u32 - 1, pc, error })
             }
             Op::EndTry => drop(self.handlers.pop()),
             Op::Raise { from, again } => {

@@ -3,7 +3,7 @@
 use super::Machine;
 use super::window::Window;
 use crate::engine::Engine;
-use crate::engine::code::{BlockId, Callee, Frame, Op, Shape};
+use crate::engine::code::{BlockId, Callee, Frame, Jump, Op, Shape};
 use crate::engine::state::{Step, Stop, is_in_order, small_arithmetic};
 use crate::engine::value::Value;
 
@@ -23,20 +23,26 @@ impl Machine {
         Ok(self.stack[0].take())
     }
 
+    /// The top frame's registers, and its next instruction.
+    #[inline(always)]
+    fn enter_top<'e>(&mut self, engine: &'e Engine) -> Option<(Window<'e>, *const Op)> {
+        let Frame { block, pc, base, .. } = *self.frames.last()?;
+        let block = engine.block(block);
+        Some((Window::new(&mut self.stack, base as usize, block), block.ops.as_ptr().wrapping_add(pc as usize)))
+    }
+
     /// Runs until the last frame returns, or until something other than this loop has changed the frames.
     #[inline(always)]
     fn interpret(&mut self, engine: &Engine) -> Step {
-        let Frame { block: mut id, pc, mut base, .. } = *self.top();
-        let mut block = engine.block(id);
-        let mut window = Window::new(&mut self.stack, base as usize, block);
-        let mut next = block.ops.as_ptr().wrapping_add(pc as usize);
+        // Only these two live across instructions. More would not stay in the processor's registers.
+        let Some((mut window, mut next)) = self.enter_top(engine) else { return Ok(()) };
         // SAFETY: every path through a block ends in an instruction that leaves it, and jumps stay inside it, so `next`
         // is one of its instructions. `window` is made anew after each other use of the stack; see its invariant.
         unsafe {
             loop {
                 let op = &*next;
                 next = next.add(1);
-                let at = |pc: u32| block.ops.as_ptr().add(pc as usize);
+                let at = move |jump: Jump| next.offset(jump as isize);
                 let store = &self.state.store;
                 match *op {
                     Op::Copy { to, from } => {
@@ -52,8 +58,8 @@ impl Machine {
                         continue;
                     }
                     Op::AddSmall { to, from, amount } => {
-                        if let Some(n) = window.get(from).small() {
-                            window.set(to, Value::int(n + i64::from(amount)));
+                        if let Some(sum) = window.get(from).small_plus(amount) {
+                            window.set(to, sum);
                             continue;
                         }
                     }
@@ -82,6 +88,14 @@ impl Machine {
                             (Some(a), Some(b)) if is_in_order(order, a.cmp(&b)) => {}
                             (Some(_), Some(_)) => next = at(otherwise),
                             _ => next = at(stuck),
+                        }
+                        continue;
+                    }
+                    Op::BranchBelow { from, bound, negated, otherwise, stuck } => {
+                        match window.get(from).small() {
+                            Some(n) if (n < i64::from(bound)) != negated => {}
+                            Some(_) => next = at(otherwise),
+                            None => next = at(stuck),
                         }
                         continue;
                     }
@@ -133,27 +147,38 @@ impl Machine {
                         }
                         _ => {}
                     },
-                    Op::Refine { wanted, otherwise, .. } if store.resolve(window.get(wanted)).is_cell() => {
-                        next = at(otherwise);
-                        continue;
+                    Op::Refine { wanted, otherwise, .. } => {
+                        let wanted_value = store.resolve(window.get(wanted));
+                        let is_known = |arg| store.resolve(window.get(arg)).is_ground();
+                        if wanted_value.truth().is_none() {
+                            if !(wanted_value.var().is_some() && (0..wanted).all(is_known)) {
+                                next = at(otherwise);
+                            }
+                            continue;
+                        }
                     }
-                    Op::Call { tail, counted, to, ref callee } => {
-                        let (size, target) =
-                            (block.registers, callee.block.get().unwrap_or_else(|| link(engine, callee)));
-                        let entered = if target == id { block } else { engine.block(target) };
+                    Op::Call { tail, counted, to, place, ref callee } => {
+                        let target = callee.block.get().unwrap_or_else(|| link(engine, callee));
+                        let (entered, size) = (engine.block(target), place.registers);
+                        let base = self.frames.last().unwrap_unchecked().base;
                         if self.stack.len() < (base + size + entered.registers) as usize {
                             self.make_room((base + size + entered.registers) as usize);
-                            window = Window::new(&mut self.stack, base as usize, block);
+                            window = Window::new(
+                                &mut self.stack,
+                                base as usize,
+                                engine.block(self.frames.last().unwrap_unchecked().block),
+                            );
                         }
-                        callee.args.iter().zip(size..).for_each(|(&arg, slot)| window.fill(slot, window.take(arg)));
+                        let above = window.moved(size as isize, entered);
+                        (0..).zip(&callee.args).for_each(|(slot, &arg)| above.fill(slot, window.take(arg)));
                         let top = self.frames.last_mut().unwrap_unchecked();
                         if tail {
                             (top.block, top.pc) = (target, 0);
                             window.clear(size);
-                            (0..callee.args.len() as u32).for_each(|arg| window.fill(arg, window.remove(size + arg)));
+                            (0..callee.args.len() as u32).for_each(|arg| window.fill(arg, above.remove(arg)));
                             window = window.moved(0, entered);
                         } else {
-                            top.pc = next.offset_from(block.ops.as_ptr()) as u32;
+                            top.pc = place.next;
                             self.frames.push(Frame {
                                 block: target,
                                 pc: 0,
@@ -161,45 +186,50 @@ impl Machine {
                                 result: base + to,
                                 heads: 0,
                             });
-                            (base, window) = (base + size, window.moved(size as isize, entered));
+                            window = above;
                         }
-                        (id, block, next) = (target, entered, entered.ops.as_ptr());
+                        next = entered.ops.as_ptr();
                         if counted && !self.allowance.has_unchecked_call() {
                             return self.check_allowance(engine);
                         }
                         continue;
                     }
-                    Op::Again { head, ref moves } => {
+                    Op::Again { head, start, ref moves } => {
                         if let Some(head) = head {
                             self.heads.push(window.field(store, head));
                             self.frames.last_mut().unwrap_unchecked().heads += 1;
                         }
-                        moves.iter().for_each(|&(to, from)| window.set(to, window.take(from)));
-                        next = at(0);
+                        match **moves {
+                            [(to, from)] => window.set(to, window.take(from)),
+                            _ => moves.iter().for_each(|&(to, from)| window.set(to, window.take(from))),
+                        }
+                        next = at(start);
                         if !self.allowance.has_unchecked_call() {
                             self.top().pc = 0;
                             return self.check_allowance(engine);
                         }
                         continue;
                     }
-                    Op::Return { .. } | Op::Done => {
-                        let value = if let Op::Return { from } = *op { Some(window.take(from)) } else { None };
-                        window.clear(block.registers);
+                    Op::Return { from, registers } => {
+                        let value = window.take(from);
+                        window.clear(registers);
                         let Frame { result, heads, .. } = self.frames.pop().unwrap_unchecked();
-                        if let Some(value) = value {
-                            let value = if heads == 0 { value } else { self.prepend_heads(heads, value) };
-                            window.moved(-(base as isize), block).set(result, value);
-                        }
-                        let Some(caller) = self.frames.last() else { return Ok(()) };
-                        if caller.block != id {
-                            (id, block) = (caller.block, engine.block(caller.block));
-                        }
-                        window = window.moved(caller.base as isize - base as isize, block);
-                        (base, next) = (caller.base, block.ops.as_ptr().add(caller.pc as usize));
+                        let value = if heads == 0 { value } else { self.prepend_heads(heads, value) };
+                        *self.stack.get_unchecked_mut(result as usize) = value;
+                        let Some(caller) = self.enter_top(engine) else { return Ok(()) };
+                        (window, next) = caller;
+                        continue;
+                    }
+                    Op::Done { registers } => {
+                        window.clear(registers);
+                        self.frames.pop();
+                        let Some(caller) = self.enter_top(engine) else { return Ok(()) };
+                        (window, next) = caller;
                         continue;
                     }
                     _ => {}
                 }
+                let (block, base) = (engine.block(self.top().block), self.top().base);
                 let pc = next.offset_from(block.ops.as_ptr()) as usize;
                 self.state.origin = block.origins[pc - 1];
                 if let Op::Unify { with, shape } = op {

@@ -79,6 +79,7 @@ pub struct Brief {
     pub names: Vec<String>,
     pub integers: Integers,
     pub threads: usize,
+    pub room_for_paths: u64,
 }
 
 impl Crew {
@@ -202,6 +203,7 @@ impl Worker {
         let mut next_gift = meter.fuel.get();
         loop {
             meter.begin(&limits, &Stats::default());
+            meter.room_for_paths.set(self.brief.room_for_paths / self.brief.threads as u64);
             context.until = meter.fuel.get() + SLICE;
             let progress = loop {
                 match driver.advance(context, u64::MAX) {

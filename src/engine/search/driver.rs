@@ -55,7 +55,7 @@ impl Driver {
     pub fn new(engine: &Engine, start: Start, strategy: Strategy, integers: Integers) -> Self {
         let root = Branch::new(None, Choice::Start(Rc::new(start)));
         let frontier = if strategy == Strategy::Interleave {
-            let mut tree = Tree::new(engine);
+            let mut tree = Tree::new();
             tree.adopt(root);
             Frontier::Interleaved(tree)
         } else {
@@ -141,7 +141,9 @@ impl Driver {
     /// Tries one branch. Returns why it could not, if so.
     fn try_next(&mut self, context: &mut Context<'_>, wanted: u64) -> Option<Progress> {
         let next = match &mut self.frontier {
-            Frontier::Interleaved(tree) => tree.next(),
+            // An observer expects each path to be tried once.
+            Frontier::Interleaved(tree) if context.engine.observer().is_some() => tree.next(u64::MAX),
+            Frontier::Interleaved(tree) => tree.next(context.engine.meter.room_for_paths.get()),
             Frontier::Queue(queue) => {
                 while let Some(resting) = queue.pop_front_if(|branch| branch.spent.get() > ROUND_FUEL) {
                     resting.spent.set(resting.spent.get() - ROUND_FUEL);
@@ -215,17 +217,17 @@ impl Driver {
         let Some(region) = self.walker.region() else { return };
         if let Some(side) = self.aside.keep_up(context, region, fuel, (wanted, self.walker.integers)) {
             context.engine.observer().inspect(|observer| observer.replaced(region));
-            self.replace(context.engine, &region.clone(), side);
+            self.replace(&region.clone(), side);
         }
     }
 
-    fn replace(&mut self, engine: &Engine, region: &Rc<Branch>, side: Side) {
+    fn replace(&mut self, region: &Rc<Branch>, side: Side) {
         let Frontier::Interleaved(tree) = &mut self.frontier else { return };
         region.status.set(Status::Replaced);
         self.walker.retreat(region.depth);
         self.aside.retreat(region.depth);
         if region.parent.is_none() {
-            (*tree, self.undecided) = (Tree::new(engine), None);
+            (*tree, self.undecided) = (Tree::new(), None);
         }
         side.frontier.into_iter().rev().for_each(|branch| tree.adopt(branch));
         self.undecided = self.undecided.take().or(side.undecided);

@@ -7,6 +7,7 @@ use super::driver::{Driver, Progress};
 use super::{Context, InnerSearches, Prepared};
 use crate::core::{ExprId, Query, QueryForm};
 use crate::engine::machine::{Machine, Start};
+use crate::engine::meter::room_for_paths;
 use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopReason, Strategy, Troubles};
 
 /// A search is shared among threads once it has had this much fuel, so a short one pays nothing for them.
@@ -38,7 +39,8 @@ impl Search {
         search.without_result = (query.form == QueryForm::Results).then_some(query.body);
         let Settings { threads, integers, strategy, .. } = *settings;
         if threads > 1 && strategy == Strategy::Interleave && engine.observer().is_none() {
-            search.brief = Some(Brief { query: query.clone(), names: search.names.clone(), integers, threads });
+            let (names, room_for_paths) = (search.names.clone(), room_for_paths(&settings.limits));
+            search.brief = Some(Brief { query: query.clone(), names, integers, threads, room_for_paths });
         }
         search
     }

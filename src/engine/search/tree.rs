@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 
 use self::trial::{SHORTEST_TRIAL, Trial};
 use super::Branch;
-use crate::engine::Engine;
 use crate::engine::machine::Fork;
 use crate::engine::meter::STEP_FUEL;
 
@@ -34,9 +33,8 @@ const GROWTH: f64 = 0.625;
 const ANSWERS_PER_STEP: u64 = 16;
 const LONGEST_WAIT: u64 = 8;
 
-/// The tree is crowded with more open paths than this, and so many more for each answer.
-const MOST_PATHS: u64 = 1 << 20;
-const PATHS_PER_ANSWER: u64 = 128;
+/// Each answer makes room for this part more open paths, since a search that finds answers is not to be slowed.
+const ANSWERS_TO_DOUBLE_ROOM: u64 = 8192;
 
 struct Node<Leaf> {
     parent: NodeId,
@@ -85,8 +83,8 @@ pub struct Tree<Leaf> {
     trial: Option<Trial<Leaf>>,
     pub open_paths: u64,
     answers: u64,
-    /// Whether a path may be tried more than once, which an observer does not expect.
-    may_forget: bool,
+    /// With more open paths than this, the tree is crowded.
+    room: u64,
 }
 
 impl<Leaf> Tree<Leaf> {
@@ -117,12 +115,12 @@ impl<Leaf> Tree<Leaf> {
         }
         self.open_paths -= open_paths;
         let (spare, work) = (self.spare.clone(), self.work.clone());
-        Tree { nodes, spare, work, trial: None, open_paths, answers: self.answers, may_forget: self.may_forget }
+        Tree { nodes, spare, work, trial: None, open_paths, answers: self.answers, room: self.room }
     }
 }
 
 impl Tree<Rc<Branch>> {
-    pub fn new(engine: &Engine) -> Self {
+    pub fn new() -> Self {
         let root = Junction { depth: 0, in_order: false, spent: 0.0, is_fresh: true, entries: SmallVec::new() };
         Self {
             nodes: vec![Node::new(ROOT, Kind::Fork(root))],
@@ -131,12 +129,12 @@ impl Tree<Rc<Branch>> {
             trial: None,
             open_paths: 0,
             answers: 0,
-            may_forget: engine.observer().is_none(),
+            room: u64::MAX,
         }
     }
 
     fn is_crowded(&self) -> bool {
-        self.open_paths > MOST_PATHS + PATHS_PER_ANSWER * self.answers && self.may_forget
+        self.open_paths > self.room
     }
 
     fn node(&mut self, id: NodeId) -> &mut Node<Rc<Branch>> {
@@ -164,8 +162,9 @@ impl Tree<Rc<Branch>> {
         self.junction(ROOT).entries.push(leaf);
     }
 
-    /// The leaf whose turn it is. It stays so until `close` or `split`.
-    pub fn next(&mut self) -> Option<Rc<Branch>> {
+    /// The leaf whose turn it is. It stays so until `close` or `split`. `room` is how many open paths the memory allows.
+    pub fn next(&mut self, room: u64) -> Option<Rc<Branch>> {
+        self.room = room.saturating_add(room.saturating_mul(self.answers) / ANSWERS_TO_DOUBLE_ROOM);
         loop {
             if self.trial.is_some() {
                 self.end_trial();

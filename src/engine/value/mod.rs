@@ -178,6 +178,13 @@ impl Value {
         (self.bits & 1 == 1).then_some(self.bits as i64 >> 1)
     }
 
+    /// The sum, if this and it are both small.
+    #[inline(always)]
+    pub fn small_plus(&self, amount: i32) -> Option<Self> {
+        let sum = (self.bits as i64).checked_add(i64::from(amount) << 1).filter(|_| self.bits & 1 == 1)?;
+        Some(Self::immediate(sum as u64))
+    }
+
     #[inline(always)]
     pub fn var(&self) -> Option<Var> {
         (self.bits & TAG == UNKNOWN).then_some(Var((self.bits >> 3) as u32))

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use relish::engine::{Limit, StopReason};
-use relish::{Answer, Integers, Session, Settings, Source, Strategy};
+use relish::{Answer, Integers, MemoryLimit, Session, Settings, Source, Strategy};
 
 use super::answer::Described;
 use super::choices::Random;
@@ -165,6 +165,8 @@ impl Examiner<'_> {
         *strategy = self.random.pick(&[*strategy, *strategy, Strategy::BreadthFirst, Strategy::DepthFirst]);
         *integers =
             self.random.pick(&[*integers, *integers, Integers::Symbolic, Integers::Symbolic, Integers::Witness]);
+        // With no room for open paths, the search forgets and retries whatever finds nothing.
+        variation.settings.limits.max_memory = (self.random.below(4) == 0).then(|| MemoryLimit::new(0, || 0));
         variation.as_result = self.random.below(2) == 0;
         let lists_all = *strategy != Strategy::DepthFirst && *integers == Integers::All;
         variation.beside_a_loop = is_finite && lists_all && self.random.below(4) == 0;
@@ -192,7 +194,8 @@ impl Examiner<'_> {
 
     fn run(&mut self, query: &str, variation: &Variation, must_end: bool) -> Result<Run, Broken> {
         let Settings { strategy, integers, threads, .. } = variation.settings;
-        *self.asked += &format!("-- {strategy:?}, integers {integers:?}, threads {threads}\n{query}\n");
+        let crowded = if variation.settings.limits.max_memory.is_some() { ", no room for paths" } else { "" };
+        *self.asked += &format!("-- {strategy:?}, integers {integers:?}, threads {threads}{crowded}\n{query}\n");
         *self.session.settings_mut() = variation.settings.clone();
         let limits = &mut self.session.settings_mut().limits;
         (limits.max_steps, limits.timeout) = (Some(if must_end { MANY_STEPS } else { FEW_STEPS }), Some(PATIENCE));
