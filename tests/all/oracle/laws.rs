@@ -161,12 +161,12 @@ impl Examiner<'_> {
         for at in 1..variation.order.len() {
             variation.order.swap(at, self.random.below(at + 1));
         }
-        let Settings { strategy, integers, .. } = &mut variation.settings;
+        let Settings { strategy, integers, limits, .. } = &mut variation.settings;
         *strategy = self.random.pick(&[*strategy, *strategy, Strategy::BreadthFirst, Strategy::DepthFirst]);
         *integers =
             self.random.pick(&[*integers, *integers, Integers::Symbolic, Integers::Symbolic, Integers::Witness]);
         // With no room for open paths, the search forgets and retries whatever finds nothing.
-        variation.settings.limits.max_memory = (self.random.below(4) == 0).then(|| MemoryLimit::new(0, || 0));
+        limits.max_memory = (self.random.below(4) == 0).then(|| MemoryLimit::new(0, || 0));
         variation.as_result = self.random.below(2) == 0;
         let lists_all = *strategy != Strategy::DepthFirst && *integers == Integers::All;
         variation.beside_a_loop = is_finite && lists_all && self.random.below(4) == 0;
