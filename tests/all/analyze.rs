@@ -167,3 +167,15 @@ fn the_repl_analyses_a_function_with_the_constants_in_scope() {
     assert!(output.stdout.contains("f, on any arguments\n  results: 2\n  raises:  No\n"), "{output:?}");
     assert!(output.stderr.contains("`k` is not a function") && output.stderr.contains("`g` is not defined"));
 }
+
+#[test]
+fn a_test_of_a_length_tells_whether_the_list_is_empty() {
+    let mean = |test: &str| format!("let f xs = if {test} then sum xs / length xs else 0\nspec f (xs : [Int])");
+    for test in ["length xs > 0", "length xs != 0", "2 == length xs", "between 1 5 (length xs)"] {
+        check_warnings(&mean(test), &[]);
+    }
+    check(&mean("length xs < 2"), &["Int"], &["DivisionByZero"]);
+    check("let f xs = if length xs == 0 then xs else [1]\nspec f (xs : [Int])", &["[1]", "[]"], &[]);
+    let own = "let length xs = match xs with | [] -> 1 | _ -> 0 end\n";
+    check(&format!("{own}let f xs = if length xs > 0 then head xs else 0\nspec f (xs : [Int])"), &["Int"], &["Empty"]);
+}

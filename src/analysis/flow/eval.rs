@@ -3,13 +3,15 @@
 
 use std::mem::{replace, take};
 
+use num_bigint::BigInt;
+
 use super::Flow;
 use super::effects::{Effects, WarningKind};
 use super::env::Env;
 use super::store::{CellId, Kind};
 use super::value::Value;
-use crate::core::{Arm, ExprId, ExprKind, FunctionId, LocalId, Query, QueryForm, Unknown};
-use crate::syntax::deep;
+use crate::core::{Arm, CtorId, ExprId, ExprKind, FunctionId, LocalId, Query, QueryForm, Unknown};
+use crate::syntax::{FileId, deep};
 
 /// The cells of a longer literal list share one address. Else a recursion over it takes a round for each item.
 const DISTINCT_ITEMS: usize = 16;
@@ -143,12 +145,27 @@ impl Flow<'_> {
         outcome.value.join(&branch.value);
     }
 
-    /// Notes that `expr` gave one of `value`, which tells something if it is a local.
+    /// Notes that `expr` gave one of `value`, which tells something if it is a local, or the `length` of one.
     pub(super) fn learn(&mut self, env: Env, expr: ExprId, value: Value) -> Env {
-        match self.program[expr].kind {
-            ExprKind::Local(local) => self.envs.bind(env, local, value),
-            _ => env,
+        if let ExprKind::Local(local) = self.program[expr].kind {
+            return self.envs.bind(env, local, value);
         }
+        let Some(list) = self.measured(expr) else { return env };
+        let lengths = value.all_ints();
+        let possible = [lengths.overlaps(Some(BigInt::from(1)), None), lengths.contains(&BigInt::ZERO)];
+        let is_empty = |cell| matches!(self.store.kind(cell), Kind::Data(CtorId::NIL));
+        let narrowed = self.envs.get(env, list).keeping(|cell| possible[usize::from(is_empty(cell))]);
+        if narrowed.is_empty() { env } else { self.envs.bind(env, list, narrowed) }
+    }
+
+    /// The `xs` of `length xs`, if that is the prelude's `length`.
+    fn measured(&self, expr: ExprId) -> Option<LocalId> {
+        let program = self.program;
+        let ExprKind::Apply(callee, args) = &program[expr].kind else { return None };
+        let (&ExprKind::Function(function), &[list]) = (&program[*callee].kind, &args[..]) else { return None };
+        let ExprKind::Local(list) = program[list].kind else { return None };
+        let function = &program[function];
+        (function.span.file == FileId::default() && function.name.as_deref() == Some("length")).then_some(list)
     }
 
     fn eval_local(&mut self, local: LocalId, env: Env) -> Outcome {
