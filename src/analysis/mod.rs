@@ -1,5 +1,8 @@
 //! The analyses: questions about a program, as opposed to queries in it.
 
+mod bodies;
+mod call_text;
+pub mod costs;
 pub mod flow;
 pub mod grading;
 pub mod reach;

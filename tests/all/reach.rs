@@ -188,3 +188,24 @@ fn bad_targets_are_explained() {
     let broken = reach("let k = 1 / 0\nlet f n =\n  error Target\nspec f (n : Int)", &[]);
     assert!(broken.status == 1 && broken.stderr.contains("DivisionByZero"), "{broken:?}");
 }
+
+#[test]
+fn a_cost_steers_the_search_away() {
+    let helpers = "data E = One | Up(E) | Twice(E)\n\
+        letrec eval e = match e with | One -> 1 | Up(a) -> 1 + eval a | Twice(a) -> twice (eval a) end\n\
+        and twice n = if n == 0 then 0 else n + n";
+    let source = guarded(helpers, "(e : E)", "eval e == 4");
+    check(&source, &["--cost=Up=50"], "main Twice(Twice(One))");
+    check(&source, &["--cost=Twice=50"], "main Up(Up(Up(One)))");
+    check(&source, &["--cost=twice=50"], "main Up(Up(Up(One)))");
+    assert!(reach(&source, &["--cost=Twise=2"]).stderr.contains("did you mean `Twice`?"));
+}
+
+#[test]
+fn a_function_that_no_spec_uses_is_pointed_out() {
+    let source = "let f n = n\nspec f (n : Int)\nlet g m =\n  error Target";
+    check(source, &[], "-- unreachable");
+    assert!(reach(source, &[]).stderr.contains("no function with a `spec` uses this code"));
+    assert!(reach(source, &["--only=g"]).stderr.contains("spec g (m : Int)"));
+    assert_eq!(reach(&guarded("", "(n : Int)", "n != n"), &[]).stderr, "");
+}

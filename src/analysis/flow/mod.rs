@@ -24,7 +24,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::core::{ExprId, FunctionId, Program};
 use crate::syntax::FileId;
 use calls::{Context, ContextId, Key};
-pub use describe::constructed;
 use effects::Effects;
 pub use effects::WarningKind;
 use env::Envs;

@@ -1,54 +1,22 @@
-//! The code that a function can run, its branches, and which of them a call takes.
+//! The branches of a function, and which of them a call takes.
 //!
 //! Invariant: a branch counts as covered only once an ordinary evaluation has taken it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::lab::{Lab, Run};
 use super::reference::place;
-use crate::core::{Conditional, ExprId, ExprKind, FunctionId, Global, Item, ItemKind, Program};
+use crate::analysis::bodies::Body;
+use crate::core::{Conditional, ExprId, ExprKind, Program};
 use crate::engine::{Engine, Event, Observer, Prepared, Value};
 use crate::syntax::Span;
 
 /// Source is quoted up to this many characters.
 const LONGEST_QUOTE: usize = 50;
-
-/// A function's body or a top-level `let`'s value.
-#[derive(Clone, Copy)]
-pub struct Body {
-    pub expr: ExprId,
-    pub function: Option<FunctionId>,
-    pub is_built_in: bool,
-}
-
-/// The code that `root` mentions, itself or through others. `items` hold the definitions of the constants.
-pub fn bodies(program: &Program, items: &[Item], root: Global) -> Vec<Body> {
-    let mut values = FxHashMap::default();
-    for item in items {
-        let ItemKind::Define(definition) = &item.kind else { continue };
-        values.extend(definition.constants.iter().map(|&constant| (constant, definition.value)));
-    }
-    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
-    while let Some(global) = pending.pop() {
-        let (expr, function) = match global {
-            Global::Function(function) => (program[function].body, Some(function)),
-            Global::Constant(constant) => (values[&constant], None),
-        };
-        if seen.insert(expr) {
-            found.push(Body { expr, function, is_built_in: program.sources.file(program[expr].span.file).built_in });
-            pending.extend(program.descendants(expr).filter_map(|part| match program[part].kind {
-                ExprKind::Function(function) => Some(Global::Function(function)),
-                ExprKind::Constant(constant) => Some(Global::Constant(constant)),
-                _ => None,
-            }));
-        }
-    }
-    found
-}
 
 /// One way that an `if`, `match`, `try`, `either`, `&&` or `||` can go.
 pub struct Branch {

@@ -11,7 +11,7 @@ use super::explore::{End, Explorer, Path};
 use super::lab::{Lab, Run};
 use super::outcome::{Inputs, Outcome};
 use super::witness::{NoWitness, Style, witness};
-use super::{Options, Reference, samples};
+use super::{Options, Reference, far, samples};
 use crate::core::{Global, Input, Loaded, Spec};
 use crate::engine::Value;
 use crate::engine::state::Comparison;
@@ -58,6 +58,17 @@ pub struct Difference {
     pub expected: Outcome,
     pub actual: Outcome,
     pub(super) inputs: Inputs,
+}
+
+impl Difference {
+    fn of(lab: &Lab<'_>, inputs: &[Value], expected: &Run, actual: &Run) -> Self {
+        Self {
+            call: lab.call_text(inputs),
+            expected: lab.outcome(expected),
+            actual: lab.outcome(actual),
+            inputs: Inputs::of(lab.program(), inputs),
+        }
+    }
 }
 
 impl Verdict {
@@ -202,6 +213,7 @@ impl Judge<'_> {
                 return Continue(Verdict::Equivalent);
             }
             samples::beyond(lab, &mut explorer, options.work, |inputs| self.judge(inputs))?;
+            self.judge_far(&inputs, options.work)?;
         }
         Continue(Verdict::Undecided { budget: explorer.budget() })
     }
@@ -275,12 +287,25 @@ impl Judge<'_> {
             self.slow += 1;
             return Continue(());
         }
-        Break(Difference {
-            call: lab.call_text(inputs),
-            expected: lab.outcome(&expected),
-            actual: lab.outcome(&actual),
-            inputs: Inputs::of(lab.program(), inputs),
-        })
+        Break(Difference::of(lab, inputs, &expected, &actual))
+    }
+
+    /// Tries far variants of two of the `small` inputs, for this much fuel. A right function may be slow on any of
+    /// them, so a call that does not end soon shows nothing.
+    fn judge_far(&self, small: &[Vec<Value>], fuel: u64) -> ControlFlow<Difference> {
+        let lab = self.lab;
+        let (steps, last_fuel) = (lab.max_steps / SLOW, lab.fuel() + fuel);
+        let bases = [small.len() / 4, small.len().saturating_sub(1)].into_iter().filter_map(|at| small.get(at));
+        let bases: Vec<Inputs> = bases.map(|inputs| Inputs::of(lab.program(), inputs)).collect();
+        let far = far::inputs(lab, &bases).take_while(|_| lab.fuel() < last_fuel);
+        for inputs in far.filter_map(|each| each.values(lab.program())).filter(|each| lab.admits_within(each, steps)) {
+            let expected = lab.run_within(0, &inputs, steps);
+            let actual = expected.is_expectable().then(|| lab.run_within(1, &inputs, steps));
+            if let Some(actual) = actual.filter(|actual| !actual.has_no_end() && !lab.agree(&expected, actual)) {
+                return Break(Difference::of(lab, &inputs, &expected, &actual));
+            }
+        }
+        Continue(())
     }
 
     /// A right but exponential function runs out of steps on some input too. Unlike a loop, it gives warning: on

@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Options;
 use super::gauge::Gauge;
 use super::lab::{Lab, locals};
+use crate::analysis::costs::Costs;
 use crate::core::{CtorId, ExprId, ExprKind, Primitive, Program};
 use crate::engine::machine::{Choice, Fork, Machine, Start};
 use crate::engine::search::{Branch, Context, InnerSearches, Walker};
@@ -126,8 +127,8 @@ impl<'a> Explorer<'a> {
     /// It does `times` the usual work. Each evaluation of one of `watched` is among the machine's events.
     pub fn new(lab: &'a Lab<'a>, options: &Options, times: u64, watched: FxHashSet<ExprId>) -> Self {
         let (program, work) = (lab.program(), options.work.saturating_mul(times));
-        let weight = |name: &str| options.costs.iter().rfind(|(named, _)| named == name).map(|(_, cost)| *cost);
-        let weights = program.functions.iter().filter_map(|each| Some((each.body, weight(each.name.as_ref()?)?)));
+        let costs = Costs::of(program, &options.costs);
+        let weights = costs.functions.iter().map(|(&function, &cost)| (program[function].body, cost));
         let watcher = Rc::new(Watcher { watched, weights: weights.collect() });
         let mut engine = lab.bench.engine.observed(watcher.clone());
         // Concrete calls are run between the steps of the search, each with limits of its own.
@@ -158,7 +159,7 @@ impl<'a> Explorer<'a> {
             gauge,
             limits,
             watcher,
-            ctor_weights: program.ctors.iter().filter_map(|(id, ctor)| Some((id, weight(&ctor.name)?))).collect(),
+            ctor_weights: costs.ctors,
             stages,
             inner: InnerSearches::default(),
             troubles: Troubles::default(),

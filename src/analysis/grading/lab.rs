@@ -5,6 +5,7 @@
 
 use super::outcome::Outcome;
 use super::reference::Bench;
+use crate::analysis::call_text::call_text;
 use crate::core::{
     Arm, Conditional, CtorId, ExprId, ExprKind, Global, Local, LocalId, Pattern, PatternKind, Primitive, Program,
     Query, QueryForm, Spec, Type, Unknown,
@@ -28,6 +29,7 @@ pub struct Stages {
 pub struct Lab<'a> {
     pub bench: &'a Bench,
     pub spec: &'a Spec,
+    pub targets: Vec<Global>,
     pub stages: Stages,
     pub max_steps: u64,
     precondition: Prepared,
@@ -46,6 +48,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn has_no_end(&self) -> bool {
+        self.result.as_ref().is_err_and(Outcome::has_no_end)
+    }
+
     /// Whether others can be held to this: it is an error, or a value that can be compared.
     pub fn is_expectable(&self) -> bool {
         self.result.as_ref().map_or_else(|other| matches!(other, Outcome::Raised(_)), |value| !value.holds_function())
@@ -60,7 +66,7 @@ impl<'a> Lab<'a> {
         let precondition = Prepared::new(engine, &stages.precondition, &locals);
         let calls = calls.into_iter().map(|call| (call.clone(), Prepared::new(engine, &call, &locals))).collect();
         let scratch = State::new(engine.types.clone(), engine.meter.clone(), false);
-        Self { bench, spec, stages, max_steps, precondition, calls, enumeration, scratch }
+        Self { bench, spec, targets: targets.to_vec(), stages, max_steps, precondition, calls, enumeration, scratch }
     }
 
     pub fn program(&self) -> &Program {
@@ -79,12 +85,14 @@ impl<'a> Lab<'a> {
 
     /// Whether `inputs` are known to meet the precondition.
     pub fn admits(&self, inputs: &[Value]) -> bool {
+        self.admits_within(inputs, self.max_steps)
+    }
+
+    pub fn admits_within(&self, inputs: &[Value], steps: u64) -> bool {
         let Bench { engine, gauge } = self.bench;
         let start = self.precondition.start(inputs.to_vec());
         self.spec.precondition.is_none()
-            || Search::from_start(engine, start, Some(1), &gauge.allow(engine, self.max_steps))
-                .next_answer(engine)
-                .is_ok()
+            || Search::from_start(engine, start, Some(1), &gauge.allow(engine, steps)).next_answer(engine).is_ok()
     }
 
     /// A search for all the inputs, in this many steps.
@@ -150,15 +158,7 @@ impl<'a> Lab<'a> {
 
     /// The call as source text.
     pub fn call_text(&self, inputs: &[Value]) -> String {
-        let printer = Printer::new(self.program(), usize::MAX);
-        let mut text = self.spec.name.clone();
-        for input in inputs {
-            let argument = printer.print(input);
-            let is_chain = input.fields_of(CtorId::CONS).is_some() && !is_list(input);
-            text +=
-                &if is_chain || argument.starts_with('-') { format!(" ({argument})") } else { format!(" {argument}") };
-        }
-        text
+        call_text(self.program(), &self.spec.name, inputs)
     }
 }
 
@@ -170,13 +170,6 @@ fn is_closed(ty: &Type) -> bool {
         Type::Tuple(parts) | Type::Data(_, parts) => parts.iter().all(is_closed),
         Type::Int | Type::String | Type::Bool | Type::Parameter(_) => true,
     }
-}
-
-fn is_list(mut value: &Value) -> bool {
-    while let Some([_, rest]) = value.fields_of(CtorId::CONS) {
-        value = rest;
-    }
-    value.is(&Value::NIL)
 }
 
 pub fn locals(spec: &Spec) -> Vec<LocalId> {

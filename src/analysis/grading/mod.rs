@@ -7,6 +7,7 @@
 mod coverage;
 mod diff;
 mod explore;
+mod far;
 mod gauge;
 mod lab;
 mod mutants;

@@ -2,7 +2,7 @@
 //!
 //! Invariant: a mutant is a well-formed program. A name is replaced only by another that is in scope there.
 
-use super::coverage::Body;
+use crate::analysis::bodies::Body;
 use crate::core::{
     Arithmetic, Arm, Conditional, CtorId, ExprId, ExprKind, Literal, LocalId, Order, PatternId, PatternKind, Primitive,
     Program,

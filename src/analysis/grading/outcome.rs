@@ -1,6 +1,7 @@
 //! What a call comes to, and inputs in a form that can pass between threads.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use num_bigint::BigInt;
 
@@ -22,6 +23,13 @@ pub enum Outcome {
     Stopped(String),
 }
 
+impl Outcome {
+    /// Whether the call was stopped by a limit, or waits for ever.
+    pub(super) fn has_no_end(&self) -> bool {
+        matches!(self, Self::NoEnd(_) | Self::Stopped(_))
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -41,7 +49,7 @@ impl fmt::Display for Outcome {
 pub struct Inputs(Vec<Part>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Part {
+pub enum Part {
     Int(BigInt),
     Text(String),
     Data(Ctor),
@@ -59,6 +67,17 @@ impl Inputs {
             });
             pending.extend(value.parts().iter().rev());
         }
+        Self(parts)
+    }
+
+    /// These inputs with `new` in place of the integer or string with this number among its kind, or else of them all.
+    pub fn with(&self, new: &Part, place: Option<usize>) -> Self {
+        let mut parts = self.0.clone();
+        let alike = parts.iter_mut().filter(|part| discriminant(*part) == discriminant(new));
+        alike
+            .enumerate()
+            .filter(|(at, _)| place.is_none_or(|place| place == *at))
+            .for_each(|(_, part)| *part = new.clone());
         Self(parts)
     }
 

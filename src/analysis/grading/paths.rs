@@ -8,12 +8,13 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use super::coverage::{Tracer, Unreached, bodies, branches, visits_any};
+use super::coverage::{Tracer, Unreached, branches, visits_any};
 use super::explore::{End, Explorer, Path};
 use super::lab::Lab;
 use super::outcome::Outcome;
 use super::witness::{NoWitness, Style, witness};
 use super::{Reference, samples};
+use crate::analysis::bodies::bodies;
 use crate::core::ExprId;
 use crate::engine::answer::Constraint;
 use crate::engine::{Answer, Integers, Value};

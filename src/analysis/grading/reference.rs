@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use super::Options;
 use super::gauge::Gauge;
-use crate::analysis::specs;
-use crate::core::{self, Definition, Global, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
+use crate::analysis::costs;
+use crate::analysis::specs::{self, NoSpec};
+use crate::core::{self, Definition, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
 use crate::engine::{Engine, NoValue, Troubles};
-use crate::syntax::{Diagnostic, Severity, Sources, Span, closest};
+use crate::syntax::{Diagnostic, Sources, Span};
 
 /// The top-level `let`s of a file may take the steps of this many calls between them.
 const CALLS_TO_LOAD: u64 = 10;
@@ -64,8 +65,11 @@ impl Reference {
     pub fn load(input: Input<'_>, only: &[String], options: Options) -> Result<Self, Refusal> {
         let (mut program, prelude) = core::prelude();
         let loaded = load(&mut program, &prelude, input)?;
-        let specs = pick(&program, &loaded, only)?;
-        check_costs(&program, &options)?;
+        let specs = specs::pick(&program, &loaded, only).map_err(|why| match why {
+            NoSpec::Undefined(message) => Refusal::UnknownName(message),
+            NoSpec::Unwritten(error) => Refusal::Invalid(vec![*error], program.sources.clone()),
+        })?;
+        costs::check(&program, &options.costs).map_err(Refusal::UnknownName)?;
         let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
         let reference = Self { program: Arc::new(program), loaded, path, prelude, specs, options };
         reference.bench(reference.program.clone(), &[])?;
@@ -140,44 +144,4 @@ fn no_value(program: &Program, definition: &Definition, span: Span, why: NoValue
     };
     let name = definition.constants.first().map_or("let", |&constant| &program[constant].name);
     Diagnostic::error(span, format!("`{name}` {problem}"))
-}
-
-fn pick(program: &Program, loaded: &Loaded, only: &[String]) -> Result<Vec<Spec>, Refusal> {
-    let mut specs = specs::in_force(&loaded.scope);
-    let file = &program.sources.file(loaded.file).name;
-    let without_spec = |name: &str, global| {
-        let error = match global {
-            Some(Global::Function(function)) => specs::missing(program, name, function),
-            _ => Diagnostic::new(Severity::Error, format!("{file} has no `spec` for {name}"))
-                .note("a `spec` gives the inputs of a function, as in\nspec total (xs : [Int])"),
-        };
-        Refusal::Invalid(vec![error], program.sources.clone())
-    };
-    if let Some(name) = only.iter().find(|name| specs.iter().all(|spec| spec.name != **name)) {
-        let near = closest(name, specs.iter().map(|spec| spec.name.as_str()));
-        let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-        return Err(match loaded.scope.lookup(name) {
-            None => Refusal::UnknownName(format!("{file} does not define `{name}`{hint}")),
-            Some(Global::Constant(_)) => without_spec(&format!("`{name}`"), None),
-            function => without_spec(name, function),
-        });
-    }
-    if specs.is_empty() {
-        let last = loaded.defined.iter().rfind(|(_, global)| matches!(global, Global::Function(_)));
-        return Err(
-            last.map_or_else(|| without_spec("any function", None), |(name, last)| without_spec(name, Some(*last)))
-        );
-    }
-    specs.retain(|spec| only.is_empty() || only.contains(&spec.name));
-    Ok(specs)
-}
-
-fn check_costs(program: &Program, options: &Options) -> Result<(), Refusal> {
-    let functions = || program.functions.iter().filter_map(|function| function.name.as_deref());
-    let names = || program.ctors.iter().map(|(_, ctor)| ctor.name.as_str()).chain(functions());
-    let Some((unknown, _)) = options.costs.iter().find(|(name, _)| names().all(|known| known != name)) else {
-        return Ok(());
-    };
-    let hint = closest(unknown, names()).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-    Err(Refusal::UnknownName(format!("`{unknown}` has a cost, but no constructor or function has that name{hint}")))
 }

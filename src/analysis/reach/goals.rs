@@ -19,6 +19,8 @@ impl Machine<'_> {
     pub fn advance(&mut self, goal: &Goal, onward: Scope) -> Progress {
         let Goal { site, scope, want, .. } = *goal;
         match &goal.task {
+            // A call with a cost of its own waits, so that the search can hold it against the budget.
+            Task::Enter(function, _) if self.costs.functions.contains_key(function) => Ok(Some(Waiting::Choice(1))),
             Task::Enter(function, inputs) if self.calls_left > 0 && self.matters(want) => {
                 done(self.enter(*function, inputs, scope, want))
             }
@@ -80,6 +82,14 @@ impl Machine<'_> {
         }
     }
 
+    /// The depth that going on with a goal asks for.
+    pub fn depth_for(&self, goal: &Goal) -> u32 {
+        match &goal.task {
+            Task::Enter(function, _) => goal.scope.charged(self.costs.functions.get(function)).depth,
+            _ => goal.scope.depth,
+        }
+    }
+
     /// Waits to learn whether `term` has `head`, which is needed if the goal is.
     pub fn ask(&mut self, want: Want, term: Term, head: Head) -> Progress {
         self.terms.demand(term, self.need_for(want, Need::Head));
@@ -88,7 +98,7 @@ impl Machine<'_> {
 
     fn enter(&mut self, function: FunctionId, inputs: &[Term], scope: Scope, want: Want) -> Step {
         self.calls_left = self.calls_left.saturating_sub(1);
-        let scope = self.body_scope(function, inputs, scope);
+        let scope = self.body_scope(function, inputs, scope).charged(self.costs.functions.get(&function));
         self.eval(self.program[function].body, scope, want)
     }
 

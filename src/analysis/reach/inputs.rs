@@ -1,12 +1,11 @@
 //! Concrete inputs: the smallest values that the symbolic ones allow.
 
-use std::collections::VecDeque;
-
 use super::terms::{Head, Node, Step, Stop, Term, Terms};
 use super::types::TypeId;
-use crate::analysis::flow::constructed;
+use crate::analysis::call_text::call_text;
+use crate::analysis::costs::Costs;
 use crate::core::{CtorId, Program};
-use crate::engine::quoted;
+use crate::engine::Value;
 use crate::solver::{Operand, Verdict};
 
 /// A type whose smallest value is nested deeper than this is not tried.
@@ -48,6 +47,12 @@ impl Inputs {
         }
     }
 
+    /// What their constructors cost above 1 each.
+    pub fn surcharge(&self, costs: &Costs) -> u64 {
+        let cost = |head: &Head| if let Head::Ctor(ctor) = head { costs.ctors.get(ctor) } else { None };
+        self.0.iter().filter_map(cost).fold(0, |sum: u64, cost| sum.saturating_add(cost.saturating_sub(1)))
+    }
+
     /// Builds each value from its head and the values of its fields.
     fn build<T>(&self, program: &Program, mut make: impl FnMut(&Head, Vec<T>) -> T) -> Vec<T> {
         let mut stack = Vec::new();
@@ -69,40 +74,13 @@ impl Inputs {
 
     /// The call of `name` on these inputs, as source.
     pub fn call(&self, program: &Program, name: &str) -> String {
-        let values = self.build(program, |head, mut fields: Vec<Written>| match (head, &mut fields[..]) {
-            (Head::Ctor(CtorId::NIL), _) => Written::List(VecDeque::new()),
-            (Head::Ctor(CtorId::CONS), [first, Written::List(rest)]) => {
-                rest.push_front(first.text());
-                Written::List(std::mem::take(rest))
-            }
-            (Head::Ctor(ctor), fields) => {
-                let fields: Vec<String> = fields.iter_mut().map(Written::text).collect();
-                let text = constructed(program, *ctor, &fields);
-                Written::Other(if *ctor == CtorId::CONS { format!("({text})") } else { text })
-            }
-            (Head::Number(n), _) => Written::Other(n.to_string()),
-            (Head::Text(text), _) => Written::Other(quoted(text)),
-            (Head::AnyInt | Head::AnyString, _) => Written::Other("_".to_owned()),
+        let values = self.build(program, |head, fields: Vec<Value>| match head {
+            Head::Ctor(ctor) => Value::data(*ctor, fields.len(), |index| fields[index].clone()),
+            Head::Number(n) => Value::from(n),
+            Head::Text(text) => Value::text(text),
+            Head::AnyInt | Head::AnyString => unreachable!("`of` gives every part a value"),
         });
-        let argument = |mut value: Written| match value.text() {
-            text if text.starts_with('-') => format!(" ({text})"),
-            text => format!(" {text}"),
-        };
-        name.to_owned() + &values.into_iter().map(argument).collect::<String>()
-    }
-}
-
-enum Written {
-    List(VecDeque<String>),
-    Other(String),
-}
-
-impl Written {
-    fn text(&mut self) -> String {
-        match self {
-            Self::List(items) => format!("[{}]", items.make_contiguous().join(", ")),
-            Self::Other(text) => std::mem::take(text),
-        }
+        call_text(program, name, &values)
     }
 }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::terms::{self, Need, Step, Term, Terms};
 use super::unify::Question;
+use crate::analysis::costs::Costs;
 use crate::analysis::flow::{Definitions, Facts};
 use crate::core::{ConstantId, ExprId, FunctionId, LocalId, Program};
 
@@ -23,7 +24,13 @@ pub struct Scope {
 
 impl Scope {
     pub fn deeper(self) -> Self {
-        Self { depth: self.depth + 1, ..self }
+        Self { depth: self.depth.saturating_add(1), ..self }
+    }
+
+    /// After a step that may have a cost of its own. Its first unit is counted at the next branch.
+    pub fn charged(self, cost: Option<&u64>) -> Self {
+        let extra = cost.map_or(0, |cost| cost.saturating_sub(1).try_into().unwrap_or(u32::MAX));
+        Self { depth: self.depth.saturating_add(extra), ..self }
     }
 
     pub fn emptied(self) -> Self {
@@ -100,6 +107,7 @@ pub struct Machine<'p> {
     pub program: &'p Program,
     pub definitions: &'p Definitions,
     pub facts: &'p Facts,
+    pub costs: &'p Costs,
     pub terms: Terms<'p>,
     bindings: Vec<(LocalId, Term, usize)>,
     pub constants: Vec<(ConstantId, Term)>,
@@ -109,9 +117,19 @@ pub struct Machine<'p> {
 }
 
 impl<'p> Machine<'p> {
-    pub fn new(program: &'p Program, definitions: &'p Definitions, facts: &'p Facts) -> Self {
+    pub fn new(program: &'p Program, definitions: &'p Definitions, facts: &'p Facts, costs: &'p Costs) -> Self {
         let (bindings, constants, parked) = Default::default();
-        Self { program, definitions, facts, terms: Terms::new(program), bindings, constants, parked, calls_left: 0 }
+        Self {
+            program,
+            definitions,
+            facts,
+            costs,
+            terms: Terms::new(program),
+            bindings,
+            constants,
+            parked,
+            calls_left: 0,
+        }
     }
 
     pub fn mark(&mut self) -> Mark {

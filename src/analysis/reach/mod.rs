@@ -26,6 +26,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::bodies::bodies;
+use super::costs::Costs;
 use super::flow::{Definitions, Edge, Facts};
 use super::specs;
 use crate::core::{FunctionId, Global, Loaded, Spec};
@@ -47,6 +49,8 @@ pub struct Options {
     pub count: u64,
     /// The greatest depth to search to.
     pub budget: u32,
+    /// An undecided branch adds 1 to the depth. A call, or a choice of a constructor, adds what it costs above that.
+    pub costs: Costs,
     /// The most work for each call wanted, in units of about 100 ns.
     pub effort: u64,
     /// For each replay.
@@ -105,6 +109,12 @@ impl<'p> Reach<'p> {
         }
     }
 
+    /// Whether the function of some `spec` mentions the one that holds the target, itself or through others.
+    pub fn is_used(&self) -> bool {
+        let used = self.specs.iter().flat_map(|spec| bodies(self.engine.program(), &self.loaded.items, spec.target));
+        used.filter_map(|body| body.function).any(|function| function == self.target.function)
+    }
+
     /// Tells `report` of each call as it is found, for as long as that returns true.
     pub fn run(&self, options: &Options, report: &mut dyn FnMut(&Spec, &str) -> bool) -> Ending {
         let (program, target) = (self.engine.program(), self.target);
@@ -114,7 +124,7 @@ impl<'p> Reach<'p> {
             return Ending::Exhausted;
         }
         let replay = Replay::new(self.engine, &self.loaded.scope, &self.specs, target.expr);
-        let mut machine = Machine::new(program, &definitions, &facts);
+        let mut machine = Machine::new(program, &definitions, &facts, &options.costs);
         let root = |(index, spec)| {
             let spec: &Spec = spec;
             let types: Vec<_> = spec.inputs.iter().map(|input| machine.terms.types.id(&input.1)).collect();

@@ -12,7 +12,8 @@ use super::inputs::{Inputs, NoInputs};
 use super::machine::{Goal, Machine, Scope, Task, Waiting, Want};
 use super::replay::Replayed;
 use super::target::{Places, Target};
-use super::terms::{Need, Step, Term, require};
+use super::terms::{Need, Node, Step, Term, require};
+use super::unify::Question;
 use super::{Callers, Doubt};
 use crate::analysis::flow::Edge;
 use crate::core::CtorId;
@@ -96,7 +97,8 @@ impl Search<'_, '_> {
         let mut inner = chain.iter().filter(|inner| inner.function == frame.function);
         self.machine.terms.work += chain.len() as u64 / 64;
         if !self.plan.prove {
-            let too_deep = inner.count() >= self.plan.depth as usize;
+            let cost = self.machine.costs.functions.get(&frame.function).map_or(1, |&cost| cost.max(1));
+            let too_deep = cost.saturating_mul(inner.count() as u64 + 1) > self.plan.depth.into();
             return if too_deep { self.doubt(Doubt::Depth) } else { self.climb(chain, frame, &goals) };
         }
         let terms = &mut self.machine.terms;
@@ -157,8 +159,11 @@ impl Search<'_, '_> {
         let mut needed = (0..goals.len()).filter(|&at| is_open(&goals[at]) && self.machine.matters(goals[at].want));
         let chosen = if self.plan.fair { needed.min_by_key(|&at| goals[at].scope.depth) } else { needed.next() };
         match chosen {
-            Some(at) if goals[at].scope.depth > self.plan.depth => {
-                self.guess(root)?;
+            Some(at) if self.machine.depth_for(&goals[at]) > self.plan.depth => {
+                // A guess would finish the very way that a cost has cut off.
+                if self.machine.costs.is_empty() {
+                    self.guess(root)?;
+                }
                 self.doubt(Doubt::Depth)
             }
             Some(at) => self.fork(root, &goals, at, refused),
@@ -178,9 +183,13 @@ impl Search<'_, '_> {
                     machine.terms.answer(question, *likely == (way == 0))?;
                     // Two unknown values can be taken apart for ever, with no branch passed.
                     let is_test = matches!(goal.task, Task::Primitive(_));
-                    machine
-                        .parked
-                        .push(Goal { scope: if is_test { goal.scope.deeper() } else { goal.scope }, ..goal.clone() });
+                    let mut scope = if is_test { goal.scope.deeper() } else { goal.scope };
+                    if let Question::Has(term, _) = question
+                        && let Node::Data(ctor, _) = machine.terms.node(*term)
+                    {
+                        scope = scope.charged(machine.costs.ctors.get(ctor));
+                    }
+                    machine.parked.push(Goal { scope, ..goal.clone() });
                 } else {
                     machine.choose(goal, way)?;
                 }
@@ -194,6 +203,9 @@ impl Search<'_, '_> {
     /// Everything that the way depends on is settled.
     fn finish(&mut self, root: usize, goals: Vec<Goal>, refused: u32) -> Flow {
         let inputs = match Inputs::of(&mut self.machine.terms, &self.roots[root].inputs) {
+            Ok(inputs) if inputs.surcharge(self.machine.costs) > self.plan.depth.into() => {
+                return self.doubt(Doubt::Depth);
+            }
             Ok(inputs) => Some(inputs),
             Err(NoInputs::Refuted) => return Continue(()),
             Err(NoInputs::NotFound) if self.machine.terms.is_spent() => return Break(Halt::Spent),

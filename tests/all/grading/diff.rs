@@ -176,3 +176,28 @@ fn names_stay_text_in_a_spreadsheet_and_on_a_terminal() {
         "file,f\n'=cmd().rel,equivalent\n\"a,\"\"b\"\".rel\",missing\n\u{1b}[2J.rel,equivalent\n"
     );
 }
+
+#[test]
+fn faults_far_from_zero_are_found() {
+    let sum = "letrec f n = if n <= 0 then 0 else n + f (n - 1)\nspec f (n : Int)";
+    check(sum, "letrec f n = if n <= 0 then 0 else if n == 900 then 0 else n + f (n - 1)", "f 900 => 0");
+    check(sum, "let most = 700\nletrec f n = if n <= 0 || n > most then 0 else n + f (n - 1)", "f 701 => 0");
+    let digits = "letrec f n = if n < 10 then 1 else 1 + f (n / 10)\nspec f (n : Int) when n >= 0";
+    check(digits, "letrec f n = if n < 10 then 1 else min 7 (1 + f (n / 10))", "differs");
+    check("let f s = s\nspec f (s : String)", "let f s = if length (chars s) > 30 then \"\" else s", "differs");
+    check("let f n = 1\nspec f (n : Int)", "let f n = if show n == \"4096\" then 0 else 1", "f 4096 => 0");
+    check(
+        "let f n = max 0 (n * 1000000)\nspec f (n : Int)",
+        "letrec f n = if n <= 0 then 0 else 1000000 + f (n - 1)",
+        "undecided",
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_named_pipe_in_a_folder_holds_nobody_up() {
+    let class = folder(&[("ann.rel", "let f n = n + n")]);
+    assert!(std::process::Command::new("mkfifo").arg(class.path().join("bob.rel")).status().unwrap().success());
+    let output = run_in(&[("ref.rel", DOUBLE)], &["diff", "ref.rel", class.path().to_str().unwrap()]);
+    assert!(output.stdout.contains("equivalent") && output.stderr.contains("bob.rel is not an ordinary"), "{output:?}");
+}

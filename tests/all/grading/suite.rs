@@ -72,3 +72,26 @@ fn every_kind_of_input_is_written_as_source() {
     let run = run_in(&[("ref.rel", reference), ("suite.rel", &suite.stdout)], &["ref.rel", "suite.rel"]);
     assert_eq!((run.status, run.stderr.as_str()), (0, ""), "{}", suite.stdout);
 }
+
+#[test]
+fn a_right_but_slow_submission_passes() {
+    let reference = "letrec fib n a b = if n <= 0 then a else fib (n - 1) b (a + b)\n\
+        let f n = if n > 40 then error TooBig else fib n 0 1\nspec f (n : Int)";
+    let slow = "letrec fib n = if n < 2 then max n 0 else fib (n - 1) + fib (n - 2)\n\
+        let f n = if n > 40 then error TooBig else fib n";
+    let submissions = folder(&[("slow.rel", slow), ("loop.rel", &slow.replace("max n 0", "fib n"))]);
+    let suite = run_in(&[("ref.rel", reference)], &["suite", "ref.rel", submissions.path().to_str().unwrap()]).stdout;
+    assert_eq!(passing(&suite, submissions.path()), ["slow"], "{suite}");
+}
+
+#[test]
+fn a_function_named_raises_does_not_spoil_the_tests() {
+    let own = "let raises pay = pay + 1\n";
+    let submissions =
+        folder(&[("right.rel", &format!("{own}let f = head")), ("wrong.rel", "let f xs = head (xs ++ [0])")]);
+    let reference = "let f xs = head xs\nspec f (xs : [Int])";
+    let suite = run_in(&[("ref.rel", reference)], &["suite", "ref.rel", submissions.path().to_str().unwrap(), QUICK]);
+    assert_eq!(passing(&suite.stdout, submissions.path()), ["right"], "{suite:?}");
+    let suite = run_in(&[("ref.rel", &format!("{own}{reference}"))], &["suite", "ref.rel", QUICK]);
+    assert_eq!(passing(&suite.stdout, submissions.path()), ["right"], "{suite:?}");
+}

@@ -91,7 +91,7 @@ fn analyze_lists_every_outcome_and_calls_no_line_dead_that_runs() {
 fn reach_finds_only_calls_that_get_there_and_refutes_no_line_that_runs() {
     let mut limits = Limits::default();
     limits.max_steps = Some(STEPS);
-    let options = Options { count: 1, budget: 20, effort: 200_000, replay: limits };
+    let options = Options { count: 1, budget: 20, costs: Default::default(), effort: 200_000, replay: limits };
     let (mut found, mut refuted, mut stopped) = (0, 0, 0);
     for seed in seeds(0..25) {
         let mut trial = Trial::new(seed);

@@ -2,7 +2,7 @@
 //!
 //! Invariant: the changed program has the same outcomes, and every expression keeps its id.
 
-use crate::analysis::grading::coverage::Body;
+use crate::analysis::bodies::Body;
 use crate::core::{Arithmetic, Conditional, CtorId, ExprId, ExprKind, Literal, Local, Order, Primitive, Program};
 use crate::syntax::Span;
 

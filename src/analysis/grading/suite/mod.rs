@@ -8,6 +8,7 @@ mod choice;
 mod pool;
 mod rivals;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -16,12 +17,13 @@ use serde_json::json;
 
 use self::choice::{Goal, choose};
 use self::rivals::{Failure, Rival, Standing};
-use super::coverage::{Branch, Tracer, Unreached, bodies, branches};
+use super::coverage::{Branch, Tracer, Unreached, branches};
 use super::diff::defined;
 use super::lab::Lab;
 use super::mutants::mutants;
 use super::outcome::{Inputs, Outcome};
 use super::{Reference, Refusal};
+use crate::analysis::bodies::bodies;
 use crate::core::{ExprId, Input, Loaded, Program, Spec};
 
 /// A writer of tests for one reference and some submissions.
@@ -30,6 +32,8 @@ pub struct Suite<'a> {
     submissions: &'a [PathBuf],
     /// A program with a second copy of the reference, to mutate.
     twin: (Program, Loaded),
+    /// Whether the reference or a submission has a `raises` of its own, which a test must not call.
+    hides_raises: bool,
 }
 
 /// So many out of so many.
@@ -88,7 +92,11 @@ impl<'a> Suite<'a> {
         let path = reference.path.as_deref().filter(|path| path.is_file());
         let twin =
             reference.beside(path.map_or(Input::Text { name: &source.name, text: &source.text }, Input::File))?;
-        Ok(Self { reference, submissions, twin })
+        let hides = |file: &PathBuf| {
+            reference.beside(Input::File(file)).is_ok_and(|(_, loaded)| defined(&loaded, "raises").is_some())
+        };
+        let hides_raises = defined(&reference.loaded, "raises").is_some() || submissions.par_iter().any(hides);
+        Ok(Self { reference, submissions, twin, hides_raises })
     }
 
     /// The tests of the function with this position in `functions()`. It uses all the threads of the current pool.
@@ -137,15 +145,16 @@ impl<'a> Suite<'a> {
         let likely = choose(&goals(&plain, &tracer, &inputs, &branches, &standings));
         self.examine_survivors(spec, &rivals, &mut standings, &mut inputs, &likely);
         let goals = goals(&plain, &tracer, &inputs, &branches, &standings);
-        let chosen = choose(&goals);
+        let chosen = self.choose_fairly(spec, &rivals, &standings, &inputs, goals.clone());
         let met: FxHashSet<Goal> = chosen.iter().flat_map(|&test| &goals[test]).copied().collect();
         let counted = |rivals: std::ops::Range<usize>, is_counted: fn(&Standing) -> bool| {
             Share::of(rivals.filter(|&rival| is_counted(&standings[rival])).map(Goal::Fail), &met)
         };
         let strict = needing_one_result(&standings, &chosen);
+        let form = |test: &usize| Form { counts_results: strict.contains(test), avoids_raises: self.hides_raises };
         Tests {
             function: spec.name.clone(),
-            lines: chosen.iter().filter_map(|test| assertion(&plain, &inputs[*test], strict.contains(test))).collect(),
+            lines: chosen.iter().filter_map(|test| assertion(&plain, &inputs[*test], form(test))).collect(),
             branches: Share::of(own_branches().map(|branch| Goal::Visit(branch.expr)), &met),
             unreached: (own_branches().filter(|branch| !met.contains(&Goal::Visit(branch.expr))))
                 .map(|branch| branch.unreached(&reference.program))
@@ -155,6 +164,37 @@ impl<'a> Suite<'a> {
             equivalent_mutants: counted(0..mutants.len(), |each| matches!(each, Standing::Equivalent)).total,
             submissions: counted(mutants.len()..rivals.len(), |each| !matches!(each, Standing::Absent)),
         }
+    }
+
+    /// Chooses tests that the right submissions can finish. One that they cannot is kept only if nothing else fails
+    /// some wrong submission.
+    fn choose_fairly(
+        &self,
+        spec: &Spec,
+        rivals: &[Rival<'_>],
+        standings: &[Standing],
+        tests: &[Inputs],
+        mut goals: Vec<FxHashSet<Goal>>,
+    ) -> Vec<usize> {
+        let is_submission = |rival: usize| matches!(rivals[rival], Rival::Submission(_));
+        let is_right = |&rival: &usize| is_submission(rival) && matches!(standings[rival], Standing::Undecided);
+        let right: Vec<usize> = (0..rivals.len()).filter(is_right).collect();
+        let mut untried = choose(&goals);
+        let mut tried = FxHashSet::default();
+        while !untried.is_empty() {
+            let too_slow = |&rival: &usize| rivals[rival].too_slow_for(self.reference, spec, tests, &untried);
+            let unfair: BTreeSet<usize> = right.par_iter().flat_map_iter(too_slow).collect();
+            for &test in unfair.iter().rev() {
+                let mut kept = std::mem::take(&mut goals[test]);
+                kept.retain(|goal| matches!(*goal, Goal::Fail(rival) if is_submission(rival)));
+                kept.retain(|goal| goals.iter().all(|others| !others.contains(goal)));
+                goals[test] = kept;
+            }
+            tried.extend(untried);
+            untried = choose(&goals);
+            untried.retain(|test| !tried.contains(test));
+        }
+        choose(&goals)
     }
 
     /// Adds a test for each rival that differs, and yet passes all that are `likely` to be kept.
@@ -176,7 +216,8 @@ impl<'a> Suite<'a> {
             let Standing::Differs(inputs, actual) = standing else { continue };
             let test = tests.iter().position(|each| each == inputs).unwrap_or(tests.len());
             tests.extend((test == tests.len()).then(|| inputs.clone()));
-            *standing = Standing::Fails(vec![Failure { test, is_several: matches!(actual, Outcome::Several(_)) }]);
+            let (is_several, is_endless) = (matches!(actual, Outcome::Several(_)), actual.has_no_end());
+            *standing = Standing::Fails(vec![Failure { test, is_several, is_endless }]);
         }
         if tests.len() > first_added {
             standings.par_iter_mut().zip(rivals).for_each(|(standing, rival)| {
@@ -200,7 +241,7 @@ fn goals(
 ) -> Vec<FxHashSet<Goal>> {
     let is_branch: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
     let reached = |inputs: &Inputs| {
-        assertion(plain, inputs, false)?;
+        assertion(plain, inputs, Form::default())?;
         let (_, visited) = tracer.run(&inputs.values(plain.program())?)?;
         let taken = || visited.iter().copied().filter(|expr| is_branch.contains(expr));
         let turns = [None].into_iter().chain(taken().map(Some)).zip(taken()).map(|(from, to)| Goal::Turn(from, to));
@@ -227,13 +268,23 @@ fn needing_one_result(standings: &[Standing], chosen: &[usize]) -> FxHashSet<usi
     standings.iter().filter_map(test_for).collect()
 }
 
-fn assertion(lab: &Lab<'_>, inputs: &Inputs, counts_results: bool) -> Option<String> {
+/// How an `assert` is written.
+#[derive(Default)]
+struct Form {
+    counts_results: bool,
+    avoids_raises: bool,
+}
+
+fn assertion(lab: &Lab<'_>, inputs: &Inputs, form: Form) -> Option<String> {
     let inputs = inputs.values(lab.program())?;
     let (call, run) = (lab.call_text(&inputs), lab.run(0, &inputs));
     Some(match &run.result {
         _ if !run.is_expectable() => return None,
-        Ok(value) if counts_results => format!("assert grab 2 ({call}) == [{}]", lab.bench.engine.show_whole(value)?),
+        Ok(value) if form.counts_results => {
+            format!("assert grab 2 ({call}) == [{}]", lab.bench.engine.show_whole(value)?)
+        }
         Ok(value) => format!("assert {call} == {}", lab.bench.engine.show_whole(value)?),
+        Err(_) if form.avoids_raises => format!("assert try let _ = {call} in false with _ -> true end"),
         Err(_) => format!("assert raises (fun () -> {call})"),
     })
 }

@@ -29,6 +29,7 @@ pub struct Failure {
     pub test: usize,
     /// It has several results, which an `assert` of one value need not notice.
     pub is_several: bool,
+    pub is_endless: bool,
 }
 
 pub enum Standing {
@@ -69,15 +70,30 @@ impl Rival<'_> {
 
     /// For a rival that got through that: a full trial on the `likely` tests, and then the search for a difference.
     pub fn examine(&self, reference: &Reference, spec: &Spec, tests: &[Inputs], likely: &[usize]) -> Standing {
-        let examine = |lab: &Lab<'_>| match likely.iter().find_map(|&test| failure(lab, tests, test, true)) {
-            Some(failure) => Standing::Fails(vec![failure]),
-            None => match compare(lab, &reference.options, Style::Telling { growth: 0 }).verdict {
-                Verdict::Differs(difference) => Standing::Differs(difference.inputs, difference.actual),
-                Verdict::Equivalent => Standing::Equivalent,
+        let examine = |lab: &Lab<'_>| {
+            let failed = likely.iter().find_map(|&test| failure(lab, tests, test, true));
+            // Only `diff` can tell a submission that loops from one that is right but slow.
+            let is_certain = |failure: &Failure| !failure.is_endless || matches!(self, Self::Mutant(..));
+            if let Some(failure) = failed.filter(is_certain) {
+                return Standing::Fails(vec![failure]);
+            }
+            match (compare(lab, &reference.options, Style::Telling { growth: 0 }).verdict, failed) {
+                (Verdict::Differs(_), Some(failure)) => Standing::Fails(vec![failure]),
+                (Verdict::Differs(difference), None) => Standing::Differs(difference.inputs, difference.actual),
+                (Verdict::Equivalent, _) => Standing::Equivalent,
                 _ => Standing::Undecided,
-            },
+            }
         };
         self.with_lab(reference, spec, examine).unwrap_or(Standing::Absent)
+    }
+
+    /// Those of `some` tests on which it runs out of steps.
+    pub fn too_slow_for(&self, reference: &Reference, spec: &Spec, tests: &[Inputs], some: &[usize]) -> Vec<usize> {
+        let slow = |lab: &Lab<'_>| {
+            let failures = some.iter().filter_map(|&test| failure(lab, tests, test, true));
+            failures.filter(|failure| failure.is_endless).map(|failure| failure.test).collect()
+        };
+        self.with_lab(reference, spec, slow).unwrap_or_default()
     }
 }
 
@@ -86,7 +102,11 @@ fn failure(lab: &Lab<'_>, tests: &[Inputs], test: usize, in_full: bool) -> Optio
     let expected = lab.run(0, &inputs);
     let steps = if in_full { u64::MAX } else { expected.steps * PATIENCE + FEW_STEPS };
     let actual = lab.run_within(1, &inputs, steps.min(lab.max_steps));
-    let is_settled = in_full || !matches!(actual.result, Err(Outcome::NoEnd(_) | Outcome::Stopped(_)));
+    let is_endless = actual.has_no_end();
     let is_several = matches!(actual.result, Err(Outcome::Several(_)));
-    (is_settled && expected.is_expectable() && !lab.agree(&expected, &actual)).then_some(Failure { test, is_several })
+    ((in_full || !is_endless) && expected.is_expectable() && !lab.agree(&expected, &actual)).then_some(Failure {
+        test,
+        is_several,
+        is_endless,
+    })
 }

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::ValueHint;
 use relish::analysis::flow::{Analysis, Report};
-use relish::core::{self, Global, Loaded};
-use relish::syntax::{FileId, Sources, closest};
+use relish::analysis::specs;
+use relish::core::{self, Global, Loaded, Program};
+use relish::syntax::{FileId, Sources};
 use relish::{Session, Source, Status};
 
+use super::flags::Common;
+use crate::console;
 use crate::scripts::refuse;
-use crate::{arguments, console};
 
 /// List what each function can return and raise, and warn of what can go wrong
 #[derive(clap::Args)]
@@ -19,15 +21,8 @@ pub struct Arguments {
     /// The script to analyse; none of it is run
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
-    /// Analyse only this function; may be repeated
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
-    /// Print one JSON object a line, warnings included
-    #[arg(long)]
-    json: bool,
-    /// Accepted as in the other analysis commands; this one needs a single thread
-    #[arg(long, value_name = "N", value_parser = arguments::positive)]
-    jobs: Option<u64>,
+    #[command(flatten)]
+    common: Common,
 }
 
 impl Arguments {
@@ -43,8 +38,8 @@ impl Arguments {
                 None => return Ok(refuse(&error).into()),
             },
         };
-        if !self.only.is_empty() {
-            loaded.defined = self.pick(&loaded)?;
+        if !self.common.only.is_empty() {
+            loaded.defined = self.pick(session.engine().program(), &loaded)?;
             loaded.items.clear();
         }
         let engine = session.engine();
@@ -52,7 +47,7 @@ impl Arguments {
         let (file, specs) = (Some(loaded.file), loaded.scope.specs());
         let (globals, items) = (&loaded.defined, &loaded.items);
         let report = Analysis { program, file, specs, globals, items }.run();
-        if self.json {
+        if self.common.json {
             let summaries = report.summaries.iter().map(|summary| summary.to_json(&program.sources));
             let warnings = report.warnings.iter().map(|warning| warning.to_json(&program.sources));
             summaries.chain(warnings).try_for_each(|object| console::out(object.to_string()))?;
@@ -78,15 +73,12 @@ impl Arguments {
         is_prelude.then_some(Loaded { file, items: Vec::new(), scope, defined, warnings: Vec::new() })
     }
 
-    fn pick(&self, loaded: &Loaded) -> Result<Vec<(String, Global)>> {
+    fn pick(&self, program: &Program, loaded: &Loaded) -> Result<Vec<(String, Global)>> {
         let mut picked = Vec::new();
-        for name in &self.only {
-            let names = loaded.defined.iter().map(|(name, _)| name.as_str());
-            match (loaded.scope.lookup(name), closest(name, names)) {
-                (Some(global), _) if picked.iter().any(|(_, other)| *other == global) => {}
-                (Some(global), _) => picked.push((name.clone(), global)),
-                (None, Some(near)) => bail!("{} does not define `{name}`; did you mean `{near}`?", self.file.display()),
-                (None, None) => bail!("{} does not define `{name}`", self.file.display()),
+        for name in &self.common.only {
+            let global = specs::lookup(program, loaded, name).map_err(anyhow::Error::msg)?;
+            if picked.iter().all(|(_, other)| *other != global) {
+                picked.push((name.clone(), global));
             }
         }
         Ok(picked)

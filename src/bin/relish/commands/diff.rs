@@ -43,7 +43,7 @@ impl Arguments {
             let report = |file: &PathBuf, findings: Vec<Finding>| {
                 let name = file.display().to_string();
                 if only_csv {
-                } else if self.flags.json {
+                } else if self.flags.common.json {
                     findings.iter().try_for_each(|finding| console::out(finding.to_json(&name).to_string()))?;
                 } else {
                     console::out(describe(&name, &findings))?;
@@ -54,7 +54,7 @@ impl Arguments {
             in_order("submissions", &files, |file| grade(reference, file), report)?;
             if only_csv {
                 console::out(spreadsheet(reference, &rows)?.trim_end_matches('\n'))?;
-            } else if rows.len() > 1 && !self.flags.json {
+            } else if rows.len() > 1 && !self.flags.common.json {
                 console::out(table(reference, &rows))?;
             }
             if let Some((mut sheet, path)) = sheet.zip(self.csv.as_ref()) {

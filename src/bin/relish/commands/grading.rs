@@ -5,35 +5,30 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::mpsc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use colored::ColoredString;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use relish::analysis::grading::{Finding, Options, Reference, Refusal};
 use relish::core::Input;
 use relish::{Error, Status};
 use unicode_width::UnicodeWidthStr;
 
+use super::flags::{Common, Weights};
+use super::progress::with_bar;
 use crate::{arguments, console, scripts};
-
-/// A run that is over sooner than this shows no progress bar.
-const QUIET: Duration = Duration::from_millis(500);
 
 const MILLION: f64 = 1e6;
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// Work on this function only; may be repeated
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
     /// Explore the paths that cost up to this many calls and matches [default: deepen, as far as --effort allows]
     #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
     budget: Option<u64>,
-    /// Let a constructor or a function cost N instead of 1; may be repeated
-    #[arg(long, value_name = "NAME=N", value_parser = cost)]
-    cost: Vec<(String, u64)>,
+    #[command(flatten)]
+    weights: Weights,
     /// Take a call to have no end after this many calls and forks
     #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
     #[arg(default_value_t = Options::default().max_steps)]
@@ -45,18 +40,6 @@ pub struct Flags {
     /// Print the CPU time of the whole run on standard error
     #[arg(long)]
     stats: bool,
-    /// Print one JSON object a line
-    #[arg(long)]
-    pub json: bool,
-    /// The number of threads, which has no effect on the output [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
-    jobs: Option<u64>,
-}
-
-fn cost(text: &str) -> Result<(String, u64), String> {
-    let parts = text.rsplit_once('=').filter(|(name, _)| !name.is_empty());
-    let cost = parts.and_then(|(name, cost)| Some((name.to_owned(), cost.parse::<u32>().ok()?.into())));
-    cost.ok_or_else(|| "expected a name, `=` and a whole number, such as Add=3".to_owned())
 }
 
 fn millions(text: &str) -> Result<f64, String> {
@@ -69,14 +52,14 @@ impl Flags {
     pub fn with_reference(&self, file: &Path, run: impl FnOnce(&Reference) -> Result<ExitCode>) -> Result<ExitCode> {
         let options = Options {
             budget: self.budget,
-            costs: self.cost.clone(),
+            costs: self.weights.cost.clone(),
             max_steps: self.max_steps,
             work: (self.effort * MILLION) as u64,
         };
         let show = |diagnostics: &[relish::syntax::Diagnostic], sources: &_| {
             diagnostics.iter().for_each(|diagnostic| console::err(diagnostic.render(sources, console::ERR.colour)));
         };
-        let reference = match Reference::load(Input::File(file), &self.only, options) {
+        let reference = match Reference::load(Input::File(file), &self.common.only, options) {
             Ok(reference) => reference,
             Err(Refusal::UnknownName(message)) => bail!(message),
             Err(Refusal::Unreadable { path, error }) => {
@@ -90,7 +73,7 @@ impl Flags {
         let (warnings, sources) = reference.warnings();
         show(warnings, sources);
         // More threads than this would gain nothing on any machine, and could exhaust this one.
-        let threads = self.jobs.map_or(0, |jobs| jobs.min(256) as usize);
+        let threads = self.common.jobs.map_or(0, |jobs| jobs.min(256) as usize);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("cannot start the threads")?;
         let status = run(&reference)?;
         if let Some(time) = self.stats.then(cpu_time::ProcessTime::try_now).and_then(Result::ok) {
@@ -121,11 +104,22 @@ pub fn submissions(paths: &[PathBuf], reference: &Path) -> Result<Vec<PathBuf>> 
                 }
             }
         }
+        found.sort();
+        // Reading a named pipe would hold up the whole class. A link that leads nowhere stays, to be called broken.
+        found.retain(|file| {
+            let is_special = file.metadata().is_ok_and(|metadata| !metadata.is_file());
+            if is_special {
+                console::note(format!(
+                    "{} is not an ordinary file, and is left out",
+                    printable(&file.to_string_lossy())
+                ));
+            }
+            !is_special
+        });
         found.retain(|file| file.canonicalize().ok().is_none_or(|file| Some(file) != reference));
         if found.is_empty() {
             bail!("{} holds no submissions; each is a file whose name ends in `.rel`", path.display());
         }
-        found.sort();
         files.extend(found);
     }
     Ok(files)
@@ -144,35 +138,24 @@ pub fn in_order<T: Sync, R: Send>(
     work: impl Fn(&T) -> R + Sync,
     mut report: impl FnMut(&T, R) -> Result<()>,
 ) -> Result<()> {
-    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {noun}, {{elapsed}}"))?;
-    let bar = ProgressBar::with_draw_target(Some(items.len() as u64), ProgressDrawTarget::hidden()).with_style(style);
     let (sender, receiver) = mpsc::channel();
-    let reported = std::thread::scope(|scope| {
-        // A bridge hands the items out in order, so reports flow from the start. They stop when nobody listens.
-        let send = |sender: &mut mpsc::Sender<_>, (index, item)| sender.send((index, work(item))).ok();
+    // A bridge hands the items out in order, so reports flow from the start. They stop when nobody listens.
+    let send = |sender: &mut mpsc::Sender<_>, (index, item)| sender.send((index, work(item))).ok();
+    std::thread::scope(|scope| {
         scope.spawn(move || items.iter().enumerate().par_bridge().try_for_each_with(sender, send));
-        let (receiver, mut waiting, mut next) = (receiver, BTreeMap::new(), 0);
-        while next < items.len() {
-            match receiver.recv_timeout(QUIET) {
-                Ok((index, result)) => {
-                    waiting.insert(index, result);
-                    bar.inc(1);
+        with_bar(items.len() as u64, noun, |bar| {
+            let (mut waiting, mut next) = (BTreeMap::new(), 0);
+            for (index, result) in receiver {
+                waiting.insert(index, result);
+                bar.inc(1);
+                while let Some(result) = waiting.remove(&next) {
+                    bar.suspend(|| report(&items[next], result))?;
+                    next += 1;
                 }
-                Err(mpsc::RecvTimeoutError::Timeout) => bar.tick(),
-                Err(mpsc::RecvTimeoutError::Disconnected) => break,
             }
-            if console::ERR.moves_cursor && bar.is_hidden() && bar.elapsed() >= QUIET {
-                bar.set_draw_target(ProgressDrawTarget::stderr());
-            }
-            while let Some(result) = waiting.remove(&next) {
-                bar.suspend(|| report(&items[next], result))?;
-                next += 1;
-            }
-        }
-        Ok(())
-    });
-    bar.finish_and_clear();
-    reported
+            Ok(())
+        })
+    })
 }
 
 /// Text from a submission or its name, with nothing in it that a terminal would obey.

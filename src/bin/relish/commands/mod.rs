@@ -5,9 +5,11 @@ pub mod analyze;
 mod completions;
 mod diff;
 mod doc;
+mod flags;
 mod grading;
 mod learn;
 mod paths;
+mod progress;
 mod reach;
 mod suite;
 

@@ -24,7 +24,7 @@ impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
         self.flags.with_reference(&self.file, |reference| {
             let functions: Vec<usize> = (0..reference.functions().len()).collect();
-            let report = |&function: &usize, paths: Paths| match self.flags.json {
+            let report = |&function: &usize, paths: Paths| match self.flags.common.json {
                 true => paths.to_json().try_for_each(|object| console::out(object.to_string())),
                 false => console::out(format!("{}{}", if function == 0 { "" } else { "\n" }, describe(&paths))),
             };

@@ -4,10 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
+use relish::analysis::costs::{self, Costs};
 use relish::analysis::reach::{Doubt, Ending, Options, Reach};
-use relish::{Error, Script, Session, Source, Status};
+use relish::analysis::specs::{self, NoSpec};
+use relish::core::Program;
+use relish::{Error, Limits, Script, Session, Source, Status};
 use serde_json::json;
 
+use super::flags::{Common, Weights};
+use super::progress::with_bar;
 use crate::scripts::refuse;
 use crate::{UNUSABLE, arguments, console, memory};
 
@@ -23,24 +28,19 @@ pub struct Arguments {
     /// How many calls to find
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = arguments::positive)]
     count: u64,
-    /// Start only from this function's spec; may be repeated
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
+    #[command(flatten)]
+    common: Common,
     /// How deep to follow recursion
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = arguments::positive)]
     budget: u64,
+    #[command(flatten)]
+    weights: Weights,
     /// Stop after this many million units of work for each call
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = arguments::positive)]
     effort: u64,
     /// Stop the replay of a call after this many calls and forks
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = arguments::positive)]
     max_steps: u64,
-    /// Print one JSON object a line
-    #[arg(long)]
-    json: bool,
-    /// Accepted as in the other analysis commands; this one needs a single thread
-    #[arg(long, value_name = "N", value_parser = arguments::positive)]
-    jobs: Option<u64>,
 }
 
 fn place(text: &str) -> Result<(PathBuf, usize), String> {
@@ -50,29 +50,35 @@ fn place(text: &str) -> Result<(PathBuf, usize), String> {
         .ok_or_else(|| "expected a file and a line number, such as lists.rel:12".to_owned())
 }
 
+fn limits(steps: u64) -> Limits {
+    let mut limits = memory::limits(memory::DEFAULT_MIB);
+    limits.max_steps = Some(steps);
+    limits
+}
+
 impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
-        let limits = |steps| {
-            let mut limits = memory::limits(memory::DEFAULT_MIB);
-            limits.max_steps = Some(steps);
-            limits
-        };
         let mut session = Session::new();
         session.settings_mut().limits = limits(self.max_steps.max(DEFINITION_STEPS));
-        let options = Options {
-            count: self.count,
-            budget: self.budget.try_into().unwrap_or(u32::MAX),
-            effort: self.effort.saturating_mul(1_000_000),
-            replay: limits(self.max_steps),
-        };
         match define(&mut session, &self.place.0) {
-            Ok(script) => self.search(&session, &script, &options).map(ExitCode::from),
+            Ok(script) => self.search(&session, &script).map(ExitCode::from),
             Err(error) => Ok(refuse(&error).into()),
         }
     }
 
+    fn options(&self, program: &Program) -> Result<Options> {
+        costs::check(program, &self.weights.cost).map_err(anyhow::Error::msg)?;
+        Ok(Options {
+            count: self.count,
+            budget: self.budget.try_into().unwrap_or(u32::MAX),
+            costs: Costs::of(program, &self.weights.cost),
+            effort: self.effort.saturating_mul(1_000_000),
+            replay: limits(self.max_steps),
+        })
+    }
+
     /// Prints what is found, and gives the exit status.
-    fn search(&self, session: &Session, script: &Script, options: &Options) -> Result<u8> {
+    fn search(&self, session: &Session, script: &Script) -> Result<u8> {
         let engine = session.engine();
         let refuse = |diagnostic, status| {
             console::message(&session.message(diagnostic));
@@ -85,18 +91,26 @@ impl Arguments {
         if reach.specs.is_empty() {
             return refuse(reach.missing_spec(), Status::Error.exit_code());
         }
-        if let Some(name) = self.only.iter().find(|name| reach.specs.iter().all(|spec| spec.name != **name)) {
-            let names: Vec<&str> = reach.specs.iter().map(|spec| spec.name.as_str()).collect();
-            bail!("`{name}` has no `spec`; these functions have one: {}", names.join(", "));
-        }
-        reach.specs.retain(|spec| self.only.is_empty() || self.only.contains(&spec.name));
+        reach.specs = match specs::pick(engine.program(), script.loaded(), &self.common.only) {
+            Ok(specs) => specs,
+            Err(NoSpec::Undefined(message)) => bail!(message),
+            Err(NoSpec::Unwritten(error)) => return refuse(*error, Status::Error.exit_code()),
+        };
+        let options = self.options(engine.program())?;
         let (file, line) = (self.place.0.display().to_string(), self.place.1);
+        let print = |object: serde_json::Value, text: String| {
+            console::out(if self.common.json { object.to_string() } else { text })
+        };
         let (mut found, mut written) = (0, Ok(()));
-        let ending = reach.run(options, &mut |spec, call| {
-            let object = json!({"file": file, "line": line, "verdict": "reached", "function": spec.name, "call": call});
-            written = console::out(if self.json { object.to_string() } else { call.to_owned() });
-            found += 1;
-            written.is_ok()
+        let ending = with_bar(self.count, "calls", |bar| {
+            reach.run(&options, &mut |spec, call| {
+                let object =
+                    json!({"file": file, "line": line, "verdict": "reached", "function": spec.name, "call": call});
+                written = bar.suspend(|| print(object, call.to_owned()));
+                found += 1;
+                bar.inc(1);
+                written.is_ok()
+            })
         });
         written?;
         let reason = match ending {
@@ -104,7 +118,12 @@ impl Arguments {
             Ending::Exhausted => {
                 let verdict = if found == 0 { "unreachable" } else { "no more" };
                 let object = json!({"file": file, "line": line, "verdict": verdict});
-                console::out(if self.json { object.to_string() } else { format!("-- {verdict}") })?;
+                print(object, format!("-- {verdict}"))?;
+                if self.common.only.is_empty() && !reach.is_used() {
+                    console::note(
+                        "no function with a `spec` uses this code; to start from its function, give that a `spec`",
+                    );
+                }
                 return Ok(Status::Success.exit_code());
             }
             Ending::Spent => format!("the effort of {} million units is spent; --effort raises it", self.effort),
@@ -115,7 +134,7 @@ impl Arguments {
             Ending::Undecided(Doubt::Inputs) => "some conditions could be neither met nor refuted".to_owned(),
         };
         let object = json!({"file": file, "line": line, "verdict": "stopped", "reason": reason});
-        console::out(if self.json { object.to_string() } else { format!("-- stopped: {reason}") })?;
+        print(object, format!("-- stopped: {reason}"))?;
         Ok(Status::Stopped.exit_code())
     }
 }

@@ -35,7 +35,7 @@ impl Arguments {
                 Ok(())
             };
             in_order("functions", &functions, |&function| suite.tests(function), keep)?;
-            if self.flags.json {
+            if self.flags.common.json {
                 all.iter().try_for_each(|tests| console::out(tests.to_json().to_string()))?;
             } else {
                 self.header(&all)
