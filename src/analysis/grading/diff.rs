@@ -8,6 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use serde_json::json;
 
 use super::explore::{End, Explorer, Path};
+use super::herd::FUEL_PER_WORK;
 use super::lab::{Lab, Run};
 use super::outcome::{Inputs, Outcome};
 use super::witness::{NoWitness, Style, witness};
@@ -128,8 +129,8 @@ impl Reference {
         };
         let finding = |spec: &Spec| match defined(&loaded, &spec.name) {
             Some(theirs) => compare(
+                self,
                 &Lab::new(&mut bench, spec, &[spec.target, theirs], self.options.max_steps),
-                &self.options,
                 Style::Smallest,
             ),
             None => Finding::unsearched(&spec.name, Verdict::Missing),
@@ -149,8 +150,9 @@ pub(super) fn defined(loaded: &Loaded, name: &str) -> Option<Global> {
 }
 
 /// Compares the second function of `lab` with the first. `style` is that of the call that shows a difference.
-pub(super) fn compare(lab: &Lab<'_>, options: &Options, style: Style) -> Finding {
+pub(super) fn compare(reference: &Reference, lab: &Lab<'_>, style: Style) -> Finding {
     let mut judge = Judge {
+        reference,
         lab,
         style,
         skipped: 0,
@@ -159,7 +161,7 @@ pub(super) fn compare(lab: &Lab<'_>, options: &Options, style: Style) -> Finding
         unchecked: -PATHS_CHECKED,
         has_doubt: false,
     };
-    let verdict = match judge.search(options, 1) {
+    let verdict = match judge.search(&reference.options, 1) {
         Break(difference) => Verdict::Differs(difference),
         Continue(verdict) => verdict,
     };
@@ -168,6 +170,7 @@ pub(super) fn compare(lab: &Lab<'_>, options: &Options, style: Style) -> Finding
 }
 
 struct Judge<'a> {
+    reference: &'a Reference,
     lab: &'a Lab<'a>,
     style: Style,
     skipped: u64,
@@ -212,6 +215,7 @@ impl Judge<'_> {
             if is_whole && rest.peek().is_none() && self.slow == slow && self.has_agreed() {
                 return Continue(Verdict::Equivalent);
             }
+            self.judge_herd(options.work.saturating_mul(FUEL_PER_WORK))?;
             samples::beyond(lab, &mut explorer, options.work, |inputs| self.judge(inputs))?;
             self.judge_far(&inputs, options.work)?;
         }
@@ -290,22 +294,27 @@ impl Judge<'_> {
         Break(Difference::of(lab, inputs, &expected, &actual))
     }
 
-    /// Tries far variants of two of the `small` inputs, for this much fuel. A right function may be slow on any of
-    /// them, so a call that does not end soon shows nothing.
+    fn judge_herd(&self, fuel: u64) -> ControlFlow<Difference> {
+        let (herd, last_fuel) = (self.reference.herd(self.lab.spec), self.lab.fuel() + fuel);
+        herd.find(|inputs| (self.lab.fuel() < last_fuel).then(|| self.glance(inputs))?).map_or(Continue(()), Break)
+    }
+
+    /// Tries far variants of two of the `small` inputs, for this much fuel.
     fn judge_far(&self, small: &[Vec<Value>], fuel: u64) -> ControlFlow<Difference> {
-        let lab = self.lab;
-        let (steps, last_fuel) = (lab.max_steps / SLOW, lab.fuel() + fuel);
+        let (lab, last_fuel) = (self.lab, self.lab.fuel() + fuel);
         let bases = [small.len() / 4, small.len().saturating_sub(1)].into_iter().filter_map(|at| small.get(at));
         let bases: Vec<Inputs> = bases.map(|inputs| Inputs::of(lab.program(), inputs)).collect();
-        let far = far::inputs(lab, &bases).take_while(|_| lab.fuel() < last_fuel);
-        for inputs in far.filter_map(|each| each.values(lab.program())).filter(|each| lab.admits_within(each, steps)) {
-            let expected = lab.run_within(0, &inputs, steps);
-            let actual = expected.is_expectable().then(|| lab.run_within(1, &inputs, steps));
-            if let Some(actual) = actual.filter(|actual| !actual.has_no_end() && !lab.agree(&expected, actual)) {
-                return Break(Difference::of(lab, &inputs, &expected, &actual));
-            }
-        }
-        Continue(())
+        let mut far = far::inputs(lab, &bases).take_while(|_| lab.fuel() < last_fuel);
+        far.find_map(|each| self.glance(&each.values(lab.program())?)).map_or(Continue(()), Break)
+    }
+
+    /// Compares on a large input. A right function may be slow on it, so a call that does not end soon shows nothing.
+    fn glance(&self, inputs: &[Value]) -> Option<Difference> {
+        let (lab, steps) = (self.lab, self.lab.max_steps / SLOW);
+        let expected = lab.admits_within(inputs, steps).then(|| lab.run_within(0, inputs, steps))?;
+        let actual = expected.is_expectable().then(|| lab.run_within(1, inputs, steps))?;
+        (!actual.has_no_end() && !lab.agree(&expected, &actual))
+            .then(|| Difference::of(lab, inputs, &expected, &actual))
     }
 
     /// A right but exponential function runs out of steps on some input too. Unlike a loop, it gives warning: on

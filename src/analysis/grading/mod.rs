@@ -9,6 +9,7 @@ mod diff;
 mod explore;
 mod far;
 mod gauge;
+mod herd;
 mod lab;
 mod mutants;
 mod outcome;

@@ -99,6 +99,11 @@ impl Reference {
                 lister.list_call(inputs);
                 ControlFlow::<()>::Continue(())
             });
+            for inputs in self.herd(spec).inputs() {
+                if !lister.untaken.is_empty() {
+                    lister.list_call(&inputs);
+                }
+            }
         }
         let Lister { mut lines, untaken, undecided, .. } = lister;
         lines.sort_by_key(|line| line.cost);

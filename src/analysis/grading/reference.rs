@@ -4,10 +4,11 @@
 //! constructors, and the submission sees none of the reference's names.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Options;
 use super::gauge::Gauge;
+use super::herd::Herd;
 use crate::analysis::costs;
 use crate::analysis::specs::{self, NoSpec};
 use crate::core::{self, Definition, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
@@ -23,6 +24,8 @@ pub struct Reference {
     pub(super) path: Option<PathBuf>,
     prelude: Scope,
     pub(super) specs: Vec<Spec>,
+    /// One for each `spec`, bred when it is first needed.
+    herds: Vec<OnceLock<Herd>>,
     pub(super) options: Options,
 }
 
@@ -71,7 +74,8 @@ impl Reference {
         })?;
         costs::check(&program, &options.costs).map_err(Refusal::UnknownName)?;
         let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
-        let reference = Self { program: Arc::new(program), loaded, path, prelude, specs, options };
+        let herds = specs.iter().map(|_| OnceLock::new()).collect();
+        let reference = Self { program: Arc::new(program), loaded, path, prelude, specs, herds, options };
         reference.bench(reference.program.clone(), &[])?;
         Ok(reference)
     }
@@ -83,6 +87,11 @@ impl Reference {
 
     pub fn warnings(&self) -> (&[Diagnostic], &Sources) {
         (&self.loaded.warnings, &self.program.sources)
+    }
+
+    pub(super) fn herd(&self, spec: &Spec) -> &Herd {
+        let position = self.specs.iter().position(|each| std::ptr::eq(each, spec)).expect("it is one of our specs");
+        self.herds[position].get_or_init(|| Herd::breed(self, spec))
     }
 
     /// A program that holds both the reference and `input`.

@@ -1,4 +1,4 @@
-use super::{INTERPRETER, LISTS, QUICK, TREES, class, objects, run_in};
+use super::{INTERPRETER, LISTS, QUICK, TREES, WIDE, class, objects, run_in};
 use crate::support::{folder, relish};
 
 /// Grades `submission` on the function `f`. `expected` is the verdict, or the start of `call => actual`.
@@ -200,4 +200,15 @@ fn a_named_pipe_in_a_folder_holds_nobody_up() {
     assert!(std::process::Command::new("mkfifo").arg(class.path().join("bob.rel")).status().unwrap().success());
     let output = run_in(&[("ref.rel", DOUBLE)], &["diff", "ref.rel", class.path().to_str().unwrap()]);
     assert!(output.stdout.contains("equivalent") && output.stderr.contains("bob.rel is not an ordinary"), "{output:?}");
+}
+
+#[test]
+fn faults_in_a_language_of_many_constructors_are_found() {
+    for (old, new) in
+        [("x < y", "x <= y"), ("| DivisionByZero", "| _"), ("(x, ev env a) :: env", "env ++ [(x, ev env a)]")]
+    {
+        let files = [("ref.rel", WIDE), ("sub.rel", &WIDE.replace(old, new))];
+        let findings = objects(&run_in(&files, &["diff", "ref.rel", "sub.rel", "--json", "--effort=0.1"]));
+        assert!(findings[0]["call"].as_str().is_some_and(|call| call.len() < 60), "{new}: {}", findings[0]);
+    }
 }

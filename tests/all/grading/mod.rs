@@ -12,6 +12,9 @@ const LISTS: &str = "workloads/assignments/lists.rel";
 const TREES: &str = "workloads/assignments/trees.rel";
 const INTERPRETER: &str = "workloads/interpreters/reference.rel";
 
+/// An interpreter with too many constructors for the search to get far.
+const WIDE: &str = include_str!("wide.rel");
+
 /// Most tests need far less work than the default.
 const QUICK: &str = "--effort=0.02";
 

@@ -74,3 +74,9 @@ fn json_has_a_concrete_call_for_each_path() {
         assert_eq!(pasted.stdout.trim_end(), path["outcome"]);
     }
 }
+
+#[test]
+fn a_language_of_many_constructors_is_covered() {
+    let output = super::run_in(&[("ref.rel", super::WIDE)], &["paths", "ref.rel", "--effort=0.1"]);
+    assert!(output.stdout.contains("branches covered: 22 of 22"), "{output:?}");
+}

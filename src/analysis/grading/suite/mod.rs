@@ -119,14 +119,9 @@ impl<'a> Suite<'a> {
         // The branches of the prelude's functions are goals too, or `let f xs = sort xs` would get one test.
         let mut watched: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
         let wanted: Vec<ExprId> = own_branches().map(|branch| branch.expr).collect();
-        let mut inputs = pool::gather(&plain, &reference.options, &watched, &wanted);
+        let mut inputs = pool::gather(reference, &plain, &watched, &wanted);
         if !boundaries.is_empty() {
-            inputs.extend(pool::gather(
-                &marked,
-                &reference.options,
-                &boundaries.iter().copied().collect(),
-                &boundaries,
-            ));
+            inputs.extend(pool::gather(reference, &marked, &boundaries.iter().copied().collect(), &boundaries));
         }
         let mut seen = FxHashSet::default();
         inputs.retain(|each| seen.insert(each.clone()));

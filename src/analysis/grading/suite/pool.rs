@@ -9,7 +9,7 @@ use crate::analysis::grading::explore::{End, Explorer};
 use crate::analysis::grading::lab::Lab;
 use crate::analysis::grading::outcome::Inputs;
 use crate::analysis::grading::witness::{Style, witness};
-use crate::analysis::grading::{Options, samples};
+use crate::analysis::grading::{Reference, samples};
 use crate::core::ExprId;
 use crate::engine::Value;
 
@@ -22,7 +22,8 @@ const LONG_INPUT: usize = 40;
 
 /// Inputs on which the first function of `lab` gives a value or an error, and that evaluate as many of `goals` as can
 /// be. The search stops early once it has room for no more and has met all of `wanted`.
-pub fn gather(lab: &Lab<'_>, options: &Options, goals: &FxHashSet<ExprId>, wanted: &[ExprId]) -> Vec<Inputs> {
+pub fn gather(reference: &Reference, lab: &Lab<'_>, goals: &FxHashSet<ExprId>, wanted: &[ExprId]) -> Vec<Inputs> {
+    let options = &reference.options;
     let mut explorer = Explorer::new(lab, options, 4, goals.clone());
     let mut pool =
         Pool { lab, tracer: Tracer::new(lab, goals.clone()), unmet: goals.clone(), found: Vec::new(), room: ROOM };
@@ -45,6 +46,8 @@ pub fn gather(lab: &Lab<'_>, options: &Options, goals: &FxHashSet<ExprId>, wante
             pool.offer(inputs);
             ControlFlow::<()>::Continue(())
         });
+        pool.room = 0;
+        reference.herd(lab.spec).inputs().for_each(|inputs| _ = pool.offer(&inputs));
     }
     pool.found
 }

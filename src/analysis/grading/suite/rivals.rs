@@ -77,7 +77,7 @@ impl Rival<'_> {
             if let Some(failure) = failed.filter(is_certain) {
                 return Standing::Fails(vec![failure]);
             }
-            match (compare(lab, &reference.options, Style::Telling { growth: 0 }).verdict, failed) {
+            match (compare(reference, lab, Style::Telling { growth: 0 }).verdict, failed) {
                 (Verdict::Differs(_), Some(failure)) => Standing::Fails(vec![failure]),
                 (Verdict::Differs(difference), None) => Standing::Differs(difference.inputs, difference.actual),
                 (Verdict::Equivalent, _) => Standing::Equivalent,

@@ -1,0 +1,137 @@
+//! Inputs bred on the reference: an input is changed at random, and kept if it takes the branches in a new order.
+//!
+//! The search takes every path up to a cost, so with a dozen constructors it never gets past programs of three nodes.
+//! Breeding builds on what gave a value, and so gets to a closure that is called under a `let`.
+//!
+//! Invariant: a herd depends only on the reference, so it is bred once and serves every submission on any thread.
+
+mod genome;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::genome::{Genome, Grammar};
+use super::Reference;
+use super::coverage::{Tracer, branches};
+use super::lab::Lab;
+use crate::analysis::bodies::bodies;
+use crate::core::{ExprId, Spec};
+use crate::engine::Value;
+
+pub use self::genome::Dice;
+
+/// Breeding tries one input for this many units of a search's work.
+const WORK_PER_TRY: u64 = 5;
+
+/// Breeding, and each use of a herd, may take this much fuel for each such unit.
+pub const FUEL_PER_WORK: u64 = 32;
+
+/// It ends early after this many tries in a row that show nothing new.
+const STALE: u64 = 300;
+
+/// An input on which the reference takes more steps is not kept.
+const MOST_STEPS: u64 = 1000;
+
+/// An order is this many branches in a row. Errors are easy to come by, so they count for less.
+const ORDER_FOR_VALUE: usize = 8;
+const ORDER_FOR_ERROR: usize = 6;
+
+#[derive(Default)]
+pub struct Herd {
+    grammar: Grammar,
+    /// Each meets the precondition. The shortest come first.
+    members: Vec<Genome>,
+}
+
+impl Herd {
+    pub fn breed(reference: &Reference, spec: &Spec) -> Self {
+        let Some(grammar) = Grammar::of(&reference.program, spec) else { return Self::default() };
+        let branches = branches(&reference.program, &bodies(&reference.program, &reference.loaded.items, spec.target));
+        let mut bench = reference.own_bench();
+        let lab = Lab::new(&mut bench, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
+        let tracer = Tracer::new(&lab, branches.iter().map(|branch| branch.expr).collect());
+        let (mut pen, mut dice) = (Pen::default(), Dice(0));
+        let (work, mut stale) = (reference.options.work, 0);
+        for _ in 0..work / WORK_PER_TRY {
+            stale += 1;
+            if stale > STALE || lab.fuel() > work.saturating_mul(FUEL_PER_WORK) {
+                break;
+            }
+            let parents = pen.parent(&mut dice).zip(pen.parent(&mut dice)).filter(|_| dice.below(8) > 0);
+            let genome = match parents {
+                Some((parent, _)) if dice.below(2) == 0 => grammar.tweak(parent, &mut dice),
+                Some((parent, donor)) => grammar.child(parent, donor, &mut dice),
+                None => grammar.founder(&mut dice),
+            };
+            if let Some(genome) = genome
+                && let Some((run, taken)) = tracer.run(&grammar.values(&genome))
+                && run.is_expectable()
+                && pen.admit(genome, &taken, run.result.is_ok())
+            {
+                stale = 0;
+            }
+        }
+        pen.members.sort_by_key(Vec::len);
+        Self { grammar, members: pen.members }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Vec<Value>> {
+        self.members.iter().map(|genome| self.grammar.values(genome))
+    }
+
+    /// What `test` finds on the first member where it finds anything, once that is cut down as far as it still does.
+    pub fn find<T>(&self, mut test: impl FnMut(&[Value]) -> Option<T>) -> Option<T> {
+        let mut attempt = |genome: &Genome| Some((test(&self.grammar.values(genome))?, genome.clone()));
+        let mut found = self.members.iter().find_map(&mut attempt)?;
+        while let Some(shorter) = self.grammar.shorter(&found.1).iter().find_map(&mut attempt) {
+            found = shorter;
+        }
+        Some(found.0)
+    }
+}
+
+/// The inputs kept so far.
+#[derive(Default)]
+struct Pen {
+    members: Vec<Genome>,
+    orders: FxHashSet<(bool, [Option<ExprId>; ORDER_FOR_VALUE])>,
+    /// For each branch, the members that take it and give a value.
+    takers: Vec<Vec<usize>>,
+    positions: FxHashMap<ExprId, usize>,
+}
+
+impl Pen {
+    /// Every branch gets an equal share of the children, however rarely it is taken. Short parents get more.
+    fn parent(&self, dice: &mut Dice) -> Option<&Genome> {
+        match dice.pick(&self.takers) {
+            Some(takers) if dice.below(8) > 0 => (0..2)
+                .filter_map(|_| dice.pick(takers))
+                .map(|&member| &self.members[member])
+                .min_by_key(|genome| genome.len()),
+            _ => dice.pick(&self.members),
+        }
+    }
+
+    /// Keeps an input if it shows a new order, and returns whether it did.
+    fn admit(&mut self, genome: Genome, taken: &[ExprId], gives_value: bool) -> bool {
+        let (known, mut order) = (self.orders.len(), [None; ORDER_FOR_VALUE]);
+        for &branch in taken {
+            order[..if gives_value { ORDER_FOR_VALUE } else { ORDER_FOR_ERROR }].rotate_right(1);
+            order[0] = Some(branch);
+            self.orders.insert((gives_value, order));
+        }
+        if self.orders.len() == known {
+            return false;
+        }
+        for &branch in taken.iter().filter(|_| gives_value) {
+            let position = *self.positions.entry(branch).or_insert_with(|| {
+                self.takers.push(Vec::new());
+                self.takers.len() - 1
+            });
+            if self.takers[position].last() != Some(&self.members.len()) {
+                self.takers[position].push(self.members.len());
+            }
+        }
+        self.members.push(genome);
+        true
+    }
+}
