@@ -7,7 +7,9 @@
 mod coverage;
 mod diff;
 mod explore;
+mod far;
 mod gauge;
+mod herd;
 mod lab;
 mod mutants;
 mod outcome;
