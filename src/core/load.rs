@@ -171,7 +171,7 @@ impl Loader<'_> {
         self.check_chain(&origin, import).map_err(|error| vec![error])?;
         let bytes = match library {
             Some((_, text)) => text.as_bytes().to_vec(),
-            None => read_source(&path).map_err(|error| vec![unreadable(import, &path, &error)])?,
+            None => read_import(&path).map_err(|error| vec![unreadable(import, &path, &error)])?,
         };
         let identity = origin.identity.clone();
         let (_, lowered) = self.file(origin, &bytes, &self.base.clone()).map_err(|mut errors| {
@@ -201,6 +201,12 @@ impl Loader<'_> {
     }
 }
 
+/// To open a named pipe would wait for a writer, and so let one submission hold up a whole class.
+fn read_import(path: &Path) -> io::Result<Vec<u8>> {
+    let kind = path.metadata()?.file_type();
+    if kind.is_file() || kind.is_dir() { read_source(path) } else { Err(io::ErrorKind::Unsupported.into()) }
+}
+
 /// Source has its accents composed, but a name on disk may have them apart, as one from macOS often does.
 fn as_on_disk(folder: &Path, written: &str) -> PathBuf {
     if written.is_ascii() {
@@ -226,6 +232,7 @@ fn unreadable(import: &Import, path: &Path, error: &io::Error) -> Diagnostic {
     let reason = match error.kind() {
         io::ErrorKind::NotFound => "there is no such file".to_owned(),
         io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
+        io::ErrorKind::Unsupported => "it is not an ordinary file".to_owned(),
         other => other.to_string(),
     };
     let error = Diagnostic::error(import.path_span, format!("cannot read `{}`: {reason}", path.display()));

@@ -125,7 +125,7 @@ impl Exercise {
     }
 
     pub fn title(&self) -> &str {
-        self.opening_comment().next().unwrap_or(split_id(&self.id).1)
+        self.opening_comment().next().map_or(split_id(&self.id).1, str::trim)
     }
 
     /// The opening comment, after its title.

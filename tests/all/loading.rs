@@ -107,3 +107,11 @@ fn an_import_finds_a_file_whose_name_has_its_accents_in_either_form() {
     let files = [("main.rel", main), ("été/cafe\u{301}.rel", "let x = 1"), ("no\u{308}el/é.rel", "let y = 2")];
     assert_eq!(messages_in(&files), "");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_import_of_a_named_pipe_is_refused() {
+    let folder = folder(&[("main.rel", "import \"pipe.rel\"")]);
+    assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe.rel")).status().unwrap().success());
+    assert!(messages(Input::File(&folder.path().join("main.rel"))).contains("it is not an ordinary file"));
+}

@@ -18,6 +18,16 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Fails if `write` surely would, and changes nothing.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let opened = match path.symlink_metadata() {
+        Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)),
+        Ok(_) if path.is_file() || path.is_dir() => OpenOptions::new().write(true).open(path).map(drop),
+        Ok(_) => Ok(()),
+    };
+    opened.with_context(|| format!("cannot write {}", path.display()))
+}
+
 fn create(path: &Path, text: &str) -> io::Result<()> {
     let written = File::create_new(path)?.write_all(text.as_bytes());
     written.inspect_err(|_| drop(fs::remove_file(path)))

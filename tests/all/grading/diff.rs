@@ -212,3 +212,18 @@ fn faults_in_a_language_of_many_constructors_are_found() {
         assert!(findings[0]["call"].as_str().is_some_and(|call| call.len() < 60), "{new}: {}", findings[0]);
     }
 }
+
+#[test]
+fn a_run_that_is_cut_short_keeps_the_old_table() {
+    let solution = "let caf\u{e9} n = n\nspec caf\u{e9} (n : Int)";
+    let folder = crate::support::folder(&[("r.rel", solution), ("s.rel", solution), ("old.csv", "kept")]);
+    let mut command = crate::support::binary();
+    command.current_dir(&folder).args(["diff", "r.rel", "s.rel", "--only", "cafe\u{301}", "--csv", "old.csv"]);
+    let table = || std::fs::read_to_string(folder.path().join("old.csv")).unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    command.stdout(writer).status().unwrap();
+    assert_eq!(table(), "kept");
+    assert!(command.stdout(std::process::Stdio::null()).status().unwrap().success());
+    assert_eq!(table(), "file,caf\u{e9}\ns.rel,equivalent\n");
+}

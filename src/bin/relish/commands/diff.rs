@@ -1,17 +1,15 @@
 //! `relish diff REF SUB...`.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ValueHint;
 use colored::{ColoredString, Colorize};
 use relish::analysis::grading::{Difference, Finding, Reference, Verdict};
 
 use super::grading::{Flags, columns, counted, grade, in_order, printable, submissions};
-use crate::console;
+use crate::{console, files};
 
 /// Grade submissions: find an input on which each differs from a reference solution
 #[derive(clap::Args)]
@@ -37,8 +35,8 @@ impl Arguments {
         self.flags.with_reference(&self.reference, |reference| {
             let files = submissions(&self.submissions, &self.reference)?;
             let only_csv = self.csv.as_deref() == Some(Path::new("-"));
-            // The file is made first, so that a bad name does not cost a whole run.
-            let sheet = self.csv.as_deref().filter(|_| !only_csv).map(create).transpose()?;
+            let sheet = self.csv.as_deref().filter(|_| !only_csv);
+            sheet.map_or(Ok(()), check_name)?;
             let mut rows: Vec<Row> = Vec::new();
             let report = |file: &PathBuf, findings: Vec<Finding>| {
                 let name = file.display().to_string();
@@ -57,9 +55,8 @@ impl Arguments {
             } else if rows.len() > 1 && !self.flags.common.json {
                 console::out(table(reference, &rows))?;
             }
-            if let Some((mut sheet, path)) = sheet.zip(self.csv.as_ref()) {
-                let text = spreadsheet(reference, &rows)?;
-                sheet.write_all(text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+            if let Some(sheet) = sheet {
+                files::write(sheet, &spreadsheet(reference, &rows)?)?;
             }
             Ok(if rows.iter().any(is_wrong) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
         })
@@ -70,11 +67,12 @@ fn is_wrong((_, findings): &Row) -> bool {
     findings.iter().any(|finding| finding.verdict.is_wrong())
 }
 
-fn create(path: &Path) -> Result<File> {
+/// A bad name must not cost a whole run.
+fn check_name(path: &Path) -> Result<()> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rel")) {
         bail!("`--csv` would overwrite {}; give it the name of the table, such as verdicts.csv", path.display());
     }
-    File::create(path).with_context(|| format!("cannot write {}", path.display()))
+    files::check_writable(path)
 }
 
 fn painted(verdict: &Verdict) -> ColoredString {

@@ -1,11 +1,13 @@
 //! The flags that the analysis commands have in common.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::arguments;
 
 #[derive(clap::Args)]
 pub struct Common {
     /// Work on this function only; may be repeated
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = name)]
     pub only: Vec<String>,
     /// Print one JSON object a line
     #[arg(long)]
@@ -22,8 +24,13 @@ pub struct Weights {
     pub cost: Vec<(String, u64)>,
 }
 
+/// Names in source have their accents composed.
+fn name(text: &str) -> Result<String, String> {
+    Ok(text.nfc().collect())
+}
+
 fn cost(text: &str) -> Result<(String, u64), String> {
     let parts = text.rsplit_once('=').filter(|(name, _)| !name.is_empty());
-    let cost = parts.and_then(|(name, cost)| Some((name.to_owned(), cost.parse::<u32>().ok()?.into())));
+    let cost = parts.and_then(|(name, cost)| Some((name.nfc().collect(), cost.parse::<u32>().ok()?.into())));
     cost.ok_or_else(|| "expected a name, `=` and a whole number, such as Add=3".to_owned())
 }
