@@ -26,7 +26,7 @@ pub fn bodies(program: &Program, items: &[Item], root: Global) -> Vec<Body> {
             Global::Constant(constant) => (values[&constant], None),
         };
         if seen.insert(expr) {
-            found.push(Body { expr, function, is_built_in: program.sources.file(program[expr].span.file).built_in });
+            found.push(Body { expr, function, is_built_in: program.is_built_in(program[expr].span) });
             pending.extend(program.descendants(expr).filter_map(|part| match program[part].kind {
                 ExprKind::Function(function) => Some(Global::Function(function)),
                 ExprKind::Constant(constant) => Some(Global::Constant(constant)),

@@ -59,6 +59,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether a place is in the prelude or a built-in library.
+    pub fn is_built_in(&self, span: Span) -> bool {
+        self.sources.file(span.file).built_in
+    }
+
     pub fn expr(&mut self, span: Span, kind: ExprKind) -> ExprId {
         self.add_expr(Expr { span, kind })
     }

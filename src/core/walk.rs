@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Arm, ExprId, ExprKind, LocalId, PatternId, PatternKind, Program};
+use super::{Arm, ExprId, ExprKind, FunctionId, LocalId, PatternId, PatternKind, Program};
 
 impl Program {
     /// The direct parts of an expression, in source order. A function's body is not a part of its mention.
@@ -37,6 +37,22 @@ impl Program {
             pending.extend(self.parts(expr).into_iter().rev());
             Some(expr)
         })
+    }
+
+    /// The parts whose result is the result of `expr`. None if it makes its own.
+    pub fn tails(&self, expr: ExprId) -> Option<Vec<ExprId>> {
+        match &self[expr].kind {
+            ExprKind::Let { body, .. } | ExprKind::Free { body, .. } => Some(vec![*body]),
+            ExprKind::If { then, otherwise, .. } => Some(vec![*then, *otherwise]),
+            ExprKind::Match { arms, .. } => Some(arms.iter().map(|arm| arm.body).collect()),
+            _ => None,
+        }
+    }
+
+    /// The function that a call enters, if it is named and given exactly its arguments.
+    pub fn saturated_callee(&self, callee: ExprId, args: &[ExprId]) -> Option<FunctionId> {
+        let ExprKind::Function(function) = self[callee].kind else { return None };
+        (self[function].params.len() == args.len()).then_some(function)
     }
 
     /// The locals that a pattern binds, left to right.

@@ -54,8 +54,7 @@ impl Sides {
                 Global::Function(function) => engine.program()[function].span,
                 Global::Constant(constant) => engine.program()[constant].span,
             };
-            let is_asked =
-                !engine.program().sources.file(span.file).built_in && span.start as usize >= exercise.shared_end;
+            let is_asked = !engine.program().is_built_in(span) && span.start as usize >= exercise.shared_end;
             if !is_asked {
                 learner.revert(name, &model);
             } else if learner.lookup(name).is_none_or(|global| learner.is_prelude(global)) {

@@ -12,11 +12,13 @@ pub const STEP_FUEL: u64 = 4;
 /// Reading the clock costs more than a step, so it is read once in this much fuel.
 const FUEL_BETWEEN_CHECKS: u64 = 2048;
 
-/// An open path takes about 350 bytes, so the paths get a sixth of the memory limit, or else of this.
-const BYTES_PER_PATH: usize = 2048;
-const USUAL_MEMORY: usize = 2048 << 20;
+/// The memory limit leaves room for one open path in so many bytes. A path takes about a sixth of that.
+const LIMIT_PER_PATH: usize = 2048;
 
-type Progress = Box<dyn Fn(&Stats)>;
+/// The room for open paths where there is no memory limit to go by.
+pub const USUAL_ROOM: u64 = 1 << 20;
+
+type ProgressSink = Box<dyn Fn(&Stats)>;
 
 #[derive(Default)]
 pub struct Meter {
@@ -24,7 +26,7 @@ pub struct Meter {
     pub forks: Cell<u64>,
     pub replays: Cell<u64>,
     pub open_paths: Cell<u64>,
-    /// How many open paths a search should keep to, for the memory that it has.
+    /// How many open paths the outermost search should keep to, for the memory that it has.
     pub room_for_paths: Cell<u64>,
     pub fuel: Cell<u64>,
     /// The part of `fuel` that side searches have used.
@@ -32,7 +34,7 @@ pub struct Meter {
     next_check: Cell<u64>,
     last_step: Cell<u64>,
     run: RefCell<Run>,
-    pub progress: RefCell<Option<Progress>>,
+    pub progress: RefCell<Option<ProgressSink>>,
 }
 
 /// The search in progress.
@@ -50,7 +52,7 @@ pub fn add(counter: &Cell<u64>, amount: u64) {
 }
 
 pub fn room_for_paths(limits: &Limits) -> u64 {
-    (limits.max_memory.map_or(USUAL_MEMORY, |limit| limit.bytes) / BYTES_PER_PATH) as u64
+    limits.max_memory.map_or(USUAL_ROOM, |limit| (limit.bytes / LIMIT_PER_PATH) as u64)
 }
 
 impl Meter {

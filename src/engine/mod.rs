@@ -1,7 +1,6 @@
 //! The engine: evaluates the core form, and searches when that meets an unknown.
 //!
-//! Its layers, each using only those before it: `value`, `code`, `state` (one path's bindings and goals), `compile`,
-//! `machine` (one step on a path), `answer`, and `search` (which path next). None of them touches the terminal.
+//! `docs/architecture.md` has its layers. None of them touches the terminal.
 
 pub mod answer;
 pub mod code;
@@ -28,7 +27,7 @@ use rustc_hash::FxHashMap;
 pub use self::answer::{Answer, AnswerText, Printer, quoted};
 use self::code::{Code, FunctionCode};
 use self::meter::Meter;
-pub use self::observer::{Event, Observer, Trial};
+pub use self::observer::{Attempt, Event, Observer};
 pub use self::outcome::*;
 pub use self::search::{Prepared, Search};
 pub use self::settings::*;
@@ -129,6 +128,10 @@ impl Engine {
     #[inline]
     fn observer(&self) -> Option<&dyn Observer> {
         self.observer.as_deref()
+    }
+
+    fn is_watched(&self, expr: ExprId) -> bool {
+        self.observer().is_some_and(|observer| observer.watches(&self.program, expr))
     }
 
     /// The value of a top-level `let` that has been defined.

@@ -24,13 +24,13 @@ pub trait Observer {
     fn visited(&self, _expr: ExprId) {}
 
     /// A branch has been tried for the first time. The machine is as the step left it, even if it failed.
-    fn tried(&self, _engine: &Engine, _machine: &mut Machine, _trial: &Trial<'_>) {}
+    fn tried(&self, _engine: &Engine, _machine: &mut Machine, _attempt: &Attempt<'_>) {}
 
     /// The side search that started from a twin of `region` has won, and takes its place.
     fn replaced(&self, _region: &Branch) {}
 }
 
-pub struct Trial<'a> {
+pub struct Attempt<'a> {
     pub branch: &'a Branch,
     pub outcome: &'a Outcome,
     /// Where this step's events start in the machine's.

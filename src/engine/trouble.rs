@@ -11,7 +11,7 @@ use crate::core::{Arithmetic, Conditional, CtorId, ExprKind, Order, Primitive};
 
 impl Engine {
     /// A value of a live state as short text, with its unknowns numbered from `_0`.
-    pub fn show_in(&self, state: &State, value: &Value) -> String {
+    fn show_in(&self, state: &State, value: &Value) -> String {
         self.show(&numbered(state, value))
     }
 

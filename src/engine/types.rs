@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::value::{Value, View};
 use crate::core::{CtorId, DataId, DataType, Program, Type};
 use crate::syntax::deep;
 
@@ -105,6 +106,23 @@ impl Types {
     pub fn holds_scalars(&self, ty: TypeId) -> bool {
         let (reached, complete) = self.0.borrow_mut().unfold(ty, MOST_UNFOLDED);
         !complete || reached.iter().any(|(ty, _)| matches!(*ty, TypeId::INT | TypeId::TEXT))
+    }
+
+    /// False if `atom` is in no value of the declared types that `ty` is the meet of.
+    pub fn may_hold(&self, ty: TypeId, atom: &Value) -> bool {
+        let mut table = self.0.borrow_mut();
+        let declared = match table.form(ty).clone() {
+            Form::Meet(types, _) => table.meet(&types, &[]),
+            _ => ty,
+        };
+        let (reached, complete) = table.unfold(declared, MOST_UNFOLDED);
+        let holds = |(ty, variants): &(TypeId, Vec<Variant>)| match atom.view() {
+            _ if *ty == TypeId::ANY => true,
+            View::Data(ctor, _) => variants.iter().any(|variant| variant.ctor == ctor),
+            View::Text(_) => *ty == TypeId::TEXT,
+            _ => *ty == TypeId::INT,
+        };
+        !complete || reached.iter().any(holds)
     }
 
     /// The declared types that `ty` is the meet of, as source text.

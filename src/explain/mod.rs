@@ -62,5 +62,5 @@ impl Question {
 
 /// Whether the user wrote this, so that it is not folded away.
 fn is_users(program: &Program, span: Span) -> bool {
-    !program.sources.file(span.file).built_in
+    !program.is_built_in(span)
 }

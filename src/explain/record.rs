@@ -14,7 +14,7 @@ use super::{Question, is_users};
 use crate::core::{ExprId, ExprKind, Program};
 use crate::engine::machine::{Choice, Machine};
 use crate::engine::search::{Branch, Outcome};
-use crate::engine::{Answer, Engine, Limits, Observer, Search, Settings, StopReason, Trial, Undecided};
+use crate::engine::{Answer, Attempt, Engine, Limits, Observer, Search, Settings, StopReason, Undecided};
 use crate::syntax::counted;
 
 /// An explanation may take the recorded steps this many times again.
@@ -146,17 +146,17 @@ impl Observer for Recorder {
         true
     }
 
-    fn tried(&self, _: &Engine, machine: &mut Machine, trial: &Trial<'_>) {
+    fn tried(&self, _: &Engine, machine: &mut Machine, attempt: &Attempt<'_>) {
         let Some(log) = &mut *self.0.borrow_mut() else { return };
-        let (branch, new) = (trial.branch, log.nodes.len());
-        let enclosing = log.unclaimed.iter().rposition(|&search| log.roots[search].1 <= trial.nesting);
+        let (branch, new) = (attempt.branch, log.nodes.len());
+        let enclosing = log.unclaimed.iter().rposition(|&search| log.roots[search].1 <= attempt.nesting);
         let inner = log.unclaimed.split_off(enclosing.map_or(0, |last| last + 1));
-        let original = log.place_of(branch, new, trial.nesting).map(|node| *node).filter(|&node| node != new);
+        let original = log.place_of(branch, new, attempt.nesting).map(|node| *node).filter(|&node| node != new);
         original.into_iter().for_each(|original| log.nodes[original].twin = Some(new));
         log.nodes.push(Node {
             parent: log.parent_of(branch),
             choice: branch.choice.clone(),
-            end: End::of(trial.outcome, machine),
+            end: End::of(attempt.outcome, machine),
             children: Vec::new(),
             inner,
             progress: machine.events.len(),

@@ -190,7 +190,7 @@ impl Wording<'_> {
     }
 
     fn in_user_code(&self, span: Option<Span>) -> Option<Span> {
-        span.filter(|span| !self.program.sources.file(span.file).built_in)
+        span.filter(|&span| !self.program.is_built_in(span))
     }
 
     fn report(&self, status: Status, diagnostics: Vec<Diagnostic>) -> Report {

@@ -1,6 +1,6 @@
 //! The smallest program for each fault that has been found in the engine.
 
-use relish::{Integers, Settings, Strategy};
+use relish::{Integers, MemoryLimit, Settings, Strategy};
 
 use crate::support::{check, check_with, run, run_with, settings};
 
@@ -55,4 +55,55 @@ fn an_integer_alone_on_one_side_of_a_disequality_prints_its_type() {
     let settings = settings(|it| it.integers = Integers::Symbolic);
     let answer = "x = _0, y = _1 where _0 : Int, _0 != _1 + 1";
     check_with(settings, "exists x y. x - y != 1", &[answer, "-- 1 answer, no more"]);
+}
+
+#[test]
+fn an_inner_grab_has_one_value_whatever_has_run_before_it() {
+    let library = "
+letrec count n = n == 0 || count (n - 1)
+let slow n = grab 1 (count n) == [true]
+let pick _ = head (grab 1 (exists x. either slow 30000 && x == 1 | slow 10000 && x == 2 end))
+let picked = pick ()
+";
+    let found = ["true", "-- 1 answer, no more"];
+    for goal in ["pick () == picked && slow 30000", "slow 30000 && pick () == picked", "slow 10000 && pick 1 == picked"]
+    {
+        check(&format!("{library}exists _y. {goal}"), &found);
+    }
+}
+
+#[test]
+fn an_inner_grab_has_one_value_whatever_the_memory_limit() {
+    let source = r#"
+letrec word xs = either xs == [] | exists r. xs == 0 :: r && word r | exists r. xs == 1 :: r && word r end
+head (grab 1 (exists xs. word xs && length (chars (show xs)) == 30 && show xs > "[1, 0"))"#;
+    let cramped = settings(|it| it.limits.max_memory = Some(MemoryLimit::new(0, || 0)));
+    assert_eq!(run_with(cramped, source).stdout, run(source).stdout);
+}
+
+#[test]
+fn a_parked_call_does_not_wait_for_the_forks_that_parked_beside_it() {
+    let source = "
+letrec f xs = match xs with | _ :: r -> (if f r then f r else f r) || f r end
+exists xs. f xs && (fun _ -> []) (filter id xs) == xs";
+    let mut settings = within(4_000_000);
+    settings.strategy = Strategy::BreadthFirst;
+    check_with(settings, source, &["-- no answers"]);
+}
+
+#[test]
+fn a_constraint_that_says_nothing_new_is_not_printed() {
+    for (query, answer) in [
+        ("exists x. absent 1 x && absent S(1) x", "x = _0 where absent 1 _0"),
+        ("exists x. absent P(1, 2) x && absent S(P(1, 2)) x && absent P(1, 2) x", "x = _0 where absent P(1, 2) _0"),
+        ("exists x y. absent S(x) y && absent x y", "x = _0, y = _1 where absent _0 _1"),
+        ("exists x. absent S(x) x", "x = _0"),
+        ("exists (x : [Nat]). absent Foo x && absent 3 x", "x = _0 where _0 : [Nat]"),
+        ("exists (x : [Int]). absent \"a\" x && absent 3 x", "x = _0 where _0 : [Int], absent 3 _0"),
+        ("exists (x : Nat) (y : [Int]). x != y", "x = _0, y = _1 where _0 : Nat, _1 : [Int]"),
+        ("exists (x y : Nat). x != y", "x = _0, y = _1 where _0 : Nat, _1 : Nat, _0 != _1"),
+        ("exists f x _y. f == (fun _ -> _y) && _y != 1 && x != S(_y) && x != 2", "f = <fun>, x = _0 where _0 != 2"),
+    ] {
+        check(&format!("data Nat = Z | S(Nat)\n{query}"), &[answer, "-- 1 answer, no more"]);
+    }
 }

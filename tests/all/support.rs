@@ -1,6 +1,4 @@
-//! What the tests share. A test is source and the text it should give; only this module knows the API.
-
-#![allow(dead_code, reason = "each test module uses its own part")]
+//! What the tests share: source in, text out, through the library or the binary.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -179,7 +179,7 @@ impl Lister<'_> {
         let answer = machine.state.enforce_chosen_tests().and_then(|()| machine.answer(engine, Integers::Symbolic));
         machine.outputs.clear();
         machine.rollback(mark);
-        let Answer { values, unknowns, mut constraints } = answer.ok()?;
+        let Answer { values, unknowns, mut constraints, unseen } = answer.ok()?;
         let result = match (path.end, values.get(count)) {
             (End::Fault, _) => fault.map(Outcome::Fault),
             (End::NoResult, _) => Some(Outcome::NoResult),
@@ -192,7 +192,7 @@ impl Lister<'_> {
         // The `spec` gives the types.
         let is_typed = self.lab.is_typed();
         constraints.retain(|each| !(is_typed && matches!(each, Constraint::Type(..) | Constraint::Kinds(..))));
-        let conditions = Answer { values: Vec::new(), unknowns, constraints }.text(engine, &[]).constraints;
+        let conditions = Answer { values: Vec::new(), unknowns, constraints, unseen }.text(engine, &[]).constraints;
         Some((self.lab.call_text(&values[..count]), result.as_ref().map(Outcome::to_string), conditions))
     }
 }

@@ -9,7 +9,7 @@ use relish::{Integers, Settings, Strategy};
 use crate::commands::Command;
 use crate::{explaining, memory};
 
-pub const MOST_THREADS: u64 = 256;
+const MOST_THREADS: u64 = 256;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -106,7 +106,7 @@ impl Runner {
 
     /// Prints answers as they come, then the closing line, and keeps the search as the last one. It has already
     /// taken `cpu`.
-    pub fn print_answers(&mut self, mut answers: Answers, cpu: Duration, pager: Pager<'_>) -> Result<Status> {
+    fn print_answers(&mut self, mut answers: Answers, cpu: Duration, pager: Pager<'_>) -> Result<Status> {
         let started = ProcessTime::now();
         let mut allowed = if answers.wanted().is_none() { PAGE } else { u64::MAX };
         while allowed > 0
@@ -146,7 +146,7 @@ impl Runner {
     }
 }
 
-pub fn print_report(report: &Report) -> Result<Status> {
+fn print_report(report: &Report) -> Result<Status> {
     if report.status == Status::Interrupted {
         console::wipe_line();
     }

@@ -47,7 +47,7 @@ impl<'a> Locals<'a> {
         self.bound_since(Mark(0), name)
     }
 
-    pub fn bound_since(&self, mark: Mark, name: &str) -> Option<Meaning> {
+    fn bound_since(&self, mark: Mark, name: &str) -> Option<Meaning> {
         self.visible.get(name).filter(|(_, place)| *place >= mark.0).map(|(meaning, _)| *meaning)
     }
 

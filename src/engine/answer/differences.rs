@@ -1,14 +1,18 @@
-//! Puts an answer's disequalities in their simplest form, and leaves out those that others imply.
+//! Puts an answer's `!=` and `absent` constraints in their simplest form, and leaves out those that others imply.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Constraint;
 use super::numbering::Numbering;
-use crate::engine::state::{Comparison, GoalId, State, Step, Stop, Task};
+use crate::engine::state::{Comparison, GoalId, State, Step, Stop, Task, Visit};
+use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var};
 
 /// Disequalities on the same unknowns wake each other as they are tried, so past this many they are hashed if they can be.
 const FEW: usize = 32;
+
+/// An `absent` is compared with no more than this many other constraints, so that thousands still print quickly.
+const MOST_COMPARED: usize = 256;
 
 /// `goals` are the `Differ` and `KeepOut` constraints, sorted.
 pub(super) fn add_simplified(
@@ -29,10 +33,13 @@ pub(super) fn add_simplified(
     for &goal in goals {
         let [a, b] = [0, 1].map(|index| state.resolved(&state.agenda.args(goal)[index]));
         let constraint = match (state.agenda[goal].task, a.var().zip(b.var())) {
+            (Task::KeepOut, _) if is_absent_anyway(state, goal, goals, &dropped) => None,
             (Task::KeepOut, _) => {
                 b.var().map(|root| Constraint::Absent(numbering.export(state, &a), numbering.number(root)))
             }
-            (_, Some((a, b))) if !has_absence => {
+            (_, Some((a, b)))
+                if !has_absence && [a, b].iter().any(|&root| state.store.facts(root).ty == TypeId::ANY) =>
+            {
                 let (a, b) = (numbering.number(a), numbering.number(b));
                 Some(Constraint::Differ(vec![(a.min(b), Value::unknown(a.max(b)))]))
             }
@@ -77,6 +84,29 @@ fn rows_of_atoms(state: &State, goals: &[GoalId], numbering: &Numbering) -> Opti
     let ruled_out: FxHashSet<_> = rows.iter().map(|row| key(row, None)).collect();
     rows.retain(|row| !sets.iter().any(|set| set.len() < row.len() && ruled_out.contains(&key(row, Some(set)))));
     Some(rows)
+}
+
+/// Whether a part of what a `KeepOut` keeps out is kept out already, or is the very unknown that it is kept from.
+fn is_absent_anyway(state: &State, goal: GoalId, goals: &[GoalId], dropped: &FxHashSet<GoalId>) -> bool {
+    let [absent, whole] = [0, 1].map(|index| state.resolve(&state.agenda.args(goal)[index]));
+    let Some(root) = whole.var() else { return false };
+    let is_alike = |&other: &GoalId| {
+        state.agenda[other].task == Task::KeepOut && state.resolve(&state.agenda.args(other)[1]).is(whole)
+    };
+    let kept = goals.iter().copied().filter(|other| *other != goal && !dropped.contains(other));
+    let others: Vec<&Value> =
+        kept.take(MOST_COMPARED).filter(is_alike).map(|other| &state.agenda.args(other)[0]).collect();
+    let is_kept_out = |part: &Value| {
+        (part.is(whole) && !absent.is(whole))
+            || state.store.atoms.has(state.store.facts(root).absent, part)
+            || others.iter().any(|other| matches!(state.compare(other, part, 1), Comparison::Equal))
+    };
+    let visit = |part: &Value| match part {
+        _ if part.is_function() => Visit::Skip,
+        _ if is_kept_out(part) => Visit::Stop,
+        _ => Visit::Enter,
+    };
+    state.walk(std::slice::from_ref(absent), visit).is_some()
 }
 
 fn plain_difference<'a>(state: &State, a: &'a Value, b: &'a Value) -> Option<(Var, &'a Value)> {

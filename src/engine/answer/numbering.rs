@@ -1,5 +1,7 @@
 //! Copies values out of a state, and numbers their unknowns in order of appearance.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::engine::state::{State, Visit};
@@ -15,6 +17,8 @@ const SMALL_CELLS: u32 = 512;
 #[derive(Default)]
 pub(super) struct Numbering {
     pub roots: Vec<Var>,
+    /// The numbers of those that only closures hold.
+    pub unseen: Range<u32>,
     /// The numbers of the roots after the first few.
     later: FxHashMap<Var, Var>,
 }
@@ -34,7 +38,9 @@ impl Numbering {
             part.var().map(|root| numbering.number(root));
             if part.is_ground() || part.is_function() { Visit::Skip } else { Visit::Enter }
         });
+        let seen = numbering.roots.len() as u32;
         let values = export(&mut numbering);
+        numbering.unseen = seen..numbering.roots.len() as u32;
         (numbering, values)
     }
 

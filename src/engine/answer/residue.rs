@@ -27,7 +27,7 @@ impl Answer {
         differences::add_simplified(state, &goals, &mut numbering, &mut constraints)?;
         constraints.extend(integers.into_iter().map(Constraint::Integer));
         state.spend((numbering.roots.len() + constraints.len()) as u64)?;
-        Ok(Self { values, unknowns: numbering.roots.len() as u32, constraints })
+        Ok(Self { values, unknowns: numbering.roots.len() as u32, constraints, unseen: numbering.unseen })
     }
 }
 
@@ -46,7 +46,9 @@ fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool
         let is_shown = |root: &Var| numbering.get(*root).is_some();
         let is_relevant = mentioned.iter().any(is_shown)
             && mentioned.iter().all(|root| is_shown(root) || (symbolic && state.is_touched(*root)));
-        mentioned.into_iter().filter(|_| is_relevant).for_each(|root| _ = numbering.number(root));
+        if is_relevant {
+            mentioned.into_iter().for_each(|root| _ = numbering.number(root));
+        }
         is_relevant
     });
     goals
@@ -110,5 +112,6 @@ fn facts_of(
             constraints.push(Constraint::Differ(vec![(var, any)]));
         }
     }
-    constraints.extend(absent.filter(|_| !is_scalar).map(|atom| Constraint::Absent(atom.clone(), var)));
+    let is_possible = |atom: &&Value| !is_scalar && (facts.ty == TypeId::ANY || state.types.may_hold(facts.ty, atom));
+    constraints.extend(absent.filter(is_possible).map(|atom| Constraint::Absent(atom.clone(), var)));
 }

@@ -3,13 +3,10 @@
 use super::{Compiler, Target};
 use crate::core::{ExprId, ExprKind, FunctionId};
 use crate::engine::code::{Op, Operand, Procedure, Reg};
-use crate::syntax::Span;
 
 impl Compiler<'_> {
-    /// The function, if it is named and given exactly its arguments.
     fn known_callee(&self, callee: ExprId, args: &[ExprId]) -> Option<FunctionId> {
-        let ExprKind::Function(function) = self.program[callee].kind else { return None };
-        (self.program[function].params.len() == args.len() && !self.is_watched(callee)).then_some(function)
+        self.program.saturated_callee(callee, args).filter(|_| !self.is_watched(callee))
     }
 
     fn arguments(&mut self, function: FunctionId, args: &[ExprId]) -> Vec<Operand> {
@@ -30,7 +27,7 @@ impl Compiler<'_> {
             return self.again(None, operands);
         }
         // The caller's frame stays under a library function, so that an error there can name the user's line.
-        let is_built_in = |span: Span| self.program.sources.file(span.file).built_in;
+        let is_built_in = |span| self.program.is_built_in(span);
         let enters_library = is_built_in(self.program[function].span) && !is_built_in(self.program[callee].span);
         self.call(Procedure::Function(function), operands, target, !enters_library);
     }

@@ -88,7 +88,7 @@ impl Compiler<'_> {
         exprs.iter().map(|&expr| self.operand(expr)).collect()
     }
 
-    pub(super) fn in_register(&mut self, expr: ExprId) -> Reg {
+    fn in_register(&mut self, expr: ExprId) -> Reg {
         let from = self.operand(expr);
         if !from.is_constant() {
             return from.index() as Reg;

@@ -18,21 +18,15 @@ impl Engine {
         for _ in 0..BUDGET {
             let Some(expr) = pending.pop() else { return head };
             match &program[expr].kind {
-                ExprKind::Let { body, .. } | ExprKind::Free { body, .. } => pending.push(*body),
-                ExprKind::If { then, otherwise, .. } => pending.extend([then, otherwise]),
-                ExprKind::Match { arms, .. } => pending.extend(arms.iter().map(|arm| arm.body)),
                 ExprKind::Primitive(Primitive::Raise | Primitive::Fail, _) => {}
                 ExprKind::Construct(ctor, _) if head.is_none_or(|other| other == *ctor) => head = Some(*ctor),
-                ExprKind::Apply(callee, args)
-                    if let ExprKind::Function(called) = program[*callee].kind
-                        && program[called].params.len() == args.len() =>
-                {
+                ExprKind::Apply(callee, args) if let Some(called) = program.saturated_callee(*callee, args) => {
                     if !entered.contains(&called) {
                         entered.push(called);
                         pending.push(program[called].body);
                     }
                 }
-                _ => return None,
+                _ => pending.extend(program.tails(expr)?),
             }
         }
         None

@@ -206,7 +206,7 @@ impl<'e> Compiler<'e> {
     }
 
     fn is_watched(&self, expr: ExprId) -> bool {
-        self.engine.observer().is_some_and(|observer| observer.watches(self.program, expr))
+        self.engine.is_watched(expr)
     }
 
     fn traces_calls(&self) -> bool {

@@ -125,7 +125,7 @@ impl Prober<'_> {
     }
 
     /// Adds what must hold for the value `at` to be the result of `expr`.
-    fn outline(&mut self, expr: ExprId, at: Spot, probes: &mut Vec<Probe>) {
+    fn result_at(&mut self, expr: ExprId, at: Spot, probes: &mut Vec<Probe>) {
         match &self.program[expr].kind {
             _ if !self.spend() => {}
             ExprKind::Literal(literal) => probes.push(Probe::Atom(at, Value::literal(literal))),
@@ -140,12 +140,10 @@ impl Prober<'_> {
                 }
                 None => drop(self.spots.insert(*local, at)),
             },
-            ExprKind::Construct(ctor, fields) => self.construct((*ctor, fields), at, probes, Self::outline),
-            ExprKind::Apply(callee, args) => probes.extend(match self.program[*callee].kind {
-                ExprKind::Function(function) if self.program[function].params.len() == args.len() => {
-                    self.engine.result_head(function).map(|ctor| Probe::Head(at, ctor))
-                }
-                _ => self.spot(*callee).map(|function| Probe::ResultOf { at, function, args: args.len() as u32 }),
+            ExprKind::Construct(ctor, fields) => self.construct((*ctor, fields), at, probes, Self::result_at),
+            ExprKind::Apply(callee, args) => probes.extend(match self.program.saturated_callee(*callee, args) {
+                Some(function) => self.engine.result_head(function).map(|ctor| Probe::Head(at, ctor)),
+                None => self.spot(*callee).map(|function| Probe::ResultOf { at, function, args: args.len() as u32 }),
             }),
             _ => {}
         }
@@ -166,13 +164,11 @@ impl Prober<'_> {
         match (&self.program[expr].kind, mode) {
             _ if !self.spend() => {}
             (ExprKind::Primitive(Primitive::Raise | Primitive::Fail, _), _) => {
-                let is_watched = self.engine.observer().is_some_and(|observer| observer.watches(self.program, expr));
-                probes.extend((!is_watched).then(never));
+                probes.extend((!self.engine.is_watched(expr)).then(never));
             }
             (ExprKind::Let { body, .. } | ExprKind::Free { body, .. }, _) => self.demand(*body, mode, probes),
             (ExprKind::If { condition, then, otherwise, .. }, _) => {
-                let denied = |ctor: CtorId| matches!(mode, Mode::Bool { truth, .. } if ctor == CtorId::of_bool(!truth));
-                let is_open = |&(_, branch): &(Mode, ExprId)| !matches!(self.program[branch].kind, ExprKind::Construct(ctor, _) if denied(ctor));
+                let is_open = |&(_, branch): &(Mode, ExprId)| !self.is_denied(branch, mode);
                 let ways: Vec<_> =
                     [(Mode::TRUE, *then), (Mode::FALSE, *otherwise)].into_iter().filter(is_open).collect();
                 self.one_of(&ways, probes, |this, &(test, branch), probes| {
@@ -189,7 +185,7 @@ impl Prober<'_> {
                 let before = probes.len();
                 self.demand_of_call(*callee, args, mode, probes);
                 if mode == Mode::Term && probes.len() == before {
-                    self.outline(expr, self.wanted, probes);
+                    self.result_at(expr, self.wanted, probes);
                 }
             }
             (ExprKind::Exists { body, .. }, Mode::Bool { truth: true, .. }) => self.demand(*body, mode, probes),
@@ -199,14 +195,12 @@ impl Prober<'_> {
             (ExprKind::Primitive(Primitive::Arithmetic(_), _), Mode::Term) => {
                 probes.push(Probe::Kind(self.wanted, Kinds::INT))
             }
-            (_, Mode::Term) => self.outline(expr, self.wanted, probes),
+            (_, Mode::Term) => self.result_at(expr, self.wanted, probes),
             (ExprKind::Primitive(primitive, operands), Mode::Bool { truth, .. }) => {
                 self.test(*primitive, operands, truth, probes)
             }
             // What is no Boolean at all is left in, so that the search meets the type fault and tells of it.
-            (ExprKind::Construct(ctor, _), Mode::Bool { truth, .. }) if *ctor == CtorId::of_bool(!truth) => {
-                probes.push(never())
-            }
+            _ if self.is_denied(expr, mode) => probes.push(never()),
             (_, Mode::Bool { truth, .. }) => {
                 probes.extend(self.spot(expr).map(|at| Probe::Differs(at, Term::Const(Value::bool(!truth)))));
             }
@@ -214,11 +208,19 @@ impl Prober<'_> {
         }
     }
 
+    /// Whether `expr` is the Boolean that `mode` does not want.
+    fn is_denied(&self, expr: ExprId, mode: Mode) -> bool {
+        let (ExprKind::Construct(ctor, _), Mode::Bool { truth, .. }) = (&self.program[expr].kind, mode) else {
+            return false;
+        };
+        *ctor == CtorId::of_bool(!truth)
+    }
+
     /// Relations often name their tests, as in `positive n`, and a name should not hide one.
     fn demand_of_call(&mut self, callee: ExprId, args: &[ExprId], mode: Mode, probes: &mut Vec<Probe>) {
-        let ExprKind::Function(function) = self.program[callee].kind else { return };
+        let Some(function) = self.program.saturated_callee(callee, args) else { return };
         let function = &self.program[function];
-        if function.params.len() != args.len() || self.calls_entered == CALLS_ENTERED || mode == Mode::Value {
+        if self.calls_entered == CALLS_ENTERED || mode == Mode::Value {
             return;
         }
         let captured = function.captures.iter().filter_map(|local| Some((*local, *self.spots.get(local)?)));
@@ -282,7 +284,7 @@ impl Prober<'_> {
                 left.iter().zip(right).for_each(|(&a, &b)| self.equal(a, b, probes));
             }
         } else if let Some((at, other)) = self.spot(a).map(|at| (at, b)).or(self.spot(b).map(|at| (at, a))) {
-            self.outline(other, at, probes);
+            self.result_at(other, at, probes);
         }
     }
 }

@@ -24,10 +24,9 @@ impl Engine {
     /// What a `match` looks at. A tuple that every arm takes apart is never built.
     pub(super) fn subjects(&self, subject: ExprId, arms: &[Arm]) -> Vec<ExprId> {
         let program = self.program();
-        let watched = self.observer().is_some_and(|observer| observer.watches(program, subject));
         if let ExprKind::Construct(tuple, parts) = &program[subject].kind
             && parts.len() > 1
-            && !watched
+            && !self.is_watched(subject)
             && arms.iter().all(|arm| match &program[arm.pattern].kind {
                 PatternKind::Construct(ctor, _) => ctor == tuple,
                 kind => matches!(kind, PatternKind::Any),
@@ -82,12 +81,8 @@ impl Engine {
         let program = self.program();
         let mut pending = vec![program[function].body];
         while let Some(expr) = pending.pop() {
-            match &program[expr].kind {
-                ExprKind::Let { body, .. } | ExprKind::Free { body, .. } => pending.push(*body),
-                ExprKind::If { then, otherwise, .. } => pending.extend([then, otherwise]),
-                ExprKind::Match { arms, .. } => pending.extend(arms.iter().map(|arm| arm.body)),
-                _ => continue,
-            }
+            let Some(tails) = program.tails(expr) else { continue };
+            pending.extend(tails);
             self.code.owners.borrow_mut().insert(expr, function);
         }
     }

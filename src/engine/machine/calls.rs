@@ -77,7 +77,7 @@ impl Machine {
 
     pub(super) fn abandon_frames(&mut self, engine: &Engine) {
         let program = engine.program();
-        let is_users = |&expr: &ExprId| !program.sources.file(program[expr].span.file).built_in;
+        let is_users = |&expr: &ExprId| !program.is_built_in(program[expr].span);
         if !matches!(self.state.cause, Cause::Unstated) && !is_users(&self.state.origin) {
             let calls = self.frames.iter().rev().skip(1).filter(|frame| frame.pc > 0);
             self.called_from =

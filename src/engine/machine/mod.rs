@@ -6,6 +6,7 @@
 mod calls;
 mod choice;
 mod dropped;
+mod enumerate;
 mod instructions;
 mod label;
 mod lookahead;

@@ -102,7 +102,8 @@ impl Machine {
 
     fn leftmost(&self) -> Option<GoalId> {
         // Work that has one way to go is done before any choice, or each alternative would do it again.
-        let is_known = |goal| matches!(self.state.agenda[goal].task, Task::Continue(index) if self.state.agenda.continuation(index).known);
+        let agenda = &self.state.agenda;
+        let is_known = |goal| matches!(agenda[goal].task, Task::Continue(index) if agenda.continuation(index).known);
         let ready =
             self.state.agenda.has_ready().then(|| self.can_move().find(|&goal| self.is_due(goal) || is_known(goal)));
         ready.flatten().or_else(|| self.can_move().next())
@@ -159,14 +160,16 @@ impl Machine {
         const MISFIT_DELAY: u32 = 64;
         let agenda = &self.state.agenda;
         let claims = agenda.parked().filter_map(|goal| match (agenda[goal].stance, agenda[goal].task) {
-            (Stance::Fork(_) | Stance::Ready, _) => Some((agenda[goal].due, goal)),
-            (Stance::Last, Task::Misfit(..)) => Some((agenda[goal].due + MISFIT_DELAY, goal)),
+            (Stance::Ready, _) => Some((agenda[goal].due, false, goal)),
+            // The calls that parked in the same step go first, or each fork would double the paths that must make them.
+            (Stance::Fork(_), _) => Some((agenda[goal].due + 1, true, goal)),
+            (Stance::Last, Task::Misfit(..)) => Some((agenda[goal].due + 1 + MISFIT_DELAY, true, goal)),
             (Stance::Wait, _) if self.has_domains() && !self.few_valued(goal).is_empty() => {
-                Some((agenda[goal].due, goal))
+                Some((agenda[goal].due + 1, true, goal))
             }
             _ => None,
         });
-        claims.min().map(|(_, goal)| goal)
+        claims.min().map(|(.., goal)| goal)
     }
 
     /// The unknowns with few values that a goal waits on. Until they have theirs, its result can be forked for ever.

@@ -65,7 +65,9 @@ impl Machine {
                 let goal = self.state.agenda.park(task, Stance::Fork(open), self.state.origin, args);
                 self.note_parked(goal);
                 self.watch_choice(goal, &watched);
-                self.frames.pop().into_iter().zip(result).for_each(|(frame, result)| self.deliver(frame, result));
+                if let (Some(frame), Some(result)) = (self.frames.pop(), result) {
+                    self.deliver(frame, result);
+                }
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The running frame's registers and constants, read without bounds checks.
 //!
 //! Invariant: the compiler gives a block only registers below `Block::registers` and constants that it has, and the
-//! stack has room for the registers of every frame on it. Checked access made plain evaluation half as fast again.
+//! stack has room for the registers of every frame on it.
 
 use std::marker::PhantomData;
 

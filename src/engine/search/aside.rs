@@ -46,7 +46,8 @@ impl Aside {
         context: &mut Context<'_>,
         region: &Rc<Branch>,
         fuel: u64,
-        goal: (u64, Integers),
+        wanted: u64,
+        integers: Integers,
     ) -> Option<Side> {
         let spent = region.spent.get() + fuel;
         region.spent.set(spent);
@@ -64,11 +65,11 @@ impl Aside {
             region.side.take().unwrap_or_else(|| Box::new(Sides { both: policies.map(side), next_turn: 0 }));
         if spent >= sides.next_turn {
             sides.next_turn = spent + spent / 2;
-            let walker = self.0.get_or_insert_with(|| Box::new(Walker::new(context.engine, goal.1)));
+            let walker = self.0.get_or_insert_with(|| Box::new(Walker::new(context.engine, integers)));
             walker.machine.quiet = true;
             let meter = &context.engine.meter;
             let main_fuel = meter.fuel.get() - meter.side_fuel.get();
-            let winner = sides.both.iter_mut().position(|side| side.take_turn(context, walker, region, goal.0));
+            let winner = sides.both.iter_mut().position(|side| side.take_turn(context, walker, region, wanted));
             meter.side_fuel.set(meter.fuel.get() - main_fuel);
             if let Some(winner) = winner {
                 return sides.both.into_iter().nth(winner);

@@ -14,7 +14,7 @@ use super::aside::Sides;
 use super::{Context, inner};
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Fork, Machine, Mark, Move, Policy};
-use crate::engine::observer::Trial;
+use crate::engine::observer::Attempt;
 use crate::engine::state::{Step, Stop};
 use crate::engine::{Engine, Integers, Undecided};
 
@@ -140,29 +140,35 @@ impl Walker {
         self.machine.step(engine, &branch.choice)
     }
 
-    /// Brings the machine to just before `branch`.
-    fn approach(&mut self, engine: &Engine, branch: &Rc<Branch>) -> Step {
+    /// Brings the machine to just before `branch`. False if a side search has taken its place.
+    fn approach(&mut self, engine: &Engine, branch: &Rc<Branch>) -> Step<bool> {
         let mut missing: SmallVec<[&Rc<Branch>; 16]> = SmallVec::new();
         for ancestor in branch.lineage().skip(1).take_while(|ancestor| !self.is_on_path(ancestor)) {
             if ancestor.status.get() == Status::Replaced {
                 missing.iter().for_each(|descendant| descendant.status.set(Status::Replaced));
-                return Err(Stop::Fail);
+                return Ok(false);
             }
             missing.push(ancestor);
         }
         self.retreat(branch.depth - missing.len() as u32);
         missing.into_iter().rev().try_for_each(|ancestor| {
             self.take_step(engine, ancestor, true).inspect_err(|_| self.retreat(ancestor.depth))
-        })
+        })?;
+        Ok(true)
     }
 
     /// Tries a branch, and finds what comes next. Also returns the fuel of that, without the way there.
     pub fn visit(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>, policy: Policy) -> (Outcome, u64) {
         let engine = context.engine;
         match self.approach(engine, branch) {
-            Ok(()) => {}
+            Ok(true) => {}
+            Ok(false) => return (Outcome::Failed, 0),
             Err(Stop::Halt) => return (Outcome::Halted, 0),
-            Err(_) => return (Outcome::Failed, 0),
+            // A step that once went through does so again. Should it not, that proves nothing.
+            Err(Stop::Fail | Stop::Fault | Stop::TooLarge) => {
+                let reason = "a path could not be taken again, which is a fault in relish".to_owned();
+                return (Outcome::Undecided(Undecided { reason, span: None }), 0);
+            }
         }
         let (before, first_event) = (engine.meter.fuel.get(), self.machine.events.len());
         let outcome = self.take_step(engine, branch, false).and_then(|()| {
@@ -174,8 +180,8 @@ impl Walker {
         let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
         let fuel = engine.meter.fuel.get() - before;
         if let Some(observer) = engine.observer() {
-            let trial = Trial { branch, outcome: &outcome, first_event, nesting: context.nesting };
-            observer.tried(engine, &mut self.machine, &trial);
+            let attempt = Attempt { branch, outcome: &outcome, first_event, nesting: context.nesting };
+            observer.tried(engine, &mut self.machine, &attempt);
         }
         (outcome, fuel)
     }

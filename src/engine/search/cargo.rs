@@ -37,7 +37,7 @@ enum Packed {
 }
 
 impl Packed {
-    /// None for what an inner search found, if that has constraints: they name types by this engine's numbers.
+    /// None for an inner search that was undecided, or found constraints: they name types by this engine's numbers.
     fn of(choice: &Choice) -> Option<Self> {
         Some(match choice {
             Choice::Start(_) => Self::Start,
@@ -82,7 +82,7 @@ impl Packed {
                 let open = |(values, unknowns): (Vec<Parcel>, u32)| Answer {
                     values: values.iter().map(Parcel::open).collect(),
                     unknowns,
-                    constraints: Vec::new(),
+                    ..Answer::default()
                 };
                 Choice::Found(goal, Finding::Answers(answers.into_iter().map(open).collect()))
             }

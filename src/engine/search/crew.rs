@@ -206,7 +206,7 @@ impl Worker {
             meter.room_for_paths.set(self.brief.room_for_paths / self.brief.threads as u64);
             context.until = meter.fuel.get() + SLICE;
             let progress = loop {
-                match driver.advance(context, u64::MAX) {
+                match driver.advance(context, u64::MAX, context.until) {
                     Progress::Answer(answer) => {
                         self.sender.send(Report::Answer(answer.text(engine, &self.brief.names))).ok()?
                     }

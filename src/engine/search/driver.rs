@@ -10,7 +10,7 @@ use super::cargo::Cargo;
 use super::tree::Tree;
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Policy, Start};
-use crate::engine::meter::STEP_FUEL;
+use crate::engine::meter::{STEP_FUEL, USUAL_ROOM};
 use crate::engine::{Engine, Integers, Strategy, Undecided};
 
 /// Answers are held back for this much fuel, in case the first side search wins. It is too short to notice.
@@ -24,7 +24,7 @@ const ROUND_FUEL: u64 = 1024 * STEP_FUEL;
 
 pub enum Progress {
     Answer(Answer),
-    /// The context's fuel is spent.
+    /// Its fuel is spent.
     Paused,
     Halted,
     /// No path is left. It is a proof unless `undecided` is set.
@@ -102,12 +102,13 @@ impl Driver {
         }
     }
 
-    /// Searches on to the next answer. `wanted` is how many more the caller will ask for.
-    pub fn advance(&mut self, context: &mut Context<'_>, wanted: u64) -> Progress {
+    /// Searches on to the next answer. `wanted` is how many more the caller will ask for. It pauses between two steps
+    /// once the meter's fuel reads `pause_at`.
+    pub fn advance(&mut self, context: &mut Context<'_>, wanted: u64, pause_at: u64) -> Progress {
         loop {
             if let Some(answer) = self.released.pop_front() {
                 return Progress::Answer(answer);
-            } else if context.engine.meter.fuel.get() >= context.until
+            } else if context.engine.meter.fuel.get() >= pause_at
                 || (self.spent >= self.shares_from.max(HOLD) && self.open_paths() > 1)
             {
                 return Progress::Paused;
@@ -143,6 +144,8 @@ impl Driver {
         let next = match &mut self.frontier {
             // An observer expects each path to be tried once.
             Frontier::Interleaved(tree) if context.engine.observer().is_some() => tree.next(u64::MAX),
+            // The memory limit must not change the value of an inner `grab`.
+            Frontier::Interleaved(tree) if context.nesting > 0 => tree.next(USUAL_ROOM),
             Frontier::Interleaved(tree) => tree.next(context.engine.meter.room_for_paths.get()),
             Frontier::Queue(queue) => {
                 while let Some(resting) = queue.pop_front_if(|branch| branch.spent.get() > ROUND_FUEL) {
@@ -215,7 +218,7 @@ impl Driver {
 
     fn keep_side_search_up(&mut self, context: &mut Context<'_>, fuel: u64, wanted: u64) {
         let Some(region) = self.walker.region() else { return };
-        if let Some(side) = self.aside.keep_up(context, region, fuel, (wanted, self.walker.integers)) {
+        if let Some(side) = self.aside.keep_up(context, region, fuel, wanted, self.walker.integers) {
             context.engine.observer().inspect(|observer| observer.replaced(region));
             self.replace(&region.clone(), side);
         }

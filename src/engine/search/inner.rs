@@ -1,8 +1,10 @@
 //! Inner searches, for negation and for `grab` inside an expression.
 //!
-//! One runs only when all that it can see is known, so its outcome depends on nothing but its site and its arguments.
-//! It is kept under those. The main and the side search then share it, where each running its own would cost
-//! exponentially much in the depth of nesting.
+//! One runs only when all that it can see is known, and is kept under its site and its arguments. The main and the side
+//! search then share it, where each running its own would cost exponentially much in the depth of nesting.
+//!
+//! Invariant: what it finds depends on nothing else. A `grab` shows the order of its search, so nothing outside may touch
+//! its fuel: it keeps its own inner searches to itself, does not cut their turns short, and starts afresh after a halt.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -24,17 +26,25 @@ use crate::syntax::deep;
 /// The fuel of an inner search's first turn. Each later one is twice as long.
 const FIRST_TURN: u64 = 256 * STEP_FUEL;
 
-pub const MOST_NESTED_SEARCHES: u32 = 10_000;
+const MOST_NESTED_SEARCHES: u32 = 10_000;
 
-/// When this many are kept, those that are not running are forgotten.
+/// When this many are kept, all are forgotten but those that enclose the running one.
 const MOST_KEPT: usize = 20_000;
 
 /// A key spells out this many parts of the arguments, and knows the rest by their addresses.
 const PARTS_IN_A_KEY: usize = 128;
 
 enum Inner {
-    Running { driver: Box<Driver>, answers: Vec<Answer>, count: u64 },
+    Running(Box<Running>),
     Ended(Finding),
+}
+
+struct Running {
+    driver: Driver,
+    answers: Vec<Answer>,
+    count: u64,
+    /// For a `grab`.
+    own_searches: Option<InnerSearches>,
 }
 
 /// The arguments are kept with each search, so that the addresses in its key stay theirs.
@@ -42,6 +52,14 @@ type Kept = Rc<(RefCell<Inner>, Vec<Value>)>;
 
 #[derive(Default)]
 pub struct InnerSearches(FxHashMap<(SiteId, Vec<u64>), Kept>);
+
+impl Drop for InnerSearches {
+    fn drop(&mut self) {
+        if !self.0.is_empty() {
+            deep(|| self.0.clear());
+        }
+    }
+}
 
 fn key_of(args: &[Value]) -> Vec<u64> {
     let (mut key, mut pending) = (Vec::new(), Vec::from_iter(args));
@@ -70,7 +88,7 @@ pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: Goal
     let span = Some(context.engine.program()[state.origin].span);
     let undecided = |reason: &str| Ok(Finding::Undecided(Rc::new(Undecided { reason: reason.to_owned(), span })));
     if context.nesting >= MOST_NESTED_SEARCHES {
-        return undecided("negations and inner `grab`s are nested more than 10,000 deep");
+        return undecided(&format!("negations and inner `grab`s are nested more than {MOST_NESTED_SEARCHES} deep"));
     }
     let args = state.agenda.args(goal);
     let args: Vec<Value> = args[..args.len() - 1].iter().map(|arg| state.export(arg, Value::unknown)).collect();
@@ -82,7 +100,7 @@ pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: Goal
             if context.inner.0.len() >= MOST_KEPT {
                 context.inner.0.retain(|_, kept| Rc::strong_count(kept) > 1);
             }
-            context.inner.0.insert(key, kept.clone());
+            context.inner.0.insert(key.clone(), kept.clone());
             kept
         }
     };
@@ -90,9 +108,11 @@ pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: Goal
         return undecided("a negation or an inner `grab` depends on its own result");
     };
     let until = context.until.min(context.engine.meter.fuel.get() + (FIRST_TURN << state.agenda[goal].turns));
-    let mut context = context.until(until);
-    context.nesting += 1;
-    deep(|| inner.run(&mut context))
+    let finding = deep(|| inner.run(context, until));
+    if matches!((&finding, &*inner), (Err(_), Inner::Running(running)) if running.own_searches.is_some()) {
+        context.inner.0.remove(&key);
+    }
+    finding
 }
 
 fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -> Step<Inner> {
@@ -114,32 +134,43 @@ fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -
             (Start { block, inputs, unknowns: Vec::new(), shows_result: false, is_outermost: false }, 1)
         }
     };
-    Ok(Inner::Running {
-        driver: Box::new(Driver::new(engine, start, context.strategy, Integers::All)),
+    Ok(Inner::Running(Box::new(Running {
+        own_searches: args.get(site.width()).map(|_| InnerSearches::default()),
+        driver: Driver::new(engine, start, context.strategy, Integers::All),
         answers: Vec::new(),
         count,
-    })
+    })))
 }
 
 impl Inner {
-    fn run(&mut self, context: &mut Context<'_>) -> Step<Finding> {
-        loop {
-            let (driver, answers, count) = match self {
-                Self::Ended(finding) => return Ok(finding.clone()),
-                Self::Running { driver, answers, count } => (driver, answers, *count),
-            };
-            let wanted = count - answers.len() as u64;
-            match (wanted > 0).then(|| driver.advance(context, wanted)) {
-                Some(Progress::Answer(answer)) => answers.push(answer.as_tuple(context.engine)),
-                Some(Progress::Paused) => return Ok(Finding::Unfinished),
-                Some(Progress::Halted) => return Err(Stop::Halt),
-                Some(Progress::Finished) if let Some(why) = driver.undecided.take() => {
-                    *self = Self::Ended(Finding::Undecided(Rc::new(why)))
+    fn run(&mut self, context: &mut Context<'_>, until: u64) -> Step<Finding> {
+        let finding = match self {
+            Self::Ended(finding) => return Ok(finding.clone()),
+            Self::Running(running) => running.take_turn(context, until)?,
+        };
+        if !matches!(finding, Finding::Unfinished) {
+            *self = Self::Ended(finding.clone());
+        }
+        Ok(finding)
+    }
+}
+
+impl Running {
+    fn take_turn(&mut self, outer: &mut Context<'_>, until: u64) -> Step<Finding> {
+        let (inner, deadline) = self.own_searches.as_mut().map_or((&mut *outer.inner, until), |own| (own, u64::MAX));
+        let mut context =
+            Context { inner, troubles: outer.troubles, until: deadline, nesting: outer.nesting + 1, ..*outer };
+        while let wanted @ 1.. = self.count - self.answers.len() as u64 {
+            match self.driver.advance(&mut context, wanted, until) {
+                Progress::Answer(answer) => self.answers.push(answer.as_tuple(context.engine)),
+                Progress::Paused => return Ok(Finding::Unfinished),
+                Progress::Halted => return Err(Stop::Halt),
+                Progress::Finished if let Some(why) = self.driver.undecided.take() => {
+                    return Ok(Finding::Undecided(Rc::new(why)));
                 }
-                Some(Progress::Finished) | None => {
-                    *self = Self::Ended(Finding::Answers(std::mem::take(answers).into()))
-                }
+                Progress::Finished => break,
             }
         }
+        Ok(Finding::Answers(std::mem::take(&mut self.answers).into()))
     }
 }

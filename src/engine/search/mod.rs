@@ -27,7 +27,7 @@ pub struct Context<'a> {
     pub strategy: Strategy,
     /// How many searches enclose this one.
     pub nesting: u32,
-    /// The reading of the meter's fuel at which to pause.
+    /// The reading of the meter's fuel at which an inner search's turn is cut short.
     pub until: u64,
 }
 

@@ -172,7 +172,7 @@ impl Search {
     fn advance(&mut self, engine: &Engine, until: u64) -> Option<Result<Answer, StopReason>> {
         let progress = self.measured(engine, |Self { driver, inner, troubles, settings, wanted, .. }| {
             let strategy = settings.strategy;
-            driver.advance(&mut Context { engine, inner, troubles, strategy, nesting: 0, until }, *wanted)
+            driver.advance(&mut Context { engine, inner, troubles, strategy, nesting: 0, until }, *wanted, until)
         });
         Some(match progress {
             Progress::Answer(answer) => {

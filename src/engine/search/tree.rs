@@ -33,7 +33,7 @@ const GROWTH: f64 = 0.625;
 const ANSWERS_PER_STEP: u64 = 16;
 const LONGEST_WAIT: u64 = 8;
 
-/// Each answer makes room for this part more open paths, since a search that finds answers is not to be slowed.
+/// The room for open paths grows with the answers, since a search that finds some is not to be slowed.
 const ANSWERS_TO_DOUBLE_ROOM: u64 = 8192;
 
 struct Node<Leaf> {
@@ -206,7 +206,10 @@ impl Tree<Rc<Branch>> {
         });
         self.node(id).credit += refund;
         match entries[..] {
-            [] if id != ROOT => return self.node(id).kind = Kind::Done,
+            [] if id != ROOT => {
+                self.node(id).kind = Kind::Done;
+                return;
+            }
             [only] if id != ROOT => return self.collapse(id, only),
             _ => {}
         }
@@ -253,21 +256,18 @@ impl Tree<Rc<Branch>> {
 
     /// Puts a fork's last entry in its place.
     fn collapse(&mut self, id: NodeId, only: NodeId) {
-        let loan = self.node(only).loan;
-        self.node(id).loan += loan;
-        let (credit, kind) = (self.node(only).credit, std::mem::replace(&mut self.node(only).kind, Kind::Done));
+        let Node { credit, loan, need, kind, .. } = std::mem::replace(self.node(only), Node::new(id, Kind::Done));
         self.spare.push(only);
         if let Kind::Fork(junction) = &kind {
             junction.entries.iter().for_each(|&entry| self.node(entry).parent = id);
         }
         let node = self.node(id);
-        (node.credit, node.kind) = (node.credit + credit, kind);
+        (node.credit, node.loan, node.need, node.kind) = (node.credit + credit, node.loan + loan, need, kind);
     }
 
     /// Lends the current leaf fuel to match what it cost to get to it, so that a far path takes fewer and longer turns.
     pub fn lend(&mut self, replayed: u64) {
-        let leaf = self.charge_leaf(0);
-        let node = self.node(leaf);
+        let node = self.node(self.current_leaf());
         let loan = (replayed as f64 - node.credit).max(0.0);
         (node.credit, node.loan) = (node.credit + loan, node.loan + loan);
     }
@@ -277,8 +277,12 @@ impl Tree<Rc<Branch>> {
         (self.answers, self.trial) = (self.answers + 1, None);
     }
 
+    fn current_leaf(&self) -> NodeId {
+        *self.work.last().expect("`next` gave a leaf")
+    }
+
     fn charge_leaf(&mut self, fuel: u64) -> NodeId {
-        let leaf = *self.work.last().expect("`next` gave a leaf");
+        let leaf = self.current_leaf();
         self.node(leaf).credit -= fuel as f64;
         self.trial.iter_mut().for_each(|trial| trial.fuel += fuel);
         leaf
@@ -299,7 +303,8 @@ impl Tree<Rc<Branch>> {
         let mut children = branch.children(fork);
         self.open_paths += children.len() as u64 - 1;
         if children.len() == 1 {
-            return self.node(leaf).kind = children.next().map_or(Kind::Done, Kind::Leaf);
+            self.node(leaf).kind = children.next().map_or(Kind::Done, Kind::Leaf);
+            return;
         }
         let cost = (branch.cost.get() + bulk).try_into().unwrap_or(u32::MAX);
         let id = home.and_then(|home| self.promote(leaf, home, cost)).unwrap_or(leaf);

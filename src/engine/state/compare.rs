@@ -64,7 +64,7 @@ impl State {
         }
     }
 
-    pub fn watch_doubts(&mut self, doubts: &Doubts, goal: GoalId) {
+    fn watch_doubts(&mut self, doubts: &Doubts, goal: GoalId) {
         for (var, other) in doubts {
             self.watch(*var, goal);
             self.watch_value(other, goal);

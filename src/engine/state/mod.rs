@@ -93,6 +93,7 @@ pub struct Mark {
     store: store::StoreMark,
     agenda: agenda::AgendaMark,
     solver: solver::Mark,
+    has_types: bool,
     int_vars: u32,
 }
 
@@ -118,13 +119,20 @@ impl State {
 
     pub fn mark(&mut self) -> Mark {
         let int_vars = self.int_vars.len() as u32;
-        Mark { store: self.store.mark(), agenda: self.agenda.mark(), solver: self.solver.mark(), int_vars }
+        Mark {
+            store: self.store.mark(),
+            agenda: self.agenda.mark(),
+            solver: self.solver.mark(),
+            has_types: self.has_types,
+            int_vars,
+        }
     }
 
     pub fn rollback(&mut self, mark: Mark) {
         self.store.rollback(mark.store);
         self.agenda.rollback(mark.agenda);
         self.solver.rollback(&mark.solver);
+        self.has_types = mark.has_types;
         self.int_vars.truncate(mark.int_vars as usize);
     }
 

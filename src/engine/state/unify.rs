@@ -113,6 +113,9 @@ impl State {
                 match shape {
                     Shape::Any => {}
                     Shape::Bind(slot) => slots[*slot as usize] = self.resolved(field),
+                    _ if shapes.is_tall() => {
+                        crate::syntax::deep(|| self.unify_shape(self.resolved(field), shape, slots))?
+                    }
                     _ => self.unify_shape(self.resolved(field), shape, slots)?,
                 }
             }

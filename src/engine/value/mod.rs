@@ -38,7 +38,7 @@ const SHORT_TEXT_BYTES: usize = 7;
 /// Set in the head of a closure, whose other bits are the function.
 const CLOSURE: u32 = 1 << 31;
 
-// A cell's summary is the union of its fields' summaries. The bits above these three are a Bloom filter of its atoms.
+// A cell's summary is the union of its fields' summaries. The bits above these four are a Bloom filter of its atoms.
 const HOLDS_UNKNOWN: u32 = 1;
 const HOLDS_FUNCTION: u32 = 2;
 const HOLDS_WILDCARD: u32 = 4;

@@ -36,7 +36,7 @@ pub struct Mentions<'a> {
 
 impl<'a> Mentions<'a> {
     pub fn of(program: &'a Program, scope: &'a Scope) -> Self {
-        let in_user_code = program.exprs.iter().filter(|expr| !program.sources.file(expr.span.file).built_in);
+        let in_user_code = program.exprs.iter().filter(|expr| !program.is_built_in(expr.span));
         let mut uses: Vec<_> = in_user_code
             .filter_map(|expr| match expr.kind {
                 ExprKind::Function(function) => Some((expr.span, Global::Function(function))),

@@ -1,7 +1,7 @@
 //! Trials, which keep a long search that finds nothing within bounded memory.
 //!
 //! In a crowded tree, what a leaf grows in one turn is forgotten at the end of it, unless an answer came of it. The leaf
-//! then waits until it can go twice as far. Nothing repeats, since nothing was released. Nothing is lost, since a leaf
+//! then waits until it can go twice as far. No answer repeats, since none was found. Nothing is lost, since a leaf
 //! with enough credit forks for good.
 
 use std::rc::Rc;
