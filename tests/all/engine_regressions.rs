@@ -107,3 +107,19 @@ fn a_constraint_that_says_nothing_new_is_not_printed() {
         check(&format!("data Nat = Z | S(Nat)\n{query}"), &[answer, "-- 1 answer, no more"]);
     }
 }
+
+#[test]
+fn an_endless_inner_search_costs_the_forks_beside_it_a_bounded_share() {
+    for endless in ["not (exists y. spin y)", "grab all (exists y. spin y) == []"] {
+        let source = format!("letrec spin n = spin n\nexists x. {endless} && member x (range 1 8) && show x == \"0\"");
+        check_with(within(8_000_000), &source, &["-- no answers"]);
+    }
+}
+
+#[test]
+fn calls_that_park_ever_more_calls_do_not_hold_up_the_goals_before_them() {
+    let source = "
+letrec twice xs = match xs with | _ :: r -> twice r ++ twice r | [] -> [1] end
+exists a b c. member a [1, 2, 3, 4] && member b [1, 2, 3, 4] && member c [[], [1], [2], [3]] && twice (if a == b then c else c) == []";
+    check_with(within(2_000_000), source, &["-- no answers"]);
+}

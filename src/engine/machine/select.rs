@@ -22,6 +22,7 @@ pub enum Policy {
 }
 
 const TURNS_PER_OLDEST: u32 = 16;
+const FEW_READY: u32 = 32;
 
 /// The main search looks no further along the agenda than this for a better goal, so that a step takes bounded time.
 const GOALS_IN_SIGHT: usize = 64;
@@ -104,8 +105,10 @@ impl Machine {
         // Work that has one way to go is done before any choice, or each alternative would do it again.
         let agenda = &self.state.agenda;
         let is_known = |goal| matches!(agenda[goal].task, Task::Continue(index) if agenda.continuation(index).known);
-        let ready =
-            self.state.agenda.has_ready().then(|| self.can_move().find(|&goal| self.is_due(goal) || is_known(goal)));
+        // Calls that park ever more calls would always have one due, so they get only every other step.
+        let may_go_first = agenda.ready_count() <= FEW_READY || agenda.depth.is_multiple_of(2);
+        let is_next = |&goal: &GoalId| (may_go_first && self.is_due(goal)) || is_known(goal);
+        let ready = agenda.has_ready().then(|| self.can_move().find(is_next));
         ready.flatten().or_else(|| self.can_move().next())
     }
 

@@ -23,7 +23,7 @@ use crate::engine::value::{Value, View};
 use crate::engine::{Integers, Undecided};
 use crate::syntax::deep;
 
-/// The fuel of an inner search's first turn. Each later one is twice as long.
+/// The fuel that an inner search may have spent by the end of a goal's first turn. It doubles with each later one.
 const FIRST_TURN: u64 = 256 * STEP_FUEL;
 
 const MOST_NESTED_SEARCHES: u32 = 10_000;
@@ -43,6 +43,7 @@ struct Running {
     driver: Driver,
     answers: Vec<Answer>,
     count: u64,
+    spent: u64,
     /// For a `grab`.
     own_searches: Option<InnerSearches>,
 }
@@ -107,8 +108,7 @@ pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: Goal
     let Ok(mut inner) = kept.0.try_borrow_mut() else {
         return undecided("a negation or an inner `grab` depends on its own result");
     };
-    let until = context.until.min(context.engine.meter.fuel.get() + (FIRST_TURN << state.agenda[goal].turns));
-    let finding = deep(|| inner.run(context, until));
+    let finding = deep(|| inner.run(context, FIRST_TURN << state.agenda[goal].turns));
     if matches!((&finding, &*inner), (Err(_), Inner::Running(running)) if running.own_searches.is_some()) {
         context.inner.0.remove(&key);
     }
@@ -139,14 +139,22 @@ fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -
         driver: Driver::new(engine, start, context.strategy, Integers::All),
         answers: Vec::new(),
         count,
+        spent: 0,
     })))
 }
 
 impl Inner {
-    fn run(&mut self, context: &mut Context<'_>, until: u64) -> Step<Finding> {
+    fn run(&mut self, context: &mut Context<'_>, budget: u64) -> Step<Finding> {
         let finding = match self {
             Self::Ended(finding) => return Ok(finding.clone()),
-            Self::Running(running) => running.take_turn(context, until)?,
+            // Other paths have taken it further, and its next step may be as long as all before it.
+            Self::Running(running) if running.spent >= budget => Finding::Unfinished,
+            Self::Running(running) => {
+                let before = context.engine.meter.fuel.get();
+                let finding = running.take_turn(context, context.until.min(before + budget - running.spent));
+                running.spent += context.engine.meter.fuel.get() - before;
+                finding?
+            }
         };
         if !matches!(finding, Finding::Unfinished) {
             *self = Self::Ended(finding.clone());

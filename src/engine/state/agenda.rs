@@ -341,6 +341,10 @@ impl Agenda {
         self.ready > 0
     }
 
+    pub fn ready_count(&self) -> u32 {
+        self.ready
+    }
+
     pub fn parked_count(&self) -> u32 {
         self.parked
     }

@@ -14,6 +14,7 @@ mod tree;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use choices::Choices;
 use laws::{Broken, Tally};
@@ -21,6 +22,8 @@ use relish::{Session, Source};
 
 const QUICK: Range<u64> = 0..2_000;
 const MOST_FAILURES: usize = 8;
+/// A search that runs on takes seconds to fail, and shrinking may try it thousands of times.
+const TIME_TO_SHRINK: Duration = Duration::from_secs(20);
 /// A session keeps all the code that it was ever given.
 const PROGRAMS_PER_SESSION: u64 = 256;
 
@@ -44,7 +47,10 @@ fn examine(session: &mut Session, choices: &mut Choices, seed: u64, tally: &mut 
 fn shrunk(choices: Choices, seed: u64, law: &str) -> String {
     let mut session = session();
     let mut examine = |choices: &mut Choices| examine(&mut session, choices, seed, &mut Tally::default()).err();
-    let mut simplest = choices.shrink(|choices| examine(choices).is_some_and(|broken| broken.law == law));
+    let started = Instant::now();
+    let mut simplest = choices.shrink(|choices| {
+        started.elapsed() < TIME_TO_SHRINK && examine(choices).is_some_and(|broken| broken.law == law)
+    });
     examine(&mut simplest).map_or("only after other programs".into(), |broken| broken.details)
 }
 
