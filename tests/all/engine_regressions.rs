@@ -123,3 +123,16 @@ letrec twice xs = match xs with | _ :: r -> twice r ++ twice r | [] -> [1] end
 exists a b c. member a [1, 2, 3, 4] && member b [1, 2, 3, 4] && member c [[], [1], [2], [3]] && twice (if a == b then c else c) == []";
     check_with(within(2_000_000), source, &["-- no answers"]);
 }
+
+#[test]
+fn a_deep_try_that_forks_leaves_the_side_searches_their_share() {
+    let source = "
+letrec dive n m = if n <= 0 then n / m else try dive (n - 1) n with | _ -> m end
+letrec busy n = n == 0 || busy (n - 1)
+exists (n : Int). dive n 0 == 0 && busy 400000 && (match n with | 1 -> true | 2 -> true end)";
+    for threads in [1, 2] {
+        let mut settings = within(20_000_000);
+        settings.threads = threads;
+        check_with(settings, source, &["n = 1", "n = 2", "-- 2 answers, no more"]);
+    }
+}

@@ -17,6 +17,9 @@ const FIRST_STEP_TURNS: u8 = 7;
 /// Limits are checked at least this often.
 const CALLS_BETWEEN_CHECKS: u64 = 2048;
 
+/// Under a `try` each fork copies every frame. Unless that costs fuel, a deep one leaves the side searches no time.
+const SLOTS_PER_FUEL: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Allowance {
     /// Calls that can be made before the next check, and how many that was at the last one.
@@ -158,6 +161,7 @@ impl Machine {
     pub(super) fn resume(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {
         self.take_up(goal, false);
         let continuation = self.state.agenda.continuation(index).clone();
+        self.state.spend((continuation.slots.len() / SLOTS_PER_FUEL) as u64)?;
         self.make_room(1 + continuation.slots.len());
         self.stack[1..][..continuation.slots.len()].clone_from_slice(&continuation.slots);
         self.frames.extend_from_slice(&continuation.frames);

@@ -17,7 +17,7 @@ use crate::engine::{Integers, Undecided};
 const FIRST_TURN: u64 = 64 * STEP_FUEL;
 
 /// Each side search may use one part in this many of what the main search has spent in its region.
-const SIDE_SHARE: u64 = 16;
+pub const SIDE_SHARE: u64 = 16;
 
 pub struct Side {
     /// The branches still to try, the next one last.

@@ -10,6 +10,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use super::aside::SIDE_SHARE;
 use super::cargo::Cargo;
 use super::driver::{Driver, Progress};
 use super::{Context, InnerSearches, Prepared};
@@ -200,7 +201,9 @@ impl Worker {
     fn search(&self, context: &mut Context<'_>, driver: &mut Driver, wait: &mut u64) -> Option<()> {
         let (engine, meter) = (context.engine, &context.engine.meter);
         let limits = Limits { interrupt: Some(self.shared.is_paused.clone()), ..Limits::default() };
-        let mut next_gift = meter.fuel.get();
+        // They must also be able to get to their regions, which move down an endless path with each gift.
+        let time_to_reach = |driver: &Driver| 2 * SIDE_SHARE * driver.longest_replay();
+        let mut next_gift = meter.fuel.get() + time_to_reach(driver);
         loop {
             meter.begin(&limits, &Stats::default());
             meter.room_for_paths.set(self.brief.room_for_paths / self.brief.threads as u64);
@@ -222,7 +225,7 @@ impl Worker {
             drop(pool);
             if is_wanted && meter.fuel.get() >= next_gift && driver.open_paths() > 1 {
                 *wait += *wait / 16;
-                next_gift = meter.fuel.get() + *wait;
+                next_gift = meter.fuel.get() + *wait + time_to_reach(driver);
                 driver.give_away(2).into_iter().for_each(|cargo| self.shared.update(|pool| pool.loads.push(cargo)));
             }
         }

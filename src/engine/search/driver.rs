@@ -80,6 +80,14 @@ impl Driver {
         Some(Cargo::take_from(tree, step))
     }
 
+    /// The fuel that it takes to get from the first step to the dearest open path.
+    pub fn longest_replay(&self) -> u64 {
+        let Frontier::Interleaved(tree) = &self.frontier else { return 0 };
+        let dearest = tree.leaves().filter_map(|leaf| leaf.parent.as_ref()).max_by_key(|parent| parent.cost.get());
+        dearest
+            .map_or(0, |last| last.cost.get().saturating_sub(last.lineage().last().map_or(0, |first| first.cost.get())))
+    }
+
     pub fn open_paths(&self) -> u64 {
         match &self.frontier {
             Frontier::Interleaved(tree) => tree.open_paths,

@@ -80,7 +80,10 @@ impl Described {
                 let is_usual = round < 3 || random.below(4) == 0;
                 (
                     name,
-                    if is_usual {
+                    // With many unknowns, some random value is sure to break a constraint.
+                    if round % 50 == 49 && random.below(8) > 0 {
+                        value(ty, 2, &mut |_| 0)
+                    } else if is_usual {
                         value(ty, 2, &mut |bound| random.below(bound))
                     } else {
                         unusual(ty, round.min(40), random)

@@ -152,9 +152,13 @@ impl Examiner<'_> {
             let delay = Some(BUSY_CALLS / run.answers.len());
             self.run_and_check(&Variation { settings, delay, ..first.clone() }, true)?;
         }
-        let other = self.variation(first, is_finite);
+        let mut other = self.variation(first, is_finite);
         let is_fair = other.settings.strategy != Strategy::DepthFirst;
-        self.run_and_check(&other, is_fair && (self.must_end || is_finite)).map(drop)
+        // Counting down from a huge number is finite, and one order may rule it out where another has to wait for it.
+        let is_long = definitions.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() > 6);
+        let ends = self.must_end || (is_finite && !is_long);
+        other.beside_a_loop &= ends;
+        self.run_and_check(&other, is_fair && ends).map(drop)
     }
 
     fn variation(&mut self, mut variation: Variation, is_finite: bool) -> Variation {
