@@ -19,6 +19,7 @@ const CALLS_BETWEEN_CHECKS: u64 = 2048;
 
 /// Under a `try` each fork copies every frame. Unless that costs fuel, a deep one leaves the side searches no time.
 const SLOTS_PER_FUEL: usize = 4;
+const FREE_SLOTS: usize = 512;
 
 #[derive(Default)]
 pub(super) struct Allowance {
@@ -161,7 +162,7 @@ impl Machine {
     pub(super) fn resume(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {
         self.take_up(goal, false);
         let continuation = self.state.agenda.continuation(index).clone();
-        self.state.spend((continuation.slots.len() / SLOTS_PER_FUEL) as u64)?;
+        self.state.spend((continuation.slots.len().saturating_sub(FREE_SLOTS) / SLOTS_PER_FUEL) as u64)?;
         self.make_room(1 + continuation.slots.len());
         self.stack[1..][..continuation.slots.len()].clone_from_slice(&continuation.slots);
         self.frames.extend_from_slice(&continuation.frames);
