@@ -107,8 +107,8 @@ impl Machine {
         let is_known = |goal| matches!(agenda[goal].task, Task::Continue(index) if agenda.continuation(index).known);
         // Calls that park ever more calls would always have one due, so they get only every other step.
         let may_go_first = agenda.ready_count() <= FEW_READY || agenda.depth.is_multiple_of(2);
-        let is_next = |&goal: &GoalId| (may_go_first && self.is_due(goal)) || is_known(goal);
-        let ready = agenda.has_ready().then(|| self.can_move().find(is_next));
+        let ready = (agenda.has_ready() && may_go_first)
+            .then(|| self.can_move().find(|&goal| self.is_due(goal) || is_known(goal)));
         ready.flatten().or_else(|| self.can_move().next())
     }
 
