@@ -9,6 +9,7 @@ use crate::support::{PATIENCE, relish};
 const LIBRARY: &str = "
 letrec bits n xs = if n == 0 then xs == [] else exists b rest. xs == b :: rest && either b == 0 | b == 1 end && bits (n - 1) rest
 letrec tree x = either tree L(x) | tree R(x) end
+letrec bush x = either bush L(x) | bush M(x) | bush R(x) end
 letrec word xs = either xs == [] | exists r. xs == 0 :: r && word r | exists r. xs == 1 :: r && word r end
 ";
 
@@ -51,11 +52,14 @@ fn a_deep_answer_is_found_beside_an_endless_tree() {
 
 #[test]
 fn open_paths_stay_few_while_nothing_is_found() {
-    let mut session = with_room_for(100);
-    session.settings_mut().limits.max_steps = Some(400_000);
-    let mut answers = session.query("exists x. tree x").unwrap();
-    assert!(answers.next().is_none());
-    assert!(answers.stats().open_paths < 5_000, "{:?}", answers.stats());
+    // A fork with three arms adds two paths at once, and so steps over one of these counts.
+    for (paths, query) in [(100, "exists x. tree x"), (100, "exists x. bush x"), (101, "exists x. bush x")] {
+        let mut session = with_room_for(paths);
+        session.settings_mut().limits.max_steps = Some(400_000);
+        let mut answers = session.query(query).unwrap();
+        assert!(answers.next().is_none());
+        assert!(answers.stats().open_paths < 5_000, "{:?}", answers.stats());
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod analyze;
 mod arithmetic;
 mod cases;
 mod cli;
+mod constraints;
 mod crowding;
 mod doc_command;
 mod docs;
@@ -29,6 +30,7 @@ mod repl_editing;
 #[cfg(unix)]
 mod repl_explaining;
 mod scale;
+mod scheduling;
 mod search;
 mod session;
 mod soundness;

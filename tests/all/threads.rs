@@ -62,3 +62,56 @@ fn a_shared_search_stops_at_a_limit_and_goes_on_without_repeats() {
     assert!(answers.is_exhausted());
     assert_eq!((lines.len(), lines.iter().collect::<std::collections::HashSet<_>>().len()), (4096, 4096));
 }
+
+/// One thread goes straight from a fork to its arms. Another has to take the steps that led there again.
+#[test]
+fn a_long_search_is_handed_to_the_threads() {
+    let replays = |threads| {
+        let mut session = Session::new();
+        *session.settings_mut() = on_threads(threads);
+        session.define(Source::text("library.rel", LIBRARY)).unwrap();
+        let mut answers = session.query("exists x. busy 300000 && (x == 1 || x == 2)").unwrap();
+        assert_eq!(answers.by_ref().count(), 2);
+        answers.stats().replays
+    };
+    assert!(replays(2) > replays(1));
+}
+
+#[test]
+fn a_shared_search_stops_at_its_count() {
+    let source = format!("{LIBRARY}\ngrab 1500 (exists xs. bits 11 xs && after xs)");
+    check_with(on_threads(2), &source, &[&["*"; 1500][..], &["-- 1500 answers"]].concat());
+}
+
+#[test]
+fn the_constraints_that_an_inner_search_found_are_kept() {
+    same_on_threads("exists x y. grab all (exists z. z != 1) == [y] && busy 300000 && member x [1, 2]");
+}
+
+#[test]
+fn a_path_that_cannot_cross_threads_does_not_wait_for_an_endless_one_that_can() {
+    let source = format!(
+        "{LIBRARY}\nletrec tree x = either tree L(x) | tree R(x) end
+grab 2 (exists x. either grab all (exists y. y != 1) != [] && busy 30000 && member x [1, 2] | tree x end)"
+    );
+    let mut settings = on_threads(2);
+    settings.limits.max_steps = Some(5_000_000);
+    check_with(settings, &source, &["x = 1", "x = 2", "-- 2 answers"]);
+}
+
+#[test]
+fn a_thread_that_is_silent_for_one_long_step_has_not_failed() {
+    same_on_threads(
+        "letrec square n x = if n == 0 then x else square (n - 1) (x * x)
+exists x. busy 300000 && either x == 1 | x == 2 && square 21 3 > 0 end",
+    );
+}
+
+/// Left to right, the second arm tries 2^18 lists. Side searches replace it, and its old paths must not be given away.
+#[test]
+fn paths_that_a_side_search_has_replaced_stay_closed() {
+    same_on_threads(
+        "exists k xs. member k (range 1 20) && either xs == A | bits 18 xs &&
+  (exists y. either y == 1 && xs == map (fun _ -> 1) (range 1 18) | y == 2 end && either y == 1 | y == 4 end) end",
+    );
+}

@@ -1,5 +1,6 @@
 //! The solver's tests, and the small language of constraints that they are written in.
 
+mod edges;
 mod examples;
 mod properties;
 
