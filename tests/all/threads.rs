@@ -115,3 +115,11 @@ fn paths_that_a_side_search_has_replaced_stay_closed() {
   (exists y. either y == 1 && xs == map (fun _ -> 1) (range 1 18) | y == 2 end && either y == 1 | y == 4 end) end",
     );
 }
+
+#[test]
+fn a_search_that_only_a_side_search_can_end_ends_on_threads() {
+    let tree = "letrec tree x = either tree L(x) | tree R(x) end\n";
+    let clash = "tree x && either y == 1 | y == 2 end && either y == 3 | y == 4 end";
+    same_on_threads(&format!("{tree}exists x y. busy 195000 && {clash}"));
+    same_on_threads(&format!("{tree}exists k j. member k (range 1 1000) && either j == 0 | (exists x y. {clash}) end"));
+}

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::aside::Sides;
+use super::status::{Status, StatusCell};
 use super::{Context, inner};
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Fork, Machine, Mark, Move, Policy};
@@ -23,7 +24,7 @@ pub struct Branch {
     pub choice: Choice,
     /// The number of steps before this one.
     pub depth: u32,
-    pub(super) status: Cell<Status>,
+    pub(super) status: StatusCell,
     /// The fuel that the steps from the start to here take, once this one has been taken.
     pub(super) cost: Cell<u64>,
     /// For the root of a region, the fuel that the main search has spent in it, and its side search.
@@ -32,18 +33,13 @@ pub struct Branch {
     pub(super) side: Cell<Option<Box<Sides>>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Status {
-    Open,
-    /// An answer from under it has been released, or may be by another thread.
-    Answered,
-    /// A side search has taken its place.
-    Replaced,
-}
-
 impl Branch {
     pub fn new(parent: Option<&Rc<Self>>, choice: Choice) -> Rc<Self> {
-        let (depth, status) = (parent.map_or(0, |parent| parent.depth + 1), Cell::new(Status::Open));
+        Self::with_status(parent, choice, StatusCell::default())
+    }
+
+    pub(super) fn with_status(parent: Option<&Rc<Self>>, choice: Choice, status: StatusCell) -> Rc<Self> {
+        let depth = parent.map_or(0, |parent| parent.depth + 1);
         Rc::new(Self {
             parent: parent.cloned(),
             choice,
@@ -60,12 +56,16 @@ impl Branch {
         fork.choices.into_iter().map(|choice| Self::new(Some(self), choice))
     }
 
-    /// Makes each subtree beside the path to this branch a region of its own.
-    pub(super) fn end_regions(self: &Rc<Self>) {
-        for ancestor in self.lineage().take_while(|ancestor| ancestor.status.get() != Status::Answered) {
-            ancestor.status.set(Status::Answered);
-            ancestor.side.take();
-        }
+    /// Makes each subtree beside the path to this answer a region of its own. False if another thread has replaced it.
+    pub(super) fn end_regions(self: &Rc<Self>) -> bool {
+        let mut region: SmallVec<[&Rc<Self>; 16]> = SmallVec::new();
+        self.lineage()
+            .take_while(|branch| branch.status.get() != Status::Answered)
+            .for_each(|branch| region.push(branch));
+        region.iter().rev().all(|branch| {
+            branch.side.take();
+            branch.status.settle(Status::Answered) != Status::Replaced
+        })
     }
 
     /// The fuel of this branch's own step.
@@ -145,7 +145,7 @@ impl Walker {
         let mut missing: SmallVec<[&Rc<Branch>; 16]> = SmallVec::new();
         for ancestor in branch.lineage().skip(1).take_while(|ancestor| !self.is_on_path(ancestor)) {
             if ancestor.status.get() == Status::Replaced {
-                missing.iter().for_each(|descendant| descendant.status.set(Status::Replaced));
+                missing.iter().for_each(|descendant| _ = descendant.status.settle(Status::Replaced));
                 return Ok(false);
             }
             missing.push(ancestor);

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::branch::{Branch, Status};
+use super::branch::Branch;
+use super::status::{Status, StatusCell};
 use super::tree::Tree;
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Finding, Start};
@@ -17,8 +18,8 @@ use crate::solver::Decision;
 
 /// A scheduling tree, so that the paths keep their shares, with each leaf as a position among the branches.
 pub struct Cargo {
-    /// Each after its parent: the parent's position, the choice, and the fuel that it took to get there.
-    branches: Vec<(Option<usize>, Packed, u64)>,
+    /// Each after its parent: the parent's position, the choice, the fuel that it took to get there, and its status.
+    branches: Vec<(Option<usize>, Packed, u64, StatusCell)>,
     tree: Tree<usize>,
 }
 
@@ -92,8 +93,6 @@ impl Packed {
 
 impl Cargo {
     /// Takes one in every `step` of a tree's paths, as far as they can be packed.
-    ///
-    /// A side search would find the answers of the paths that have left its region, so no region spans them any more.
     pub fn take_from(tree: &mut Tree<Rc<Branch>>, step: usize) -> Self {
         let (mut branches, mut positions) = (Vec::new(), FxHashMap::<*const Branch, usize>::default());
         let mut leaves = 0;
@@ -106,10 +105,9 @@ impl Cargo {
             }
             for branch in missing.into_iter().rev() {
                 let parent = branch.parent.as_ref().map(|parent| positions[&Rc::as_ptr(parent)]);
-                branches.push((parent, Packed::of(&branch.choice)?, branch.cost.get()));
+                branches.push((parent, Packed::of(&branch.choice)?, branch.cost.get(), branch.status.share()));
                 positions.insert(Rc::as_ptr(branch), branches.len() - 1);
             }
-            leaf.parent.iter().for_each(Branch::end_regions);
             Some(branches.len() - 1)
         };
         let tree = tree.split_off(&mut pack);
@@ -126,10 +124,9 @@ impl Cargo {
 
     pub fn unpack(mut self, start: &Rc<Start>) -> Tree<Rc<Branch>> {
         let mut branches: Vec<Rc<Branch>> = Vec::new();
-        for (parent, choice, cost) in self.branches {
-            let branch = Branch::new(parent.map(|parent| &branches[parent]), choice.open(start));
+        for (parent, choice, cost, status) in self.branches {
+            let branch = Branch::with_status(parent.map(|parent| &branches[parent]), choice.open(start), status);
             branch.cost.set(cost);
-            branch.parent.iter().for_each(Branch::end_regions);
             branches.push(branch);
         }
         self.tree.split_off(|&position| Some(branches[position].clone()))

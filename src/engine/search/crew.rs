@@ -197,11 +197,12 @@ impl Worker {
         }
     }
 
-    /// `wait` is the fuel between two gifts of paths. A gift ends side searches, so it grows, and they get to finish.
+    /// `wait` is the fuel between two gifts of paths. Side searches start afresh on the thread that gets them, so it
+    /// grows, and they get to finish.
     fn search(&self, context: &mut Context<'_>, driver: &mut Driver, wait: &mut u64) -> Option<()> {
         let (engine, meter) = (context.engine, &context.engine.meter);
         let limits = Limits { interrupt: Some(self.shared.is_paused.clone()), ..Limits::default() };
-        // They must also be able to get to their regions, which move down an endless path with each gift.
+        // They must also have the fuel to get to their regions.
         let time_to_reach = |driver: &Driver| 2 * SIDE_SHARE * driver.longest_replay();
         let mut next_gift = meter.fuel.get() + time_to_reach(driver);
         loop {

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::Context;
 use super::aside::{Aside, Side};
-use super::branch::{Branch, Outcome, Status, Walker};
+use super::branch::{Branch, Outcome, Walker};
 use super::cargo::Cargo;
+use super::status::Status;
 use super::tree::Tree;
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Policy, Start};
@@ -140,8 +141,7 @@ impl Driver {
 
     fn release(&mut self) {
         for (answer, branch) in self.held.drain(..) {
-            branch.end_regions();
-            self.released.push_back(answer);
+            self.released.extend(branch.end_regions().then_some(answer));
         }
         // A region is replaced only if it has no answer that is released or held, so holding is over for good.
         self.spent = self.spent.max(HOLD);
@@ -226,17 +226,25 @@ impl Driver {
 
     fn keep_side_search_up(&mut self, context: &mut Context<'_>, fuel: u64, wanted: u64) {
         let Some(region) = self.walker.region() else { return };
-        if let Some(side) = self.aside.keep_up(context, region, fuel, wanted, self.walker.integers) {
+        if region.status.get() == Status::Replaced {
+            // Another thread's side search has won. Off the walker's path, its branches are closed as they come up.
+            self.leave(region.depth);
+        } else if let Some(side) = self.aside.keep_up(context, region, fuel, wanted, self.walker.integers)
+            && region.status.settle(Status::Replaced) == Status::Open
+        {
             context.engine.observer().inspect(|observer| observer.replaced(region));
             self.replace(&region.clone(), side);
         }
     }
 
+    fn leave(&mut self, depth: u32) {
+        self.walker.retreat(depth);
+        self.aside.retreat(depth);
+    }
+
     fn replace(&mut self, region: &Rc<Branch>, side: Side) {
+        self.leave(region.depth);
         let Frontier::Interleaved(tree) = &mut self.frontier else { return };
-        region.status.set(Status::Replaced);
-        self.walker.retreat(region.depth);
-        self.aside.retreat(region.depth);
         if region.parent.is_none() {
             (*tree, self.undecided) = (Tree::new(), None);
         }

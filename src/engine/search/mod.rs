@@ -7,6 +7,7 @@ mod crew;
 mod driver;
 mod inner;
 mod query;
+mod status;
 mod tree;
 
 pub use self::branch::{Branch, Outcome, Walker};

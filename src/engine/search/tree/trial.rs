@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::{ENOUGH, Kind, NodeId, Tree};
 use crate::engine::search::Branch;
-use crate::engine::search::branch::Status;
+use crate::engine::search::status::Status;
 
 /// A shorter trial would be mostly the replay of its path.
 pub(super) const SHORTEST_TRIAL: f64 = 64.0 * ENOUGH;
