@@ -80,7 +80,8 @@ impl Bench {
         &self.failures
     }
 
-    fn remembered(&mut self, peer: Option<Peer>, name: &str, mut command: Command, answers: usize) -> Measured {
+    /// The best of the runs of a command, which must give this many answers.
+    pub fn remembered(&mut self, peer: Option<Peer>, name: &str, mut command: Command, answers: usize) -> Measured {
         let key = (peer, name.to_owned());
         if let Some(known) = self.costs.get(&key) {
             return known.clone();

@@ -1,9 +1,11 @@
 //! The sections of the report. To add one, write a module here and give it a line in `ALL`.
 
 mod families;
+mod fruitless;
 mod grading;
 mod jobs;
 mod reach;
+mod scale;
 mod start_up;
 mod variants;
 
@@ -33,5 +35,7 @@ pub const ALL: &[Section] = &[
     Section { name: "aside", title: "Queries kept aside", optional: true, run: families::aside },
     Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
     Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },
+    Section { name: "scale", title: "Large programs and states", optional: true, run: scale::run },
+    Section { name: "fruitless", title: "A minute without an answer", optional: true, run: fruitless::run },
     Section { name: "jobs", title: "Two threads", optional: true, run: jobs::run },
 ];
