@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::{Expr, ExprKind, Pattern, Type};
+use super::{Expr, ExprKind, Global, Pattern, Type};
 use crate::syntax::{Sources, Span};
 
 macro_rules! tables {
@@ -59,6 +59,14 @@ pub struct Program {
 }
 
 impl Program {
+    /// The whole of a definition.
+    pub fn span_of(&self, global: Global) -> Span {
+        match global {
+            Global::Function(function) => self[function].span,
+            Global::Constant(constant) => self[constant].span,
+        }
+    }
+
     /// Whether a place is in the prelude or a built-in library.
     pub fn is_built_in(&self, span: Span) -> bool {
         self.sources.file(span.file).built_in

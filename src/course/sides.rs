@@ -5,7 +5,7 @@
 
 use super::checks::Check;
 use super::{Attempt, Exercise, Failure, Kind};
-use crate::core::{Global, Scope};
+use crate::core::Scope;
 use crate::engine::{Limit, StopReason};
 use crate::syntax::closest;
 use crate::{Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status};
@@ -50,10 +50,7 @@ impl Sides {
         for name in &exercise.checks.names {
             let Some(global) = model.lookup(name) else { continue };
             let engine = session.engine();
-            let span = match global {
-                Global::Function(function) => engine.program()[function].span,
-                Global::Constant(constant) => engine.program()[constant].span,
-            };
+            let span = engine.program().span_of(global);
             let is_asked = !engine.program().is_built_in(span) && span.start as usize >= exercise.shared_end;
             if !is_asked {
                 learner.revert(name, &model);

@@ -127,7 +127,7 @@ fn is_same_way(a: &Choice, b: &Choice) -> bool {
         (Choice::Arm(_, a), Choice::Arm(_, b)) | (Choice::Cut(_, a), Choice::Cut(_, b)) => a == b,
         (Choice::Truth(_, a), Choice::Truth(_, b)) => a == b,
         (Choice::Head { head: a, arity: m, .. }, Choice::Head { head: b, arity: n, .. }) => a.same_atom(b) && m == n,
-        (Choice::Integer(a), Choice::Integer(b)) => format!("{a:?}") == format!("{b:?}"),
+        (Choice::Integer(a), Choice::Integer(b)) => a == b,
         (Choice::Fill(_, _, Some(a)), Choice::Fill(_, _, Some(b))) => a.1.same_atom(&b.1),
         (Choice::Fill(_, a, _), Choice::Fill(_, b, _)) => a == b,
         _ => true,

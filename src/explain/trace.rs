@@ -6,6 +6,9 @@ use super::record::{Bounds, Recording};
 use super::scene::{Kind, Scene};
 use crate::engine::Engine;
 
+/// Inner searches are shown until their margin takes this many bytes.
+const WIDEST_MARGIN: usize = 60;
+
 const MOST_LINES: usize = 200;
 const BOUNDS: Bounds = Bounds::asked(50_000);
 
@@ -64,7 +67,9 @@ impl Tracer<'_> {
             self.lines.extend(scene.calls.iter().map(|(depth, line)| format!("{inside}{}", indented(*depth, line))));
             self.is_whole &= !scene.is_cut;
             self.lines.push(format!("{inside}{}", indented(scene.depth, &self.ending(scene))));
-            for &inner in node.inner.iter().filter(|_| margin.len() < 60) {
+            let has_room = margin.len() < WIDEST_MARGIN;
+            self.is_whole &= has_room || node.inner.is_empty();
+            for &inner in node.inner.iter().filter(|_| has_room) {
                 self.search(recording.roots[inner], &format!("{inside}{}│ ", "  ".repeat(scene.depth.min(4))));
             }
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Answers, Message, Report};
-use crate::core::{Global, Input, Item, ItemKind, Loaded, Program, Scope};
+use crate::core::{Input, Item, ItemKind, Loaded, Program, Scope};
 use crate::syntax::Span;
 
 /// Where source comes from.
@@ -98,14 +98,10 @@ impl Script {
 
     /// Ends the script at a `let` that has no value. Scope is in order, so what stands before it cannot need it.
     pub(super) fn cut_at(&mut self, failed: Span, earlier: &Scope, program: &Program) {
-        let span = |global| match global {
-            Global::Function(function) => program[function].span,
-            Global::Constant(constant) => program[constant].span,
-        };
         let unrun = &self.loaded.items[self.next - 1..];
         let imports_ran = unrun.iter().all(|item| item.span.file == self.loaded.file);
         let kept = |global| {
-            let span = span(global);
+            let span = program.span_of(global);
             imports_ran && (span.file != failed.file || span.end <= failed.start)
         };
         let lost: Vec<String> = (self.loaded.scope.names())

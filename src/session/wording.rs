@@ -1,6 +1,6 @@
 //! Puts the engine's outcomes into words.
 //!
-//! Invariant: `ending` is the only match on `StopReason`, and has no wildcard, so that a new reason cannot pass for a
+//! Invariant: `ending` is this module's only match on `StopReason`, and has no wildcard, so that a new reason cannot pass for a
 //! proof. The main place of a message is never in a built-in library, where the user can change nothing.
 
 use super::{Message, Report, Status};

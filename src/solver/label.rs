@@ -19,7 +19,7 @@ const VAST: u64 = 4096;
 type Ranges = SmallVec<[(IntVar, Int, Int); 1]>;
 
 /// Each variable is within its range; or, at least one is not.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     pub(super) ranges: Ranges,
     pub(super) is_inside: bool,

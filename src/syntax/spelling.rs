@@ -47,7 +47,7 @@ pub fn excerpt(source: &str) -> String {
     shorten(source, LONGEST_EXCERPT).lines().map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
-pub(super) fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
+pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(chars) {
         Some((cut, _)) => format!("{}...", &text[..cut]).into(),
         None => text.into(),

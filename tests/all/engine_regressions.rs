@@ -136,3 +136,8 @@ exists (n : Int). dive n 0 == 0 && busy 400000 && (match n with | 1 -> true | 2 
         check_with(settings, source, &["n = 1", "n = 2", "-- 2 answers, no more"]);
     }
 }
+
+#[test]
+fn a_string_whose_accents_are_apart_prints_as_source_for_itself() {
+    check(r#"(cat "e" "\u{301}", "\u{e9}")"#, &["(\"e\\u{301}\", \"\u{e9}\")"]);
+}

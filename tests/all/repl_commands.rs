@@ -194,3 +194,13 @@ fn set_changes_the_search_and_stats_counts_its_steps() {
     repl.send(":q\r");
     assert_eq!(repl.finish().1, 0);
 }
+
+#[test]
+fn items_that_share_a_line_are_each_saved_once() {
+    let folder = folder(&[]);
+    let mut repl = Terminal::open(folder.path());
+    repl.enter("let a = 1 let b = 2");
+    assert_eq!(repl.enter(":save both.rel"), "saved both.rel\n");
+    let saved = fs::read_to_string(folder.path().join("both.rel")).unwrap();
+    assert_eq!(saved.lines().filter(|line| !line.is_empty()).collect::<Vec<_>>(), ["let a = 1", "let b = 2"]);
+}

@@ -55,15 +55,12 @@ impl<'p> Analysis<'p> {
     pub fn run(&self) -> Report {
         let (mut summaries, mut findings) = (Vec::new(), Findings::default());
         let (sources, definitions) = (&self.program.sources, Definitions::of(self.program));
-        let one_line = |span| sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let one_line = |span| crate::syntax::one_line(sources.text(span));
         let mut roots: Vec<(Span, Root, Option<Subject>)> = Vec::new();
         for (name, global) in self.globals {
             let spec = self.specs.iter().rfind(|spec| spec.target == *global);
             let text = spec.map(|spec| one_line(spec.span).trim_start_matches("spec ").to_owned());
-            let span = match *global {
-                Global::Function(function) => self.program[function].span,
-                Global::Constant(constant) => self.program[constant].span,
-            };
+            let span = self.program.span_of(*global);
             roots.push((span, Root::Call(*global, spec), Some(Subject::Function { name: name.clone(), spec: text })));
         }
         let mut queries = Vec::new();

@@ -13,7 +13,7 @@ use super::reference::place;
 use crate::analysis::bodies::Body;
 use crate::core::{Conditional, ExprId, ExprKind, Program};
 use crate::engine::{Engine, Event, Observer, Prepared, Value};
-use crate::syntax::Span;
+use crate::syntax::{Span, one_line, shorten};
 
 /// Source is quoted up to this many characters.
 const LONGEST_QUOTE: usize = 50;
@@ -44,10 +44,8 @@ impl Unreached {
 impl Branch {
     pub fn unreached(&self, program: &Program) -> Unreached {
         let (span, truth) = self.cause;
-        let mut quote = program.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
-        if let Some((end, _)) = quote.char_indices().nth(LONGEST_QUOTE) {
-            quote.replace_range(end.., "...");
-        }
+        let line = one_line(program.sources.text(span));
+        let quote = shorten(&line, LONGEST_QUOTE);
         let description = truth.map_or(format!("the arm `{quote}`"), |truth| format!("where `{quote}` is {truth}"));
         Unreached { place: place(&program.sources, span), description }
     }

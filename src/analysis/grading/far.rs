@@ -59,7 +59,7 @@ fn constants(lab: &Lab<'_>) -> Vec<Literal> {
                         ExprKind::Literal(literal) => found.push(literal.clone()),
                         ExprKind::Function(function) => pending.push(Global::Function(*function)),
                         ExprKind::Constant(constant) => pending.push(Global::Constant(*constant)),
-                        ExprKind::Match { arms, .. } => {
+                        ExprKind::Match { arms, .. } | ExprKind::Try { arms, .. } => {
                             arms.iter().for_each(|arm| add_literals(program, arm.pattern, &mut found));
                         }
                         _ => {}

@@ -92,8 +92,9 @@ impl Reference {
                 }
             }
         }
-        // An inner search, which the paths do not show, can take a branch too.
-        let is_proof = explorer.is_exhausted() && !explorer.relational && lister.undecided == 0;
+        // An inner search, which the paths do not show, can take a branch too. Arithmetic on an input of no fixed type
+        // passes over its other values.
+        let is_proof = explorer.is_exhausted() && !explorer.relational && lab.is_typed() && lister.undecided == 0;
         if !is_proof && !lists_all && !lister.untaken.is_empty() {
             let _ = samples::beyond(&lab, &mut explorer, self.options.work, |inputs| {
                 lister.list_call(inputs);
@@ -161,7 +162,13 @@ impl Lister<'_> {
             return;
         };
         // One way through a choice may have no result while the call has some.
-        if path.end != End::NoResult || line.example.1 == Outcome::NoResult {
+        if path.end == End::NoResult && explorer.relational {
+            // Other calls on this path may get one from another way, so the line speaks for its example alone.
+            let is_new = !self.lines.iter().any(|other| other.call == line.call);
+            self.lines.extend(
+                (is_new && line.example.1 == Outcome::NoResult).then_some(PathLine { cost: path.cost, ..line }),
+            );
+        } else if path.end != End::NoResult || line.example.1 == Outcome::NoResult {
             self.undecided += u64::from(result.is_none());
             self.lines.push(PathLine { call, result, conditions, cost: path.cost, ..line });
         }

@@ -160,7 +160,7 @@ fn deepen(search: &mut Search<'_, '_>, options: &Options) -> Ending {
             if left == 0 {
                 return Ending::Spent;
             }
-            let shuffle = if pass < 2 { 0 } else { 2 * u64::from(pass * 8192 + depth) + 1 };
+            let shuffle = if pass < 2 { 0 } else { 2 * (u64::from(pass) * 8192 + u64::from(depth)) + 1 };
             search.plan = Plan { depth, prove, fair: prove != (pass % 2 == 1), shuffle };
             search.machine.terms.work_limit = before + left.min(if prove { proving } else { allowance });
             let next = |depth: u32, step: u32| {

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use smallvec::SmallVec;
+use unicode_normalization::is_nfc;
 
 use crate::core::{CtorId, Program};
 use crate::engine::Engine;
@@ -184,13 +185,17 @@ pub fn quoted(string: &str) -> String {
 }
 
 fn quote(string: &str, text: &mut String) -> std::fmt::Result {
+    // Source is read with its accents composed, so any that are apart must be escaped to stay so.
+    let is_composed = string.is_ascii() || is_nfc(string);
     text.push('"');
     for c in string.chars() {
         match c {
             '\n' => text.push_str("\\n"),
             '\t' => text.push_str("\\t"),
             '"' | '\\' => text.extend(['\\', c]),
-            c if c.is_control() || (c.is_whitespace() && c != ' ') => write!(text, "\\u{{{:x}}}", u32::from(c))?,
+            c if c.is_control() || (c.is_whitespace() && c != ' ') || !(is_composed || c.is_ascii()) => {
+                write!(text, "\\u{{{:x}}}", u32::from(c))?
+            }
             c => text.push(c),
         }
     }

@@ -80,3 +80,14 @@ fn a_language_of_many_constructors_is_covered() {
     let output = super::run_in(&[("ref.rel", super::WIDE)], &["paths", "ref.rel", "--effort=0.1"]);
     assert!(output.stdout.contains("branches covered: 22 of 22"), "{output:?}");
 }
+
+#[test]
+fn no_line_claims_more_than_was_shown() {
+    let output = |source| run_in(&[("f.rel", source)], &["paths", "f.rel", QUICK]).stdout;
+    let untyped = output("let f x = if x + 1 > 0 then 1 else 2\nspec f (x : a)");
+    assert!(untyped.contains("-- f: 2 paths\n"), "{untyped}");
+    let guessing = output("let f n = let x = _ in if x == n && x == 3 then n else fail ()\nspec f (n : Int)");
+    assert!(guessing.contains("f 3 => 3\n") && !guessing.contains("f _0 => no result"), "{guessing}");
+    let spaced = output("let f b = if \"a  b\" == \"a b\" then 1 else 2\nspec f (b : Bool)");
+    assert!(spaced.contains("where `\"a  b\" == \"a b\"` is true"), "{spaced}");
+}

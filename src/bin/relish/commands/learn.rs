@@ -142,6 +142,10 @@ fn check(workspace: &Workspace, only: &[String], json: bool) -> Result<bool> {
     let mut passed = 0;
     let verdicts: Vec<_> = positions.par_iter().map(|&position| workspace.judge(position, &limits())).collect();
     for (&position, verdict) in positions.iter().zip(verdicts) {
+        // The memory limit is the whole process's, so a neighbour may have used it up.
+        let lacked_memory =
+            positions.len() > 1 && verdict.as_ref().is_err_and(|failure| failure.to_string().contains("memory limit"));
+        let verdict = if lacked_memory { workspace.judge(position, &limits()) } else { verdict };
         let id = &exercises[position].id;
         passed += usize::from(verdict.is_ok());
         console::out(match &verdict {

@@ -47,7 +47,7 @@ fn describe(paths: &Paths) -> String {
     let mut lines: Vec<String> = paths.lines.iter().map(line).collect();
     let listed = counted(paths.lines.len(), "path");
     let mut closing = match paths.budget {
-        None if paths.undecided == 0 => format!("{listed}, no more"),
+        None if paths.is_proof => format!("{listed}, no more"),
         None => listed,
         Some(budget) => format!("{listed}; cut off at budget {budget}"),
     };

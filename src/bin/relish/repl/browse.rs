@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use relish::core::{DataId, Global, Program, Scope};
 use relish::syntax::{Span, TokenKind, closest, one_line, tokens};
 
-use super::{Repl, definitions};
+use super::Repl;
 use crate::{console, styling};
 
 /// What the three commands know of a name.
@@ -80,7 +80,7 @@ pub fn undefined<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> anyhow
 }
 
 fn of_global<'a>(program: &'a Program, name: &str, global: Global) -> Described<'a> {
-    let span = definitions::span(program, global);
+    let span = program.span_of(global);
     match global {
         Global::Constant(constant) => {
             Described { span, doc: program[constant].doc.as_deref(), heading: name.to_owned() }

@@ -8,20 +8,12 @@ use relish::Session;
 use relish::core::{ExprKind, Global, Program, Scope};
 use relish::syntax::Span;
 
-/// The whole definition.
-pub fn span(program: &Program, global: Global) -> Span {
-    match global {
-        Global::Function(function) => program[function].span,
-        Global::Constant(constant) => program[constant].span,
-    }
-}
-
 /// The names that mean something else than they did in `before`, in order of definition.
 pub fn added(session: &Session, before: &Scope) -> Vec<(String, Global)> {
     let engine = session.engine();
     let names = session.scope().names().filter(|&(name, global)| before.lookup(name) != Some(global));
     let mut added: Vec<_> = names.map(|(name, global)| (name.to_owned(), global)).collect();
-    added.sort_by_cached_key(|(name, global)| (span(engine.program(), *global), name.clone()));
+    added.sort_by_cached_key(|(name, global)| (engine.program().span_of(*global), name.clone()));
     added
 }
 
@@ -50,7 +42,7 @@ impl<'a> Mentions<'a> {
         let mut mentioned_by: HashMap<_, _> = scope.names().map(|(_, global)| (global, Vec::new())).collect();
         let mut pending: Vec<Global> = mentioned_by.keys().copied().collect();
         while let Some(user) = pending.pop() {
-            for &(_, used) in mentions.within(span(program, user)) {
+            for &(_, used) in mentions.within(program.span_of(user)) {
                 let users = mentioned_by.entry(used).or_insert_with(|| {
                     pending.push(used);
                     Vec::new()
@@ -83,7 +75,7 @@ impl<'a> Mentions<'a> {
             return Vec::new();
         }
         let mut users: Vec<_> = self.scope.names().filter(|(_, user)| reached.contains(user)).collect();
-        users.sort_by_key(|&(name, user)| (span(self.program, user), name));
+        users.sort_by_key(|&(name, user)| (self.program.span_of(user), name));
         users.into_iter().map(|(name, _)| name).collect()
     }
 }

@@ -12,7 +12,7 @@ use relish::core::{Global, Program, Scope};
 use relish::syntax::{FileId, Span, TokenKind, tokens};
 use relish::{Session, Source};
 
-use super::definitions::{self, Mentions};
+use super::definitions::Mentions;
 use super::loading::Loading;
 use super::outline::{Kind, Part, outline};
 use super::{Repl, commands};
@@ -53,7 +53,7 @@ impl<'a> Writer<'a> {
         let mut renamed = HashMap::new();
         for loading in log {
             for (name, global) in &loading.added {
-                if scope.lookup(name) != Some(*global) && definitions::span(program, *global).file == loading.file {
+                if scope.lookup(name) != Some(*global) && program.span_of(*global).file == loading.file {
                     let fresh = (1..).map(|number| format!("{name}_{number}")).find(|each| taken.insert(each.clone()));
                     renamed.insert(*global, (name.as_str(), fresh.unwrap_or_default()));
                 }
@@ -92,7 +92,7 @@ impl<'a> Writer<'a> {
 
     fn definition(&self, loading: &Loading, span: Span) -> Option<String> {
         // `added` is in order of place.
-        let start_of = |global| definitions::span(self.program, global);
+        let start_of = |global| self.program.span_of(global);
         let from = |offset| {
             loading
                 .added
@@ -126,9 +126,13 @@ impl<'a> Writer<'a> {
     /// An item's text, from the comment above it, with each range replaced.
     fn edited(&self, span: Span, mut edits: Vec<(Range<usize>, String)>) -> String {
         let text = self.text(span.file);
-        let mut copied = text[..span.start as usize].rfind('\n').map_or(0, |newline| newline + 1);
-        let above = text[..copied].split_inclusive('\n').rev();
-        copied -= above.take_while(|line| line.starts_with("--")).map(str::len).sum::<usize>();
+        let mut copied = span.start as usize;
+        let line = text[..copied].rfind('\n').map_or(0, |newline| newline + 1);
+        // An item may follow another on its line.
+        if text[line..copied].trim().is_empty() {
+            let above = text[..line].split_inclusive('\n').rev();
+            copied = line - above.take_while(|line| line.starts_with("--")).map(str::len).sum::<usize>();
+        }
         edits.sort_by_key(|(range, _)| range.start);
         edits.dedup();
         let mut item = String::new();
