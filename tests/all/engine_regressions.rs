@@ -141,3 +141,11 @@ exists (n : Int). dive n 0 == 0 && busy 400000 && (match n with | 1 -> true | 2 
 fn a_string_whose_accents_are_apart_prints_as_source_for_itself() {
     check(r#"(cat "e" "\u{301}", "\u{e9}")"#, &["(\"e\\u{301}\", \"\u{e9}\")"]);
 }
+
+#[test]
+fn calls_that_park_ever_more_calls_do_not_hold_up_the_goals_after_them() {
+    let source = "
+letrec f n = if n <= 0 then id false else (fun false -> f (n - 1)) (f (n - 1))
+exists n. f n && between (-2) 2 n";
+    check_with(within(500_000), source, &["-- no answers"]);
+}

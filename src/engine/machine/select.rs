@@ -105,11 +105,15 @@ impl Machine {
         // Work that has one way to go is done before any choice, or each alternative would do it again.
         let agenda = &self.state.agenda;
         let is_known = |goal| matches!(agenda[goal].task, Task::Continue(index) if agenda.continuation(index).known);
-        // Calls that park ever more calls would always have one due, so they get only every other step.
-        let may_go_first = agenda.ready_count() <= FEW_READY || agenda.depth.is_multiple_of(2);
-        let ready = (agenda.has_ready() && may_go_first)
-            .then(|| self.can_move().find(|&goal| self.is_due(goal) || is_known(goal)));
-        ready.flatten().or_else(|| self.can_move().next())
+        let is_next = |&goal: &GoalId| self.is_due(goal) || is_known(goal);
+        // Calls that park ever more calls would always have one due, so the goals on both sides of them get turns too.
+        let ready = match (agenda.ready_count(), agenda.depth % 4) {
+            (0, _) => None,
+            (..=FEW_READY, _) | (_, 0) => self.can_move().find(is_next),
+            (_, 2) => agenda.parked_from_right().take(GOALS_IN_SIGHT).find(|&goal| self.is_due(goal)),
+            _ => None,
+        };
+        ready.or_else(|| self.can_move().next())
     }
 
     /// What to do instead, if `first` would guess at the list that a waiting `grab` is to give: give values

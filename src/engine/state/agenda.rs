@@ -355,6 +355,11 @@ impl Agenda {
         std::iter::successors(after(ENDS), move |&goal| after(goal)).map(GoalId)
     }
 
+    pub fn parked_from_right(&self) -> impl Iterator<Item = GoalId> {
+        let before = |goal: u32| Some(self.goals[goal as usize].previous).filter(|&previous| previous != ENDS);
+        std::iter::successors(before(ENDS), move |&goal| before(goal)).map(GoalId)
+    }
+
     /// The constraints in force, oldest first.
     pub fn constraints(&self) -> impl Iterator<Item = GoalId> {
         let is_constraint = |&goal: &GoalId| matches!(self[goal].task, Task::Differ | Task::KeepOut);
