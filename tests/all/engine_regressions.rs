@@ -149,3 +149,9 @@ letrec f n = if n <= 0 then id false else (fun false -> f (n - 1)) (f (n - 1))
 exists n. f n && between (-2) 2 n";
     check_with(within(500_000), source, &["-- no answers"]);
 }
+
+#[test]
+fn a_disequality_between_results_of_arithmetic_is_part_of_a_symbolic_answer() {
+    let output = run_with(settings(|it| it.integers = Integers::Symbolic), "exists x. (-x, x + x) != (0, 0)").stdout;
+    assert_eq!(output, "x = _0 where (_1, _2) != (0, 0), 2 * _0 == _2, _0 + _1 == 0\n-- 1 answer, no more\n");
+}

@@ -41,10 +41,13 @@ fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool
         if symbolic { state.agenda.constraints().collect() } else { watchers.filter(is_constraint).collect() };
     goals.sort_unstable();
     goals.dedup();
+    // Hidden integers may be results of arithmetic on shown ones, as in `(-x, x + x) != (0, 0)`.
+    let shows_integers = symbolic && numbering.roots.iter().any(|&root| state.is_touched(root));
+    let is_derived = |&root: &Var| shows_integers && state.int_var(root).is_some_and(|int| !state.solver.is_alone(int));
     goals.retain(|&goal| {
         let mentioned = state.unknowns_in_doubt(goal);
         let is_shown = |root: &Var| numbering.get(*root).is_some();
-        let is_relevant = mentioned.iter().any(is_shown)
+        let is_relevant = (mentioned.iter().any(is_shown) || mentioned.iter().any(is_derived))
             && mentioned.iter().all(|root| is_shown(root) || (symbolic && state.is_touched(*root)));
         if is_relevant {
             mentioned.into_iter().for_each(|root| _ = numbering.number(root));
