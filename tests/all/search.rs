@@ -169,3 +169,13 @@ fn an_order_against_a_constant_is_right_at_its_edge() {
     check(&format!("map (fun n -> ({tests})) [1, 2, 3, 100000000000000000000]"), &lines);
     check("let f n = n + 1\nf 4611686018427387903", &["4611686018427387904"]);
 }
+
+#[test]
+fn a_list_is_copied_through_its_unknowns_and_across_turns() {
+    let lines = ["t = [2], r = [1, 5, 2, 3]", "-- 1 answer, no more"];
+    check("exists _x t r. _x == 5 && r == id ((1 :: _x :: t) ++ [3]) && t == [2]", &lines);
+    check(
+        "exists x. either x == length (id (range 1 50000 ++ [0])) | x == 0 end",
+        &["x = 0", "x = 50001", "-- 2 answers, no more"],
+    );
+}

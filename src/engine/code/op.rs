@@ -193,6 +193,13 @@ pub enum Op {
         start: Jump,
         moves: Box<[(Reg, Operand)]>,
     },
+    /// The `Again` that follows an `Unpack` of `list` at the start of a block, keeps its head and goes on with its tail.
+    /// It takes the turns of both for as long as the list is known, without a count for each cell.
+    Walk {
+        list: Reg,
+        parts: Reg,
+        start: Jump,
+    },
     /// Calls the first operand on the others. If that makes a closure, the code goes on, even after a tail call.
     Apply {
         tail: bool,
@@ -291,7 +298,7 @@ impl Op {
             | Self::Unpack { otherwise, stuck, .. }
             | Self::IsCtor { otherwise, stuck, .. }
             | Self::IsAtom { otherwise, stuck, .. } => [otherwise, stuck].into_iter().for_each(link),
-            Self::Again { start, .. } => *start = jump_to(0),
+            Self::Again { start, .. } | Self::Walk { start, .. } => *start = jump_to(0),
             Self::Call { place, .. } => *place = CallPlace { registers: block_registers, next: pc + 1 },
             Self::Return { registers, .. } | Self::Done { registers } => *registers = block_registers,
             _ => {}

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use super::Engine;
 use super::code::{Block, BlockId, Callee, Jump, Mode, Note, Op, Operand, Procedure, Reg};
 use super::value::Value;
-use crate::core::{ExprId, FunctionId, LocalId, Program};
+use crate::core::{CtorId, ExprId, FunctionId, LocalId, Program};
 
 /// Where the result of an expression goes.
 #[derive(Clone, Copy)]
@@ -108,6 +108,13 @@ impl<'e> Compiler<'e> {
     }
 
     fn finish(mut self) -> BlockId {
+        if let [Op::Unpack { from, ctor: CtorId::CONS, fields, .. }, Op::Again { head: Some(head), moves, .. }, ..] =
+            &self.ops[..]
+            && head.kept() == Operand::register(*fields)
+            && matches!(**moves, [(to, tail)] if to == *from && tail.kept() == Operand::register(fields + 1))
+        {
+            self.ops[1] = Op::Walk { list: *from, parts: *fields, start: 0 };
+        }
         (0..).zip(&mut self.ops).for_each(|(pc, op)| op.link(pc, &self.labels, self.registers));
         let (ops, origins, constants) = (self.ops.into(), self.origins.into(), self.constants.into());
         let blocks = &self.engine.code.blocks;

@@ -53,6 +53,20 @@ impl Machine {
         self.push(engine, block, args, 0);
     }
 
+    /// Puts the items of a list aside for the result, each as a call. Returns the rest, and whether a check is due.
+    #[inline(never)]
+    pub(super) fn walk(&mut self, list: Value) -> (Value, bool) {
+        let (store, before) = (&self.state.store, self.heads.len());
+        let (mut rest, mut is_due) = (store.resolve(&list), false);
+        while !is_due && let Some([head, tail]) = rest.fields_of(CtorId::CONS) {
+            self.heads.push(store.resolve(head).clone());
+            (rest, is_due) = (store.resolve(tail), !self.allowance.has_unchecked_call());
+        }
+        let rest = rest.clone();
+        self.top().heads += (self.heads.len() - before) as u32;
+        (rest, is_due)
+    }
+
     /// `rest`, after the last `count` items that wait to be put in front of a result.
     #[inline(never)]
     pub(super) fn prepend_heads(&mut self, count: u32, rest: Value) -> Value {

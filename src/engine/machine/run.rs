@@ -210,6 +210,18 @@ impl Machine {
                         }
                         continue;
                     }
+                    Op::Walk { list, parts, start } => {
+                        // What `Unpack` took would keep the cells alive.
+                        [parts, parts + 1].into_iter().for_each(|part| window.set(part, Value::EMPTY));
+                        let (rest, is_due) = self.walk(window.remove(list));
+                        window.set(list, rest);
+                        next = at(start);
+                        if is_due {
+                            self.top().pc = 0;
+                            return self.check_allowance(engine);
+                        }
+                        continue;
+                    }
                     Op::Return { from, registers } => {
                         let value = window.take(from);
                         window.clear(registers);

@@ -176,6 +176,15 @@ unsafe extern "C" fn destroy_all(mut cell: *mut Header) {
         if (*cell).head == BOXED {
             return drop(Box::from_raw(cell.cast::<BoxedCell>()));
         }
+        // The spine of a list needs no waiting.
+        while let [item, rest] = CellRef(cell, PhantomData).fields()
+            && !item.is_cell()
+            && rest.is_cell()
+            && (*rest.address()).count == 1
+            && (*rest.address()).head != BOXED
+        {
+            release(std::mem::replace(&mut cell, rest.address()), 2);
+        }
         let mut waiting: *mut Header = ptr::null_mut();
         loop {
             for field in CellRef(cell, PhantomData).fields().iter().filter(|field| field.is_cell()) {
