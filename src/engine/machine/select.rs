@@ -120,6 +120,9 @@ impl Machine {
     /// to what that one waits for, if there are few, or else fork a goal that does not look at the list.
     fn instead_of_guessing(&self, first: GoalId) -> Option<GoalId> {
         let agenda = &self.state.agenda;
+        if agenda[first].stance == Stance::Ready {
+            return None;
+        }
         let gives_a_list =
             |&goal: &GoalId| agenda[goal].stance == Stance::Wait && matches!(agenda[goal].task, Task::Grab(_));
         agenda.parked().take_while(|&goal| goal != first).filter(gives_a_list).find_map(|waiting| {
