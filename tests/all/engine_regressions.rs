@@ -1,13 +1,8 @@
 //! The smallest program for each fault that has been found in the engine.
 
-use relish::{Integers, MemoryLimit, Settings, Strategy};
+use relish::{Integers, MemoryLimit, Strategy};
 
-use crate::support::{check, check_with, run, run_with, settings};
-
-/// The step limit turns a search that runs on into a failure.
-fn within(steps: u64) -> Settings {
-    settings(|it| it.limits.max_steps = Some(steps))
-}
+use crate::support::{check, check_with, run, run_with, settings, within};
 
 #[test]
 fn a_match_on_a_waiting_grab_ends_if_its_unknowns_are_finite() {

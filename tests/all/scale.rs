@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::support::{check, check_with, relish, run, run_with, settings};
+use crate::support::{check, check_with, relish, run, run_with, settings, within};
 
 const NUMERAL: &str = "letrec numeral n = if n == 0 then Z else S(numeral (n - 1))\n";
 const DOUBLED: &str = "letrec doubled n x = if n == 0 then x else doubled (n - 1) (x, x)\n";
@@ -16,7 +16,7 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 /// Checks `source` under a step limit that only linear work can meet.
 #[track_caller]
 fn check_within(steps: u64, source: &str, expected: &[&str]) {
-    check_with(settings(|it| it.limits.max_steps = Some(steps)), source, expected);
+    check_with(within(steps), source, expected);
 }
 
 #[test]

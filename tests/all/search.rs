@@ -1,12 +1,8 @@
 //! Searches that must end, or answer, within a number of steps, whatever the order of their goals.
 
-use relish::{Settings, Strategy};
+use relish::Strategy;
 
-use crate::support::{check, check_with, run, run_with, settings};
-
-fn within(steps: u64) -> Settings {
-    settings(|it| it.limits.max_steps = Some(steps))
-}
+use crate::support::{check, check_with, run, run_with, settings, within};
 
 #[test]
 fn left_recursion_over_facts_ends() {

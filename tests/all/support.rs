@@ -145,3 +145,8 @@ pub fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
     }
     folder
 }
+
+/// The step limit turns a search that runs on into a failure.
+pub fn within(steps: u64) -> Settings {
+    settings(|it| it.limits.max_steps = Some(steps))
+}

@@ -10,7 +10,7 @@ use crate::engine::value::{Value, Var};
 /// Up to this many unknowns are quicker to scan than to hash.
 const FEW: usize = 24;
 
-/// A value within both bounds is copied by plain recursion, at a third of the cost of the general way.
+/// A value within both bounds is copied by plain recursion, which takes fewer instructions than the general way.
 const SMALL_DEPTH: u32 = 64;
 const SMALL_CELLS: u32 = 512;
 

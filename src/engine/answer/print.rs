@@ -166,7 +166,7 @@ fn next_part<'a>(pending: &mut SmallVec<[Rest<'a>; 32]>, text: &mut String) -> O
     }
 }
 
-/// Writes `_0`, `_1` and so on. Answers are full of them, and the formatter takes ten times as long.
+/// Writes `_0`, `_1` and so on. Answers are full of them, and the formatter is slow for so little text.
 pub(super) fn write_unknown(Var(number): Var, text: &mut String) {
     let digit = |digit: u32| char::from(b'0' + digit as u8);
     text.push('_');

@@ -22,6 +22,8 @@ pub enum Policy {
 }
 
 const TURNS_PER_OLDEST: u32 = 16;
+
+/// With more goals ready than this, they no longer all go before the first fork.
 const FEW_READY: u32 = 32;
 
 /// The main search looks no further along the agenda than this for a better goal, so that a step takes bounded time.

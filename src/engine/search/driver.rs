@@ -175,7 +175,7 @@ impl Driver {
         let with_replays = meter.fuel.get() - before;
         let replayed = with_replays - fuel;
         let state = &self.walker.machine.state;
-        let fuel = if state.agenda.has_ready() { fuel * LOOP_PENALTY } else { fuel };
+        let fuel = if state.agenda.ready_count() > 0 { fuel * LOOP_PENALTY } else { fuel };
         let fork = match outcome {
             Outcome::Halted => return Some(Progress::Halted),
             Outcome::Failed => None,

@@ -337,10 +337,6 @@ impl Agenda {
         self[goal].stance != Stance::Done
     }
 
-    pub fn has_ready(&self) -> bool {
-        self.ready > 0
-    }
-
     pub fn ready_count(&self) -> u32 {
         self.ready
     }
