@@ -207,8 +207,7 @@ impl Path {
     }
 
     fn is_within(&self, call: usize, span: crate::syntax::Span) -> bool {
-        let whole = self.program()[self.calls[call].function].span;
-        whole.file == span.file && whole.start <= span.start && span.end <= whole.end
+        self.program()[self.calls[call].function].span.contains(span)
     }
 
     /// A raise leaves its calls with no event, so they are left when the error arrives.

@@ -88,8 +88,7 @@ fn edited(program: &Program, whole: Span, mut edits: Vec<Edit>) -> String {
     let (mut text, mut rest) = (String::new(), whole);
     edits.sort_unstable();
     for (span, local, replacement) in edits {
-        let is_ahead = span.file == rest.file && rest.start <= span.start && span.end <= rest.end;
-        if is_ahead
+        if rest.contains(span)
             && text.len() <= SOURCE_READ
             && program.sources.text(span).trim_matches(['(', ')']) == program[local].name
         {

@@ -184,9 +184,7 @@ impl Wording<'_> {
     }
 
     fn with_item(&self, diagnostic: Diagnostic, shown: Span) -> Diagnostic {
-        let item = self.item;
-        let inside = shown.file == item.file && item.start <= shown.start && shown.end <= item.end;
-        if inside { diagnostic } else { diagnostic.related(item, "while running this") }
+        if self.item.contains(shown) { diagnostic } else { diagnostic.related(self.item, "while running this") }
     }
 
     fn in_user_code(&self, span: Option<Span>) -> Option<Span> {

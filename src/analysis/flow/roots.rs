@@ -9,7 +9,6 @@ use super::calls::{Body, ContextId};
 use super::env::Env;
 use super::store::Kind;
 use super::value::Value;
-use super::warnings::within;
 use crate::core::{ConstantId, ExprId, FunctionId, Global, Program, Query, Spec};
 use crate::syntax::Span;
 
@@ -29,7 +28,7 @@ impl Definitions {
         }
         for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
             let before = by_span.range_mut(..=Span { end: u32::MAX, ..expr.span }).next_back();
-            if let Some((_, (_, last))) = before.filter(|(span, _)| within(expr.span, **span)) {
+            if let Some((_, (_, last))) = before.filter(|(span, _)| span.contains(expr.span)) {
                 *last = Some(id);
             }
         }

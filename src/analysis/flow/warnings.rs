@@ -50,10 +50,6 @@ pub struct Findings {
     any_gave_up: bool,
 }
 
-pub fn within(inner: Span, outer: Span) -> bool {
-    inner.file == outer.file && outer.start <= inner.start && inner.end <= outer.end
-}
-
 impl Findings {
     /// Adds the analysis of the code in `region`, or None if it gave up.
     pub(super) fn add(&mut self, region: Span, has_spec: bool, solved: Option<(Flow<'_>, ContextId)>) {
@@ -82,9 +78,12 @@ impl Findings {
 
     /// None if nothing is certain about the code at `span`. Else whether it is so only on the inputs of a `spec`.
     fn certainty(&self, span: Span) -> Option<bool> {
-        let (_, &has_spec) =
-            self.regions.range(..=Span { end: u32::MAX, ..span }).next_back().filter(|r| within(span, *r.0))?;
-        let doubtful = has_spec && self.any_gave_up || self.unfinished.iter().any(|&region| within(span, region));
+        let (_, &has_spec) = self
+            .regions
+            .range(..=Span { end: u32::MAX, ..span })
+            .next_back()
+            .filter(|(region, _)| region.contains(span))?;
+        let doubtful = has_spec && self.any_gave_up || self.unfinished.iter().any(|region| region.contains(span));
         (!doubtful).then_some(has_spec)
     }
 
@@ -114,7 +113,7 @@ impl Findings {
         let mut spans: Vec<Span> = unreached.into_iter().map(|expr| program[expr].span).collect();
         spans.retain(|&span| self.certainty(span).is_some());
         spans.sort_by_key(|span| (span.file, span.start, u32::MAX - span.end));
-        spans.dedup_by(|inner, outer| within(*inner, *outer));
+        spans.dedup_by(|inner, outer| outer.contains(*inner));
         spans
     }
 

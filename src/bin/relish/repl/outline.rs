@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use relish::syntax::tree::ItemKind;
-use relish::syntax::{FileId, SourceFile, Span, parse};
+use relish::syntax::{FileId, SourceFile, parse};
 
 pub struct Part {
     pub range: Range<usize>,
@@ -28,16 +28,15 @@ pub enum Kind {
 /// None if the text does not parse.
 pub fn outline(text: &str) -> Option<Vec<Part>> {
     let source = SourceFile { name: String::new(), text: text.into(), built_in: false };
-    let range = |span: Span| span.start as usize..span.end as usize;
     let parts = parse(FileId::default(), &source).ok()?.items.into_iter().map(|item| {
         let kind = match item.kind {
             ItemKind::Define(_) => Kind::Definition,
             ItemKind::Data(types) => Kind::Data { name: types[0].name.text.to_owned() },
-            ItemKind::Import(import) => Kind::Import { path: import.path, place: range(import.path_span) },
+            ItemKind::Import(import) => Kind::Import { path: import.path, place: import.path_span.range() },
             ItemKind::Spec { .. } => Kind::Spec,
             _ => Kind::Other,
         };
-        Part { range: range(item.span), kind }
+        Part { range: item.span.range(), kind }
     });
     Some(parts.collect())
 }

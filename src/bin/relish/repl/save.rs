@@ -78,10 +78,10 @@ impl<'a> Writer<'a> {
                 // A type stands where it was first declared, in its latest form, since what follows may name it.
                 Kind::Data { name } => self.scope.data_types().find(|(each, _)| each == name).and_then(|(_, data)| {
                     let mut spans = parts.iter().map(|(loading, part)| span_of(loading, part));
-                    Some(self.edited(spans.find(|&each| holds(each, self.program[data].span))?, Vec::new()))
+                    Some(self.edited(spans.find(|each| each.contains(self.program[data].span))?, Vec::new()))
                 }),
                 Kind::Spec => (self.scope.specs().iter())
-                    .any(|spec| holds(span, spec.span) && self.scope.lookup(&spec.name) == Some(spec.target))
+                    .any(|spec| span.contains(spec.span) && self.scope.lookup(&spec.name) == Some(spec.target))
                     .then(|| self.edited(span, self.renamed_uses(span))),
                 Kind::Other => None,
             };
@@ -151,11 +151,7 @@ impl<'a> Writer<'a> {
 }
 
 fn span_of(loading: &Loading, part: &Part) -> Span {
-    Span { file: loading.file, start: part.range.start as u32, end: part.range.end as u32 }
-}
-
-fn holds(outer: Span, inner: Span) -> bool {
-    outer.file == inner.file && (outer.start..outer.end).contains(&inner.start)
+    Span::new(loading.file, part.range.clone())
 }
 
 /// An import's path, as a string literal that finds the same file from `target`.
