@@ -5,6 +5,7 @@ mod call_text;
 pub mod costs;
 pub mod flow;
 pub mod grading;
+mod prefix;
 pub mod reach;
 pub mod specs;
 pub mod types;

@@ -5,6 +5,7 @@ use std::mem::discriminant;
 
 use num_bigint::BigInt;
 
+use crate::analysis::prefix::rebuild;
 use crate::core::{Ctor, Program};
 use crate::engine::{Value, View};
 
@@ -87,19 +88,15 @@ impl Inputs {
 
     /// None if `program` lacks one of the constructors.
     pub fn values(&self, program: &Program) -> Option<Vec<Value>> {
-        let mut built: Vec<Value> = Vec::new();
-        for part in self.0.iter().rev() {
-            let value = match part {
-                Part::Int(n) => Value::big(n.clone()),
-                Part::Text(text) => Value::text(text),
-                Part::Data(Ctor { name, arity }) => {
-                    let fields = built.split_off(built.len() - arity);
-                    Value::data(program.ctors.find(name, *arity)?, *arity, |index| fields[arity - 1 - index].clone())
-                }
-            };
-            built.push(value);
-        }
-        built.reverse();
-        Some(built)
+        let arity = |part: &Part| if let Part::Data(ctor) = part { ctor.arity } else { 0 };
+        let values = rebuild(&self.0, arity, |part, fields: &[Option<Value>]| match part {
+            Part::Int(n) => Some(Value::big(n.clone())),
+            Part::Text(text) => Some(Value::text(text)),
+            Part::Data(Ctor { name, arity }) => {
+                let fields: Vec<Value> = fields.iter().cloned().collect::<Option<_>>()?;
+                Some(Value::data(program.ctors.find(name, *arity)?, *arity, |index| fields[index].clone()))
+            }
+        });
+        values.into_iter().collect()
     }
 }

@@ -4,6 +4,7 @@ use super::terms::{Head, Node, Step, Stop, Term, Terms};
 use super::types::TypeId;
 use crate::analysis::call_text::call_text;
 use crate::analysis::costs::Costs;
+use crate::analysis::prefix::rebuild;
 use crate::core::{CtorId, Program};
 use crate::engine::Value;
 use crate::solver::{Operand, Verdict};
@@ -53,28 +54,20 @@ impl Inputs {
         self.0.iter().filter_map(cost).fold(0, |sum: u64, cost| sum.saturating_add(cost.saturating_sub(1)))
     }
 
-    /// Builds each value from its head and the values of its fields.
-    fn build<T>(&self, program: &Program, mut make: impl FnMut(&Head, Vec<T>) -> T) -> Vec<T> {
-        let mut stack = Vec::new();
-        for head in self.0.iter().rev() {
-            let arity = if let Head::Ctor(ctor) = head { program.ctors[*ctor].arity } else { 0 };
-            let fields = stack.drain(stack.len() - arity..).rev().collect();
-            stack.push(make(head, fields));
-        }
-        stack.reverse();
-        stack
+    fn build<T>(&self, program: &Program, make: impl FnMut(&Head, &[T]) -> T) -> Vec<T> {
+        rebuild(&self.0, |head| if let Head::Ctor(ctor) = head { program.ctors[*ctor].arity } else { 0 }, make)
     }
 
     pub fn terms(&self, terms: &mut Terms<'_>) -> Vec<Term> {
         self.build(terms.program, |head, fields| match head {
-            Head::Ctor(ctor) => terms.data(*ctor, &fields),
+            Head::Ctor(ctor) => terms.data(*ctor, fields),
             _ => terms.with_head(head),
         })
     }
 
     /// The call of `name` on these inputs, as source.
     pub fn call(&self, program: &Program, name: &str) -> String {
-        let values = self.build(program, |head, fields: Vec<Value>| match head {
+        let values = self.build(program, |head, fields: &[Value]| match head {
             Head::Ctor(ctor) => Value::data(*ctor, fields.len(), |index| fields[index].clone()),
             Head::Number(n) => Value::from(n),
             Head::Text(text) => Value::text(text),

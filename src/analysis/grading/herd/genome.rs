@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use crate::analysis::prefix::rebuild;
 use crate::analysis::types::{size, variants};
 use crate::core::{CtorId, Program, Spec, Type};
 use crate::engine::Value;
@@ -196,21 +197,11 @@ impl Grammar {
     }
 
     pub fn values(&self, genome: &[Gene]) -> Vec<Value> {
-        let mut built: Vec<Value> = Vec::new();
-        for gene in genome.iter().rev() {
-            let value = match &self.heads[gene.ty][gene.head] {
-                Head::Int(n) => Value::int(*n),
-                Head::Text(text) => Value::text(text),
-                Head::Data(ctor, fields) => {
-                    let rest = built.len() - fields.len();
-                    let value = Value::data(*ctor, fields.len(), |index| built[built.len() - 1 - index].clone());
-                    built.truncate(rest);
-                    value
-                }
-            };
-            built.push(value);
-        }
-        built.reverse();
-        built
+        let arity = |gene: &Gene| self.fields(*gene).len();
+        rebuild(genome, arity, |gene, fields: &[Value]| match &self.heads[gene.ty][gene.head] {
+            Head::Int(n) => Value::int(*n),
+            Head::Text(text) => Value::text(text),
+            Head::Data(ctor, _) => Value::data(*ctor, fields.len(), |index| fields[index].clone()),
+        })
     }
 }
