@@ -15,7 +15,7 @@ use crate::core::{ExprId, ExprKind, Program};
 use crate::engine::machine::{Choice, Machine};
 use crate::engine::search::{Branch, Outcome};
 use crate::engine::{Answer, Attempt, Engine, Limits, Observer, Search, Settings, StopReason, Undecided};
-use crate::syntax::counted;
+use crate::syntax::in_figures;
 
 /// An explanation may take the recorded steps this many times again.
 const RETRACINGS: u32 = 3;
@@ -285,8 +285,7 @@ impl Recording {
 
     /// The last line of an explanation. `is_whole` tells whether it has shown all that was recorded.
     pub fn closing_line(&self, is_whole: bool) -> String {
-        // "No answers" is kept for a proof.
-        let answers = if self.answers == 0 { "0 answers".to_owned() } else { counted(self.answers, "answer") };
+        let answers = in_figures(self.answers as u64, "answer");
         let outcome = match &self.reason {
             StopReason::Exhausted if self.answers > 0 => format!("{answers}, no more"),
             StopReason::Exhausted => "no answers".to_owned(),

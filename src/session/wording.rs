@@ -6,7 +6,7 @@
 use super::{Message, Report, Status};
 use crate::core::{Definition, ExprId, ExprKind, Primitive, Program};
 use crate::engine::{Assertion, Limit, Limits, NoValue, StopReason, Trouble, Troubles};
-use crate::syntax::{Diagnostic, Severity, Span};
+use crate::syntax::{Diagnostic, Severity, Span, in_figures, shorten};
 
 /// A value in a message is cut to this many characters.
 const LONGEST_VALUE: usize = 400;
@@ -53,7 +53,7 @@ impl Wording<'_> {
 
     /// No reason means that the search could go on.
     pub fn query(&self, reason: Option<&StopReason>, found: u64, bare: bool, troubles: &Troubles) -> Report {
-        let answers = format!("{found} answer{}", if found == 1 { "" } else { "s" });
+        let answers = in_figures(found, "answer");
         let mut notes = self.troubles(Severity::Note, troubles, found == 0);
         let (status, line) = match reason.map(|reason| self.ending(reason)) {
             Some(Ending::Proof) if found == 0 && bare && !notes.is_empty() => {
@@ -202,8 +202,5 @@ fn or_else(diagnostics: Vec<Diagnostic>, instead: impl FnOnce() -> Diagnostic) -
 }
 
 fn brief(value: &str) -> String {
-    match value.char_indices().nth(LONGEST_VALUE) {
-        Some((end, _)) => format!("{}...", &value[..end]),
-        None => value.to_owned(),
-    }
+    shorten(value, LONGEST_VALUE).into_owned()
 }

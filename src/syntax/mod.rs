@@ -26,6 +26,6 @@ pub use documentation::{Documentation, Entry, comment_above, one_line};
 pub(crate) use foreign::ONE_CLAUSE;
 pub use parse::{is_unfinished, parse};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
-pub use spelling::{closest, counted, excerpt, is_near_miss, shorten};
+pub use spelling::{closest, counted, excerpt, in_figures, is_near_miss, shorten};
 pub use stack::deep;
 pub use tokens::{TokenKind, tokens};

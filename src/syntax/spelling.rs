@@ -35,11 +35,12 @@ pub fn is_near_miss(a: &str, b: &str) -> bool {
 
 /// "no arguments", "1 argument", "2 arguments".
 pub fn counted(count: usize, noun: &str) -> String {
-    match count {
-        0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{count} {noun}s"),
-    }
+    if count == 0 { format!("no {noun}s") } else { in_figures(count as u64, noun) }
+}
+
+/// "0 answers", "1 answer", "2 answers". For a closing line, where "no answers" is kept for a proof.
+pub fn in_figures(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A piece of source, short enough and on one line, to quote in a message.

@@ -7,8 +7,9 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use colored::{ColoredString, Colorize};
 use relish::analysis::grading::{Difference, Finding, Reference, Verdict};
+use relish::syntax::counted;
 
-use super::grading::{Flags, columns, counted, grade, in_order, printable, submissions};
+use super::grading::{Flags, columns, grade, in_order, printable, submissions};
 use crate::{console, files};
 
 /// Grade submissions: find an input on which each differs from a reference solution

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueHint;
 use relish::analysis::grading::{PathLine, Paths};
+use relish::syntax::in_figures;
 
-use super::grading::{Flags, counted, in_order, printable};
+use super::grading::{Flags, in_order, printable};
 use crate::console;
 
 /// List what each function can do, and on which inputs
@@ -45,7 +46,7 @@ fn line(path: &PathLine) -> String {
 
 fn describe(paths: &Paths) -> String {
     let mut lines: Vec<String> = paths.lines.iter().map(line).collect();
-    let listed = counted(paths.lines.len(), "path");
+    let listed = in_figures(paths.lines.len() as u64, "path");
     let mut closing = match paths.budget {
         None if paths.is_proof => format!("{listed}, no more"),
         None => listed,

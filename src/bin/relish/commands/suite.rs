@@ -7,8 +7,9 @@ use anyhow::{Result, anyhow};
 use clap::ValueHint;
 use colored::Colorize;
 use relish::analysis::grading::{Share, Suite, Tests};
+use relish::syntax::counted;
 
-use super::grading::{Flags, columns, counted, in_order, printable, submissions};
+use super::grading::{Flags, columns, in_order, printable, submissions};
 use crate::console;
 
 /// Write a small, strong test suite for a reference solution
