@@ -59,8 +59,3 @@ impl Question {
         self.query.reported.iter().map(|&local| program[local].name.clone()).collect()
     }
 }
-
-/// Whether the user wrote this, so that it is not folded away.
-fn is_users(program: &Program, span: Span) -> bool {
-    !program.is_built_in(span)
-}

@@ -10,7 +10,6 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::is_users;
 use super::names::{self, Names};
 use crate::core::{ExprId, ExprKind, FunctionId, Local, LocalId, Program};
 use crate::engine::machine::{self, Choice, Machine};
@@ -234,8 +233,9 @@ impl Path {
     fn hold(&mut self, local: LocalId, value: &Value) -> Option<Var> {
         let program = self.engine.program();
         let Local { name, span } = &program[local];
-        let var =
-            value.var().filter(|_| is_users(program, *span) && name != "_" && program.sources.text(*span) == name)?;
+        let var = value
+            .var()
+            .filter(|_| !program.is_built_in(*span) && name != "_" && program.sources.text(*span) == name)?;
         self.names.hold(var, local);
         Some(var)
     }
@@ -257,7 +257,7 @@ impl Path {
         let (program, caller, new) = (engine.program(), self.activity.frame, self.calls.len());
         program[function].params.iter().zip(&args).for_each(|(&param, arg)| _ = self.hold(param, arg));
         let outer = caller.map(|caller| &self.calls[caller]);
-        let is_library = |function: FunctionId| !is_users(program, program[function].span);
+        let is_library = |function: FunctionId| program.is_built_in(program[function].span);
         let folded_into = outer.filter(|outer| is_library(function) && is_library(outer.function));
         let shown = folded_into.map_or(new, |outer| outer.shown);
         let depth = outer.map_or(0, |outer| outer.depth) + usize::from(shown == new);

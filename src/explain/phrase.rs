@@ -2,7 +2,6 @@
 //!
 //! Invariant: every phrase is one short line with no control character, however large what it describes.
 
-use super::is_users;
 use super::path::{Frame, Path};
 use crate::core::{
     Conditional, CtorId, ExprId, ExprKind, FunctionId, LocalId, PatternId, PatternKind, Primitive, Program,
@@ -202,7 +201,7 @@ impl Path {
     }
 
     pub fn is_users(&self, expr: ExprId) -> bool {
-        is_users(self.program(), self.program()[expr].span)
+        !self.program().is_built_in(self.program()[expr].span)
     }
 
     /// Where `expr` is or, if that is in a library, the user's call that led there.

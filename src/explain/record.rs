@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
+use super::Question;
 use super::path::Path;
-use super::{Question, is_users};
 use crate::core::{ExprId, ExprKind, Program};
 use crate::engine::machine::{Choice, Machine};
 use crate::engine::search::{Branch, Outcome};
@@ -139,7 +139,7 @@ struct Recorder(RefCell<Option<Log>>);
 
 impl Observer for Recorder {
     fn watches(&self, program: &Program, expr: ExprId) -> bool {
-        matches!(program[expr].kind, ExprKind::Apply(..)) && is_users(program, program[expr].span)
+        matches!(program[expr].kind, ExprKind::Apply(..)) && !program.is_built_in(program[expr].span)
     }
 
     fn traces_calls(&self) -> bool {
