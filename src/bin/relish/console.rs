@@ -54,6 +54,11 @@ pub fn width() -> Option<usize> {
     size.map(|(width, _)| usize::from(width.0))
 }
 
+/// Text from a submission or its name, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.chars().flat_map(|c| if c.is_control() { c.escape_debug().collect() } else { vec![c] }).collect()
+}
+
 /// Writes a line to standard output, at once.
 pub fn out(line: impl AsRef<str>) -> anyhow::Result<()> {
     break_silence();

@@ -1,5 +1,6 @@
 //! `relish diff REF SUB...`.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -7,10 +8,15 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use colored::{ColoredString, Colorize};
 use relish::analysis::grading::{Difference, Finding, Reference, Verdict};
+use relish::core::Input;
 use relish::syntax::counted;
 
-use super::grading::{Flags, columns, grade, in_order, printable, submissions};
-use crate::{console, files};
+use super::grading::Flags;
+use super::parallel::in_order;
+use super::submissions::submissions;
+use super::table::columns;
+use crate::console::{self, printable};
+use crate::files;
 
 /// Grade submissions: find an input on which each differs from a reference solution
 #[derive(clap::Args)]
@@ -62,6 +68,12 @@ impl Arguments {
             Ok(if rows.iter().any(is_wrong) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
         })
     }
+}
+
+/// Grades one file. A fault in relish itself costs that file its verdicts, and no other.
+fn grade(reference: &Reference, file: &Path) -> Vec<Finding> {
+    catch_unwind(AssertUnwindSafe(|| reference.diff(Input::File(file))))
+        .unwrap_or_else(|_| reference.all_broken("relish failed on this file; grade it by hand"))
 }
 
 fn is_wrong((_, findings): &Row) -> bool {

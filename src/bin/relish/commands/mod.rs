@@ -8,10 +8,13 @@ mod doc;
 mod flags;
 mod grading;
 mod learn;
+mod parallel;
 mod paths;
 mod progress;
 mod reach;
+mod submissions;
 mod suite;
+mod table;
 
 use std::process::ExitCode;
 

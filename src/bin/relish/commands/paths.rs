@@ -8,8 +8,9 @@ use clap::ValueHint;
 use relish::analysis::grading::{PathLine, Paths};
 use relish::syntax::in_figures;
 
-use super::grading::{Flags, in_order, printable};
-use crate::console;
+use super::grading::Flags;
+use super::parallel::in_order;
+use crate::console::{self, printable};
 
 /// List what each function can do, and on which inputs
 #[derive(clap::Args)]

@@ -9,8 +9,11 @@ use colored::Colorize;
 use relish::analysis::grading::{Share, Suite, Tests};
 use relish::syntax::counted;
 
-use super::grading::{Flags, columns, in_order, printable, submissions};
-use crate::console;
+use super::grading::Flags;
+use super::parallel::in_order;
+use super::submissions::submissions;
+use super::table::columns;
+use crate::console::{self, printable};
 
 /// Write a small, strong test suite for a reference solution
 #[derive(clap::Args)]
