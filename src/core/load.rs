@@ -14,7 +14,7 @@ use super::library::{LIBRARIES, PRELUDE};
 use super::lower::{Lowered, lower};
 use super::scope::Names;
 use super::{Global, Item, ItemKind, Program, Scope};
-use crate::syntax::limits::{MAX_FILE_BYTES, MAX_IMPORT_DEPTH};
+use crate::syntax::limits::{MOST_FILE_BYTES, MOST_IMPORT_DEPTH};
 use crate::syntax::tree::{self, Import};
 use crate::syntax::{Diagnostic, FileId, SourceFile, closest, decode, deep, parse};
 
@@ -97,7 +97,7 @@ pub fn load(program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded
 /// The bytes of a file, for `syntax::decode`. It stops just past the size limit, so even an endless file is refused.
 pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(path)?.take(MOST_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -193,8 +193,8 @@ impl Loader<'_> {
                 .hint("move what the files share into a file of its own")
                 .note(cycle.join(" imports ")));
         }
-        if self.chain.len() > MAX_IMPORT_DEPTH {
-            let message = format!("imports are nested more than {MAX_IMPORT_DEPTH} files deep");
+        if self.chain.len() > MOST_IMPORT_DEPTH {
+            let message = format!("imports are nested more than {MOST_IMPORT_DEPTH} files deep");
             return Err(Diagnostic::error(import.path_span, message).hint("import the files side by side instead"));
         }
         Ok(())

@@ -2,7 +2,7 @@
 //!
 //! The grammar takes a little more than the language does. What is extra is refused here, with the spelling to use.
 
-use super::limits::MAX_WIDTH;
+use super::limits::MOST_WIDTH;
 use super::parse::{Pair, Rule};
 use super::tree::{
     Arm, Binding, Bindings, ExprKind, Import, Item, ItemKind, Name, Node, PatternKind, Tree, TypeDef, Unknown,
@@ -45,10 +45,10 @@ pub(super) fn take<'a>(parts: &mut impl Iterator<Item = Pair<'a>>) -> Pair<'a> {
 }
 
 pub(super) fn within_width<T>(parts: Vec<T>, span: Span, what: &str) -> Built<Vec<T>> {
-    if parts.len() <= MAX_WIDTH {
+    if parts.len() <= MOST_WIDTH {
         return Ok(parts);
     }
-    let message = format!("this has {} {what}, and the limit is {MAX_WIDTH}", parts.len());
+    let message = format!("this has {} {what}, and the limit is {MOST_WIDTH}", parts.len());
     Err(Diagnostic::error(span, message).hint("a list can have any length"))
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::limits::MAX_FILE_BYTES;
+use super::limits::MOST_FILE_BYTES;
 use super::{Diagnostic, Severity, SourceFile, Sources, Span};
 
 /// Why some bytes are not text.
@@ -37,8 +37,8 @@ const SAVE_AS_UTF_8: &str = "save the file as UTF-8";
 /// Reads UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<String, Undecodable> {
     let refuse = |message: String, hint| Err(Undecodable { message, hint, place: None });
-    if bytes.len() > MAX_FILE_BYTES {
-        let message = format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    if bytes.len() > MOST_FILE_BYTES {
+        let message = format!("is larger than the limit of {} MiB", MOST_FILE_BYTES >> 20);
         return refuse(message, "split it into files that import one another");
     }
     if bytes.starts_with(b"\xFF\xFE\0\0") || bytes.starts_with(b"\0\0\xFE\xFF") {

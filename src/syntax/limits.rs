@@ -1,30 +1,30 @@
 //! The limits on a program's text. docs/limits.md states them; each is far above real use.
 
 /// Brackets, `match`, `try`, `either`, `let` values and `if` conditions inside one another; also functions.
-pub const MAX_NESTING: usize = 1_000;
+pub const MOST_NESTING: usize = 1_000;
 
 /// The parts of a tuple or a constructor, and the parameters of a function or a type.
-pub const MAX_WIDTH: usize = 10_000;
+pub const MOST_WIDTH: usize = 10_000;
 
 /// The outer variables that one function needs.
-pub const MAX_CAPTURES: usize = 10_000;
+pub const MOST_CAPTURES: usize = 10_000;
 
 /// The outer variables that all the functions of one item need together.
-pub const MAX_CAPTURES_IN_ITEM: usize = 2_000_000;
+pub const MOST_CAPTURES_IN_ITEM: usize = 2_000_000;
 
-pub const MAX_FILE_BYTES: usize = 32 << 20;
+pub const MOST_FILE_BYTES: usize = 32 << 20;
 
 /// The digits of an integer literal. Reading one takes quadratic time.
-pub const MAX_DIGITS: usize = 100_000;
+pub const MOST_DIGITS: usize = 100_000;
 
 /// Files that import one another in a chain.
-pub const MAX_IMPORT_DEPTH: usize = 100;
+pub const MOST_IMPORT_DEPTH: usize = 100;
 
 /// The errors, and the warnings, reported for one file.
-pub const MAX_DIAGNOSTICS: usize = 20;
+pub const MOST_DIAGNOSTICS: usize = 20;
 
 /// The characters of a message, a hint or a note that are shown.
-pub const MAX_MESSAGE_CHARS: usize = 2_000;
+pub const MOST_MESSAGE_CHARS: usize = 2_000;
 
 /// The characters of a source line that are shown.
-pub const MAX_LINE_CHARS: usize = 160;
+pub const MOST_LINE_CHARS: usize = 160;

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use super::build::{Builder, Built, inside, take};
-use super::limits::MAX_DIGITS;
+use super::limits::MOST_DIGITS;
 use super::parse::{Pair, Rule};
 use super::tree::Literal;
 use super::{Diagnostic, Span};
@@ -23,8 +23,8 @@ impl<'a> Builder<'a> {
             return Ok(small.into());
         }
         let digits = pair.as_str().replace('_', "");
-        (digits.len() <= MAX_DIGITS).then(|| digits.parse().ok()).flatten().ok_or_else(|| {
-            let message = format!("this number has {} digits, and the limit is {MAX_DIGITS}", digits.len());
+        (digits.len() <= MOST_DIGITS).then(|| digits.parse().ok()).flatten().ok_or_else(|| {
+            let message = format!("this number has {} digits, and the limit is {MOST_DIGITS}", digits.len());
             Diagnostic::error(self.span(pair), message).hint("compute it instead")
         })
     }

@@ -8,7 +8,7 @@ use pest::iterators::Pairs;
 
 use super::build::Builder;
 use super::explain::explain;
-use super::limits::MAX_NESTING;
+use super::limits::MOST_NESTING;
 use super::nesting::Nesting;
 use super::tokens::{Token, code, shebang_length};
 use super::tree::Tree;
@@ -62,10 +62,10 @@ fn parse_within_limit(file: FileId, text: &str) -> Result<Tree<'_>, Failure> {
         Err(opener) => opener,
     };
     // An earlier mistake may be what left so much open.
-    match parse_items(file, &text[..opener.start], MAX_NESTING) {
+    match parse_items(file, &text[..opener.start], MOST_NESTING) {
         Err(Failure::Stuck { at, expected }) if at < opener.start => Err(Failure::Stuck { at, expected }),
         _ => {
-            let message = format!("this is nested more than {MAX_NESTING} levels deep");
+            let message = format!("this is nested more than {MOST_NESTING} levels deep");
             let error = Diagnostic::error(Span::new(file, opener.range()), message);
             Err(Failure::Refused(error.hint("name an inner part with `let`, or build it with a function")))
         }
@@ -77,7 +77,7 @@ fn depth(text: &str) -> Result<usize, Token<'_>> {
     let mut nesting = Nesting::default();
     code(text).try_fold(0, |deepest: usize, token| {
         nesting.step(token);
-        if nesting.open.len() > MAX_NESTING { Err(token) } else { Ok(deepest.max(nesting.open.len())) }
+        if nesting.open.len() > MOST_NESTING { Err(token) } else { Ok(deepest.max(nesting.open.len())) }
     })
 }
 

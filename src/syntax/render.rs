@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::limits::{MAX_DIAGNOSTICS, MAX_LINE_CHARS, MAX_MESSAGE_CHARS};
+use super::limits::{MOST_DIAGNOSTICS, MOST_LINE_CHARS, MOST_MESSAGE_CHARS};
 use super::spelling::shorten;
 use super::{Diagnostic, Severity, Sources, Span};
 
@@ -27,7 +27,7 @@ impl Diagnostic {
         let mut group = Group::with_title(level.primary_title(shown(&self.message)));
         let hint = self.hint.as_deref().map(shown);
         let primary = self.span.map(|span| Mark { kind: AnnotationKind::Primary, span, label: hint.clone() });
-        let related = self.related.iter().take(MAX_DIAGNOSTICS).map(|(span, label)| Mark {
+        let related = self.related.iter().take(MOST_DIAGNOSTICS).map(|(span, label)| Mark {
             kind: AnnotationKind::Context,
             span: *span,
             label: Some(shown(label)),
@@ -41,10 +41,10 @@ impl Diagnostic {
             group = group.element(quote(sources, window, here, &mut cut_places));
         }
         let unplaced_hint = hint.filter(|_| self.span.is_none()).map(|hint| Level::HELP.message(hint));
-        let notes = self.notes.iter().take(MAX_DIAGNOSTICS).map(|note| Level::NOTE.message(shown(note)));
+        let notes = self.notes.iter().take(MOST_DIAGNOSTICS).map(|note| Level::NOTE.message(shown(note)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         // The window is already cut, so the renderer must not cut it again.
-        let renderer = renderer.term_width(4 * (MAX_LINE_CHARS + MAX_MESSAGE_CHARS));
+        let renderer = renderer.term_width(4 * (MOST_LINE_CHARS + MOST_MESSAGE_CHARS));
         let text = renderer.render(&[group.elements(unplaced_hint).elements(notes)]);
         cut_places.iter().fold(text, |text, (counted, real)| text.replacen(counted, real, 1))
     }
@@ -53,7 +53,7 @@ impl Diagnostic {
 /// Messages quote the user's text, which must not reach the terminal as control codes.
 fn shown(text: &str) -> Cow<'_, str> {
     let is_code = |c: char| c.is_control() && c != '\n';
-    let text = shorten(text, MAX_MESSAGE_CHARS);
+    let text = shorten(text, MOST_MESSAGE_CHARS);
     if text.contains(is_code) { text.replace(is_code, "\u{FFFD}").into() } else { text }
 }
 
@@ -61,12 +61,12 @@ fn shown(text: &str) -> Cow<'_, str> {
 fn window(sources: &Sources, span: Span) -> Span {
     let line = sources.line(span.file, sources.locate(span).line);
     let text = sources.text(line);
-    if text.chars().nth(MAX_LINE_CHARS).is_none() {
+    if text.chars().nth(MOST_LINE_CHARS).is_none() {
         return line;
     }
     let before = &text[..(span.start - line.start) as usize];
-    let start = before.char_indices().nth_back(MAX_LINE_CHARS / 4).map_or(0, |(at, _)| at);
-    let end = text[start..].char_indices().nth(MAX_LINE_CHARS / 2).map_or(text.len(), |(at, _)| start + at);
+    let start = before.char_indices().nth_back(MOST_LINE_CHARS / 4).map_or(0, |(at, _)| at);
+    let end = text[start..].char_indices().nth(MOST_LINE_CHARS / 2).map_or(text.len(), |(at, _)| start + at);
     Span { start: line.start + start as u32, end: line.start + end as u32, ..line }
 }
 

@@ -46,11 +46,11 @@ fn nesting_is_limited() {
     ];
     for (open, middle, close) in forms {
         let nested = |depth: usize| format!("{}{middle}{}", open.repeat(depth), close.repeat(depth));
-        let deepest = if open.starts_with("id") { MAX_NESTING / 2 } else { MAX_NESTING };
+        let deepest = if open.starts_with("id") { MOST_NESTING / 2 } else { MOST_NESTING };
         assert_eq!(verdict(nested(deepest)), "loads", "{open}");
         assert!(verdict(nested(deepest + 1)).contains("nested more than 1000 levels"), "{open}");
     }
-    let brackets = |middle: &str| format!("{}{middle}{}", "[".repeat(MAX_NESTING - 1), "]".repeat(MAX_NESTING - 1));
+    let brackets = |middle: &str| format!("{}{middle}{}", "[".repeat(MOST_NESTING - 1), "]".repeat(MOST_NESTING - 1));
     assert_eq!(verdict(format!("let f {} = exists (y : {}). true", brackets("x"), brackets("Int"))), "loads");
     // A parser that tried a faulty part twice at each level would never finish these.
     for open in ["(", "[", "S(", "f (", "- (", "match 1 with S(x) -> ", "grab ("] {
@@ -64,33 +64,33 @@ fn nesting_is_limited() {
 #[test]
 fn width_is_limited() {
     let forms = [
-        ("(@1)", "#, ", MAX_WIDTH - 1),
-        ("Wide(@1)", "#, ", MAX_WIDTH - 1),
-        ("let f @= 1", "x# ", MAX_WIDTH),
-        ("id @", "# ", MAX_WIDTH),
-        ("let [@] = 1", "x#, ", MAX_WIDTH),
-        ("id (grab 1 (exists @. true))", "x# ", MAX_WIDTH),
-        ("data T = T(@Int)", "Int, ", MAX_WIDTH - 1),
+        ("(@1)", "#, ", MOST_WIDTH - 1),
+        ("Wide(@1)", "#, ", MOST_WIDTH - 1),
+        ("let f @= 1", "x# ", MOST_WIDTH),
+        ("id @", "# ", MOST_WIDTH),
+        ("let [@] = 1", "x#, ", MOST_WIDTH),
+        ("id (grab 1 (exists @. true))", "x# ", MOST_WIDTH),
+        ("data T = T(@Int)", "Int, ", MOST_WIDTH - 1),
     ];
     for (form, piece, most) in forms {
         assert_eq!(verdict(form.replace('@', &numbered(most, piece))), "loads", "{form}");
         assert!(verdict(form.replace('@', &numbered(most + 1, piece))).ends_with("the limit is 10000"), "{form}");
     }
     let capturing = |count| format!("{} fun y -> [{}]", numbered(count, "let x# = 1 in "), numbered(count, "x#, "));
-    assert_eq!(verdict(capturing(MAX_CAPTURES)), "loads");
-    assert_eq!(verdict(capturing(MAX_CAPTURES + 1)), "error: this function needs too many outer variables");
+    assert_eq!(verdict(capturing(MOST_CAPTURES)), "loads");
+    assert_eq!(verdict(capturing(MOST_CAPTURES + 1)), "error: this function needs too many outer variables");
 }
 
 #[test]
 fn numbers_and_files_are_limited() {
-    assert_eq!(verdict("9".repeat(MAX_DIGITS)), "loads");
-    assert_eq!(verdict("9".repeat(MAX_DIGITS + 1)), "error: this number has 100001 digits, and the limit is 100000");
-    assert_eq!(verdict(" ".repeat(MAX_FILE_BYTES + 1)), "error: `test.rel` is larger than the limit of 32 MiB");
+    assert_eq!(verdict("9".repeat(MOST_DIGITS)), "loads");
+    assert_eq!(verdict("9".repeat(MOST_DIGITS + 1)), "error: this number has 100001 digits, and the limit is 100000");
+    assert_eq!(verdict(" ".repeat(MOST_FILE_BYTES + 1)), "error: `test.rel` is larger than the limit of 32 MiB");
 }
 
 #[test]
 fn import_depth_is_limited() {
-    let last = MAX_IMPORT_DEPTH + 1;
+    let last = MOST_IMPORT_DEPTH + 1;
     // Each file imports the next one twice, which takes for ever unless it is loaded once.
     let text = |at| if at == last { String::new() } else { format!("import \"{}.rel\"\n", at + 1).repeat(2) };
     let files: Vec<_> = (0..=last).map(|at| (format!("{at}.rel"), text(at))).collect();

@@ -13,11 +13,11 @@ use crate::core::{Arm, CtorId, ExprId, ExprKind, LocalId, PatternId, PatternKind
 use crate::syntax::deep;
 
 /// With more shapes than this, an arm is not subtracted.
-const MAX_SHAPES: usize = 256;
+const MOST_SHAPES: usize = 256;
 /// More cells of one constructor than this are joined field by field.
 const DISTINCT_CELLS: usize = 4;
 /// Patterns are followed this deep. Below it they may fit or not, which keeps the cost of a long one linear.
-const MAX_DEPTH: usize = 64;
+const MOST_DEPTH: usize = 64;
 
 #[derive(Clone)]
 enum Shape {
@@ -117,7 +117,7 @@ impl Flow<'_> {
                 }
                 split.misfit.extend(split.fit.into_iter().filter_map(|shape| self.narrow(shape, arm.pattern, refused)));
             }
-            if split.misfit.len() <= MAX_SHAPES {
+            if split.misfit.len() <= MOST_SHAPES {
                 left = split.misfit;
             }
         }
@@ -129,7 +129,7 @@ impl Flow<'_> {
         let program = self.program;
         match (&program[pattern].kind, shape) {
             (PatternKind::Any | PatternKind::Bind(_), shape) => into.fit.push(shape),
-            (_, shape) if depth > MAX_DEPTH || into.fit.len() > MAX_SHAPES || self.gave_up() => {
+            (_, shape) if depth > MOST_DEPTH || into.fit.len() > MOST_SHAPES || self.gave_up() => {
                 into.misfit.push(shape.clone());
                 into.fit.push(shape);
             }

@@ -11,9 +11,9 @@ use crate::analysis::types;
 use crate::core::{CtorId, Program};
 use crate::engine::quoted;
 
-const MAX_DEPTH: usize = 6;
+const MOST_DEPTH: usize = 6;
 /// The most constructors that one alternative is written with.
-const MAX_PARTS: usize = 100;
+const MOST_PARTS: usize = 100;
 /// More cells of one constructor than this are written as one.
 const DISTINCT_CELLS: usize = 6;
 
@@ -45,13 +45,13 @@ struct Writer<'f> {
 impl Flow<'_> {
     /// The alternatives of a value: integers in order, then the rest.
     pub(super) fn describe(&self, value: &Value) -> Vec<String> {
-        Writer { flow: self, open: Vec::new(), parts_left: MAX_PARTS }.alternatives(value, 0)
+        Writer { flow: self, open: Vec::new(), parts_left: MOST_PARTS }.alternatives(value, 0)
     }
 
     /// One alternative, with little detail.
     pub(super) fn sample(&self, value: &Value) -> String {
-        let mut writer = Writer { flow: self, open: Vec::new(), parts_left: MAX_PARTS / 10 };
-        writer.alternatives(value, MAX_DEPTH - 2).into_iter().next().unwrap_or_else(|| "_".to_owned())
+        let mut writer = Writer { flow: self, open: Vec::new(), parts_left: MOST_PARTS / 10 };
+        writer.alternatives(value, MOST_DEPTH - 2).into_iter().next().unwrap_or_else(|| "_".to_owned())
     }
 }
 
@@ -81,7 +81,7 @@ impl Writer<'_> {
         for (ctor, cells) in by_ctor {
             for group in cells.chunks(if depth > 0 || cells.len() > DISTINCT_CELLS { cells.len() } else { 1 }) {
                 if depth == 0 {
-                    self.parts_left = MAX_PARTS;
+                    self.parts_left = MOST_PARTS;
                 }
                 texts.push(self.data(ctor, group, depth));
             }
@@ -94,7 +94,7 @@ impl Writer<'_> {
     fn text(&mut self, value: &Value, depth: usize) -> String {
         let recurs = value.cells.iter().any(|cell| self.open.contains(cell));
         let open_ended = value.cells.iter().any(|&cell| !self.flow.store.peek(cell).is_empty());
-        if recurs || open_ended && (depth > MAX_DEPTH || self.parts_left == 0) {
+        if recurs || open_ended && (depth > MOST_DEPTH || self.parts_left == 0) {
             return "_".to_owned();
         }
         self.alternatives(value, depth).join(" | ")

@@ -10,11 +10,11 @@ use num_traits::{One, Signed, Zero};
 
 use crate::core::{Arithmetic, Order};
 
-const MAX_RANGES: usize = 16;
+const MOST_RANGES: usize = 16;
 /// Sets this small are combined member by member.
 const FEW: usize = 8;
 /// Computed bounds are kept below this size, so that repeated squaring stays cheap.
-const MAX_BITS: u64 = 512;
+const MOST_BITS: u64 = 512;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Bound {
@@ -138,7 +138,7 @@ impl Ints {
         }
         let constants: Option<Vec<_>> = ranges.iter().map(|(low, high)| low.finite().filter(|_| low == high)).collect();
         let class = constants.and_then(|all| all.into_iter().map(Class::of).reduce(|a, b| a.join(&b))).unwrap_or(class);
-        while ranges.len() > MAX_RANGES {
+        while ranges.len() > MOST_RANGES {
             // The gap at zero is closed last: it is what rules out a division by zero.
             let gap = |&i: &usize| {
                 let (left, right) = (&ranges[i - 1].1, &ranges[i].0);
@@ -301,9 +301,9 @@ impl Ints {
                 ranges.push(combine(operation, a, b));
             }
         }
-        let large = |bound: &Bound| bound.finite().is_some_and(|n| n.bits() > MAX_BITS);
+        let large = |bound: &Bound| bound.finite().is_some_and(|n| n.bits() > MOST_BITS);
         let class = combine_classes(operation, &self.class(), &other.class());
-        if ranges.iter().any(|range| large(&range.0) || large(&range.1)) || class.modulus.bits() > MAX_BITS {
+        if ranges.iter().any(|range| large(&range.0) || large(&range.1)) || class.modulus.bits() > MOST_BITS {
             let loosen = |(low, high): Range| {
                 (
                     if low.sign() > 0 {
@@ -324,7 +324,7 @@ impl Ints {
 
     /// Each member of a small set, else `Int` or ranges such as `1..9`, `0..` and `..-1`.
     pub fn describe(&self) -> Vec<String> {
-        if let Some(members) = self.members(MAX_RANGES) {
+        if let Some(members) = self.members(MOST_RANGES) {
             return members.iter().map(BigInt::to_string).collect();
         }
         let text = |bound: &Bound| bound.finite().map(BigInt::to_string).unwrap_or_default();

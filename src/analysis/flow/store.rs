@@ -51,8 +51,8 @@ struct Cell {
 }
 
 /// A `data` type can mention ever larger types. Past these bounds, a type is taken for any value.
-const MAX_TYPE_SIZE: usize = 32;
-const MAX_TYPES: usize = 2000;
+const MOST_TYPE_SIZE: usize = 32;
+const MOST_TYPES: usize = 2000;
 
 pub struct Store {
     cells: Vec<Cell>,
@@ -132,7 +132,7 @@ impl Store {
         let variants = match ty {
             Type::Int => return Value::of_ints(Ints::all()),
             Type::String => return Value::of_cells([CellId::ANY_STRING]),
-            _ if size(ty) > MAX_TYPE_SIZE || self.typed.len() > MAX_TYPES => return Value::any(),
+            _ if size(ty) > MOST_TYPE_SIZE || self.typed.len() > MOST_TYPES => return Value::any(),
             _ => variants(program, ty),
         };
         let Some(variants) = variants else { return Value::any() };

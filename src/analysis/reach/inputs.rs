@@ -10,7 +10,7 @@ use crate::engine::Value;
 use crate::solver::{Operand, Verdict};
 
 /// A type whose smallest value is nested deeper than this is not tried.
-const MAX_HEIGHT: usize = 12;
+const MOST_HEIGHT: usize = 12;
 const SOLVER_EFFORT: u64 = 50_000;
 
 /// Some values, flat: each head is followed by its fields. So any depth can be copied and dropped.
@@ -115,5 +115,5 @@ fn smallest_head(terms: &mut Terms<'_>, term: Term, ty: TypeId) -> Step<Head> {
         let fields = if let Head::Ctor(ctor) = head { terms.types.fields(ty, *ctor) } else { None };
         fields.is_some_and(|fields| fields.into_iter().all(|field| terms.types.is_inhabited(field, height)))
     };
-    (0..MAX_HEIGHT).find_map(|height| heads.iter().find(|head| fits(head, height)).cloned()).ok_or(Stop)
+    (0..MOST_HEIGHT).find_map(|height| heads.iter().find(|head| fits(head, height)).cloned()).ok_or(Stop)
 }

@@ -238,14 +238,14 @@ impl<'p> Terms<'p> {
 
     pub fn calculate(&mut self, operation: Arithmetic, a: Term, b: Term) -> Step<Term> {
         /// Repeated squaring would soon fill the memory. A path that does it is given up.
-        const MAX_BITS: u64 = 1 << 16;
+        const MOST_BITS: u64 = 1 << 16;
         let (x, y) = (self.int(a)?, self.int(b)?);
         let result = self.solver.apply(operation, &x, &y, 0)?;
         if let Operand::Known(n) = &result
             && n.to_i64().is_none()
         {
             let bits = n.to_bigint().bits();
-            self.work = self.work.max(if bits > MAX_BITS { self.work_limit } else { 0 }) + bits / 64;
+            self.work = self.work.max(if bits > MOST_BITS { self.work_limit } else { 0 }) + bits / 64;
         }
         self.changes += 1;
         self.spend(2)?;

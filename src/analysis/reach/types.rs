@@ -8,7 +8,7 @@ use crate::analysis::types::{size, variants};
 use crate::core::{CtorId, Program, Type};
 
 /// A `data` type can mention ever larger types. One past this size is not opened.
-const MAX_SIZE: usize = 256;
+const MOST_SIZE: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(usize);
@@ -53,7 +53,7 @@ impl<'p> Types<'p> {
             return known.clone();
         }
         let declared = variants(self.program, &self.all[ty.0].0).unwrap_or_default();
-        let mut id = |field: &Type| if size(field) > MAX_SIZE { TypeId::OPAQUE } else { self.id(field) };
+        let mut id = |field: &Type| if size(field) > MOST_SIZE { TypeId::OPAQUE } else { self.id(field) };
         let found: Variants =
             declared.iter().map(|(ctor, fields)| (*ctor, fields.iter().map(&mut id).collect())).collect();
         self.all[ty.0].1.insert(found).clone()

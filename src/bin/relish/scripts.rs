@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::CommandFactory;
-use relish::syntax::limits::MAX_FILE_BYTES;
+use relish::syntax::limits::MOST_FILE_BYTES;
 use relish::syntax::{Diagnostic, closest};
 use relish::{Error, Severity, Source, Status};
 
@@ -72,7 +72,7 @@ fn origins(arguments: &RunArguments) -> Result<Vec<Origin>> {
 fn piped() -> Result<Origin> {
     // Just past the limit, so that even endless input is refused.
     let mut bytes = Vec::new();
-    io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
+    io::stdin().take(MOST_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
     Ok(Origin::Piped(bytes))
 }
 

@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::core::{FunctionId, LocalId};
-use crate::syntax::limits::{MAX_CAPTURES, MAX_CAPTURES_IN_ITEM};
+use crate::syntax::limits::{MOST_CAPTURES, MOST_CAPTURES_IN_ITEM};
 
 #[derive(Default)]
 pub(super) struct Captures {
@@ -69,7 +69,7 @@ impl Captures {
             }
             let list = self.lists.entry(function).or_default();
             list.push(local);
-            if list.len() > MAX_CAPTURES || self.captured.len() > MAX_CAPTURES_IN_ITEM {
+            if list.len() > MOST_CAPTURES || self.captured.len() > MOST_CAPTURES_IN_ITEM {
                 self.overflow = Some(function);
             }
             pending.extend(self.mentioned_by.get(&function).into_iter().flatten().copied());

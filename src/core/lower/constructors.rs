@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::core::{CtorId, DataId};
-use crate::syntax::limits::MAX_WIDTH;
+use crate::syntax::limits::MOST_WIDTH;
 use crate::syntax::tree::Name;
 use crate::syntax::{Diagnostic, Span, counted, is_near_miss};
 
@@ -10,7 +10,7 @@ use crate::syntax::{Diagnostic, Span, counted, is_near_miss};
 const SHORTEST_SUSPECT: usize = 4;
 
 /// Bounds the search for near misses in a generated file with very many constructors.
-const MAX_COMPARISONS: usize = 200_000;
+const MOST_COMPARISONS: usize = 200_000;
 
 impl<'a> Lowering<'a> {
     /// The types in scope that declare `name`, newest first, each with its arity there.
@@ -47,8 +47,8 @@ impl<'a> Lowering<'a> {
 
     /// The constructor of a tuple that the program implies rather than writes.
     pub(super) fn tuple_of(&mut self, arity: usize, span: Span, what: &str) -> CtorId {
-        if arity > MAX_WIDTH {
-            let message = format!("this has {arity} {what}, and the limit is {MAX_WIDTH}");
+        if arity > MOST_WIDTH {
+            let message = format!("this has {arity} {what}, and the limit is {MOST_WIDTH}");
             self.error(Diagnostic::error(span, message).hint("keep them in one list"));
         }
         self.program.ctors.tuple(arity)
@@ -76,7 +76,7 @@ impl<'a> Lowering<'a> {
         let (mut warnings, mut comparisons) = (Vec::new(), 0);
         for (name, _) in suspects {
             comparisons += others.len();
-            if comparisons > MAX_COMPARISONS {
+            if comparisons > MOST_COMPARISONS {
                 break;
             }
             match others.iter().find(|other| is_near_miss(name.text, other)) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use super::locals::{Binder, Meaning};
 use crate::core::{Arm, ExprId, ExprKind, Function, FunctionId};
-use crate::syntax::limits::{MAX_CAPTURES, MAX_CAPTURES_IN_ITEM, MAX_NESTING};
+use crate::syntax::limits::{MOST_CAPTURES, MOST_CAPTURES_IN_ITEM, MOST_NESTING};
 use crate::syntax::tree::{self, Binding, Bindings, Name, Node, Pattern, PatternKind};
 use crate::syntax::{Diagnostic, Span};
 
@@ -47,8 +47,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn define(&mut self, id: FunctionId, lambda: Lambda<'a>) {
-        if self.captures.depth() >= MAX_NESTING {
-            let message = format!("functions are nested more than {MAX_NESTING} levels deep");
+        if self.captures.depth() >= MOST_NESTING {
+            let message = format!("functions are nested more than {MOST_NESTING} levels deep");
             return self.error(Diagnostic::error(lambda.span, message).hint("give one function several parameters"));
         }
         let params = self.program[id].params.clone();
@@ -147,7 +147,8 @@ impl<'a> Lowering<'a> {
             Ok(lists) => lists.into_iter().for_each(|(id, captures)| self.program[id].captures = captures),
             Err(id) => {
                 let error = Diagnostic::error(self.program[id].span, "this function needs too many outer variables");
-                let limits = format!("the limit is {MAX_CAPTURES} for a function, {MAX_CAPTURES_IN_ITEM} for an item");
+                let limits =
+                    format!("the limit is {MOST_CAPTURES} for a function, {MOST_CAPTURES_IN_ITEM} for an item");
                 self.error(error.hint("keep them in a list, or define them at the top level").note(limits));
             }
         }

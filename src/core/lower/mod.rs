@@ -21,7 +21,7 @@ use self::captures::Captures;
 use self::locals::Locals;
 use super::scope::Names;
 use super::{CtorId, ExprId, ExprKind, Global, Item, Program, Scope};
-use crate::syntax::limits::MAX_DIAGNOSTICS;
+use crate::syntax::limits::MOST_DIAGNOSTICS;
 use crate::syntax::tree::{Name, Tree};
 use crate::syntax::{Diagnostic, Span, comment_above};
 
@@ -106,7 +106,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn has_room_for_errors(&self) -> bool {
-        self.errors.len() < MAX_DIAGNOSTICS
+        self.errors.len() < MOST_DIAGNOSTICS
     }
 
     fn error(&mut self, error: Diagnostic) {
@@ -116,7 +116,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn warn(&mut self, warning: Diagnostic) {
-        if self.lowered.warnings.len() < MAX_DIAGNOSTICS {
+        if self.lowered.warnings.len() < MOST_DIAGNOSTICS {
             self.lowered.warnings.push(warning);
         }
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, Result};
-use relish::syntax::limits::MAX_FILE_BYTES;
+use relish::syntax::limits::MOST_FILE_BYTES;
 use relish::syntax::{Sources, decode};
 
 use super::editor::Line;
@@ -33,7 +33,7 @@ impl Pipe {
 
 /// One line; or, of UTF-16, all that is left, since it cannot be split at a byte.
 fn next_bytes() -> io::Result<Vec<u8>> {
-    let (mut input, mut bytes) = (io::stdin().lock().take(MAX_FILE_BYTES as u64 + 1), Vec::new());
+    let (mut input, mut bytes) = (io::stdin().lock().take(MOST_FILE_BYTES as u64 + 1), Vec::new());
     input.read_until(b'\n', &mut bytes)?;
     if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
         input.read_to_end(&mut bytes)?;
