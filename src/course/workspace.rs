@@ -7,6 +7,8 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::exercise::{opens_section, split_id};
 use super::{Attempt, Course, Error, Exercise, Failure, Kind, rel_files};
 use crate::Limits;
@@ -140,6 +142,21 @@ impl Workspace {
             return Err(Failure::new(Kind::NoFile, why));
         }
         self.course.exercises[position].judge(Attempt::File(file), limits)
+    }
+
+    /// Judges on all threads, and gives each position with its verdict.
+    pub fn judge_all(
+        &self,
+        positions: &[usize],
+        limits: &Limits,
+    ) -> impl Iterator<Item = (usize, Result<(), Failure>)> {
+        let verdicts: Vec<_> = positions.par_iter().map(|&position| (position, self.judge(position, limits))).collect();
+        verdicts.into_iter().map(move |(position, verdict)| {
+            // The memory limit is the whole process's, so a neighbour may have used it up.
+            let lacked_memory = positions.len() > 1
+                && verdict.as_ref().is_err_and(|failure| failure.to_string().contains("memory limit"));
+            (position, if lacked_memory { self.judge(position, limits) } else { verdict })
+        })
     }
 }
 

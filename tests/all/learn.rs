@@ -4,11 +4,12 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use rayon::prelude::*;
-use relish::Limits;
-use relish::course::{Attempt, Course};
+use relish::course::{Attempt, Course, Workspace};
+use relish::{Limits, MemoryLimit};
 use serde_json::Value;
 
 use crate::support::{Output, PATIENCE, binary, files_under, finish, folder, objects, root};
@@ -161,6 +162,34 @@ fn a_folder_that_was_handed_out_needs_nothing_else() {
     assert_eq!((output.stdout.as_str(), output.status), (lines, 1));
     assert!(learn(room.path(), "init work").stdout.starts_with("wrote 1 exercise into"));
     assert_eq!(learn(&room.path().join("work"), "hint").stdout, "2-double: Doubling\nAdd.\n");
+}
+
+#[test]
+fn an_exercise_that_ran_out_of_memory_beside_others_is_judged_again() {
+    /// Reading it clears it, as if a neighbour had ended.
+    static IN_USE: AtomicUsize = AtomicUsize::new(0);
+    let mut limits = Limits::default();
+    limits.max_memory = Some(MemoryLimit::new(1 << 30, || IN_USE.swap(0, Ordering::Relaxed)));
+
+    let answer = "letrec count n = if n == 0 then 0 else 1 + count (n - 1)";
+    let exercise = &format!("--# starter\n--# solution\n{answer}\n--# checks\nassert count 10000 == 10000\n");
+    let course = folder(&[("1-first.rel", exercise), ("2-second.rel", exercise)]);
+    let work = folder(&[("1-first.rel", answer), ("2-second.rel", answer)]);
+    let workspace = Workspace::open(work.path(), Some(course.path())).unwrap();
+    let judge_when_full = |positions: &[usize]| {
+        IN_USE.store(usize::MAX, Ordering::Relaxed);
+        Vec::from_iter(workspace.judge_all(positions, &limits))
+    };
+
+    let alone = judge_when_full(&[0]).remove(0).1.unwrap_err().to_string();
+    assert!(alone.contains("reached the memory limit of 1024 MiB"), "{alone}");
+    assert_eq!(judge_when_full(&[0, 1]), [(0, Ok(())), (1, Ok(()))]);
+}
+
+#[test]
+fn a_title_has_no_space_around_it() {
+    let course = folder(&[("1.rel", &DOUBLE.replace("-- Doubling", "--   Doubling up \t"))]);
+    assert_eq!(Course::read(course.path()).unwrap().exercises[0].title(), "Doubling up");
 }
 
 #[test]

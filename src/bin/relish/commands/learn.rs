@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueHint;
 use colored::Colorize;
-use rayon::prelude::*;
 use relish::course::{Course, Exercise, Failure, Workspace, Written};
 use relish::syntax::counted;
 use relish::{Limits, Status};
@@ -140,12 +139,7 @@ fn check(workspace: &Workspace, only: &[String], json: bool) -> Result<bool> {
     let exercises = &workspace.course.exercises;
     let width = positions.iter().map(|&position| exercises[position].id.chars().count()).max().unwrap_or(0);
     let mut passed = 0;
-    let verdicts: Vec<_> = positions.par_iter().map(|&position| workspace.judge(position, &limits())).collect();
-    for (&position, verdict) in positions.iter().zip(verdicts) {
-        // The memory limit is the whole process's, so a neighbour may have used it up.
-        let lacked_memory =
-            positions.len() > 1 && verdict.as_ref().is_err_and(|failure| failure.to_string().contains("memory limit"));
-        let verdict = if lacked_memory { workspace.judge(position, &limits()) } else { verdict };
+    for (position, verdict) in workspace.judge_all(&positions, &limits()) {
         let id = &exercises[position].id;
         passed += usize::from(verdict.is_ok());
         console::out(match &verdict {
