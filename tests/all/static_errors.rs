@@ -194,6 +194,13 @@ fn warnings() {
 }
 
 #[test]
+fn none_and_some_are_not_taken_for_slips() {
+    let beside_node = |text: &str| messages_of(&format!("data Tree = Same | Node(Tree, Tree)\n{text}"));
+    assert_eq!(beside_node("[None, Some(1)]"), "");
+    assert!(beside_node("None(Same, Same)").contains("did you mean `Node`?"));
+}
+
+#[test]
 fn characters_from_a_word_processor() {
     check(
         "characters",

@@ -12,6 +12,16 @@ const SHORTEST_SUSPECT: usize = 4;
 /// Bounds the search for near misses in a generated file with very many constructors.
 const MOST_COMPARISONS: usize = 200_000;
 
+/// The libraries and the course use these undeclared, so `None` is no slip for `Node`.
+const CUSTOMARY: [(&str, usize); 2] = [("None", 0), ("Some", 1)];
+
+/// A constructor as a file first writes it, and how often its name is used there.
+pub(super) struct Mention<'a> {
+    name: Name<'a>,
+    arity: usize,
+    uses: usize,
+}
+
 impl<'a> Lowering<'a> {
     /// The types in scope that declare `name`, newest first, each with its arity there.
     fn declarations(&self, name: &str) -> impl Iterator<Item = (DataId, usize)> {
@@ -22,7 +32,7 @@ impl<'a> Lowering<'a> {
 
     /// The constructor that is written at `span`.
     pub(super) fn constructor(&mut self, name: Name<'a>, arity: usize, span: Span) -> CtorId {
-        self.mentions.entry(name.text).or_insert((name, 0)).1 += 1;
+        self.mentions.entry(name.text).or_insert(Mention { name, arity, uses: 0 }).uses += 1;
         if !self.declarations(name.text).any(|(_, declared)| declared == arity) {
             let declaration = self.declarations(name.text).next();
             if let Some((id, declared)) = declaration {
@@ -57,29 +67,30 @@ impl<'a> Lowering<'a> {
     /// Warns of likely misspellings, and records the file's constructors for the files after it.
     pub(super) fn review_constructors(&mut self) {
         let mut mentions: Vec<_> = std::mem::take(&mut self.mentions).into_values().collect();
-        mentions.sort_by_key(|(name, _)| name.span);
+        mentions.sort_by_key(|mention| mention.name.span);
         if self.outer.is_some() {
             self.near_misses(&mentions).into_iter().for_each(|warning| self.warn(warning));
         }
-        for (name, _) in mentions {
+        for Mention { name, .. } in mentions {
             self.lowered.names.constructors.entry(name.text.into()).or_default();
         }
     }
 
-    fn near_misses(&self, mentions: &[(Name<'a>, usize)]) -> Vec<Diagnostic> {
+    fn near_misses(&self, mentions: &[Mention<'a>]) -> Vec<Diagnostic> {
         let is_known = |name: &str| self.layers().any(|names| names.constructors.contains_key(name));
-        let (suspects, trusted): (Vec<_>, Vec<_>) = mentions.iter().partition(|(name, uses)| {
+        let (suspects, trusted): (Vec<_>, Vec<_>) = mentions.iter().partition(|Mention { name, uses, .. }| {
             *uses == 1 && name.text.chars().count() >= SHORTEST_SUSPECT && !is_known(name.text)
         });
         let known = self.layers().flat_map(|names| names.constructors.keys()).map(|name| &**name);
-        let mut others: Vec<_> = known.chain(trusted.iter().map(|(name, _)| name.text)).collect();
+        let mut others: Vec<_> = known.chain(trusted.iter().map(|mention| mention.name.text)).collect();
         let (mut warnings, mut comparisons) = (Vec::new(), 0);
-        for (name, _) in suspects {
+        for &Mention { name, arity, .. } in suspects {
             comparisons += others.len();
             if comparisons > MOST_COMPARISONS {
                 break;
             }
-            match others.iter().find(|other| is_near_miss(name.text, other)) {
+            let is_customary = CUSTOMARY.contains(&(name.text, arity));
+            match others.iter().find(|other| !is_customary && is_near_miss(name.text, other)) {
                 Some(other) => {
                     let message = format!("the constructor `{}` is used only here", name.text);
                     let warning = Diagnostic::warning(name.span, message).hint(format!("did you mean `{other}`?"));

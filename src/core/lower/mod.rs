@@ -18,11 +18,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use self::captures::Captures;
+use self::constructors::Mention;
 use self::locals::Locals;
 use super::scope::Names;
 use super::{CtorId, ExprId, ExprKind, Global, Item, Program, Scope};
 use crate::syntax::limits::MOST_DIAGNOSTICS;
-use crate::syntax::tree::{Name, Tree};
+use crate::syntax::tree::Tree;
 use crate::syntax::{Diagnostic, Span, comment_above};
 
 #[derive(Default)]
@@ -49,7 +50,7 @@ struct Lowering<'a> {
     /// The names whose plain `let` is being lowered, and which therefore cannot see themselves.
     unfinished: Vec<&'a str>,
     /// The first mention of each constructor, and how many there are.
-    mentions: FxHashMap<&'a str, (Name<'a>, usize)>,
+    mentions: FxHashMap<&'a str, Mention<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
