@@ -31,6 +31,9 @@ impl Constraint {
     /// The cells that it mentions, some of them perhaps twice.
     pub fn cells(&self) -> SmallVec<[u32; 8]> {
         match self {
+            Constraint::Linear(Linear { sum, .. }) if let [(x, _), (y, _)] = sum.terms[..] => {
+                SmallVec::from_buf_and_len([x, y, 0, 0, 0, 0, 0, 0], 2)
+            }
             Constraint::Linear(linear) => linear.sum.unknowns().collect(),
             Constraint::Product(views) => views.iter().filter_map(View::open_cell).collect(),
             Constraint::Division(views) => views.iter().filter_map(View::open_cell).collect(),

@@ -125,6 +125,13 @@ impl Domain {
         }
     }
 
+    /// The least and the greatest member of a bit set.
+    #[inline]
+    pub fn span_of_few(&self) -> Option<(i64, i64)> {
+        let Values::Few { base, bits } = self.values else { return None };
+        Some((base + i64::from(bits.trailing_zeros()), base + i64::from(bits.checked_ilog2()?)))
+    }
+
     fn gap_around(&self, value: &Int) -> Option<(&Int, &Int)> {
         self.gaps.range(..=value).next_back().filter(|gap| value <= gap.1)
     }
@@ -154,7 +161,22 @@ impl Domain {
     }
 
     pub fn contains(&self, value: &Int) -> bool {
-        self.at_or_above(value).as_ref() == Some(value)
+        match (&self.values, value) {
+            (Values::Few { .. } | Values::One(_), Int::Small(n)) => self.may_contain(*n),
+            _ => self.at_or_above(value).as_ref() == Some(value),
+        }
+    }
+
+    /// False if it is quick to see that `value` is no member. A merged cell has none.
+    #[inline(always)]
+    pub fn may_contain(&self, value: i64) -> bool {
+        match self.values {
+            // `base` is far from overflowing, so a difference that wraps is still out of range.
+            Values::Few { base, bits } => matches!(value.wrapping_sub(base), bit @ 0..128 if bits >> bit & 1 == 1),
+            Values::One(Int::Small(only)) => only == value,
+            Values::One(Int::Big(_)) | Values::Merged(_) => false,
+            Values::Range { .. } => true,
+        }
     }
 
     /// The member nearest to `value`; the greater of two.
@@ -168,12 +190,15 @@ impl Domain {
         match &self.values {
             Values::One(_) => Some(1),
             Values::Few { bits, .. } => Some(u64::from(bits.count_ones())),
-            Values::Range { low: Some(low), high: Some(high) } => {
-                let span = (high - low).plus(1);
-                Some(self.gaps.range(low..high).fold(span, |n, (a, b)| (&n - &(b - a)).plus(-1)).saturating_u64())
-            }
+            Values::Range { low: Some(low), high: Some(high) } => Some(self.size_between(low, high)),
             Values::Range { .. } | Values::Merged(_) => None,
         }
+    }
+
+    #[inline(never)]
+    fn size_between(&self, low: &Int, high: &Int) -> u64 {
+        let span = (high - low).plus(1);
+        self.gaps.range(low..high).fold(span, |n, (a, b)| (&n - &(b - a)).plus(-1)).saturating_u64()
     }
 
     /// The runs that are missing between the bounds.

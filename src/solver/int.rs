@@ -13,7 +13,7 @@ use num_traits::ToPrimitive;
 /// Euclid's algorithm takes quadratic time and cannot be interrupted, so it is not run on two numbers longer than this.
 const MAX_EUCLID_BITS: u64 = 1 << 15;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Int {
     Small(i64),
     Big(Box<BigInt>),
@@ -77,6 +77,14 @@ impl Int {
 
     #[inline]
     pub(super) fn plus(&self, n: i64) -> Int {
+        match self {
+            Int::Small(small) if let Some(sum) = small.checked_add(n) => Int::Small(sum),
+            _ => self.wide_plus(n),
+        }
+    }
+
+    #[cold]
+    fn wide_plus(&self, n: i64) -> Int {
         self + &Int::Small(n)
     }
 
@@ -154,6 +162,7 @@ impl Int {
     }
 
     #[cold]
+    #[inline(never)]
     fn widened(&self, other: &Int, op: fn(&BigInt, &BigInt) -> BigInt) -> Int {
         Int::from(match (self, other) {
             (Int::Big(a), Int::Big(b)) => op(a, b),
@@ -181,7 +190,7 @@ macro_rules! operator {
         impl $Trait for &Int {
             type Output = Int;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self, other: &Int) -> Int {
                 if let (Int::Small(a), Int::Small(b)) = (self, other)
                     && let Some(result) = a.$checked(*b)
@@ -226,6 +235,16 @@ impl PartialOrd for Int {
     #[inline]
     fn partial_cmp(&self, other: &Int) -> Option<Ordering> {
         Some(self.cmp(other))
+    }
+}
+
+impl Clone for Int {
+    #[inline(always)]
+    fn clone(&self) -> Int {
+        match self {
+            Int::Small(n) => Int::Small(*n),
+            Int::Big(_) => self.widened(self, |n, _| n.clone()),
+        }
     }
 }
 

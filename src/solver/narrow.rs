@@ -115,10 +115,9 @@ impl Solver {
         }
     }
 
-    /// Removes `value + offset` from a cell, which may be merged. This is the inner loop of most puzzles.
+    /// Removes a value from a cell, which may be merged.
     #[inline]
-    pub(super) fn keep_apart(&mut self, cell: u32, value: &Int, offset: i32) -> Outcome {
-        let value = value.plus(i64::from(offset));
+    pub(super) fn keep_apart(&mut self, cell: u32, value: Int) -> Outcome {
         match (&self.domain(cell).values, &value) {
             (&Values::Few { base, bits }, Int::Small(n)) => match n.checked_sub(base) {
                 Some(bit @ 0..128) => self.keep_bits(cell, base, bits, !(1 << bit)),
@@ -160,8 +159,9 @@ impl Solver {
     fn keep_bits(&mut self, cell: u32, base: i64, bits: u128, mask: u128) -> Outcome {
         let kept = bits & mask;
         if kept != bits {
-            let same_ends =
-                kept.trailing_zeros() == bits.trailing_zeros() && kept.leading_zeros() == bits.leading_zeros();
+            let lost = bits ^ kept;
+            // The highest bit is in the greater part, and negation singles out the lowest.
+            let same_ends = lost < kept && lost & bits.wrapping_neg() == 0;
             let change = if same_ends { Change::Hole } else { Change::Bound };
             self.update(cell, Values::from_bits(base, kept).ok_or(Conflict)?, change);
         }

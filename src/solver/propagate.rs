@@ -63,9 +63,16 @@ impl Solver {
         let value = self.domain(cell).value().expect("the cell is fixed").clone();
         let count = self.cell(cell).apart.len();
         self.effort.spend(1 + count / 16);
-        for index in 0..count {
-            let Apart { other, offset, .. } = self.cell(cell).apart[index];
-            self.keep_apart(other, &value, offset)?;
+        // This is the inner loop of most puzzles, and most of the values are gone already.
+        let small = value.to_i64().filter(|n| n.unsigned_abs() < 1 << 62);
+        let mut next = 0;
+        while let Some(skipped) = self.cell(cell).apart[next..]
+            .iter()
+            .position(|apart| small.is_none_or(|n| self.domain(apart.other).may_contain(n + i64::from(apart.offset))))
+        {
+            let Apart { other, offset, .. } = self.cell(cell).apart[next + skipped];
+            self.keep_apart(other, value.plus(offset.into()))?;
+            next += skipped + 1;
         }
         Ok(())
     }

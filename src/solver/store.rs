@@ -355,7 +355,15 @@ impl Solver {
     /// The same value as a constant, or as a view of an open cell.
     #[inline]
     pub(super) fn resolve(&self, view: &View) -> View {
-        let mut view = view.clone();
+        match view.open_cell().map(|cell| &self.domain(cell).values) {
+            Some(Values::One(value)) => View::constant(view.at(value)),
+            Some(Values::Merged(_)) => self.resolve_merged(view.clone()),
+            _ => view.clone(),
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_merged(&self, mut view: View) -> View {
         while let Some(cell) = view.open_cell() {
             match &self.domain(cell).values {
                 Values::One(value) => return View::constant(view.at(value)),

@@ -41,6 +41,10 @@ impl View {
         View { scale: &self.scale * factor, cell: self.cell, offset: &(&self.offset * factor) + shift }
     }
 
+    pub fn shifted(&self, shift: &Int) -> View {
+        View { scale: self.scale.clone(), cell: self.cell, offset: &self.offset + shift }
+    }
+
     /// The view's value when its cell is `value`.
     #[inline]
     pub fn at(&self, value: &Int) -> Int {
@@ -75,7 +79,12 @@ impl Sum {
     }
 
     pub fn difference(a: &View, b: &View) -> Sum {
-        Sum::default().plus_view(&Int::ONE, a).plus_view(&Int::MINUS_ONE, b)
+        let mut sum = Sum::constant(&a.offset - &b.offset);
+        sum.terms.extend(a.open_cell().map(|cell| (cell, a.scale.clone())));
+        if let Some(cell) = b.open_cell() {
+            sum.add_term(cell, -&b.scale);
+        }
+        sum
     }
 
     pub fn add_term(&mut self, unknown: u32, coefficient: Int) {

@@ -51,7 +51,11 @@ impl Solver {
 
     /// Whether `a relation b` holds for all the values in the domains, or for none.
     pub fn entailed(&self, relation: Relation, a: &Operand, b: &Operand) -> Option<bool> {
-        let mut linear = Linear::comparing(relation, Sum::difference(&self.operand(a), &self.operand(b)));
+        let (x, y) = (self.operand(a), self.operand(b));
+        if matches!(relation, Relation::Equal | Relation::NotEqual) && self.overlap_plainly(&x, &y) {
+            return None;
+        }
+        let mut linear = Linear::comparing(relation, Sum::difference(&x, &y));
         if let Some(truth) = linear.reduce() {
             return Some(truth);
         }
@@ -76,6 +80,18 @@ impl Solver {
         }
     }
 
+    /// Whether these are two small domains, only shifted, whose spans meet. Puzzles ask little else of `entailed`.
+    fn overlap_plainly(&self, x: &View, y: &View) -> bool {
+        let span = |view: &View| match (&view.scale, &view.offset) {
+            (Int::Small(1), &Int::Small(offset)) => {
+                let (low, high) = self.domain(view.cell).span_of_few()?;
+                low.checked_add(offset).zip(high.checked_add(offset))
+            }
+            _ => None,
+        };
+        x.cell != y.cell && span(x).zip(span(y)).is_some_and(|(x, y)| x.0 <= y.1 && y.0 <= x.1)
+    }
+
     pub(super) fn operand(&self, operand: &Operand) -> View {
         match operand {
             Operand::Known(value) => View::constant(value.clone()),
@@ -95,6 +111,8 @@ impl Solver {
 
     pub(super) fn operate(&mut self, op: Arithmetic, x: &View, y: &View) -> Result<View, Conflict> {
         match op {
+            Arithmetic::Add if let Some(shift) = y.value() => Ok(x.shifted(shift)),
+            Arithmetic::Subtract if let Some(shift) = y.value() => Ok(x.shifted(&-shift)),
             Arithmetic::Add => self.total(Sum::default().plus_view(&Int::ONE, x).plus_view(&Int::ONE, y)),
             Arithmetic::Subtract => self.total(Sum::difference(x, y)),
             Arithmetic::Multiply => self.product(x, y),

@@ -9,6 +9,7 @@ mod shape;
 mod site;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::ptr::NonNull;
 use std::rc::Rc;
 
 use elsa::FrozenVec;
@@ -21,8 +22,9 @@ pub use self::site::{Column, Index, MASKED_ROWS, Otherwise, Place, Row, RowPatte
 use super::value::Value;
 use crate::core::{CtorId, ExprId, FunctionId, LocalId};
 
+/// The address of a block. Invariant: it is given only to the `Code` that made it, whose blocks never move or go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BlockId(pub u32);
+pub struct BlockId(NonNull<Block>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SiteId(pub u32);
@@ -136,7 +138,7 @@ pub struct FunctionCode {
 /// All that has been compiled so far. It grows behind a shared reference, since running code compiles more.
 #[derive(Default)]
 pub struct Code {
-    pub blocks: FrozenVec<Box<Block>>,
+    blocks: FrozenVec<Box<Block>>,
     pub sites: FrozenVec<Box<Site>>,
     pub functions: Vec<FunctionCode>,
     pub site_ids: RefCell<FxHashMap<SiteKey, SiteId>>,
@@ -145,4 +147,16 @@ pub struct Code {
     pub free_locals: RefCell<FxHashMap<ExprId, Rc<[LocalId]>>>,
     /// For a `match` or an `if` whose result is a function's result, that function.
     pub owners: RefCell<FxHashMap<ExprId, FunctionId>>,
+}
+
+impl Code {
+    pub fn add(&self, block: Block) -> BlockId {
+        BlockId(self.blocks.push_get(Box::new(block)).into())
+    }
+
+    #[inline(always)]
+    pub fn block(&self, block: BlockId) -> &Block {
+        // SAFETY: see `BlockId`.
+        unsafe { block.0.as_ref() }
+    }
 }

@@ -108,6 +108,11 @@ pub enum Op {
         from: Reg,
         amount: i32,
     },
+    Add {
+        to: Reg,
+        a: Reg,
+        b: Reg,
+    },
     Arithmetic {
         op: Arithmetic,
         to: Reg,
@@ -133,15 +138,15 @@ pub enum Op {
         otherwise: Jump,
         stuck: Jump,
     },
-    /// Goes on if the order holds. `stuck` is for anything but two small integers.
-    BranchOrder {
-        order: Order,
-        a: Operand,
-        b: Operand,
+    /// Goes on if `a` is less than `b`, or is not if `negated`. `stuck` is for anything but two small integers.
+    BranchLess {
+        negated: bool,
+        a: Reg,
+        b: Reg,
         otherwise: Jump,
         stuck: Jump,
     },
-    /// `BranchOrder`, with a constant: goes on if `from` is below `bound`, or is not if `negated`.
+    /// `BranchLess`, with a constant.
     BranchBelow {
         negated: bool,
         from: Reg,
@@ -180,10 +185,15 @@ pub enum Op {
 
     /// It is `counted` as a step if it calls a function, and not a site.
     Call {
-        tail: bool,
         counted: bool,
         to: Reg,
         place: CallPlace,
+        callee: Box<Callee>,
+    },
+    /// Here and below, the registers from `used` on have not been written, and so need no clearing.
+    TailCall {
+        counted: bool,
+        used: u32,
         callee: Box<Callee>,
     },
     /// A function's tail call of itself, which only changes its arguments. With a `head`, the call is `head :: f ..`,
@@ -198,7 +208,6 @@ pub enum Op {
     Walk {
         list: Reg,
         parts: Reg,
-        start: Jump,
     },
     /// Calls the first operand on the others. If that makes a closure, the code goes on, even after a tail call.
     Apply {
@@ -209,11 +218,11 @@ pub enum Op {
     },
     Return {
         from: Operand,
-        registers: u32,
+        used: u32,
     },
     /// Returns from code whose result the caller already has.
     Done {
-        registers: u32,
+        used: u32,
     },
     /// Starts a function in `Mode::Term`. It hands over to the code for a Boolean if that is wanted, and goes on only
     /// if there is nothing to pass down: the arguments are known and the result is not.
@@ -286,21 +295,23 @@ pub enum Op {
 
 impl Op {
     /// Fills in what is known only once the block is whole. This is the instruction at `pc`.
-    pub fn link(&mut self, pc: u32, labels: &[u32], block_registers: u32) {
+    pub fn link(&mut self, pc: u32, labels: &[u32], block_registers: u32, block_loops: bool) {
         let jump_to = |target: u32| target as Jump - (pc + 1) as Jump;
         let link = |jump: &mut Jump| *jump = jump_to(labels[*jump as usize]);
         match self {
             Self::Jump { to } | Self::Try { handler: to, .. } | Self::Refine { otherwise: to, .. } => link(to),
             Self::Branch { otherwise, stuck, .. }
-            | Self::BranchOrder { otherwise, stuck, .. }
+            | Self::BranchLess { otherwise, stuck, .. }
             | Self::BranchBelow { otherwise, stuck, .. }
             | Self::BranchEqual { otherwise, stuck, .. }
             | Self::Unpack { otherwise, stuck, .. }
             | Self::IsCtor { otherwise, stuck, .. }
             | Self::IsAtom { otherwise, stuck, .. } => [otherwise, stuck].into_iter().for_each(link),
-            Self::Again { start, .. } | Self::Walk { start, .. } => *start = jump_to(0),
+            Self::Again { start, .. } => *start = jump_to(0),
             Self::Call { place, .. } => *place = CallPlace { registers: block_registers, next: pc + 1 },
-            Self::Return { registers, .. } | Self::Done { registers } => *registers = block_registers,
+            Self::Return { used, .. } | Self::Done { used } | Self::TailCall { used, .. } if block_loops => {
+                *used = block_registers
+            }
             _ => {}
         }
     }

@@ -97,18 +97,27 @@ impl Compiler<'_> {
             && !self.is_watched(condition)
         {
             let (a, b) = (self.operand(operands[0]), self.operand(operands[1]));
-            let small = self.constant_of(b).and_then(Value::small).and_then(|n| i16::try_from(n).ok());
-            self.emit(match *primitive {
+            let small = self
+                .constant_of(b)
+                .and_then(Value::small)
+                .and_then(|n| i32::try_from(n).ok())
+                .filter(|&n| n < i32::MAX);
+            let op = match *primitive {
                 Primitive::Order(order) if let Some(n) = small.filter(|_| !a.is_constant()) => Op::BranchBelow {
                     negated: matches!(order, Order::Greater | Order::AtLeast),
                     from: a.index() as Reg,
-                    bound: i32::from(n) + i32::from(matches!(order, Order::AtMost | Order::Greater)),
+                    bound: n + i32::from(matches!(order, Order::AtMost | Order::Greater)),
                     otherwise,
                     stuck,
                 },
-                Primitive::Order(order) => Op::BranchOrder { order, a, b, otherwise, stuck },
+                Primitive::Order(order) => {
+                    let (a, b) = (self.register_of(a), self.register_of(b));
+                    let (a, b) = if matches!(order, Order::Less | Order::AtLeast) { (a, b) } else { (b, a) };
+                    Op::BranchLess { negated: matches!(order, Order::AtLeast | Order::AtMost), a, b, otherwise, stuck }
+                }
                 _ => Op::BranchEqual { equal: *primitive == Primitive::Equal, a, b, otherwise, stuck },
-            });
+            };
+            self.emit(op);
             return SlowTest { condition, passed, verdict: Err((*primitive, [a, b])) };
         }
         let on = self.operand(condition);

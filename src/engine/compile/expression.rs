@@ -90,6 +90,10 @@ impl Compiler<'_> {
 
     fn in_register(&mut self, expr: ExprId) -> Reg {
         let from = self.operand(expr);
+        self.register_of(from)
+    }
+
+    pub(super) fn register_of(&mut self, from: Operand) -> Reg {
         if !from.is_constant() {
             return from.index() as Reg;
         }
@@ -183,6 +187,9 @@ impl Compiler<'_> {
                 if !args[0].is_constant() && n > 0 =>
             {
                 Op::AddSmall { to, from: args[0].index() as Reg, amount: if op == Arithmetic::Add { n } else { -n } }
+            }
+            (Primitive::Arithmetic(Arithmetic::Add), _) if !args.iter().any(|arg| arg.is_constant()) => {
+                Op::Add { to, a: args[0].index() as Reg, b: args[1].index() as Reg }
             }
             (Primitive::Arithmetic(op), _) => Op::Arithmetic { op, to, a: args[0], b: args[1] },
             _ => Op::Decide { to, task: task_of(primitive), args: args.into() },

@@ -14,7 +14,7 @@ mod sites;
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Engine;
 use super::code::{Block, BlockId, Callee, Jump, Mode, Note, Op, Operand, Procedure, Reg};
@@ -113,13 +113,12 @@ impl<'e> Compiler<'e> {
             && head.kept() == Operand::register(*fields)
             && matches!(**moves, [(to, tail)] if to == *from && tail.kept() == Operand::register(fields + 1))
         {
-            self.ops[1] = Op::Walk { list: *from, parts: *fields, start: 0 };
+            self.ops[1] = Op::Walk { list: *from, parts: *fields };
         }
-        (0..).zip(&mut self.ops).for_each(|(pc, op)| op.link(pc, &self.labels, self.registers));
+        let loops = self.ops.iter().any(|op| matches!(op, Op::Again { .. } | Op::Walk { .. }));
+        (0..).zip(&mut self.ops).for_each(|(pc, op)| op.link(pc, &self.labels, self.registers, loops));
         let (ops, origins, constants) = (self.ops.into(), self.origins.into(), self.constants.into());
-        let blocks = &self.engine.code.blocks;
-        blocks.push(Box::new(Block { ops, origins, constants, registers: self.registers, mode: self.mode }));
-        BlockId(blocks.len() as u32 - 1)
+        self.engine.code.add(Block { ops, origins, constants, registers: self.registers, mode: self.mode })
     }
 
     fn emit(&mut self, op: Op) {
@@ -128,11 +127,11 @@ impl<'e> Compiler<'e> {
     }
 
     fn emit_return(&mut self, from: Operand) {
-        self.emit(Op::Return { from, registers: 0 });
+        self.emit(Op::Return { from, used: self.registers });
     }
 
     fn emit_done(&mut self) {
-        self.emit(Op::Done { registers: 0 });
+        self.emit(Op::Done { used: self.registers });
     }
 
     fn label(&mut self) -> Jump {
@@ -180,19 +179,17 @@ impl<'e> Compiler<'e> {
 
     fn call(&mut self, procedure: Procedure, mut args: Vec<Operand>, target: Target, may_be_tail: bool) {
         args.extend(target.wanted());
-        let tail = may_be_tail && target.is_tail();
-        let to = if tail { 0 } else { self.result_register(target) };
-        let callee = Callee { procedure, mode: target.mode(), block: Cell::new(None), args: args.into() };
-        self.emit(Op::Call {
-            tail,
-            counted: matches!(procedure, Procedure::Function(_)),
-            to,
-            place: Default::default(),
-            callee: Box::new(callee),
-        });
-        if !tail {
-            self.after_call(to, target);
+        let counted = matches!(procedure, Procedure::Function(_));
+        let callee = |args: Vec<Operand>| {
+            Box::new(Callee { procedure, mode: target.mode(), block: Cell::new(None), args: args.into() })
+        };
+        if may_be_tail && target.is_tail() {
+            move_last_uses(&mut args);
+            return self.emit(Op::TailCall { counted, used: self.registers, callee: callee(args) });
         }
+        let to = self.result_register(target);
+        self.emit(Op::Call { counted, to, place: Default::default(), callee: callee(args) });
+        self.after_call(to, target);
     }
 
     fn result_register(&mut self, target: Target) -> Reg {
@@ -226,5 +223,13 @@ impl<'e> Compiler<'e> {
         if self.traces_calls() {
             self.emit(Op::Note(Note::Named(local, operand.kept())));
         }
+    }
+}
+
+/// Nothing reads a register after a tail call, so the last argument that names it can take its value.
+fn move_last_uses(args: &mut [Operand]) {
+    let mut later = FxHashSet::default();
+    for arg in args.iter_mut().rev().filter(|arg| !arg.is_constant()) {
+        *arg = if later.insert(arg.index()) { Operand::temporary(arg.index() as Reg) } else { arg.kept() };
     }
 }

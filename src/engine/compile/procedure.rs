@@ -15,7 +15,7 @@ use crate::engine::value::Value;
 impl Engine {
     #[inline(always)]
     pub fn block(&self, block: BlockId) -> &Block {
-        &self.code.blocks[block.0 as usize]
+        self.code.block(block)
     }
 
     #[inline]

@@ -1,21 +1,22 @@
 //! Frames: calls, returns, closures and errors.
 
-use std::ops::ControlFlow::{self, Break, Continue};
-
 use smallvec::SmallVec;
 
 use super::Machine;
 use crate::core::{CtorId, ExprId, FunctionId};
 use crate::engine::Engine;
-use crate::engine::code::{BlockId, Frame, Mode, Procedure, Reg};
+use crate::engine::code::{BlockId, Callee, Frame, Mode, Procedure, Reg};
 use crate::engine::state::{Cause, Kinds, Step, Stop};
 use crate::engine::value::{Value, View};
 
-/// `Break` means that the top frame has changed.
-pub(super) type Flow = Step<ControlFlow<()>>;
-
 /// A stack that a deep recursion has grown past this is given back when the recursion is abandoned.
 const SPARE_SLOTS: usize = 1 << 16;
+
+/// `rest`, after the last `count` of the items that wait to be put in front of a result.
+#[inline(never)]
+pub(super) fn prepend_heads(heads: &mut Vec<Value>, count: u32, rest: Value) -> Value {
+    heads.drain(heads.len() - count as usize..).rfold(rest, |rest, head| Value::pair(CtorId::CONS, head, rest))
+}
 
 impl Machine {
     #[inline(always)]
@@ -53,31 +54,36 @@ impl Machine {
         self.push(engine, block, args, 0);
     }
 
-    /// Puts the items of a list aside for the result, each as a call. Returns the rest, and whether a check is due.
+    /// Compiles what the top frame is about to call and makes room for it, so that the call can be tried again.
+    #[cold]
+    pub(super) fn prepare_call(&mut self, engine: &Engine, callee: &Callee) {
+        let block = callee.block.get().unwrap_or_else(|| engine.block_of(callee.procedure, callee.mode));
+        callee.block.set(Some(block));
+        self.make_room(self.end_of_frames(engine) + engine.block(block).registers as usize);
+        self.frames.reserve(1);
+        self.top().pc -= 1;
+    }
+
+    /// Puts the items of the list in a register aside for the result, each as a call, and starts the frame again.
     #[inline(never)]
-    pub(super) fn walk(&mut self, list: Value) -> (Value, bool) {
+    pub(super) fn walk(&mut self, engine: &Engine, list: Reg) -> Step {
+        let slot = (self.top().base + list) as usize;
         let (store, before) = (&self.state.store, self.heads.len());
-        let (mut rest, mut is_due) = (store.resolve(&list), false);
+        let (mut rest, mut is_due) = (store.resolve(&self.stack[slot]), false);
         while !is_due && let Some([head, tail]) = rest.fields_of(CtorId::CONS) {
             self.heads.push(store.resolve(head).clone());
             (rest, is_due) = (store.resolve(tail), !self.allowance.has_unchecked_call());
         }
-        let rest = rest.clone();
-        self.top().heads += (self.heads.len() - before) as u32;
-        (rest, is_due)
-    }
-
-    /// `rest`, after the last `count` items that wait to be put in front of a result.
-    #[inline(never)]
-    pub(super) fn prepend_heads(&mut self, count: u32, rest: Value) -> Value {
-        self.heads
-            .drain(self.heads.len() - count as usize..)
-            .rfold(rest, |rest, head| Value::pair(CtorId::CONS, head, rest))
+        self.stack[slot] = rest.clone();
+        let walked = (self.heads.len() - before) as u32;
+        let top = self.top();
+        (top.pc, top.heads) = (0, top.heads + walked);
+        if is_due { self.check_allowance(engine) } else { Ok(()) }
     }
 
     /// Gives the caller of `frame`, which is off the stack, its result.
     pub(super) fn deliver(&mut self, frame: Frame, result: Value) {
-        self.stack[frame.result as usize] = self.prepend_heads(frame.heads, result);
+        self.stack[frame.result as usize] = prepend_heads(&mut self.heads, frame.heads, result);
     }
 
     /// Goes on with another block that takes the same registers.
@@ -122,7 +128,7 @@ impl Machine {
         mode: Mode,
         to: Reg,
         tail: bool,
-    ) -> Flow {
+    ) -> Step {
         let callee = self.state.resolved(&operands[0]);
         let given = operands.len() - 1 - usize::from(mode == Mode::Term);
         let to = self.top().base + to;
@@ -132,7 +138,7 @@ impl Machine {
                 let again = engine.block_of(Procedure::Apply(self.state.origin, given as u32), mode);
                 self.call(engine, again, operands, to, tail);
                 self.wait_for(engine, callee, None);
-                return Ok(Break(()));
+                return Ok(());
             }
             _ => return self.state.fault("a function", &callee),
         };
@@ -145,7 +151,7 @@ impl Machine {
                 Mode::Term => self.state.unify(&operands[given + 1], &closure)?,
                 Mode::Bool { .. } => return self.state.fault("a Boolean", &closure),
             }
-            return Ok(Continue(()));
+            return Ok(());
         }
         let called = Procedure::Function(function);
         if given == missing {
@@ -157,7 +163,7 @@ impl Machine {
             let (block, to) = (engine.block_of(called, Mode::Value), self.top().base);
             self.push(engine, block, held.iter().cloned().chain(operands.drain(1..)), to);
         }
-        if self.allowance.has_unchecked_call() { Ok(Break(())) } else { self.check_allowance(engine).map(Break) }
+        if self.allowance.has_unchecked_call() { Ok(()) } else { self.check_allowance(engine) }
     }
 
     fn call(&mut self, engine: &Engine, block: BlockId, args: impl IntoIterator<Item = Value>, to: u32, tail: bool) {
@@ -167,7 +173,7 @@ impl Machine {
         self.top().heads = caller.heads;
     }
 
-    pub(super) fn raise(&mut self, engine: &Engine, error: Value, again: bool) -> Flow {
+    pub(super) fn raise(&mut self, engine: &Engine, error: Value, again: bool) -> Step {
         if !again {
             self.raised_at = self.state.origin;
         }
@@ -185,7 +191,7 @@ impl Machine {
         self.top().pc = handler.pc;
         let slot = self.top().base + handler.error;
         self.stack[slot as usize] = error;
-        Ok(Break(()))
+        Ok(())
     }
 
     /// For the analyses, a type fault is an outcome: an error that only the outermost `try` sees.

@@ -1,9 +1,6 @@
 //! The instructions that touch the state, and the rarer cases of the others.
 
-use std::ops::ControlFlow::{Break, Continue};
-
 use super::Machine;
-use super::calls::Flow;
 use super::primitives::Args;
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
@@ -22,7 +19,7 @@ fn peek<'a>(registers: &'a [Value], constants: &'a [Value], operand: Operand) ->
 
 impl Machine {
     #[inline(never)]
-    pub(super) fn perform(&mut self, engine: &Engine, op: &Op, block: &Block, base: usize) -> Flow {
+    pub(super) fn perform(&mut self, engine: &Engine, op: &Op, block: &Block, base: usize) -> Step {
         let (state, registers, constants) = (&mut self.state, &mut self.stack[base..], &*block.constants);
         let value = |operand| peek(registers, constants, operand);
         match *op {
@@ -35,6 +32,10 @@ impl Machine {
                 let op = if amount < 0 { Arithmetic::Subtract } else { Arithmetic::Add };
                 registers[to as usize] =
                     state.arithmetic(op, &registers[from as usize], &Value::int(amount.abs().into()))?;
+            }
+            Op::Add { to, a, b } => {
+                registers[to as usize] =
+                    state.arithmetic(Arithmetic::Add, &registers[a as usize], &registers[b as usize])?;
             }
             Op::Arithmetic { op, to, a, b } => {
                 let (a, b) = (state.resolved(value(a)), state.resolved(value(b)));
@@ -54,10 +55,8 @@ impl Machine {
                 let operands = operands.iter().map(|&operand| value(operand).clone()).collect();
                 return self.apply(engine, operands, mode, to, tail);
             }
-            Op::Refine { function, wanted, .. } => {
-                self.refine(engine, function, base + wanted as usize);
-                return Ok(Break(()));
-            }
+            Op::Refine { function, wanted, .. } => self.refine(engine, function, base + wanted as usize),
+            Op::Call { ref callee, .. } | Op::TailCall { ref callee, .. } => self.prepare_call(engine, callee),
             Op::Differ { a, b } => state.differ(value(a), value(b))?,
             Op::Expect { from, truth, strict } => {
                 let from = state.resolved(value(from));
@@ -99,7 +98,7 @@ impl Machine {
             Op::Note(note) => self.note(engine, note, block, base),
             _ => unreachable!("the interpreter's loop handles the other instructions"),
         }
-        Ok(Continue(()))
+        Ok(())
     }
 
     /// Meets a type fault unless `value` can be a Boolean. If `narrow`, it can be nothing else from now on.
@@ -117,7 +116,7 @@ impl Machine {
         }
     }
 
-    fn arithmetic(&mut self, engine: &Engine, op: Arithmetic, [a, b]: [Value; 2], to: usize) -> Flow {
+    fn arithmetic(&mut self, engine: &Engine, op: Arithmetic, [a, b]: [Value; 2], to: usize) -> Step {
         if matches!(op, Arithmetic::Divide | Arithmetic::Remainder) {
             self.state.demand(&a, Kinds::INT, "integers")?;
             self.state.demand(&b, Kinds::INT, "integers")?;
@@ -127,11 +126,11 @@ impl Machine {
             } else if !self.handlers.is_empty() && b.var().is_some_and(|root| self.state.admits(root, &zero)) {
                 self.top().pc -= 1;
                 self.wait_for(engine, b, Some((zero, 0)));
-                return Ok(Break(()));
+                return Ok(());
             }
         }
         self.stack[to] = self.state.arithmetic(op, &a, &b)?;
-        Ok(Continue(()))
+        Ok(())
     }
 
     fn note(&mut self, engine: &Engine, note: Note, block: &Block, base: usize) {

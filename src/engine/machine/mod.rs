@@ -60,7 +60,7 @@ pub struct Machine {
     pub quiet: bool,
     /// The innermost call in the user's own code, when a step ended in a library.
     pub called_from: Option<ExprId>,
-    /// Registers. Slot 0 takes the result of the bottom frame, and slots above the top frame hold no cell.
+    /// Registers. Slot 0 takes the result of the bottom frame, and slots above the top frame are inert.
     stack: Vec<Value>,
     frames: Vec<Frame>,
     /// The list items that frames have made ahead of their results.

@@ -1,10 +1,7 @@
 //! A `match`, `if` or `either` that its tests in line could not decide. It takes the one arm left, or parks.
 
-use std::ops::ControlFlow::{Break, Continue};
-
 use smallvec::SmallVec;
 
-use super::calls::Flow;
 use super::lookahead::{Survey, rows_in};
 use super::probing::{Look, Unknowns};
 use super::select::Choices;
@@ -111,7 +108,7 @@ impl Machine {
         }
         let again = site.otherwise == Otherwise::RaiseAgain;
         let error = if again { frame[site.subjects as usize - 1].take() } else { Value::atom(CtorId::NO_MATCH) };
-        self.raise(engine, error, again).map(drop)
+        self.raise(engine, error, again)
     }
 
     /// Holds a wanted integer within what the enclosing function is known to return.
@@ -182,7 +179,7 @@ impl Machine {
         self.run(engine).map(drop)
     }
 
-    pub(super) fn refute(&mut self, engine: &Engine, id: SiteId, row: u32, base: usize) -> Flow {
+    pub(super) fn refute(&mut self, engine: &Engine, id: SiteId, row: u32, base: usize) -> Step {
         let frame = &self.stack[base..base + engine.site(id).width()];
         match refutation(engine, &self.state, id, row, frame) {
             None => return self.state.fail(|| Cause::Fits(id, row)),
@@ -191,7 +188,7 @@ impl Machine {
             Some(Refutation::Guard(guard)) => {
                 let frame: SmallVec<[Value; 8]> = frame.iter().cloned().collect();
                 self.push(engine, guard, frame, 0);
-                return Ok(Break(()));
+                return Ok(());
             }
             Some(Refutation::Wait(unknowns)) => {
                 let goal = self.state.agenda.park(
@@ -204,7 +201,7 @@ impl Machine {
                 unknowns.into_iter().for_each(|unknown| self.state.watch(unknown, goal));
             }
         }
-        Ok(Continue(()))
+        Ok(())
     }
 
     pub(super) fn review_misfit(&mut self, engine: &Engine, goal: GoalId, id: SiteId, row: u32) -> Step {

@@ -39,7 +39,13 @@ impl Allowance {
     /// Counts a call, unless it is time for `check_allowance`.
     #[inline(always)]
     pub fn has_unchecked_call(&mut self) -> bool {
-        self.unchecked.checked_sub(1).map(|left| self.unchecked = left).is_some()
+        self.has_unchecked(true)
+    }
+
+    /// The same, for a call that may not count.
+    #[inline(always)]
+    pub fn has_unchecked(&mut self, counted: bool) -> bool {
+        self.unchecked.checked_sub(counted.into()).map(|left| self.unchecked = left).is_some()
     }
 }
 

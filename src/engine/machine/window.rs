@@ -29,12 +29,6 @@ impl<'b> Window<'b> {
         }
     }
 
-    /// The window `slots` further up the same stack, for `block`.
-    #[inline(always)]
-    pub fn moved(self, slots: isize, block: &'b Block) -> Self {
-        Self { registers: self.registers.wrapping_offset(slots), constants: block.constants.as_ptr(), ..self }
-    }
-
     /// # Safety
     /// For this and the methods below: the slot is on the stack, and no reference to it outlives the next write to it.
     #[inline(always)]
@@ -47,12 +41,12 @@ impl<'b> Window<'b> {
         unsafe { *self.registers.add(register as usize) = value }
     }
 
-    /// `set`, for a slot that holds no cell.
+    /// `set`, for a slot that is inert.
     #[inline(always)]
-    pub unsafe fn fill(self, register: Reg, value: Value) {
+    unsafe fn fill(self, slot: usize, value: Value) {
         unsafe {
-            debug_assert!(!self.get(register).is_cell());
-            self.registers.add(register as usize).write(value);
+            debug_assert!((*self.registers.add(slot)).is_inert());
+            self.registers.add(slot).write(value);
         }
     }
 
@@ -70,7 +64,14 @@ impl<'b> Window<'b> {
 
     #[inline(always)]
     pub unsafe fn take(self, operand: Operand) -> Value {
-        unsafe { if operand.is_temporary() { self.remove(operand.index() as Reg) } else { self.peek(operand).clone() } }
+        unsafe {
+            let value = self.peek(operand);
+            match value.copy_if_inert() {
+                Some(copy) => copy,
+                None if operand.is_temporary() => self.remove(operand.index() as Reg),
+                None => value.clone(),
+            }
+        }
     }
 
     /// `take`, for a new cell. Storing what an unknown is bound to, and not the unknown, keeps the cell's ground bit on.
@@ -80,9 +81,36 @@ impl<'b> Window<'b> {
         if value.var().is_some() { store.resolve(&value).clone() } else { value }
     }
 
-    /// Empties the first `count` registers.
+    /// The window of a call of `block`, which starts `slots` further up, with these arguments in it.
+    #[inline(always)]
+    pub unsafe fn pass(self, args: &[Operand], slots: u32, block: &'b Block) -> Self {
+        unsafe {
+            let registers = self.registers.add(slots as usize);
+            let above = Self { registers, constants: block.constants.as_ptr(), ..self };
+            args.iter().enumerate().for_each(|(slot, &arg)| above.fill(slot, self.take(arg)));
+            above
+        }
+    }
+
+    /// `pass`, for a call that takes the place of this frame, of which `used` registers may have been written.
+    #[inline(always)]
+    pub unsafe fn replace(self, args: &[Operand], used: u32, block: &'b Block) -> Self {
+        unsafe {
+            let above = self.pass(args, used, block);
+            self.clear(used);
+            (0..args.len()).for_each(|slot| self.fill(slot, (*above.registers.add(slot)).take()));
+            Self { registers: self.registers, ..above }
+        }
+    }
+
+    /// Leaves the first `count` registers inert.
     #[inline(always)]
     pub unsafe fn clear(self, count: u32) {
-        (0..count).for_each(|register| unsafe { self.set(register, Value::EMPTY) });
+        for register in (0..count as usize).rev() {
+            let slot = unsafe { &mut *self.registers.add(register) };
+            if !slot.is_inert() {
+                *slot = Value::EMPTY;
+            }
+        }
     }
 }

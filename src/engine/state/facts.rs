@@ -216,9 +216,15 @@ impl State {
     }
 
     /// How many values its type leaves an unknown, if that is finite.
+    #[inline]
     pub fn typed_size(&self, root: Var) -> Option<u64> {
         let facts = self.store.facts(root);
-        let variants = (facts.ty != TypeId::ANY).then(|| self.types.variants(facts.ty))?;
+        if facts.ty == TypeId::ANY { None } else { self.values_left(facts) }
+    }
+
+    #[inline(never)]
+    fn values_left(&self, facts: &Facts) -> Option<u64> {
+        let variants = self.types.variants(facts.ty);
         let mut left = variants.iter().filter(|variant| self.is_left(facts, variant));
         left.try_fold(0_u64, |sum, variant| Some(sum.saturating_add(self.types.size(variant)?)))
     }

@@ -96,9 +96,18 @@ impl State {
 
     /// The unbound unknowns in `roots`, in order of appearance.
     pub fn unknowns(&self, roots: &[Value]) -> Vec<Var> {
-        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        // Most searches have few unknowns, and a bit for each of those is far quicker than a hash.
+        let (mut seen_early, mut seen_later, mut found) = ([0_u64; 32], FxHashSet::default(), Vec::new());
         self.find_unknown(roots, |var| {
-            found.extend(seen.insert(var).then_some(var));
+            let bit = 1 << (var.0 % 64);
+            let is_new = match seen_early.get_mut(var.0 as usize / 64) {
+                Some(word) => std::mem::replace(word, *word | bit) & bit == 0,
+                None => seen_later.insert(var),
+            };
+            if is_new {
+                found.reserve(if found.is_empty() { 32 } else { 0 });
+                found.push(var);
+            }
             false
         });
         found

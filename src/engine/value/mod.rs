@@ -181,8 +181,31 @@ impl Value {
     /// The sum, if this and it are both small.
     #[inline(always)]
     pub fn small_plus(&self, amount: i32) -> Option<Self> {
-        let sum = (self.bits as i64).checked_add(i64::from(amount) << 1).filter(|_| self.bits & 1 == 1)?;
-        Some(Self::immediate(sum as u64))
+        self.small_sum(&Self::int(amount.into()))
+    }
+
+    /// `small_plus`, of two values.
+    #[inline(always)]
+    pub fn small_sum(&self, other: &Value) -> Option<Self> {
+        let (a, b) = self.small_words(other)?;
+        (a - 1).checked_add(b).map(|sum| Self::immediate(sum as u64))
+    }
+
+    /// If both are small, two numbers that are in the same order as they are.
+    #[inline(always)]
+    pub fn small_words(&self, other: &Value) -> Option<(i64, i64)> {
+        (self.bits & other.bits & 1 == 1).then_some((self.bits as i64, other.bits as i64))
+    }
+
+    /// Whether it is neither a cell nor an unknown, so that a stray copy of it does no harm.
+    #[inline(always)]
+    pub fn is_inert(&self) -> bool {
+        self.bits & (1 | ATOM) != 0
+    }
+
+    #[inline(always)]
+    pub fn copy_if_inert(&self) -> Option<Self> {
+        self.is_inert().then(|| Self::immediate(self.bits))
     }
 
     #[inline(always)]
