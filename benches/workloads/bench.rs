@@ -1,4 +1,4 @@
-//! What a section measures with. Each row is measured once, so that every table of a run shows the same figure for it.
+//! What a section measures with. A row keeps its cost, so that later tables of a run show the same figure for it.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::options::Options;
 use crate::peers::{Peer, Peers};
-use crate::process::{self, Cost, Finished, Measured};
+use crate::process::{self, Finished, Measured};
 use crate::rows::{self, Row};
 
 /// A run this long varies too little to be worth repeating.
@@ -19,7 +19,7 @@ pub struct Bench {
     pub options: Options,
     binary: PathBuf,
     peers: Peers,
-    costs: HashMap<(Option<Peer>, String), Measured>,
+    costs: HashMap<String, Measured>,
     failures: Vec<String>,
 }
 
@@ -47,28 +47,31 @@ impl Bench {
 
     /// Runs a command once, under the timeout, at the top of the repository.
     pub fn run(&self, command: &mut Command) -> Measured<Finished> {
-        process::run(command, Duration::from_secs(self.options.timeout))
+        process::run(command, self.timeout())
     }
 
-    /// relish's cost for a row, on one thread.
-    pub fn cost(&mut self, row: &Row) -> Measured {
-        self.cost_with_jobs(row, 1)
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.options.timeout)
     }
 
-    pub fn cost_with_jobs(&mut self, row: &Row, jobs: u32) -> Measured {
+    /// The binary under test, set to run a row's query.
+    pub fn query(&self, row: &Row) -> Command {
         let mut command = self.relish();
         command.args(["--stats", &row.file, "-e", &row.query]);
-        if jobs > 1 {
-            command.args(["--any-order", "--jobs", &jobs.to_string()]);
-        }
-        let name = if jobs == 1 { row.name.clone() } else { format!("{} with {jobs} jobs", row.name) };
-        self.remembered(None, &name, command, row.answers)
+        command
     }
 
-    /// The peer's cost for a row. None if the peer is missing or left out.
-    pub fn peer_cost(&mut self, peer: Peer, row: &Row) -> Option<Measured> {
-        let command = self.peer(peer, Some(row.name_for_peer()))?;
-        Some(self.remembered(Some(peer), row.name_for_peer(), command, row.answers))
+    /// relish's cost for a row.
+    pub fn cost(&mut self, row: &Row) -> Measured {
+        self.remembered(&row.name, self.query(row), row.answers)
+    }
+
+    /// `cost`, and the peer's, unless it is missing or left out. The two take turns, so that a slow spell of the machine
+    /// falls on both.
+    pub fn cost_beside(&mut self, peer: Peer, row: &Row) -> (Measured, Option<Measured>) {
+        let Some(theirs) = self.peer(peer, Some(row.name_for_peer())) else { return (self.cost(row), None) };
+        let [ours, theirs] = self.best_runs([self.query(row), theirs], row.answers);
+        (self.remember(&row.name, ours), Some(theirs))
     }
 
     /// Records that relish failed a row, which makes the whole run fail.
@@ -80,24 +83,35 @@ impl Bench {
         &self.failures
     }
 
-    /// The best of the runs of a command, which must give this many answers.
-    pub fn remembered(&mut self, peer: Option<Peer>, name: &str, mut command: Command, answers: usize) -> Measured {
-        let key = (peer, name.to_owned());
-        if let Some(known) = self.costs.get(&key) {
-            return known.clone();
-        }
-        let cost = self.best_run(&mut command, answers);
-        if let (None, Err(reason)) = (peer, &cost) {
+    /// The best of the runs of a command of relish, which must give this many answers.
+    pub fn remembered(&mut self, name: &str, command: Command, answers: usize) -> Measured {
+        self.costs.get(name).cloned().unwrap_or_else(|| {
+            let [cost] = self.best_runs([command], answers);
+            self.remember(name, cost)
+        })
+    }
+
+    fn remember(&mut self, name: &str, cost: Measured) -> Measured {
+        if let Err(reason) = &cost {
             self.fail(name, reason);
         }
-        self.costs.insert(key, cost.clone());
+        self.costs.insert(name.to_owned(), cost.clone());
         cost
     }
 
-    fn best_run(&self, command: &mut Command, answers: usize) -> Measured {
-        let mut once = || self.run(command)?.succeeded()?.cost(answers);
-        let first = once()?;
-        let repeats = if first.cpu_ms < LONG_RUN_MS { self.options.runs - 1 } else { 0 };
-        (0..repeats).try_fold(first, |best: Cost, _| Ok(best.best(once()?)))
+    pub fn once(&self, command: &mut Command, answers: usize) -> Measured {
+        self.run(command)?.succeeded()?.cost(answers)
+    }
+
+    fn best_runs<const N: usize>(&self, mut commands: [Command; N], answers: usize) -> [Measured; N] {
+        let mut costs = commands.each_mut().map(|command| self.once(command, answers));
+        for _ in 1..self.options.runs {
+            for (command, cost) in commands.iter_mut().zip(&mut costs) {
+                if let Some(best) = cost.clone().ok().filter(|best| best.cpu_ms < LONG_RUN_MS) {
+                    *cost = self.once(command, answers).map(|next| best.best(next));
+                }
+            }
+        }
+        costs
     }
 }

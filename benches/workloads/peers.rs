@@ -13,7 +13,7 @@ use crate::process::{self, Measured};
 const SCHEME_FILES: &[&str] = &["minikanren.scm", "binary.scm", "scheme.scm", "queries.scm"];
 const SET_UP_TIMEOUT: Duration = Duration::from_secs(300);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Peer {
     MiniKanren,
     Prolog,

@@ -81,7 +81,7 @@ fn distinct_values(answer: &Answer) -> Vec<String> {
         tokens(&text).into_iter().filter_map(|(at, kind)| unknown(&text[at], kind)).max().map_or(0, |last| last + 1);
     let value = |number: usize| {
         let name = format!("_{number}");
-        let stated = answer.constraints().iter().find_map(|each| each.strip_prefix(&name)?.strip_prefix(" : "));
+        let stated = answer.constraints().find_map(|each| each.strip_prefix(&name)?.strip_prefix(" : "));
         let is_tail = answer.bindings().any(|(_, value)| value.ends_with(&format!(":: {name}")));
         match stated {
             Some("String") => format!("\"s{number}\""),
@@ -98,7 +98,7 @@ pub(super) fn instances(answer: &Answer, others: &[Answer]) -> Vec<Instance> {
     let mut choices = vec![distinct.clone()];
     if !distinct.is_empty() {
         let near = || [answer].into_iter().chain(others.iter().take(MOST_TERMS));
-        let constraints = near().flat_map(Answer::constraints).filter(|each| !each.contains(" : ")).map(String::as_str);
+        let constraints = near().flat_map(Answer::constraints).filter(|each| !each.contains(" : "));
         let texts = constraints.chain(near().flat_map(|each| each.bindings().map(|(_, value)| value)));
         let mut seen = BTreeSet::new();
         let mut pool: Vec<String> =

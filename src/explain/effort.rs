@@ -189,13 +189,14 @@ fn outline(program: &Program, args: &[Value], wanted: &Option<Value>) -> Option<
         seen.push(var);
         format!("_{}", seen.iter().take_while(|&&other| other != var).count())
     };
-    let mut printer = Printer::new(program, 200);
+    const LONGEST: usize = 200;
+    let mut printer = Printer::new(program, LONGEST);
     printer.names = Some(&number);
     let mut text = String::new();
     let is_whole = args.iter().chain(wanted).all(|value| {
         // Functions all print alike.
         text += &if value.is_function() { format!(" {}", value.identity()) } else { " ".to_owned() };
-        printer.write(value, &mut text)
+        printer.write(value, &mut text) && text.len() <= LONGEST
     });
     is_whole.then_some(text)
 }

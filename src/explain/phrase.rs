@@ -288,7 +288,7 @@ impl Path {
         let answer =
             Answer::export(&mut self.machine.state, self.engine.program(), &unknowns, true).unwrap_or_default();
         // An answer numbers its unknowns in order of appearance, which is the order of `roots`.
-        let rename = |constraint: &String| {
+        let rename = |constraint: &str| {
             let mut text = constraint[..constraint.floor_char_boundary(SOURCE_READ)].to_owned();
             for (range, _) in tokens(&text).into_iter().rev() {
                 let Some(number) = text[range.clone()].strip_prefix('_').and_then(|digits| digits.parse().ok()) else {
@@ -299,7 +299,7 @@ impl Path {
             }
             cut(text, LONGEST_SOURCE)
         };
-        let constraints = answer.text(&self.engine, &[]).constraints;
-        first_few(constraints.iter().map(rename), constraints.len(), 12)
+        let text = answer.text(&self.engine, &[]);
+        first_few(text.constraints().map(rename), text.constraints().len(), 12)
     }
 }

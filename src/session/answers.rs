@@ -25,17 +25,17 @@ impl Answer {
 
     /// Each reported unknown's name and value.
     pub fn bindings(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.bindings.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.0.bindings()
     }
 
     /// The result, unless it is the `true` of a goal with unknowns to report.
     pub fn result(&self) -> Option<&str> {
-        self.0.result.as_deref()
+        self.0.result()
     }
 
     /// What is still required of the unknowns `_0`, `_1`, ... in the values.
-    pub fn constraints(&self) -> &[String] {
-        &self.0.constraints
+    pub fn constraints(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.constraints()
     }
 }
 

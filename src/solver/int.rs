@@ -11,7 +11,7 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 /// Euclid's algorithm takes quadratic time and cannot be interrupted, so it is not run on two numbers longer than this.
-const MAX_EUCLID_BITS: u64 = 1 << 15;
+const MOST_EUCLID_BITS: u64 = 1 << 15;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Int {
@@ -122,7 +122,7 @@ impl Int {
     }
 
     pub(super) fn is_too_long_for_euclid(&self) -> bool {
-        self.bits() > MAX_EUCLID_BITS
+        self.bits() > MOST_EUCLID_BITS
     }
 
     /// The greatest common divisor. If both are too long for Euclid's algorithm, it may be 1 instead.

@@ -8,14 +8,14 @@ use super::sum::{Linear, Sum, View};
 use super::{Conflict, Int, Outcome, Solver};
 
 /// Bounds longer than this are not multiplied, or `x == x * x + 1` would square them until memory ran out.
-const MAX_BOUND_BITS: u64 = 2048;
+const MOST_BOUND_BITS: u64 = 2048;
 
 /// A product longer than this is never worked out: a chain of squarings would outrun every limit on time and memory.
-const MAX_PRODUCT_BITS: u64 = 1 << 22;
+const MOST_PRODUCT_BITS: u64 = 1 << 22;
 
 /// Whether a product has known factors, yet must stay undecided.
 pub(super) fn is_too_long([x, y, z]: &[View; 3]) -> bool {
-    z.value().is_none() && x.value().zip(y.value()).is_some_and(|(x, y)| x.bits() + y.bits() > MAX_PRODUCT_BITS)
+    z.value().is_none() && x.value().zip(y.value()).is_some_and(|(x, y)| x.bits() + y.bits() > MOST_PRODUCT_BITS)
 }
 
 /// A range of absolute values.
@@ -48,7 +48,7 @@ impl Magnitude {
     }
 
     fn times(&self, other: &Magnitude) -> Magnitude {
-        let product = |a: &Int, b: &Int| (a.bits().min(b.bits()) <= MAX_BOUND_BITS).then(|| a * b);
+        let product = |a: &Int, b: &Int| (a.bits().min(b.bits()) <= MOST_BOUND_BITS).then(|| a * b);
         let high = match (&self.high, &other.high) {
             (Some(zero), _) | (_, Some(zero)) if zero.is_zero() => Some(Int::ZERO),
             (Some(a), Some(b)) => product(a, b),

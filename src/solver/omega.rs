@@ -12,7 +12,7 @@ use super::sum::{Linear, Sum, Terms, Test};
 use super::{Int, Verdict, simplex};
 
 /// Inexact projections recurse, and each at least doubles the work, so no effort would suffice beyond this.
-const MAX_DEPTH: usize = 64;
+const MOST_DEPTH: usize = 64;
 
 /// Equations and inequalities over unknowns numbered from zero.
 #[derive(Default)]
@@ -309,7 +309,7 @@ impl System {
     }
 
     fn solve_inexact(self, unknown: u32, values: &mut [Int], effort: &mut Effort, depth: usize) -> Attempt {
-        if depth > MAX_DEPTH {
+        if depth > MOST_DEPTH {
             return Err(Verdict::Unknown);
         }
         let mut rest = self.copy(effort);

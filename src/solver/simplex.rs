@@ -11,9 +11,9 @@ use super::effort::Effort;
 use super::omega::Band;
 use super::{Int, Verdict};
 
-const MAX_BRANCHES: usize = 400;
+const MOST_BRANCHES: usize = 400;
 /// The tableau is dense, so it is only built for this many entries.
-const MAX_ENTRIES: usize = 10_000;
+const MOST_ENTRIES: usize = 10_000;
 
 /// The least and greatest value of each quantity: the unknowns, then the bands.
 type Limits = Vec<[Option<Int>; 2]>;
@@ -33,7 +33,7 @@ pub(super) fn solve(bands: &[&Band], values: &mut [Int], effort: &mut Effort) ->
     unknowns.sort_unstable();
     unknowns.dedup();
     let count = unknowns.len();
-    if count * bands.len() > MAX_ENTRIES {
+    if count * bands.len() > MOST_ENTRIES {
         return Verdict::Unknown;
     }
     let row = |band: &&Band| {
@@ -51,7 +51,7 @@ pub(super) fn solve(bands: &[&Band], values: &mut [Int], effort: &mut Effort) ->
     root.extend(bands.iter().map(|band| [band.low.clone(), band.high.clone()]));
     // Breadth first, since a dive can follow a thin wedge for ever.
     let mut branches = VecDeque::from([root]);
-    for _ in 0..MAX_BRANCHES {
+    for _ in 0..MOST_BRANCHES {
         let Some(mut limits) = branches.pop_front() else { return Verdict::Unsatisfiable };
         match tableau.fit(&limits, effort) {
             Verdict::Satisfiable => {}

@@ -13,7 +13,7 @@ const SHORTCUT_EFFORT: u64 = 3000;
 const POLISH_EFFORT: u64 = 100_000;
 const POLISH_TRY_EFFORT: u64 = 10_000;
 /// Boxes are searched up to a width of two to this power.
-const MAX_BOXES: u32 = 256;
+const MOST_BOXES: u32 = 256;
 
 impl Solver {
     /// Whether all the constraints have a solution. Given the effort, only unbounded products leave it `Unknown`.
@@ -103,7 +103,7 @@ impl Solver {
         self.progress.boxes = 0;
         let start = self.mark();
         // Deepening keeps one endless branch from hiding the small solutions of its siblings.
-        for boxes in (1..).map(|round| round * round).take_while(|&boxes| boxes <= MAX_BOXES) {
+        for boxes in (1..).map(|round| round * round).take_while(|&boxes| boxes <= MOST_BOXES) {
             let verdict = self.search(&vars, boxes);
             if verdict == Verdict::Satisfiable {
                 return verdict;

@@ -147,7 +147,7 @@ fn with_all_arguments_unknown() {
             "chars" | "cat" | "show" | "outcome" | "raises" => assert!(closing.contains("waits"), "{name}: {closing}"),
             _ => assert!(!answers.is_empty(), "{name}: {closing}"),
         }
-        for answer in answers.iter().filter(|answer| answer.constraints().is_empty()) {
+        for answer in answers.iter().filter(|answer| answer.constraints().len() == 0) {
             let fill: String = (0..12).map(|n| format!("let _{n} = {n}\n")).collect();
             let values: String = answer.bindings().map(|(name, value)| format!("let {name} = {value}\n")).collect();
             session.define(Source::text("filled.rel", &(fill + &values))).unwrap();

@@ -37,7 +37,7 @@ fn an_answer_comes_in_parts() {
     let answer = Session::new().query("(x, 2) where x free").unwrap().next().unwrap();
     assert_eq!((answer.get("x"), answer.get("y"), answer.result()), (Some("_0"), None, Some("(_0, 2)")));
     let answer = Session::new().query("exists x. x != 1").unwrap().next().unwrap();
-    assert_eq!((answer.constraints(), answer.result()), (&["_0 != 1".to_owned()][..], None));
+    assert_eq!((answer.constraints().collect(), answer.result()), (vec!["_0 != 1"], None));
 }
 
 #[test]

@@ -102,8 +102,11 @@ impl Report {
         if !bench.options.wants_row(&row.name) {
             return None;
         }
-        let ours = bench.cost(row);
-        let theirs = peer.and_then(|peer| bench.peer_cost(peer, row)).unwrap_or(Err(NONE.to_owned()));
+        let (ours, theirs) = match peer {
+            Some(peer) => bench.cost_beside(peer, row),
+            None => (bench.cost(row), None),
+        };
+        let theirs = theirs.unwrap_or(Err(NONE.to_owned()));
         let ratio = table::time_ratio(&theirs, &ours);
         let peer = peer.map_or(NONE, Peer::name).to_owned();
         let beside = [peer, table::time(&theirs), table::memory(&theirs), optional(ratio)];

@@ -44,7 +44,7 @@ const JOBS: [Job; 10] = [
 fn measure(bench: &mut Bench, name: &str, script: &Path, answers: usize) -> Measured {
     let mut command = bench.relish();
     command.arg("--stats").arg(script);
-    bench.remembered(None, name, command, answers)
+    bench.remembered(name, command, answers)
 }
 
 pub fn run(bench: &mut Bench) -> Result<String> {

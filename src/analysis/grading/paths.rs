@@ -199,7 +199,8 @@ impl Lister<'_> {
         // The `spec` gives the types.
         let is_typed = self.lab.is_typed();
         constraints.retain(|each| !(is_typed && matches!(each, Constraint::Type(..) | Constraint::Kinds(..))));
-        let conditions = Answer { values: Vec::new(), unknowns, constraints, unseen }.text(engine, &[]).constraints;
+        let text = Answer { values: Vec::new(), unknowns, constraints, unseen }.text(engine, &[]);
+        let conditions = text.constraints().map(str::to_owned).collect();
         Some((self.lab.call_text(&values[..count]), result.as_ref().map(Outcome::to_string), conditions))
     }
 }

@@ -61,10 +61,14 @@ pub fn printable(text: &str) -> String {
 
 /// Writes a line to standard output, at once.
 pub fn out(line: impl AsRef<str>) -> anyhow::Result<()> {
+    write_out(&format!("{}\n", line.as_ref()))
+}
+
+/// `out`, for lines that each have their end.
+pub fn write_out(lines: &str) -> anyhow::Result<()> {
     break_silence();
     let mut stdout = io::stdout().lock();
-    let line = format!("{}\n", line.as_ref());
-    stdout.write_all(line.as_bytes()).and_then(|()| stdout.flush()).context("cannot write to standard output")
+    stdout.write_all(lines.as_bytes()).and_then(|()| stdout.flush()).context("cannot write to standard output")
 }
 
 /// Whether the reader, such as `head`, has all that it wants.

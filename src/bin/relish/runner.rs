@@ -16,6 +16,8 @@ use crate::{console, memory, styling};
 /// How many answers come before the first pause.
 pub const PAGE: u64 = 10;
 
+const LONGEST_WRITE: usize = 32 << 10;
+
 /// Asks, at a pause, how many more answers to show: 0 stops the search.
 pub type Pager<'a> = &'a mut dyn FnMut() -> u64;
 
@@ -109,15 +111,22 @@ impl Runner {
     fn print_answers(&mut self, mut answers: Answers, cpu: Duration, pager: Pager<'_>) -> Result<Status> {
         let started = ProcessTime::now();
         let mut allowed = if answers.wanted().is_none() { PAGE } else { u64::MAX };
+        let mut lines = String::new();
         while allowed > 0
             && let Some(answer) = answers.next()
         {
-            console::out(styling::answer(answer.to_string()))?;
+            lines.extend([&styling::answer(answer.to_string()), "\n"]);
             allowed -= 1;
+            // Answers that were found together are written together, since a write can cost more than an answer.
+            if allowed == 0 || lines.len() > LONGEST_WRITE || !answers.search().has_ready() {
+                console::write_out(&lines)?;
+                lines.clear();
+            }
             if allowed == 0 {
                 allowed = pager();
             }
         }
+        console::write_out(&lines)?;
         let cost = Cost { cpu: cpu + started.elapsed(), stats: answers.stats() };
         let status = print_report(&answers.report())?;
         if self.print_stats {

@@ -18,7 +18,7 @@ pub fn answer(line: String) -> String {
         Some(width) => wrap(&line, width),
         None => line,
     };
-    highlight(&line, None)
+    if console::OUT.colour { highlight(&line, None) } else { line }
 }
 
 /// Paints source for standard output. The bracket at the offset `marked` stands out.

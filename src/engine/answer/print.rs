@@ -58,16 +58,17 @@ impl<'a> Printer<'a> {
         text
     }
 
-    /// Returns false if the text was cut.
+    /// Adds to `text`. Returns false if what it added was cut.
     pub fn write(&self, mut value: &Value, text: &mut String) -> bool {
         let mut pending: SmallVec<[Rest<'_>; 32]> = SmallVec::new();
-        let mut next_check = self.longest.min(text.len() + BYTES_BETWEEN_CHECKS);
+        let end = text.len().saturating_add(self.longest);
+        let mut next_check = end.min(text.len() + BYTES_BETWEEN_CHECKS);
         loop {
             if text.len() > next_check {
-                if self.cut(text) {
+                if self.cut(text, end) {
                     return false;
                 }
-                next_check = self.longest.min(text.len() + BYTES_BETWEEN_CHECKS);
+                next_check = end.min(text.len() + BYTES_BETWEEN_CHECKS);
             }
             value = match value.view() {
                 View::Data(CtorId::CONS, [item, rest]) if is_list(rest) => {
@@ -87,12 +88,12 @@ impl<'a> Printer<'a> {
                     pending.push(Rest::Fields(rest));
                     first
                 }
-                View::Big(_) if self.must_stop() => return !self.cut(text),
+                View::Big(_) if self.must_stop() => return !self.cut(text, end),
                 leaf => {
                     self.leaf(leaf, text);
                     match next_part(&mut pending, text) {
                         Some(next) => next,
-                        None => return text.len() <= self.longest || !self.cut(text),
+                        None => return text.len() <= end || !self.cut(text, end),
                     }
                 }
             };
@@ -105,10 +106,10 @@ impl<'a> Printer<'a> {
 
     /// Ends the text, if it is too long or a limit is reached.
     #[cold]
-    fn cut(&self, text: &mut String) -> bool {
-        let is_over = text.len() > self.longest || self.must_stop();
+    fn cut(&self, text: &mut String, end: usize) -> bool {
+        let is_over = text.len() > end || self.must_stop();
         if is_over {
-            text.truncate(text.floor_char_boundary(self.longest));
+            text.truncate(text.floor_char_boundary(end));
             text.push('…');
         }
         is_over

@@ -1,6 +1,7 @@
 //! An answer as the text that a query prints.
 
 use std::fmt;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
@@ -11,38 +12,64 @@ use crate::engine::Engine;
 use crate::engine::state::Kinds;
 use crate::engine::value::{Value, Var, View};
 
-/// An answer as text, in parts.
+const USUAL_LINE: usize = 512;
+
+/// The line that a query prints for an answer, and where its parts are. It is one string because threads pass it on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AnswerText {
-    /// Each reported unknown's name, and its value.
-    pub bindings: Vec<(String, String)>,
-    /// The result, unless it is the `true` of a goal with unknowns to report.
-    pub result: Option<String>,
-    pub constraints: Vec<String>,
+    line: String,
+    /// Each name and its value, then the result if there is one, and then the constraints.
+    parts: Vec<Range<usize>>,
+    first_after_bindings: usize,
+    first_constraint: usize,
 }
 
 impl AnswerText {
-    /// The line that a query prints.
-    pub fn line(&self) -> String {
-        let bindings = self.bindings.iter().map(|(name, value)| name.len() + value.len());
-        let lengths = bindings.chain(self.result.iter().chain(&self.constraints).map(String::len));
-        let mut line = String::with_capacity(lengths.map(|length| length + 8).sum());
-        for (name, value) in &self.bindings {
-            line.extend([if line.is_empty() { "" } else { ", " }, name, " = ", value]);
-        }
-        if let Some(result) = &self.result {
-            line.extend([if line.is_empty() { "" } else { " => " }, result]);
-        }
-        for (index, constraint) in self.constraints.iter().enumerate() {
-            line.extend([if index == 0 { " where " } else { ", " }, constraint]);
-        }
-        line
+    pub fn line(&self) -> &str {
+        &self.line
+    }
+
+    /// Each reported unknown's name, and its value.
+    pub fn bindings(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.parts[..self.first_after_bindings].chunks(2).map(|pair| (self.part(&pair[0]), self.part(&pair[1])))
+    }
+
+    /// The result, unless it is the `true` of a goal with unknowns to report.
+    pub fn result(&self) -> Option<&str> {
+        self.parts[self.first_after_bindings..self.first_constraint].first().map(|part| self.part(part))
+    }
+
+    pub fn constraints(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.parts[self.first_constraint..].iter().map(|part| self.part(part))
+    }
+
+    fn part(&self, part: &Range<usize>) -> &str {
+        &self.line[part.clone()]
+    }
+
+    /// Adds a part, after `joint` unless it is the first.
+    fn add(&mut self, joint: &str, write: impl FnOnce(&mut String)) {
+        self.line.push_str(if self.parts.is_empty() { "" } else { joint });
+        let start = self.line.len();
+        write(&mut self.line);
+        self.parts.push(start..self.line.len());
+    }
+
+    fn add_constraint(&mut self, write: impl FnOnce(&mut String)) {
+        self.add(if self.parts.len() == self.first_constraint { " where " } else { ", " }, write);
+    }
+
+    fn add_type(&mut self, var: Var, name: &str) {
+        self.add_constraint(|line| {
+            print::write_unknown(var, line);
+            line.extend([" : ", name]);
+        });
     }
 }
 
 impl fmt::Display for AnswerText {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.line())
+        out.write_str(&self.line)
     }
 }
 
@@ -74,15 +101,27 @@ impl Answer {
     }
 
     fn text_by(&self, engine: &Engine, names: &[String], printer: Printer<'_>) -> AnswerText {
-        let bindings: Vec<_> =
-            names.iter().cloned().zip(self.values.iter().map(|value| printer.print(value))).collect();
-        let result = self.values.get(names.len()).unwrap_or(&Value::TRUE).clone();
-        let result = (bindings.is_empty() || result.truth() != Some(true)).then(|| printer.print(&result));
-        let (mut types, mut others) = (Vec::with_capacity(self.constraints.len()), Vec::new());
+        let result = self.values.get(names.len()).cloned().unwrap_or(Value::TRUE);
+        let shows_result = names.is_empty() || result.truth() != Some(true);
+        let first_constraint = 2 * names.len() + usize::from(shows_result);
+        let mut text = AnswerText {
+            line: String::with_capacity(if self.values.iter().any(Value::is_cell) { USUAL_LINE } else { 16 }),
+            parts: Vec::with_capacity(first_constraint + self.constraints.len()),
+            first_after_bindings: 2 * names.len(),
+            first_constraint,
+        };
+        for (name, value) in names.iter().zip(&self.values) {
+            text.add(", ", |line| line.push_str(name));
+            text.add(" = ", |line| _ = printer.write(value, line));
+        }
+        if shows_result {
+            text.add(" => ", |line| _ = printer.write(&result, line));
+        }
+        let mut others = Vec::new();
         for constraint in self.constraints.iter().filter(|each| self.unseen.is_empty() || self.is_seen(each)) {
             match constraint {
-                Constraint::Kinds(var, Kinds::INT) => types.push(typed(*var, "Int")),
-                Constraint::Kinds(var, Kinds::TEXT) => types.push(typed(*var, "String")),
+                Constraint::Kinds(var, Kinds::INT) => text.add_type(*var, "Int"),
+                Constraint::Kinds(var, Kinds::TEXT) => text.add_type(*var, "String"),
                 Constraint::Kinds(var, kinds) => {
                     let tests = [(Kinds::INT, "is_int"), (Kinds::TEXT, "is_string")].into_iter();
                     others.extend(
@@ -91,7 +130,7 @@ impl Answer {
                             .map(|(_, test)| format!("not ({test} _{})", var.0)),
                     );
                 }
-                Constraint::Type(var, ty) => types.extend(engine.types.names(*ty).iter().map(|name| typed(*var, name))),
+                Constraint::Type(var, ty) => engine.types.names(*ty).iter().for_each(|name| text.add_type(*var, name)),
                 Constraint::Differ(pairs) => others.push(difference(&printer, pairs)),
                 Constraint::Absent(part, var) => {
                     let text = printer.print(part);
@@ -108,17 +147,9 @@ impl Answer {
         }
         others.sort_unstable();
         others.dedup();
-        types.extend(others);
-        AnswerText { bindings, result, constraints: types }
+        others.iter().for_each(|other| text.add_constraint(|line| line.push_str(other)));
+        text
     }
-}
-
-fn typed(var: Var, name: &str) -> String {
-    let mut text = String::with_capacity(name.len() + 8);
-    print::write_unknown(var, &mut text);
-    text.push_str(" : ");
-    text.push_str(name);
-    text
 }
 
 fn difference(printer: &Printer<'_>, pairs: &[(Var, Value)]) -> String {

@@ -18,16 +18,16 @@ use crate::core::Query;
 use crate::engine::meter::add;
 use crate::engine::{AnswerText, Engine, Integers, Limits, Stats, StopReason, Strategy, Troubles, Undecided};
 
-/// A thread looks up from its search after this much fuel, which is about a millisecond's worth.
-const SLICE: u64 = 8192;
+/// A thread looks up from its search after this much fuel, which is a millisecond or two.
+const SLICE: u64 = 16384;
 
 /// Threads run this many reports ahead of the reader.
-const BACKLOG: usize = 1024;
+const BACKLOG: usize = 64;
 
 const STACK_BYTES: usize = 8 << 20;
 
 enum Report {
-    Answer(AnswerText),
+    Answers(Vec<AnswerText>),
     Debug(String),
     Work(Stats, Troubles),
     Undecided(Undecided),
@@ -69,6 +69,7 @@ pub struct Crew {
     shared: Arc<Shared>,
     reports: Option<Receiver<Report>>,
     threads: Vec<JoinHandle<()>>,
+    ready: std::vec::IntoIter<AnswerText>,
     pub undecided: Option<Undecided>,
     is_finished: bool,
 }
@@ -98,6 +99,7 @@ impl Crew {
             shared,
             reports: Some(reports),
             threads,
+            ready: Default::default(),
             undecided: None,
             is_finished: false,
         })
@@ -118,8 +120,11 @@ impl Crew {
                 self.pause();
                 return Err(meter.reason());
             }
+            if let Some(answer) = self.ready.next() {
+                return Ok(Some(answer));
+            }
             match reports.recv_timeout(Duration::from_millis(10)) {
-                Ok(Report::Answer(answer)) => return Ok(Some(answer)),
+                Ok(Report::Answers(answers)) => self.ready = answers.into_iter(),
                 Ok(Report::Debug(text)) => engine.debug_sink.iter().for_each(|sink| sink(&text)),
                 Ok(Report::Work(work, met)) => {
                     [(&meter.calls, work.calls), (&meter.forks, work.forks), (&meter.replays, work.replays)]
@@ -140,6 +145,10 @@ impl Crew {
             }
         }
         Ok(None)
+    }
+
+    pub fn has_ready(&self) -> bool {
+        self.ready.len() > 0
     }
 
     pub fn pause(&self) {
@@ -197,10 +206,25 @@ impl Worker {
         }
     }
 
+    /// Sends the first answer at once, and any others together: to wake the reader costs more than an answer does.
+    fn search_slice(&self, context: &mut Context<'_>, driver: &mut Driver) -> Option<Progress> {
+        let (mut answers, mut is_first) = (Vec::new(), true);
+        loop {
+            let progress = driver.advance(context, u64::MAX, context.until);
+            let Progress::Answer(answer) = progress else {
+                return (answers.is_empty() || self.sender.send(Report::Answers(answers)).is_ok()).then_some(progress);
+            };
+            answers.push(answer.text(context.engine, &self.brief.names));
+            if std::mem::take(&mut is_first) {
+                self.sender.send(Report::Answers(std::mem::take(&mut answers))).ok()?;
+            }
+        }
+    }
+
     /// `wait` is the fuel between two gifts of paths. Side searches start afresh on the thread that gets them, so it
     /// grows, and they get to finish.
     fn search(&self, context: &mut Context<'_>, driver: &mut Driver, wait: &mut u64) -> Option<()> {
-        let (engine, meter) = (context.engine, &context.engine.meter);
+        let meter = &context.engine.meter;
         let limits = Limits { interrupt: Some(self.shared.is_paused.clone()), ..Limits::default() };
         // They must also have the fuel to get to their regions.
         let time_to_reach = |driver: &Driver| 2 * SIDE_SHARE * driver.longest_replay();
@@ -209,14 +233,7 @@ impl Worker {
             meter.begin(&limits, &Stats::default());
             meter.room_for_paths.set(self.brief.room_for_paths / self.brief.threads as u64);
             context.until = meter.fuel.get() + SLICE;
-            let progress = loop {
-                match driver.advance(context, u64::MAX, context.until) {
-                    Progress::Answer(answer) => {
-                        self.sender.send(Report::Answer(answer.text(engine, &self.brief.names))).ok()?
-                    }
-                    progress => break progress,
-                }
-            };
+            let progress = self.search_slice(context, driver)?;
             self.sender.send(Report::Work(meter.done(), context.troubles.clone())).ok()?;
             if matches!(progress, Progress::Finished) {
                 return Some(());

@@ -134,6 +134,10 @@ impl Driver {
         }
     }
 
+    pub fn has_ready(&self) -> bool {
+        !self.released.is_empty()
+    }
+
     /// Makes an answer that could not be used the next one again.
     pub fn take_back(&mut self, answer: Answer) {
         self.released.push_front(answer);

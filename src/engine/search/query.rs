@@ -85,6 +85,11 @@ impl Search {
         }
     }
 
+    /// Whether the next answer has been found already.
+    pub fn has_ready(&self) -> bool {
+        self.crew.as_ref().map_or_else(|| self.driver.has_ready(), Crew::has_ready)
+    }
+
     /// `next`, as values. The search is never shared among threads.
     pub fn next_answer(&mut self, engine: &Engine) -> Result<Answer, StopReason> {
         self.next_alone(engine).expect("only `next` lets a search pause")

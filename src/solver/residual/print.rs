@@ -9,7 +9,7 @@ use crate::solver::sum::{Sum, Test};
 use crate::solver::{Int, IntVar};
 
 /// An operation whose text is longer than this gets a name; repeated squaring would double it each time.
-const MAX_INLINE: usize = 160;
+const MOST_INLINE: usize = 160;
 
 struct Printer<'a> {
     residue: &'a Residue,
@@ -28,7 +28,7 @@ impl Residue {
         for operation in &self.operations {
             used_early.extend(operation.operands.iter().flat_map(Sum::unknowns));
             let text = printer.operation(operation);
-            if used_early.contains(&operation.symbol) || text.len() > MAX_INLINE {
+            if used_early.contains(&operation.symbol) || text.len() > MOST_INLINE {
                 lines.push(format!("{} == {text}", printer.symbol(operation.symbol)));
             } else {
                 printer.inlined.insert(operation.symbol, text);

@@ -8,7 +8,7 @@ use crate::solver::sum::{Linear, Sum, Terms, Test};
 use crate::solver::{Int, Relation};
 
 /// Pairing a symbol's lower and upper bounds may add at most this many facts.
-const MAX_GROWTH: usize = 8;
+const MOST_GROWTH: usize = 8;
 
 /// Facts, found by the symbols in them.
 struct Index {
@@ -190,7 +190,7 @@ fn by_bounds(symbol: u32, facts: &[Fact]) -> Option<Vec<Fact>> {
     let bounds = facts.iter().filter(|fact| fact.linear.test == Test::NotPositive);
     let (lower, upper): (Vec<&Fact>, Vec<&Fact>) = bounds.partition(|fact| coefficient(fact, symbol).is_negative());
     let excluded = facts.len() - lower.len() - upper.len();
-    if lower.len() * upper.len() > facts.len() + MAX_GROWTH {
+    if lower.len() * upper.len() > facts.len() + MOST_GROWTH {
         return None;
     }
     let mut shadow = Vec::new();

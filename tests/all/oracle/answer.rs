@@ -39,7 +39,7 @@ pub struct Described {
 
 impl Described {
     /// None if it holds a number that is too large for the evaluator.
-    pub fn read(terms: &[&str], constraints: &[String]) -> Option<Self> {
+    pub fn read<'a>(terms: &[&'a str], constraints: impl Iterator<Item = &'a str>) -> Option<Self> {
         let mut reader = Reader { rest: "", unknowns: 0, overflowed: false };
         let terms = terms.iter().map(|text| reader.whole(text, |reader| reader.expr(0))).collect();
         let (shown, mut types, mut goals) = (reader.unknowns, Vec::new(), Vec::new());

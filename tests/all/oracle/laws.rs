@@ -139,7 +139,7 @@ impl Examiner<'_> {
         let first = Variation { order, ..Variation::default() };
         let run = self.run_and_check(&first, self.must_end)?;
         let is_finite = run.ended == Some(StopReason::Exhausted);
-        if let Some(answer) = run.answers.iter().find(|answer| !answer.constraints().is_empty()) {
+        if let Some(answer) = run.answers.iter().find(|answer| answer.constraints().len() > 0) {
             self.means_the_same_as_a_goal(answer)?;
         }
         if self.random.below(16) == 0 {
@@ -245,8 +245,7 @@ impl Examiner<'_> {
         self.tally.exhausted += u64::from(is_exhausted);
         self.tally.undecided += u64::from(is_undecided);
         self.tally.answers += run.answers.len() as u64;
-        self.tally.constrained_answers +=
-            run.answers.iter().filter(|each| !each.constraints().is_empty()).count() as u64;
+        self.tally.constrained_answers += run.answers.iter().filter(|each| each.constraints().len() > 0).count() as u64;
 
         let sets: Vec<_> = run.answers.iter().map(|answer| self.read(answer)).collect();
         for (answer, set) in run.answers.iter().zip(&sets) {
@@ -285,7 +284,7 @@ impl Examiner<'_> {
 
     fn means_the_same_as_a_goal(&mut self, answer: &Answer) -> Result<(), Broken> {
         let Some(set) = self.read(answer) else { return Ok(()) };
-        let (types, goals): (Vec<_>, Vec<_>) = answer.constraints().iter().partition(|each| each.contains(" : "));
+        let (types, goals): (Vec<_>, Vec<_>) = answer.constraints().partition(|each| each.contains(" : "));
         let declare = |number| {
             let ty = types.iter().find(|ty| ty.starts_with(&format!("_{number} ")));
             ty.map_or(format!("_{number}"), |ty| format!("({ty})"))
@@ -295,7 +294,7 @@ impl Examiner<'_> {
             "exists {} {}. {}",
             joined(answer.bindings().map(|(name, _)| name), " "),
             joined((0..set.unknowns).map(declare), " "),
-            joined(equations.chain(goals.into_iter().cloned()), " && ")
+            joined(equations.chain(goals.into_iter().map(str::to_owned)), " && ")
         );
         let run = self.run(&query, &Variation::default(), true)?;
         require(run.ended == Some(StopReason::Exhausted), "an answer is a goal", String::new)?;
