@@ -150,3 +150,40 @@ fn a_disequality_between_results_of_arithmetic_is_part_of_a_symbolic_answer() {
     let output = run_with(settings(|it| it.integers = Integers::Symbolic), "exists x. (-x, x + x) != (0, 0)").stdout;
     assert_eq!(output, "x = _0 where (_1, _2) != (0, 0), 2 * _0 == _2, _0 + _1 == 0\n-- 1 answer, no more\n");
 }
+
+/// `++` reuses the cells of a list that nothing else holds.
+#[test]
+fn joining_lists_changes_no_list_that_is_still_held() {
+    let source =
+        "let joined xs = let tail = drop 1 xs in (map (fun x -> x) xs ++ [0], xs ++ [0], (7 :: tail) ++ [8], tail, xs)
+joined (range 1 3)";
+    check(source, &["([1, 2, 3, 0], [1, 2, 3, 0], [7, 2, 3, 8], [2, 3], [1, 2, 3])"]);
+    check("sum (range 1 5000 ++ range 1 5000)", &["25005000"]);
+}
+
+#[test]
+fn a_joined_list_knows_all_that_it_holds() {
+    check("exists x. x == (range 1 3 ++ [x])", &["-- no answers"]);
+    check("absent Stop (range 1 3 ++ [Stop])", &["false"]);
+    check("exists x. absent Stop (range 1 3 ++ [x])", &["x = _0 where absent Stop _0", "-- 1 answer, no more"]);
+    check("exists x. x == 4 :: (range 1 2 ++ 3)", &["x = 4 :: 1 :: 2 :: 3", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn comparisons_and_sums_hold_at_the_edges_of_a_word() {
+    let edges = [i128::from(i32::MAX), i128::from(i32::MIN), (1 << 62) - 1, -(1 << 62), 0];
+    let near: Vec<i128> = edges.iter().flat_map(|edge| [edge - 1, *edge, edge + 1]).collect();
+    let mut source = String::new();
+    for a in &near {
+        for b in &near {
+            let expected = format!("({}, {}, {}, {}, {})", a < b, a <= b, a > b, a >= b, a + b);
+            for (x, y) in [("x", "y"), ("x", &*format!("({b})")), (&*format!("({a})"), "y")] {
+                let [less, at_most, greater, at_least] =
+                    ["<", "<=", ">", ">="].map(|order| format!("(if {x} {order} {y} then true else false)"));
+                let results = format!("({less}, {at_most}, {greater}, {at_least}, {x} + {y})");
+                source += &format!("assert (fun x y -> {results}) ({a}) ({b}) == {expected}\n");
+            }
+        }
+    }
+    check(&format!("{source}Checked"), &["Checked"]);
+}

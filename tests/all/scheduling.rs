@@ -45,3 +45,39 @@ fn a_property_of_a_boolean_shows_the_value_that_breaks_it() {
     let output = run("assert x where (x : Bool) free");
     assert!(output.stderr.contains("it is false for x = false"), "{output:?}");
 }
+
+#[test]
+fn an_endless_goal_does_not_hide_that_no_values_meet_the_constraints() {
+    let library = "letrec loop x = loop x\nletrec nat n = match n with | Z -> true | S(m) -> nat m end";
+    for strategy in [Strategy::Interleave, Strategy::BreadthFirst] {
+        let settings = || settings(|it| (it.strategy, it.limits.max_steps) = (strategy, Some(20_000_000)));
+        for query in [
+            "exists (a b c : Bool). a != b && b != c && a != c && loop 0",
+            "exists (a b c : Bool) n. nat n && a != b && b != c && a != c",
+            "exists n xs. nat n && length xs == 4 && all (between 1 3) xs && distinct xs",
+        ] {
+            check_with(settings(), &format!("{library}\n{query}"), &["-- no answers"]);
+        }
+        let query = "grab 1 (exists (_a _b : Bool) n. nat n && _a != _b && n != Z && n != S(S(_)))";
+        check_with(settings(), &format!("{library}\n{query}"), &["n = S(Z)", "-- 1 answer"]);
+    }
+}
+
+#[test]
+fn a_short_call_gets_its_turn_between_two_recursions_that_breed() {
+    let breeds = "letrec f n = match n with | S(m) -> (fun _ -> f m) (f m) | Z -> error n end";
+    let doubles = "letrec g n = n <= 0 || (if g (n - 1) != true then g (n - 1) else g (n - 1))";
+    for query in ["exists a b. f a == Z && f Z == f b", "exists n. n == 1000000000 && g n && fst (false, n)"] {
+        let settings = settings(|it| it.limits.max_steps = Some(1_000_000));
+        check_with(settings, &format!("{breeds}\n{doubles}\n{query}"), &["-- no answers"]);
+    }
+}
+
+/// Each path of the main search fails only after it has woken a goal for each step before it.
+#[test]
+fn steps_that_wake_long_chains_of_goals_pay_for_the_side_search() {
+    let source = "letrec busy n = n == 0 || busy (n - 1)
+letrec f n = if n <= 0 then -1 else match f (n - 1) with | 1 when true -> n | _ -> -1 end
+exists (a : Int) b. f (a % b) == match b with | 1 -> a | _ -> 1 end && busy 4000";
+    check_with(settings(|it| it.limits.max_steps = Some(8_000)), source, &["a = -1, b = 1", "-- 1 answer, no more"]);
+}

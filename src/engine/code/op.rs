@@ -208,6 +208,8 @@ pub enum Op {
     Walk {
         list: Reg,
         parts: Reg,
+        /// The register that the block returns if the list is empty, so that it does no more than join two lists.
+        ending: Option<Reg>,
     },
     /// Calls the first operand on the others. If that makes a closure, the code goes on, even after a tail call.
     Apply {

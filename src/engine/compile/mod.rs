@@ -107,14 +107,30 @@ impl<'e> Compiler<'e> {
         }
     }
 
-    fn finish(mut self) -> BlockId {
-        if let [Op::Unpack { from, ctor: CtorId::CONS, fields, .. }, Op::Again { head: Some(head), moves, .. }, ..] =
-            &self.ops[..]
+    /// Makes a block that starts by copying a list do so in one instruction.
+    fn fuse_walk(&mut self) {
+        if let [
+            Op::Unpack { from, ctor: CtorId::CONS, fields, otherwise, .. },
+            Op::Again { head: Some(head), moves, .. },
+            ..,
+        ] = &self.ops[..]
             && head.kept() == Operand::register(*fields)
             && matches!(**moves, [(to, tail)] if to == *from && tail.kept() == Operand::register(fields + 1))
         {
-            self.ops[1] = Op::Walk { list: *from, parts: *fields };
+            let ending = match self.ops[self.labels[*otherwise as usize] as usize..] {
+                [Op::IsAtom { from: list, ref atom, .. }, Op::Return { from: result, .. }, ..]
+                    if list == *from && atom.is(&Value::NIL) && !result.is_constant() =>
+                {
+                    Some(result.index() as Reg).filter(|&result| result != list)
+                }
+                _ => None,
+            };
+            self.ops[1] = Op::Walk { list: *from, parts: *fields, ending };
         }
+    }
+
+    fn finish(mut self) -> BlockId {
+        self.fuse_walk();
         let loops = self.ops.iter().any(|op| matches!(op, Op::Again { .. } | Op::Walk { .. }));
         (0..).zip(&mut self.ops).for_each(|(pc, op)| op.link(pc, &self.labels, self.registers, loops));
         let (ops, origins, constants) = (self.ops.into(), self.origins.into(), self.constants.into());

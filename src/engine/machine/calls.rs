@@ -66,8 +66,17 @@ impl Machine {
 
     /// Puts the items of the list in a register aside for the result, each as a call, and starts the frame again.
     #[inline(never)]
-    pub(super) fn walk(&mut self, engine: &Engine, list: Reg) -> Step {
-        let slot = (self.top().base + list) as usize;
+    pub(super) fn walk(&mut self, engine: &Engine, list: Reg, ending: Option<Reg>) -> Step {
+        let base = self.top().base;
+        let slot = (base + list) as usize;
+        self.top().pc = 0;
+        if let Some(ending) = ending
+            && let Ok([list, ending]) = self.stack.get_disjoint_mut([slot, (base + ending) as usize])
+            && self.allowance.spend_unchecked(|calls| list.append_in_place(ending, calls))
+        {
+            *ending = std::mem::replace(list, Value::NIL);
+            return Ok(());
+        }
         let (store, before) = (&self.state.store, self.heads.len());
         let (mut rest, mut is_due) = (store.resolve(&self.stack[slot]), false);
         while !is_due && let Some([head, tail]) = rest.fields_of(CtorId::CONS) {
@@ -75,9 +84,7 @@ impl Machine {
             (rest, is_due) = (store.resolve(tail), !self.allowance.has_unchecked_call());
         }
         self.stack[slot] = rest.clone();
-        let walked = (self.heads.len() - before) as u32;
-        let top = self.top();
-        (top.pc, top.heads) = (0, top.heads + walked);
+        self.top().heads += (self.heads.len() - before) as u32;
         if is_due { self.check_allowance(engine) } else { Ok(()) }
     }
 

@@ -36,6 +36,9 @@ use crate::core::ExprId;
 /// `absent S(Z) n` makes a numeral above zero `S(S(S(..)))` without end, and with no call that could park.
 const MOST_UNFOLDED_BY_ABSENCE: u32 = 2000;
 
+/// A step pays for its reviews only in whole lots. Few steps have so many, but one binding can wake a long chain of goals.
+const REVIEWS_AT_ONCE: u64 = 64;
+
 /// How a search starts: a block, and what it is given.
 pub struct Start {
     pub block: BlockId,
@@ -137,10 +140,14 @@ impl Machine {
 
     /// Reviews woken goals until there are none.
     fn settle(&mut self, engine: &Engine) -> Step {
-        let (mut unfolded, mut forced_heads) = (0, self.state.forced_heads);
+        let (mut reviews, mut unfolded, mut forced_heads) = (0, 0, self.state.forced_heads);
         while let Some(goal) = self.state.agenda.next_woken() {
             if !self.state.agenda.is_live(goal) {
                 continue;
+            }
+            reviews += 1;
+            if reviews % REVIEWS_AT_ONCE == 0 {
+                self.state.spend(REVIEWS_AT_ONCE)?;
             }
             self.review(engine, goal)?;
             if self.state.agenda[goal].task == Task::KeepOut && self.state.forced_heads > forced_heads {

@@ -213,10 +213,10 @@ impl Machine {
                             }
                             at(start)
                         }
-                        Op::Walk { list, parts } => {
+                        Op::Walk { list, parts, ending } => {
                             // What `Unpack` took would keep the cells alive.
                             [parts, parts + 1].into_iter().for_each(|part| window.set(part, Value::EMPTY));
-                            self.walk(engine, list)?;
+                            self.walk(engine, list, ending)?;
                             continue 'frames;
                         }
                         Op::Return { from, used } => {

@@ -103,19 +103,27 @@ impl Machine {
         agenda.parked().filter(|&goal| matches!(agenda[goal].stance, Stance::Fork(_) | Stance::Ready))
     }
 
-    fn leftmost(&self) -> Option<GoalId> {
-        // Work that has one way to go is done before any choice, or each alternative would do it again.
-        let agenda = &self.state.agenda;
-        let is_known = |goal| matches!(agenda[goal].task, Task::Continue(index) if agenda.continuation(index).known);
-        let is_next = |&goal: &GoalId| self.is_due(goal) || is_known(goal);
-        // Calls that park ever more calls would always have one due, so the goals on both sides of them get turns too.
-        let ready = match (agenda.ready_count(), agenda.depth % 4) {
+    fn leftmost(&mut self) -> Option<GoalId> {
+        // Work that has one way to go is done before any choice, or each alternative would do it again. Calls that park
+        // ever more calls would always have one due, so the goals on both sides of them and the oldest get turns too.
+        let ready = match (self.state.agenda.ready_count(), self.state.agenda.depth % 8) {
             (0, _) => None,
-            (..=FEW_READY, _) | (_, 0) => self.can_move().find(is_next),
-            (_, 2) => agenda.parked_from_right().take(GOALS_IN_SIGHT).find(|&goal| self.is_due(goal)),
+            (..=FEW_READY, _) | (_, 0 | 4) => self.first_due().or_else(|| self.first_known()),
+            (_, 2) => self.state.agenda.parked_from_right().take(GOALS_IN_SIGHT).find(|&goal| self.is_due(goal)),
+            (_, 6) => self.state.agenda.oldest_ready().filter(|&goal| self.is_due(goal)),
             _ => None,
         };
-        ready.or_else(|| self.can_move().next())
+        // Among many, one that is run before it is due would double its turns while the rest wait.
+        let is_crowded = self.state.agenda.ready_count() > FEW_READY;
+        let may_go = |&goal: &GoalId| self.state.agenda[goal].stance != Stance::Ready || self.is_due(goal);
+        ready.or_else(|| is_crowded.then(|| self.can_move().find(may_go))?).or_else(|| self.can_move().next())
+    }
+
+    /// Code that holds no unknown, though its turn is not due.
+    fn first_known(&self) -> Option<GoalId> {
+        let agenda = &self.state.agenda;
+        self.can_move()
+            .find(|&goal| matches!(agenda[goal].task, Task::Continue(index) if agenda.continuation(index).known))
     }
 
     /// What to do instead, if `first` would guess at the list that a waiting `grab` is to give: give values

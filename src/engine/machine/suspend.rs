@@ -42,7 +42,12 @@ impl Allowance {
         self.has_unchecked(true)
     }
 
-    /// The same, for a call that may not count.
+    /// Tells `work` how many calls it may make, and counts those that it made. False if it did nothing.
+    pub fn spend_unchecked(&mut self, work: impl FnOnce(u32) -> Option<u32>) -> bool {
+        work(self.unchecked).map(|calls| self.unchecked -= calls).is_some()
+    }
+
+    /// `has_unchecked_call`, for a call that may not count.
     #[inline(always)]
     pub fn has_unchecked(&mut self, counted: bool) -> bool {
         self.unchecked.checked_sub(counted.into()).map(|left| self.unchecked = left).is_some()

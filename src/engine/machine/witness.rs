@@ -13,6 +13,9 @@ use crate::solver::Verdict;
 const UNBOUNDED_EFFORT: u64 = 3_000_000;
 const UNBOUNDED_TRIES: u32 = 20_000;
 
+/// Finding the constraints means a look at each goal that the path has made.
+const GOALS_PER_FUEL: u32 = 256;
+
 impl Machine {
     /// The answer of a path on which nothing is left to choose. The state is left as it was.
     pub fn conclude(&mut self, engine: &Engine, integers: Integers) -> Step<Result<Answer, Undecided>> {
@@ -21,11 +24,11 @@ impl Machine {
         } else if !self.has_domains() {
             return self.answer(engine, integers).map(Ok);
         }
-        let (mark, replaying) = (self.mark(), std::mem::replace(&mut self.replaying, true));
-        let witnessed = self.find_witness(engine, integers == Integers::Witness);
-        let answer = (integers == Integers::Witness && witnessed == Ok(true)).then(|| self.answer(engine, integers));
-        self.replaying = replaying;
-        self.rollback(mark);
+        let fix_shown = integers == Integers::Witness;
+        let (witnessed, answer) = self.attempt(|machine| {
+            let witnessed = machine.find_witness(engine, fix_shown, u64::MAX);
+            (witnessed, (fix_shown && witnessed == Ok(true)).then(|| machine.answer(engine, integers)))
+        });
         if !witnessed? {
             let reason = "the solver cannot decide its non-linear integer constraints".to_owned();
             return Ok(Err(Undecided { reason, span: None }));
@@ -33,13 +36,37 @@ impl Machine {
         answer.unwrap_or_else(|| self.answer(engine, integers)).map(Ok)
     }
 
+    /// Whether some unknowns are to be given values, but not before the parked goals are done.
+    pub fn has_values_to_try(&self) -> bool {
+        self.has_domains() && self.state.agenda.parked_count() > 0
+    }
+
+    /// Fails if this much fuel shows that no values meet the constraints, whatever the parked goals come to.
+    pub fn try_values(&mut self, engine: &Engine, fuel: u64) -> Step {
+        let until = self.state.meter.fuel.get() + fuel;
+        match self.attempt(|machine| machine.find_witness(engine, false, until)) {
+            Ok(_) | Err(Stop::TooLarge) => Ok(()),
+            Err(stop) => Err(stop),
+        }
+    }
+
+    /// Does `work` without printing or counting steps, and then undoes it.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (mark, replaying) = (self.mark(), std::mem::replace(&mut self.replaying, true));
+        let result = work(self);
+        self.replaying = replaying;
+        self.rollback(mark);
+        result
+    }
+
     /// What the path has come to, taken as it stands. It is an answer only if `conclude` says so.
     pub fn answer(&mut self, engine: &Engine, integers: Integers) -> Step<Answer> {
         Answer::export(&mut self.state, engine.program(), &self.outputs, integers == Integers::Symbolic)
     }
 
-    /// Searches depth first, and stops at values that meet every constraint. False means that it could not tell.
-    fn find_witness(&mut self, engine: &Engine, fix_shown: bool) -> Step<bool> {
+    /// Searches depth first, and stops at values that meet every constraint. False means that it could not tell, or
+    /// not before the meter's fuel read `until`.
+    fn find_witness(&mut self, engine: &Engine, fix_shown: bool, until: u64) -> Step<bool> {
         let mut untried: Vec<(Mark, Vec<Choice>)> = Vec::new();
         let (mut unbounded_tries, mut gave_up) = (0, false);
         loop {
@@ -50,10 +77,12 @@ impl Machine {
             unbounded_tries += u32::from(
                 unbounded_tries > 0 || unknowns.iter().any(|&root| self.has_values(root) && self.size(root).is_none()),
             );
+            self.state.spend(u64::from(self.state.agenda.made_count() / GOALS_PER_FUEL))?;
+            let fuel_left = until.saturating_sub(self.state.meter.fuel.get());
             match self.give_value(&unknowns) {
-                _ if unbounded_tries > UNBOUNDED_TRIES => return Ok(false),
+                _ if unbounded_tries > UNBOUNDED_TRIES || fuel_left == 0 => return Ok(false),
                 Some(fork) => untried.push((self.mark(), fork.choices.into_iter().rev().collect())),
-                None => match self.solve(if fix_shown { &shown } else { &[] })? {
+                None => match self.solve(if fix_shown { &shown } else { &[] }, fuel_left)? {
                     Verdict::Satisfiable => return Ok(true),
                     verdict => gave_up |= verdict == Verdict::Unknown,
                 },
@@ -77,8 +106,8 @@ impl Machine {
     }
 
     /// Asks the solver for a solution, and gives `to_fix` their values from it.
-    fn solve(&mut self, to_fix: &[Var]) -> Step<Verdict> {
-        let effort = if self.state.all_integers_are_bounded() { u64::MAX } else { UNBOUNDED_EFFORT };
+    fn solve(&mut self, to_fix: &[Var], fuel: u64) -> Step<Verdict> {
+        let effort = if self.state.all_integers_are_bounded() { fuel } else { fuel.min(UNBOUNDED_EFFORT) };
         let solution = match to_fix {
             [] => Err(self.state.solver.witness(effort)),
             _ => self.state.solver.solution(effort),

@@ -15,9 +15,14 @@ use super::status::{Status, StatusCell};
 use super::{Context, inner};
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Fork, Machine, Mark, Move, Policy};
+use crate::engine::meter::STEP_FUEL;
 use crate::engine::observer::Attempt;
 use crate::engine::state::{Step, Stop};
 use crate::engine::{Engine, Integers, Undecided};
+
+/// Tries of values that refute nothing take one part in this many of a fair policy's fuel.
+const VALUES_SHARE: u64 = 4;
+const SHORTEST_TRY_OF_VALUES: u64 = 256 * STEP_FUEL;
 
 pub struct Branch {
     pub parent: Option<Rc<Branch>>,
@@ -104,11 +109,14 @@ pub struct Walker {
     pub integers: Integers,
     /// The steps that the machine has taken, each with the mark before it.
     path: Vec<(Rc<Branch>, Mark)>,
+    /// The fuel of its steps under a fair policy, and what that must come to before values are tried again.
+    fair_fuel: u64,
+    next_try_of_values: u64,
 }
 
 impl Walker {
     pub fn new(engine: &Engine, integers: Integers) -> Self {
-        Self { machine: Machine::new(engine), integers, path: Vec::new() }
+        Self { machine: Machine::new(engine), integers, path: Vec::new(), fair_fuel: 0, next_try_of_values: 0 }
     }
 
     fn is_on_path(&self, branch: &Rc<Branch>) -> bool {
@@ -171,19 +179,34 @@ impl Walker {
             }
         }
         let (before, first_event) = (engine.meter.fuel.get(), self.machine.events.len());
+        let is_fair = matches!(policy, Policy::Fair(_));
         let outcome = self.take_step(engine, branch, false).and_then(|()| {
             branch
                 .cost
                 .set(branch.parent.as_ref().map_or(0, |parent| parent.cost.get()) + engine.meter.fuel.get() - before);
+            if is_fair && self.machine.has_values_to_try() {
+                self.try_values_now_and_then(engine)?;
+            }
             self.look_on(context, policy)
         });
         let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
         let fuel = engine.meter.fuel.get() - before;
+        self.fair_fuel += if is_fair { fuel } else { 0 };
         if let Some(observer) = engine.observer() {
             let attempt = Attempt { branch, outcome: &outcome, first_event, nesting: context.nesting };
             observer.tried(engine, &mut self.machine, &attempt);
         }
         (outcome, fuel)
+    }
+
+    /// Values are given last, so an endless goal could hide that there are none.
+    fn try_values_now_and_then(&mut self, engine: &Engine) -> Step {
+        if self.fair_fuel >= self.next_try_of_values {
+            let before = engine.meter.fuel.get();
+            self.machine.try_values(engine, self.fair_fuel.max(SHORTEST_TRY_OF_VALUES))?;
+            self.next_try_of_values = self.fair_fuel + VALUES_SHARE * (engine.meter.fuel.get() - before + STEP_FUEL);
+        }
+        Ok(())
     }
 
     /// The fork after the last step. None if nothing is left to choose, though goals may still wait.

@@ -20,6 +20,9 @@ const HOLD: u64 = 10_000 * STEP_FUEL;
 /// A path that has used up its calls without a fork is likely to be looping, so it pays this many times over.
 const LOOP_PENALTY: u64 = 32;
 
+/// A step that fails counts towards the side search only if it takes this much fuel.
+const LONG_STEP: u64 = 64 * STEP_FUEL;
+
 /// Breadth first, a path sits out one round for each so much fuel that its last step took.
 const ROUND_FUEL: u64 = 1024 * STEP_FUEL;
 
@@ -180,6 +183,9 @@ impl Driver {
         let replayed = with_replays - fuel;
         let state = &self.walker.machine.state;
         let fuel = if state.agenda.ready_count() > 0 { fuel * LOOP_PENALTY } else { fuel };
+        let has_failed = matches!(outcome, Outcome::Failed);
+        // To count the side searches of inner searches would make their price exponential in the nesting.
+        let own = with_replays - (meter.side_fuel.get() - side_before);
         let fork = match outcome {
             Outcome::Halted => return Some(Progress::Halted),
             Outcome::Failed => None,
@@ -208,15 +214,21 @@ impl Driver {
                     None => {}
                 }
             }
-            (Frontier::Interleaved(tree), None) => tree.close(fuel),
+            (Frontier::Interleaved(tree), None) => {
+                tree.close(fuel);
+                if has_failed && own - own.min(replayed) >= LONG_STEP && tree.open_paths > 0 {
+                    self.keep_side_search_up(context, own / 4, wanted);
+                }
+            }
             (Frontier::Interleaved(tree), Some(fork)) => {
-                // To count the side searches of inner searches would make their price exponential in the nesting.
-                let own = with_replays - (meter.side_fuel.get() - side_before);
                 // With one way on, or with only values left to give, the order of goals can matter little.
                 let worth = match (fork.home, &fork.choices[..]) {
                     (Some(_), _) => own,
-                    (None, [_]) if state.agenda.parked_count() > 1 => own / 4,
-                    _ => 0,
+                    (None, [_]) if state.agenda.parked_count() > 1 || self.walker.machine.has_values_to_try() => {
+                        own / 4
+                    }
+                    (None, [_]) => 0,
+                    (None, _) => own / 8,
                 };
                 let bulk = u64::from(state.store.count()) + STEP_FUEL * u64::from(state.agenda.parked_count());
                 tree.lend(replayed);

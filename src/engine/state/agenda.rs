@@ -119,6 +119,8 @@ pub struct Agenda {
     woken: VecDeque<GoalId>,
     parked: u32,
     ready: u32,
+    /// No goal before this one is ready.
+    first_ready: u32,
     /// The number of steps on this path.
     pub depth: u32,
     /// New goals go before this one, and into this family.
@@ -135,6 +137,7 @@ pub struct AgendaMark {
     trail: u32,
     parked: u32,
     ready: u32,
+    first_ready: u32,
     depth: u32,
 }
 
@@ -149,6 +152,7 @@ impl Default for Agenda {
             woken: VecDeque::new(),
             parked: 0,
             ready: 0,
+            first_ready: 0,
             depth: 0,
             place: ENDS,
             family: Ok(0),
@@ -179,6 +183,7 @@ impl Agenda {
             trail: self.trail.len() as u32,
             parked: self.parked,
             ready: self.ready,
+            first_ready: self.first_ready,
             depth: self.depth,
         }
     }
@@ -201,7 +206,8 @@ impl Agenda {
         self.args.truncate(mark.args as usize);
         self.continuations.truncate(mark.continuations as usize);
         self.families.truncate(mark.families as usize);
-        (self.parked, self.ready, self.depth) = (mark.parked, mark.ready, mark.depth);
+        (self.parked, self.ready, self.first_ready, self.depth) =
+            (mark.parked, mark.ready, mark.first_ready, mark.depth);
         (self.place, self.family) = (ENDS, Ok(0));
     }
 
@@ -271,6 +277,9 @@ impl Agenda {
         let old = std::mem::replace(&mut self.goals[goal.0 as usize].stance, stance);
         if old != stance {
             self.ready = self.ready + u32::from(stance == Stance::Ready) - u32::from(old == Stance::Ready);
+            if stance == Stance::Ready {
+                self.first_ready = self.first_ready.min(goal.0);
+            }
             self.trail.push(Undo::Stance(goal.0, old));
         }
     }
@@ -339,6 +348,17 @@ impl Agenda {
 
     pub fn ready_count(&self) -> u32 {
         self.ready
+    }
+
+    pub fn oldest_ready(&mut self) -> Option<GoalId> {
+        self.first_ready +=
+            self.goals[self.first_ready as usize..].iter().position(|goal| goal.stance == Stance::Ready)? as u32;
+        Some(GoalId(self.first_ready))
+    }
+
+    /// How many goals this path has had, finished ones included.
+    pub fn made_count(&self) -> u32 {
+        self.goals.len() as u32
     }
 
     pub fn parked_count(&self) -> u32 {

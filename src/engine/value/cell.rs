@@ -1,7 +1,7 @@
 //! The memory behind values. All the `unsafe` that one-word values need is here.
 //!
 //! Invariant: a word whose tag is zero is the address of a live `Header` whose count includes that word. The header
-//! is followed by `len` values, or by one `Boxed` if its head is `BOXED`. A cell never changes once it is built.
+//! is followed by `len` values, or by one `Boxed` if its head is `BOXED`. A cell that is shared never changes.
 //!
 //! An enum over `Rc<[Value]>` would be safe, but it is three words wide, and it is dropped by native recursion.
 
@@ -13,6 +13,7 @@ use std::ptr;
 use num_bigint::BigInt;
 
 use super::{CLOSURE, HOLDS_NUMBER_OR_LONG_TEXT, Value};
+use crate::core::CtorId;
 
 /// The head of a cell that holds a `Boxed`. Constructors are below it, and closures above.
 pub const BOXED: u32 = CLOSURE - 1;
@@ -59,7 +60,7 @@ impl<'a> CellRef<'a> {
 
     #[inline(always)]
     pub fn fields(self) -> &'a [Value] {
-        // SAFETY: `len` values follow the header (none, for a boxed cell), and they never change.
+        // SAFETY: `len` values follow the header (none, for a boxed cell), and they do not change while it is borrowed.
         unsafe { std::slice::from_raw_parts(self.0.add(1).cast(), (*self.0).len as usize) }
     }
 
@@ -105,6 +106,33 @@ impl Value {
             cell.write(Header { count: 1, head, len: len as u32, summary });
         }
         Self::owning(cell)
+    }
+
+    /// Puts `rest` at the end of this list, and returns how long it was. It does so only if nothing else holds any of
+    /// its at most `longest` cells, and a copy would be the same in all respects: no search may see which was made.
+    pub fn append_in_place(&mut self, rest: &Value, longest: u32) -> Option<u32> {
+        let added = rest.summary();
+        let (mut end, mut last, mut length) = (&*self, None, 0);
+        while let Some([item, tail]) = end.fields_of(CtorId::CONS) {
+            // SAFETY: `end` is a live cell.
+            if unsafe { (*end.address()).count } > 1 || item.var().is_some() || length == longest {
+                return None;
+            }
+            (end, last, length) = (tail, Some(end.address()), length + 1);
+        }
+        let last = last.filter(|_| end.is(&Value::NIL) && added & Value::NIL.summary() != 0)?;
+        // SAFETY: these cells have two fields, and are reached only through `self`, which is borrowed uniquely.
+        unsafe {
+            let tail_of = |cell: *mut Header| cell.add(1).cast::<Value>().add(1);
+            let mut cell = if added & !(*last).summary == 0 { last } else { self.address() };
+            while cell != last {
+                (*cell).summary |= added;
+                cell = (*tail_of(cell)).address();
+            }
+            (*last).summary |= added;
+            tail_of(last).write(rest.clone());
+        }
+        Some(length)
     }
 
     /// The text of a word with the tag of a short string.

@@ -73,27 +73,41 @@ impl Described {
 
     /// A row of the set, if one of some random fillings meets the constraints.
     pub fn instance(&self, tries: usize, integers: bool, random: &mut Random) -> Option<Vec<Value>> {
-        (0..tries).find_map(|round| {
-            let filling = (0..self.unknowns).map(|name| {
-                let declared = self.types.iter().find(|(each, _)| *each == name).map(|(_, ty)| ty);
-                let ty = declared.unwrap_or(if integers && round % 2 == 0 { &Type::Int } else { &Type::Any });
-                let is_usual = round < 3 || random.below(4) == 0;
-                (
-                    name,
-                    // With many unknowns, some random value is sure to break a constraint.
-                    if round % 50 == 49 && random.below(8) > 0 {
-                        value(ty, 2, &mut |_| 0)
-                    } else if is_usual {
-                        value(ty, 2, &mut |bound| random.below(bound))
-                    } else {
-                        unusual(ty, round.min(40), random)
-                    },
-                )
-            });
-            let env = Env::default().with_all(filling);
-            let row = self.terms.iter().map(|term| values(term, &env)?.pop());
-            if self.allows(&env)? { row.collect() } else { None }
-        })
+        let draw = |name: Name, round: usize, random: &mut Random| {
+            let declared = self.types.iter().find(|(each, _)| *each == name).map(|(_, ty)| ty);
+            let ty = declared.unwrap_or(if integers && round.is_multiple_of(2) { &Type::Int } else { &Type::Any });
+            if round < 3 || random.below(4) == 0 {
+                value(ty, 2, &mut |bound| random.below(bound))
+            } else {
+                unusual(ty, round.min(40), random)
+            }
+        };
+        let mut best: Option<(usize, Vec<Value>)> = None;
+        for round in 0..tries {
+            let mut filling: Vec<Value> = (0..self.unknowns).map(|name| draw(name, round, random)).collect();
+            // With many unknowns, some random value is sure to break a constraint, so most rounds change just one.
+            if let Some((_, kept)) = best.as_ref().filter(|_| round > 20 && round % 4 > 0 && self.unknowns > 0) {
+                let changed = random.below(self.unknowns);
+                (0..self.unknowns).filter(|&name| name != changed).for_each(|name| filling[name] = kept[name].clone());
+            }
+            let env = Env::default().with_all(filling.iter().cloned().enumerate());
+            if self.allows(&env) == Some(true) {
+                return Some(self.terms.iter().map(|term| filled(term, &env)).collect());
+            }
+            let broken = self.goals.iter().filter(|goal| can_be_true(goal, &env) != Some(true)).count();
+            if best.as_ref().is_none_or(|(fewest, _)| broken <= *fewest) {
+                best = Some((broken, filling));
+            }
+        }
+        None
+    }
+}
+
+/// The evaluator would give up on a large term.
+fn filled(term: &Pattern, env: &Env) -> Value {
+    match term {
+        Expr::Data(name, fields) => Value::data(name, Vec::from_iter(fields.iter().map(|field| filled(field, env)))),
+        _ => values(term, env).and_then(|mut results| results.pop()).expect("it is an atom or an unknown"),
     }
 }
 
