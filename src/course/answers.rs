@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::checks::{Check, Search};
 use super::instances::{Instance, instances};
 use super::judge::misfit;
-use super::sides::{MODEL_STEPS, Side, Sides, allowance, unfinished};
+use super::sides::{MODEL_STEPS, Side, Sides, allowance, endless_model, unfinished};
 use super::{Failure, Kind};
 use crate::syntax::counted;
 use crate::{Answer, Answers};
@@ -25,7 +25,7 @@ pub(super) fn compare(sides: &mut Sides, check: &Check, search: &Search) -> Resu
     let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::bad_exercise)?;
     let expected: Vec<Answer> = model.by_ref().take(MOST_ANSWERS + 1).collect();
     if expected.len() > MOST_ANSWERS || unfinished(&model, MODEL_STEPS).is_some() {
-        return Err(Failure::bad_exercise(format!("the model's search does not end: {}", check.text)));
+        return Err(endless_model(&model, check));
     }
     let steps = allowance(model.stats().steps());
     let mut learner = sides.ask(Side::Learner, &check.text, steps).map_err(|error| misfit(&error))?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::checks::{Check, Form};
-use super::sides::{MODEL_STEPS, Side, Sides, allowance, unfinished};
+use super::sides::{MODEL_STEPS, Side, Sides, allowance, endless_model, unfinished};
 use super::{Exercise, Failure, Kind, answers, difference};
 use crate::{Answers, Error, Limits, Source};
 
@@ -96,7 +96,7 @@ fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
     let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::bad_exercise)?;
     let expected = results(&mut model);
     if !model.is_exhausted() {
-        return Err(Failure::bad_exercise(format!("the model gives no end of `{}`", check.text)));
+        return Err(endless_model(&model, check));
     }
     let steps = allowance(model.stats().steps());
     let mut learner = sides.ask(Side::Learner, &check.text, steps).map_err(|error| misfit(&error))?;

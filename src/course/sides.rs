@@ -105,6 +105,11 @@ impl Sides {
     }
 }
 
+pub(super) fn endless_model(model: &Answers, check: &Check) -> Failure {
+    let failure = Failure::bad_exercise(format!("the model's search does not end: {}", check.text));
+    failure.notes(unfinished(model, MODEL_STEPS).map(|(_, why)| why))
+}
+
 /// Why a search that was given `steps` has not come to its end, if it has not.
 pub(super) fn unfinished(answers: &Answers, steps: u64) -> Option<(Kind, String)> {
     match answers.stop_reason()? {

@@ -28,6 +28,11 @@ impl Engine {
         let settings = Settings { integers: super::Integers::All, ..settings.clone() };
         let mut search = self.search_in(self.block_for(expr, Mode::Value), 2, &settings);
         search.without_result = Some(expr);
+        self.only_result(&mut search)
+    }
+
+    /// The same, of a search that shows a result and was asked for two.
+    pub fn only_result(&self, search: &mut Search) -> Result<Value, NoValue> {
         let mut first = search.next_answer(self).map_err(|reason| match reason {
             StopReason::Exhausted => NoValue::NoResult(Box::new(search.troubles().clone())),
             reason => NoValue::Stopped(reason),

@@ -172,18 +172,20 @@ fn an_exercise_that_ran_out_of_memory_beside_others_is_judged_again() {
     limits.max_memory = Some(MemoryLimit::new(1 << 30, || IN_USE.swap(0, Ordering::Relaxed)));
 
     let answer = "letrec count n = if n == 0 then 0 else 1 + count (n - 1)";
-    let exercise = &format!("--# starter\n--# solution\n{answer}\n--# checks\nassert count 10000 == 10000\n");
-    let course = folder(&[("1-first.rel", exercise), ("2-second.rel", exercise)]);
-    let work = folder(&[("1-first.rel", answer), ("2-second.rel", answer)]);
-    let workspace = Workspace::open(work.path(), Some(course.path())).unwrap();
-    let judge_when_full = |positions: &[usize]| {
-        IN_USE.store(usize::MAX, Ordering::Relaxed);
-        Vec::from_iter(workspace.judge_all(positions, &limits))
-    };
+    for check in ["assert count 10000 == 10000", "count 10000", "exists n. count 10000 == n"] {
+        let exercise = &format!("--# starter\n--# solution\n{answer}\n--# checks\n{check}\n");
+        let course = folder(&[("1-first.rel", exercise), ("2-second.rel", exercise)]);
+        let work = folder(&[("1-first.rel", answer), ("2-second.rel", answer)]);
+        let workspace = Workspace::open(work.path(), Some(course.path())).unwrap();
+        let judge_when_full = |positions: &[usize]| {
+            IN_USE.store(usize::MAX, Ordering::Relaxed);
+            Vec::from_iter(workspace.judge_all(positions, &limits))
+        };
 
-    let alone = judge_when_full(&[0]).remove(0).1.unwrap_err().to_string();
-    assert!(alone.contains("reached the memory limit of 1024 MiB"), "{alone}");
-    assert_eq!(judge_when_full(&[0, 1]), [(0, Ok(())), (1, Ok(()))]);
+        let alone = judge_when_full(&[0]).remove(0).1.unwrap_err().to_string();
+        assert!(alone.contains("the memory limit"), "{alone}");
+        assert_eq!(judge_when_full(&[0, 1]), [(0, Ok(())), (1, Ok(()))]);
+    }
 }
 
 #[test]

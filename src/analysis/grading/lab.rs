@@ -11,7 +11,7 @@ use crate::core::{
     Query, QueryForm, Spec, Type, Unknown,
 };
 use crate::engine::state::{Comparison, State};
-use crate::engine::{Engine, Limit, Prepared, Printer, Search, StopReason, Value};
+use crate::engine::{Engine, Limit, NoValue, Prepared, Printer, Search, StopReason, Value};
 
 /// A value in a report is cut after this many bytes.
 const LONGEST_OUTCOME: usize = 2000;
@@ -118,28 +118,18 @@ impl<'a> Lab<'a> {
     pub fn run_on(&self, engine: &Engine, call: &Prepared, inputs: &[Value], steps: u64) -> Run {
         let settings = self.bench.gauge.allow(engine, steps);
         let mut search = Search::from_start(engine, call.start(inputs.to_vec()), Some(2), &settings);
-        let stopped = |reason| match reason {
-            StopReason::Undecided(undecided) => Outcome::Stopped(undecided.reason),
-            StopReason::Limit(Limit::Steps) => Outcome::NoEnd(steps),
-            _ => Outcome::Stopped(format!("its values grow too large for {steps} steps")),
-        };
-        let result = match search.next_answer(engine) {
-            Ok(first) if first.unknowns > 0 => Err(Outcome::Several(engine.show(&first.values[0]))),
-            Ok(mut first) => match search.next_answer(engine) {
-                Ok(second) => {
-                    let [first, second] = [first, second].map(|answer| engine.show(&answer.values[0]));
-                    Err(Outcome::Several(format!("{first} and {second}")))
-                }
-                Err(StopReason::Exhausted) => Ok(first.values[0].take()),
-                Err(reason) => Err(stopped(reason)),
-            },
-            Err(StopReason::Exhausted) => Err(match (&search.troubles().first_fault, &search.troubles().first_error) {
-                (Some(fault), _) => Outcome::Fault(fault.text.clone()),
-                (None, Some(error)) => Outcome::Raised(error.text.clone()),
+        let result = engine.only_result(&mut search).map_err(|why| match why {
+            NoValue::NotKnown(result) => Outcome::Several(result),
+            NoValue::Several(first, second) => Outcome::Several(format!("{first} and {second}")),
+            NoValue::NoResult(troubles) => match (troubles.first_fault, troubles.first_error) {
+                (Some(fault), _) => Outcome::Fault(fault.text),
+                (None, Some(error)) => Outcome::Raised(error.text),
                 (None, None) => Outcome::NoResult,
-            }),
-            Err(reason) => Err(stopped(reason)),
-        };
+            },
+            NoValue::Stopped(StopReason::Undecided(undecided)) => Outcome::Stopped(undecided.reason),
+            NoValue::Stopped(StopReason::Limit(Limit::Steps)) => Outcome::NoEnd(steps),
+            NoValue::Stopped(_) => Outcome::Stopped(format!("its values grow too large for {steps} steps")),
+        });
         Run { result, steps: search.stats().steps() }
     }
 

@@ -17,9 +17,9 @@ impl Answer {
     pub fn export(state: &mut State, program: &Program, outputs: &[Value], symbolic: bool) -> Step<Self> {
         let (mut numbering, values) = Numbering::of(state, outputs);
         let goals = relevant_constraints(state, &mut numbering, symbolic);
-        let integers = if symbolic { integer_constraints(state, &mut numbering) } else { Vec::new() };
+        let (integers, in_arithmetic) =
+            if symbolic { integer_constraints(state, &numbering) } else { Default::default() };
         state.spend(0)?;
-        let in_arithmetic = unknowns_in_arithmetic(&integers);
         let mut constraints = Vec::with_capacity(numbering.roots.len() + goals.len());
         for (&root, number) in numbering.roots.iter().zip(0..) {
             facts_of(state, program, root, Var(number), &in_arithmetic, &mut constraints);
@@ -57,7 +57,8 @@ fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool
     goals
 }
 
-fn integer_constraints(state: &mut State, numbering: &mut Numbering) -> Vec<String> {
+/// The solver's constraints, and the unknowns that they show to be integers.
+fn integer_constraints(state: &mut State, numbering: &Numbering) -> (Vec<String>, FxHashSet<Var>) {
     let ints: Vec<_> = numbering
         .roots
         .iter()
@@ -66,17 +67,10 @@ fn integer_constraints(state: &mut State, numbering: &mut Numbering) -> Vec<Stri
         .collect();
     let shown: Vec<_> = ints.iter().map(|(int, _)| *int).collect();
     let (mut numbers, mut next) = (FxHashMap::from_iter(ints), numbering.roots.len() as u32..);
-    state.solver.residual(&shown, &mut |int| {
+    let residual = state.solver.residual(&shown, &mut |int| {
         format!("_{}", numbers.entry(int).or_insert_with(|| next.next().unwrap_or_default()))
-    })
-}
-
-/// The unknowns that these printed constraints show to be integers.
-fn unknowns_in_arithmetic(integers: &[String]) -> FxHashSet<Var> {
-    let sides =
-        integers.iter().flat_map(|text| text.split(" != ")).filter(|side| side.contains(['<', '+', '*', '/', '%']));
-    let words = sides.flat_map(|side| side.split([' ', '(', ')', '-']));
-    words.filter_map(|word| word.strip_prefix('_')?.parse().ok().map(Var)).collect()
+    });
+    (residual.lines, residual.in_arithmetic.iter().map(|int| Var(numbers[int])).collect())
 }
 
 fn facts_of(

@@ -33,7 +33,6 @@ pub struct Branch {
     /// The fuel that the steps from the start to here take, once this one has been taken.
     pub(super) cost: Cell<u64>,
     /// For the root of a region, the fuel that the main search has spent in it, and its side search.
-    /// Breadth first, the fuel that the branch has still to sit out.
     pub(super) spent: Cell<u64>,
     pub(super) side: Cell<Option<Box<Sides>>>,
 }

@@ -37,8 +37,8 @@ pub enum Progress {
 
 enum Frontier {
     Interleaved(Tree<Rc<Branch>>),
-    /// The next branch is at the front.
-    Queue(VecDeque<Rc<Branch>>),
+    /// The next branch is at the front. Each has the fuel that it has still to sit out.
+    Queue(VecDeque<(Rc<Branch>, u64)>),
 }
 
 pub struct Driver {
@@ -63,7 +63,7 @@ impl Driver {
             tree.adopt(root);
             Frontier::Interleaved(tree)
         } else {
-            Frontier::Queue([root].into())
+            Frontier::Queue([(root, 0)].into())
         };
         Self::with_frontier(engine, frontier, strategy, integers)
     }
@@ -163,11 +163,10 @@ impl Driver {
             Frontier::Interleaved(tree) if context.nesting > 0 => tree.next(USUAL_ROOM),
             Frontier::Interleaved(tree) => tree.next(context.engine.meter.room_for_paths.get()),
             Frontier::Queue(queue) => {
-                while let Some(resting) = queue.pop_front_if(|branch| branch.spent.get() > ROUND_FUEL) {
-                    resting.spent.set(resting.spent.get() - ROUND_FUEL);
-                    queue.push_back(resting);
+                while let Some((branch, rest)) = queue.pop_front_if(|(_, rest)| *rest > ROUND_FUEL) {
+                    queue.push_back((branch, rest - ROUND_FUEL));
                 }
-                queue.front().cloned()
+                queue.front().map(|(branch, _)| branch.clone())
             }
         };
         let Some(branch) = next else { return Some(Progress::Finished) };
@@ -208,9 +207,9 @@ impl Driver {
                 self.spent = HOLD;
                 match fork {
                     Some(fork) if self.strategy == Strategy::BreadthFirst && !fork.in_order => {
-                        queue.extend(branch.children(fork).inspect(|child| child.spent.set(fuel)));
+                        queue.extend(branch.children(fork).map(|child| (child, fuel)));
                     }
-                    Some(fork) => branch.children(fork).rev().for_each(|child| queue.push_front(child)),
+                    Some(fork) => branch.children(fork).rev().for_each(|child| queue.push_front((child, 0))),
                     None => {}
                 }
             }

@@ -55,12 +55,20 @@ struct Residue {
     choices: Vec<Vec<Fact>>,
 }
 
+/// Constraints, as source.
+#[derive(Default)]
+pub struct Residual {
+    pub lines: Vec<String>,
+    /// The variables that the lines show to be integers.
+    pub in_arithmetic: Vec<IntVar>,
+}
+
 impl Solver {
     /// The constraints on `shown`, less those that others imply. `name` is asked for the names of the shown variables,
     /// and of any other that could not be projected out exactly. After an interrupt, long numbers are `…`.
-    pub fn residual(&mut self, shown: &[IntVar], name: &mut dyn FnMut(IntVar) -> String) -> Vec<String> {
+    pub fn residual(&mut self, shown: &[IntVar], name: &mut dyn FnMut(IntVar) -> String) -> Residual {
         if shown.is_empty() {
-            return Vec::new();
+            return Residual::default();
         }
         self.effort.spend(8 * (self.variables.len() + self.givens.len()));
         let mut residue = self.residue(shown);

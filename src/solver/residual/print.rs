@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Fact, Operation, Residue};
+use super::{Fact, Operation, Residual, Residue};
 use crate::core::Arithmetic;
 use crate::solver::effort::Effort;
 use crate::solver::sum::{Sum, Test};
@@ -15,37 +15,52 @@ struct Printer<'a> {
     residue: &'a Residue,
     effort: &'a Effort,
     name: &'a mut dyn FnMut(IntVar) -> String,
-    /// The text of the operations that are written where they are used.
-    inlined: FxHashMap<u32, String>,
+    /// The text of the operations that are written where they are used, and the variables in it.
+    inlined: FxHashMap<u32, (String, Vec<IntVar>)>,
+    /// The variables that have been written where only an integer can stand.
+    in_arithmetic: Vec<IntVar>,
 }
 
 impl Residue {
-    pub(super) fn print(&self, name: &mut dyn FnMut(IntVar) -> String, effort: &Effort) -> Vec<String> {
-        let mut printer = Printer { residue: self, effort, name, inlined: FxHashMap::default() };
+    pub(super) fn print(&self, name: &mut dyn FnMut(IntVar) -> String, effort: &Effort) -> Residual {
+        let mut printer =
+            Printer { residue: self, effort, name, inlined: FxHashMap::default(), in_arithmetic: Vec::new() };
         let mut lines = Vec::new();
         // Substitution can make an operand mention a later operation, or its own. Such a one needs a name.
         let mut used_early = FxHashSet::default();
         for operation in &self.operations {
             used_early.extend(operation.operands.iter().flat_map(Sum::unknowns));
-            let text = printer.operation(operation);
+            let (before, text) = (printer.in_arithmetic.len(), printer.operation(operation));
             if used_early.contains(&operation.symbol) || text.len() > MOST_INLINE {
                 lines.push(format!("{} == {text}", printer.symbol(operation.symbol)));
             } else {
-                printer.inlined.insert(operation.symbol, text);
+                printer.inlined.insert(operation.symbol, (text, printer.in_arithmetic.split_off(before)));
             }
         }
         lines.extend(self.facts.iter().map(|fact| printer.fact(fact)));
+        let in_arithmetic = std::mem::take(&mut printer.in_arithmetic);
         for ways in &self.choices {
             let ways: Vec<String> = ways.iter().map(|way| printer.fact(way)).collect();
             lines.push(format!("({})", ways.join(" || ")));
         }
-        lines
+        Residual { lines, in_arithmetic }
     }
 }
 
 impl Printer<'_> {
     fn symbol(&mut self, symbol: u32) -> String {
-        self.inlined.get(&symbol).cloned().unwrap_or_else(|| (self.name)(self.residue.symbols[symbol as usize].1))
+        if let Some((text, variables)) = self.inlined.get(&symbol) {
+            self.in_arithmetic.extend(variables);
+            return text.clone();
+        }
+        let variable = self.residue.symbols[symbol as usize].1;
+        self.in_arithmetic.push(variable);
+        (self.name)(variable)
+    }
+
+    /// Whether a sum is written as a mere name.
+    fn is_name(&self, sum: &Sum) -> bool {
+        matches!(&sum.terms[..], [(symbol, Int::Small(1))] if sum.constant.is_zero() && !self.inlined.contains_key(symbol))
     }
 
     /// A long number is slow to print.
@@ -74,8 +89,7 @@ impl Printer<'_> {
         let is_bare = match sum.terms.as_slice() {
             [] => !sum.constant.is_negative(),
             [(_, k)] if is_left => sum.constant.is_zero() && k.is_positive(),
-            [(symbol, k)] => sum.constant.is_zero() && *k == Int::ONE && !self.inlined.contains_key(symbol),
-            _ => false,
+            _ => self.is_name(sum),
         };
         if is_bare { self.sum(sum) } else { format!("({})", self.sum(sum)) }
     }
@@ -133,6 +147,15 @@ impl Printer<'_> {
         } else {
             right.constant = -&constant;
         }
-        format!("{} {sign} {}", self.sum(&left), self.sum(&right))
+        let compares_names = self.is_name(&left) && self.is_name(&right);
+        let [left, right] = [left, right].map(|side| {
+            let (before, text) = (self.in_arithmetic.len(), self.sum(&side));
+            // `!=` takes values of any kind, and so does `==` between names.
+            if (test == Test::NonZero && self.is_name(&side)) || (test == Test::Zero && compares_names) {
+                self.in_arithmetic.truncate(before);
+            }
+            text
+        });
+        format!("{left} {sign} {right}")
     }
 }
