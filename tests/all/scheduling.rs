@@ -2,7 +2,7 @@
 
 use relish::Strategy;
 
-use crate::support::{check_with, run, run_with, settings};
+use crate::support::{check_with, run, run_with, settings, within};
 
 #[test]
 fn depth_first_search_finishes_one_arm_before_the_next() {
@@ -80,4 +80,29 @@ fn steps_that_wake_long_chains_of_goals_pay_for_the_side_search() {
 letrec f n = if n <= 0 then -1 else match f (n - 1) with | 1 when true -> n | _ -> -1 end
 exists (a : Int) b. f (a % b) == match b with | 1 -> a | _ -> 1 end && busy 4000";
     check_with(settings(|it| it.limits.max_steps = Some(8_000)), source, &["a = -1, b = 1", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn a_test_that_comes_before_its_generator_ends() {
+    let library = "
+letrec pick x xs r = either xs == x :: r | exists h t u. xs == h :: t && r == h :: u && pick x t u end
+letrec perm xs p = either xs == [] && p == [] | exists h t r. p == h :: t && pick h xs r && perm r t end
+letrec misses q qs d = match qs with | [] -> true | h :: t -> q != h + d && q != h - d && misses q t (d + 1) end
+letrec safe qs = match qs with | [] -> true | q :: r -> misses q r 1 && safe r end
+letrec up n = up (n + 1)";
+    let ends = |query: &str, lines: &[&str]| {
+        check_with(within(2_000_000), &format!("{library}\n{query}"), lines);
+    };
+    ends("exists q. safe q && perm (range 1 4) q", &["q = [2, 4, 1, 3]", "q = [3, 1, 4, 2]", "-- 2 answers, no more"]);
+    ends("exists p. sum p == 10 && perm (range 1 4) p", &[&["*"; 24][..], &["-- 24 answers, no more"]].concat());
+    ends("exists x. up x && member x [1, 2, 3] && member x [4, 5, 6]", &["-- no answers"]);
+}
+
+#[test]
+fn the_result_of_a_long_relation_is_not_guessed_at() {
+    let source = "
+letrec join a b c = either a == [] && b == c | exists h t r. a == h :: t && c == h :: r && join t b r end
+letrec flip a b = either a == [] && b == [] | exists h t r. a == h :: t && flip t r && join r [h] b end
+exists _r n. flip (range 1 700) _r && n == head _r";
+    check_with(within(400_000), source, &["n = 700", "-- 1 answer, no more"]);
 }

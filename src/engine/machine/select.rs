@@ -4,9 +4,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::probing::Look;
 use super::{Choice, Machine};
-use crate::engine::code::Mode;
+use crate::engine::code::{Mode, Probe, RowPattern};
 use crate::engine::state::{Filling, GoalId, Stance, Task};
-use crate::engine::value::{Value, Var};
+use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Integers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,8 @@ pub enum Policy {
     Leftmost,
     /// Every goal gets its turn. The number is how many steps the path had when this policy took over.
     Fair(u32),
-    /// As `Fair`, but most turns go to the right-most goal, which is what left recursion needs.
+    /// As `Fair`, but most turns go to a goal that takes known data apart, or else to the right-most one. That is what a
+    /// test before its generator needs, and left recursion.
     Backwards(u32),
 }
 
@@ -68,7 +69,7 @@ impl Machine {
                 if turn.is_multiple_of(TURNS_PER_OLDEST) {
                     self.oldest()
                 } else {
-                    self.first_due().or_else(|| self.rightmost())
+                    self.first_informed(engine).or_else(|| self.first_due()).or_else(|| self.rightmost())
                 }
             }
             _ => self
@@ -111,12 +112,10 @@ impl Machine {
             (..=FEW_READY, _) | (_, 0 | 4) => self.first_due().or_else(|| self.first_known()),
             (_, 2) => self.state.agenda.parked_from_right().take(GOALS_IN_SIGHT).find(|&goal| self.is_due(goal)),
             (_, 6) => self.state.agenda.oldest_ready().filter(|&goal| self.is_due(goal)),
-            _ => None,
+            // One that is run before it is due would double its turns while the rest wait.
+            _ => self.can_move().next().filter(|&goal| self.is_ready(goal)).and_then(|_| self.first_due()),
         };
-        // Among many, one that is run before it is due would double its turns while the rest wait.
-        let is_crowded = self.state.agenda.ready_count() > FEW_READY;
-        let may_go = |&goal: &GoalId| self.state.agenda[goal].stance != Stance::Ready || self.is_due(goal);
-        ready.or_else(|| is_crowded.then(|| self.can_move().find(may_go))?).or_else(|| self.can_move().next())
+        ready.or_else(|| self.can_move().next())
     }
 
     /// Code that holds no unknown, though its turn is not due.
@@ -167,12 +166,38 @@ impl Machine {
 
     /// Work that has been put off is passed over, while there is any other.
     fn rightmost(&self) -> Option<GoalId> {
-        self.can_move().max_by_key(|&goal| self.state.agenda[goal].stance != Stance::Ready)
+        self.can_move().max_by_key(|&goal| !self.is_ready(goal))
     }
 
     fn is_due(&self, goal: GoalId) -> bool {
-        let goal = &self.state.agenda[goal];
-        goal.stance == Stance::Ready && goal.due <= self.state.agenda.depth
+        self.is_ready(goal) && self.state.agenda[goal].due <= self.state.agenda.depth
+    }
+
+    fn is_ready(&self, goal: GoalId) -> bool {
+        self.state.agenda[goal].stance == Stance::Ready
+    }
+
+    /// The left-most goal that is working through data whose end is known, and so is likely to come to an end.
+    fn first_informed(&self, engine: &Engine) -> Option<GoalId> {
+        self.can_move().take(GOALS_IN_SIGHT).find(|&goal| {
+            let Task::Choose(site, mode) = self.state.agenda[goal].task else { return false };
+            let (site, frame) = (engine.site(site), self.state.agenda.args(goal));
+            let is_known = |value: &Value| {
+                let value = self.state.resolve(value);
+                value.is(&Value::NIL) || (matches!(value.view(), View::Data(_, [_, ..])) && self.has_known_spine(value))
+            };
+            // An `if` takes nothing apart itself, but the function around it has, as in `member`.
+            if let Some(RowPattern::Truth(_)) = site.rows[0].patterns.first() {
+                return frame[..site.width()].iter().any(is_known);
+            }
+            let tests = site.rows.iter().take(GOALS_IN_SIGHT).map(|row| engine.arm_test(site, row, mode));
+            tests.flat_map(|test| test.patterns.iter().chain(&test.probes)).any(|probe| match probe {
+                Probe::Ctor { at, .. } => {
+                    at.frame_slot().and_then(|slot| frame.get(slot as usize)).is_some_and(is_known)
+                }
+                _ => false,
+            })
+        })
     }
 
     /// An arm that must not fit is seldom worth a fork, so it gets its turn only long after the other goals.

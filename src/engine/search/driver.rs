@@ -220,12 +220,10 @@ impl Driver {
                 }
             }
             (Frontier::Interleaved(tree), Some(fork)) => {
-                // With one way on, or with only values left to give, the order of goals can matter little.
+                // With only values left to give, the order of goals can matter little.
                 let worth = match (fork.home, &fork.choices[..]) {
                     (Some(_), _) => own,
-                    (None, [_]) if state.agenda.parked_count() > 1 || self.walker.machine.has_values_to_try() => {
-                        own / 4
-                    }
+                    (None, [_]) if state.agenda.parked_count() > 1 || self.walker.machine.has_values_to_try() => own,
                     (None, [_]) => 0,
                     (None, _) => own / 8,
                 };
