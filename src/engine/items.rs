@@ -15,7 +15,14 @@ impl Engine {
 
     pub(super) fn search_in(&self, block: BlockId, count: u64, settings: &Settings) -> Search {
         let shows_result = self.block(block).mode == Mode::Value;
-        let start = Start { block, inputs: Vec::new(), unknowns: Vec::new(), shows_result, is_outermost: true };
+        let start = Start {
+            code: self.code.id,
+            block,
+            inputs: Vec::new(),
+            unknowns: Vec::new(),
+            shows_result,
+            is_outermost: true,
+        };
         Search::from_start(self, start, Some(count), settings)
     }
 
@@ -96,7 +103,7 @@ impl Engine {
         let reported: Vec<_> = unknowns.iter().map(|unknown| unknown.local).collect();
         let names: Vec<_> = reported.iter().map(|&local| self.program()[local].name.clone()).collect();
         let query = Query { form: QueryForm::Exists, unknowns: unknowns.clone(), reported, body: *body };
-        let start = Start::of_query(&query, self.query_block(&query, &[], Mode::FALSE), Vec::new());
+        let start = Start::of_query(&query, self.code.id, self.query_block(&query, &[], Mode::FALSE), Vec::new());
         let answer = Search::from_start(self, start, Some(1), settings).next_answer(self).ok()?;
         Some(answer.text(self, &names).to_string())
     }

@@ -27,7 +27,7 @@ pub trait Observer {
     fn tried(&self, _engine: &Engine, _machine: &mut Machine, _attempt: &Attempt<'_>) {}
 
     /// The side search that started from a twin of `region` has won, and takes its place.
-    fn replaced(&self, _region: &Branch) {}
+    fn replaced(&self, _region: &Branch, _twin: &Branch) {}
 }
 
 pub struct Attempt<'a> {

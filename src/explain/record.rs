@@ -79,8 +79,6 @@ pub struct Node {
     pub depth: u32,
     /// Whether this is the root of a side search.
     pub is_twin: bool,
-    /// The root of the side search that started from here.
-    twin: Option<usize>,
 }
 
 #[derive(Default)]
@@ -152,7 +150,6 @@ impl Observer for Recorder {
         let enclosing = log.unclaimed.iter().rposition(|&search| log.roots[search].1 <= attempt.nesting);
         let inner = log.unclaimed.split_off(enclosing.map_or(0, |last| last + 1));
         let original = log.place_of(branch, new, attempt.nesting).map(|node| *node).filter(|&node| node != new);
-        original.into_iter().for_each(|original| log.nodes[original].twin = Some(new));
         log.nodes.push(Node {
             parent: log.parent_of(branch),
             choice: branch.choice.clone(),
@@ -162,15 +159,14 @@ impl Observer for Recorder {
             progress: machine.events.len(),
             depth: branch.depth,
             is_twin: original.is_some(),
-            twin: None,
         });
         log.branches.insert(branch, new);
     }
 
-    fn replaced(&self, region: &Branch) {
+    fn replaced(&self, region: &Branch, twin: &Branch) {
         let Some(log) = &mut *self.0.borrow_mut() else { return };
-        let Some(&original) = log.branches.get(&std::ptr::from_ref(region)) else { return };
-        let Some(twin) = log.nodes[original].twin else { return };
+        let node_of = |branch| log.branches.get(&std::ptr::from_ref(branch)).copied();
+        let (Some(original), Some(twin)) = (node_of(region), node_of(twin)) else { return };
         // An inner search runs once, so the twin only found its outcome kept.
         let inner = std::mem::take(&mut log.nodes[original].inner);
         log.nodes[twin].inner.extend(inner);

@@ -31,6 +31,7 @@ impl Constraint {
     /// The cells that it mentions, some of them perhaps twice.
     pub fn cells(&self) -> SmallVec<[u32; 8]> {
         match self {
+            // Puzzles have thousands of these, and `collect` is slow for so little.
             Constraint::Linear(Linear { sum, .. }) if let [(x, _), (y, _)] = sum.terms[..] => {
                 SmallVec::from_buf_and_len([x, y, 0, 0, 0, 0, 0, 0], 2)
             }

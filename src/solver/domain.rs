@@ -167,7 +167,7 @@ impl Domain {
         }
     }
 
-    /// False if it is quick to see that `value` is no member. A merged cell has none.
+    /// Whether `value` is a member, except that a `Range` always says so. A merged cell has none.
     #[inline(always)]
     pub fn may_contain(&self, value: i64) -> bool {
         match self.values {

@@ -238,6 +238,7 @@ impl PartialOrd for Int {
     }
 }
 
+/// Not derived, so that the allocation stays out of line.
 impl Clone for Int {
     #[inline(always)]
     fn clone(&self) -> Int {

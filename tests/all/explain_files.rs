@@ -139,3 +139,16 @@ fn the_page_steps_through_the_search_in_a_browser() {
     assert!(seen[8]["title"].as_str().unwrap().contains(AWKWARD));
     assert_eq!(seen[8]["nodes"][1], format!("2. answer: s = \"{AWKWARD}\""));
 }
+
+#[test]
+fn the_tree_shows_the_side_search_that_won() {
+    let coins = "letrec coins n l = either n == 0 && l == []
+  | exists c t. l == c :: t && coins (n - c) t && member c [1, 2] && c <= n end
+exists l. coins 5 l";
+    let folder = folder(&[]);
+    let file = folder.path().join("tree.txt");
+    with_lesson(&["--tree", file.to_str().unwrap(), "-e", coins], "");
+    let tree = fs::read_to_string(file).unwrap();
+    assert!(tree.ends_with("\n-- 8 answers, no more\n") && !tree.contains("→ open"), "{tree}");
+    assert_eq!(tree.matches("→ answer").count(), 8, "{tree}");
+}

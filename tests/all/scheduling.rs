@@ -68,7 +68,7 @@ fn a_short_call_gets_its_turn_between_two_recursions_that_breed() {
     let breeds = "letrec f n = match n with | S(m) -> (fun _ -> f m) (f m) | Z -> error n end";
     let doubles = "letrec g n = n <= 0 || (if g (n - 1) != true then g (n - 1) else g (n - 1))";
     for query in ["exists a b. f a == Z && f Z == f b", "exists n. n == 1000000000 && g n && fst (false, n)"] {
-        let settings = settings(|it| it.limits.max_steps = Some(1_000_000));
+        let settings = settings(|it| it.limits.max_steps = Some(4_000_000));
         check_with(settings, &format!("{breeds}\n{doubles}\n{query}"), &["-- no answers"]);
     }
 }
@@ -91,7 +91,7 @@ letrec misses q qs d = match qs with | [] -> true | h :: t -> q != h + d && q !=
 letrec safe qs = match qs with | [] -> true | q :: r -> misses q r 1 && safe r end
 letrec up n = up (n + 1)";
     let ends = |query: &str, lines: &[&str]| {
-        check_with(within(2_000_000), &format!("{library}\n{query}"), lines);
+        check_with(within(3_000_000), &format!("{library}\n{query}"), lines);
     };
     ends("exists q. safe q && perm (range 1 4) q", &["q = [2, 4, 1, 3]", "q = [3, 1, 4, 2]", "-- 2 answers, no more"]);
     ends("exists p. sum p == 10 && perm (range 1 4) p", &[&["*"; 24][..], &["-- 24 answers, no more"]].concat());
@@ -105,4 +105,30 @@ letrec join a b c = either a == [] && b == c | exists h t r. a == h :: t && c ==
 letrec flip a b = either a == [] && b == [] | exists h t r. a == h :: t && flip t r && join r [h] b end
 exists _r n. flip (range 1 700) _r && n == head _r";
     check_with(within(400_000), source, &["n = 700", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn trying_values_early_hides_no_error_and_no_type_fault() {
+    let breadth_first = || settings(|it| it.strategy = Strategy::BreadthFirst);
+    let raises = "exists (a b : Bool). a != b && try (if a then error [_, _] else error [_, _]) with | 3 -> true end";
+    let output = run_with(breadth_first(), raises);
+    assert!(output.stdout == "-- no answers\n" && output.stderr.contains("[_0, _1]"), "{output:?}");
+    let faults =
+        "let g x = x + 1\nexists (a b : Bool). a != b && match a with | true -> g a == 1 | false -> g a == 2 end";
+    assert!(run_with(breadth_first(), faults).stderr.contains("needs integers"));
+}
+
+#[test]
+fn each_kind_of_bad_order_has_a_side_search_that_ends_it() {
+    let coins = "letrec coins n l = either n == 0 && l == []
+  | exists c t. l == c :: t && coins (n - c) t && member c [1, 2, 5] && c <= n end
+exists l. coins 7 l";
+    check_with(within(100_000), coins, &[&["*"; 26][..], &["-- 26 answers, no more"]].concat());
+    let typed = "letrec has g e t = either exists x. e == V(x) && lookup x g == t
+  | exists x b p q. e == Lam(x, b) && t == Fn(p, q) && has ((x, p) :: g) b q
+  | exists f a p. e == Ap(f, a) && has g a p && has g f Fn(p, t) end
+letrec size e n m = either e == V(X) && n == S(m) | exists b k. e == Lam(X, b) && n == S(k) && size b k m
+  | exists f a k j. e == Ap(f, a) && n == S(k) && size f k j && size a j m end
+exists e t. has [] e t && size e S(S(S(S(Z)))) Z";
+    check_with(within(300_000), typed, &["*", "-- 1 answer, no more"]);
 }

@@ -2,7 +2,7 @@
 
 use relish::{Limits, Session, Settings, Source};
 
-use crate::support::{check_with, run, run_with, settings};
+use crate::support::{check_with, relish, run, run_with, settings};
 
 fn on_threads(threads: usize) -> Settings {
     settings(|it| it.threads = threads)
@@ -122,4 +122,14 @@ fn a_search_that_only_a_side_search_can_end_ends_on_threads() {
     let clash = "tree x && either y == 1 | y == 2 end && either y == 3 | y == 4 end";
     same_on_threads(&format!("{tree}exists x y. busy 195000 && {clash}"));
     same_on_threads(&format!("{tree}exists k j. member k (range 1 1000) && either j == 0 | (exists x y. {clash}) end"));
+}
+
+#[test]
+fn large_answers_are_not_saved_up() {
+    let source = format!(
+        "{LIBRARY}\nlet big = range 1 100000
+grab 5 (exists x z y. busy 300000 && member x (range 1 200) && member z (range 1 200) && y == big)"
+    );
+    let output = relish(&["--any-order", "--jobs", "2", "--max-memory", "200", "-e", &source]);
+    assert_eq!(output.stdout.lines().last(), Some("-- 5 answers"));
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::numbering::Numbering;
 use super::{Answer, Constraint, differences};
 use crate::core::Program;
-use crate::engine::state::{GoalId, Kinds, State, Step, Task};
+use crate::engine::state::{GoalId, Kinds, State, Step};
 use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var, View};
 
@@ -34,8 +34,7 @@ impl Answer {
 /// The constraints that mention only the answer's unknowns, or integers that the solver can describe.
 fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool) -> Vec<GoalId> {
     let watchers = numbering.roots.iter().flat_map(|&root| state.store.watchers(state.store.watchers_of(root)));
-    let is_constraint =
-        |&goal: &GoalId| state.agenda.is_live(goal) && matches!(state.agenda[goal].task, Task::Differ | Task::KeepOut);
+    let is_constraint = |&goal: &GoalId| state.agenda.is_live(goal) && state.agenda[goal].task.is_constraint();
     // A constraint that watches none of them mentions a hidden unknown. That one may be an integer.
     let mut goals: Vec<GoalId> =
         if symbolic { state.agenda.constraints().collect() } else { watchers.filter(is_constraint).collect() };

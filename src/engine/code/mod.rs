@@ -11,6 +11,7 @@ mod site;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr::NonNull;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
@@ -23,8 +24,20 @@ use super::value::Value;
 use crate::core::{CtorId, ExprId, FunctionId, LocalId};
 
 /// The address of a block. Invariant: it is given only to the `Code` that made it, whose blocks never move or go.
+/// Blocks leave the engine only in a search, which checks the `CodeId` at each step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockId(NonNull<Block>);
+
+/// Tells one `Code` from all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CodeId(u64);
+
+impl Default for CodeId {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SiteId(pub u32);
@@ -138,6 +151,7 @@ pub struct FunctionCode {
 /// All that has been compiled so far. It grows behind a shared reference, since running code compiles more.
 #[derive(Default)]
 pub struct Code {
+    pub id: CodeId,
     blocks: FrozenVec<Box<Block>>,
     pub sites: FrozenVec<Box<Site>>,
     pub functions: Vec<FunctionCode>,

@@ -190,7 +190,7 @@ pub enum Op {
         place: CallPlace,
         callee: Box<Callee>,
     },
-    /// Here and below, the registers from `used` on have not been written, and so need no clearing.
+    /// Here and below, the registers from `used` on are inert, and so need no clearing.
     TailCall {
         counted: bool,
         used: u32,

@@ -129,6 +129,7 @@ impl Compiler<'_> {
     fn finish_test(&mut self, test: SlowTest, exits: Exits) -> Operand {
         self.place(exits.stuck);
         test.verdict.unwrap_or_else(|(primitive, args)| {
+            // The arms above do not clear this register, but they are entered only if it holds a plain Boolean.
             let (to, stuck) = (self.reserve(1), self.label());
             let origin = std::mem::replace(&mut self.origin, test.condition);
             self.emit(Op::Decide { to, task: task_of(primitive), args: args.into() });

@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::Machine;
+use super::instructions::peek;
 use crate::core::{CtorId, ExprId, FunctionId};
 use crate::engine::Engine;
-use crate::engine::code::{BlockId, Callee, Frame, Mode, Procedure, Reg};
+use crate::engine::code::{Block, BlockId, Callee, Frame, Mode, Operand, Procedure, Reg};
 use crate::engine::state::{Cause, Kinds, Step, Stop};
 use crate::engine::value::{Value, View};
 
@@ -81,7 +82,7 @@ impl Machine {
         let (mut rest, mut is_due) = (store.resolve(&self.stack[slot]), false);
         while !is_due && let Some([head, tail]) = rest.fields_of(CtorId::CONS) {
             self.heads.push(store.resolve(head).clone());
-            (rest, is_due) = (store.resolve(tail), !self.allowance.has_unchecked_call());
+            (rest, is_due) = (store.resolve(tail), !self.allowance.take_call(true));
         }
         self.stack[slot] = rest.clone();
         self.top().heads += (self.heads.len() - before) as u32;
@@ -127,6 +128,34 @@ impl Machine {
         self.switch_to(engine, engine.block_of(Procedure::Function(function), Mode::Bool { truth, strict: false }));
     }
 
+    /// The usual case of `apply`: a closure that has been called in this mode before is given just the arguments that it
+    /// lacks, and not in a tail call. False if this is not that case.
+    #[inline(never)]
+    pub(super) fn enter_closure(
+        &mut self,
+        engine: &Engine,
+        caller: &Block,
+        operands: &[Operand],
+        mode: Mode,
+        to: Reg,
+    ) -> bool {
+        let (base, size) = (self.top().base, caller.registers);
+        let (registers, above) = self.stack[base as usize..].split_at_mut(size as usize);
+        let value = |operand| peek(registers, &caller.constants, operand);
+        let View::Function(function, held) = self.state.resolve(value(operands[0])).view() else { return false };
+        let code = &engine.code.functions[function.0 as usize];
+        let is_saturated = held.len() + operands.len() == code.arity as usize + 1 + usize::from(mode == Mode::Term);
+        let has_room = |&block: &BlockId| engine.block(block).registers as usize <= above.len();
+        let Some(block) = code.blocks[mode.index()].get().filter(|block| is_saturated && has_room(block)) else {
+            return false;
+        };
+        let (for_held, for_given) = above.split_at_mut(held.len());
+        for_held.iter_mut().zip(held).for_each(|(slot, part)| *slot = part.clone());
+        for_given.iter_mut().zip(&operands[1..]).for_each(|(slot, &arg)| *slot = value(arg).clone());
+        self.frames.push(Frame { block, pc: 0, base: base + size, result: base + to, heads: 0 });
+        true
+    }
+
     /// Applies the first of `operands` to the rest. In `Mode::Term`, the last is what is wanted.
     pub(super) fn apply(
         &mut self,
@@ -170,7 +199,7 @@ impl Machine {
             let (block, to) = (engine.block_of(called, Mode::Value), self.top().base);
             self.push(engine, block, held.iter().cloned().chain(operands.drain(1..)), to);
         }
-        if self.allowance.has_unchecked_call() { Ok(()) } else { self.check_allowance(engine) }
+        self.count_call(engine)
     }
 
     fn call(&mut self, engine: &Engine, block: BlockId, args: impl IntoIterator<Item = Value>, to: u32, tail: bool) {

@@ -13,7 +13,7 @@ use crate::engine::value::Value;
 pub const BOOLEAN: &str = "a Boolean";
 
 #[inline(always)]
-fn peek<'a>(registers: &'a [Value], constants: &'a [Value], operand: Operand) -> &'a Value {
+pub(super) fn peek<'a>(registers: &'a [Value], constants: &'a [Value], operand: Operand) -> &'a Value {
     if operand.is_constant() { &constants[operand.index()] } else { &registers[operand.index()] }
 }
 

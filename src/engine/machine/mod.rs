@@ -7,6 +7,7 @@ mod calls;
 mod choice;
 mod dropped;
 mod enumerate;
+mod fork;
 mod instructions;
 mod label;
 mod lookahead;
@@ -23,10 +24,11 @@ mod witness;
 use std::rc::Rc;
 
 pub use self::choice::{Choice, Finding};
+pub use self::fork::{Fork, Move};
 pub use self::instructions::BOOLEAN;
-pub use self::select::{Fork, Move, Policy};
+pub use self::select::Policy;
 use super::Engine;
-use super::code::{BlockId, Frame, Handler, Mode};
+use super::code::{BlockId, CodeId, Frame, Handler, Mode};
 use super::meter::{STEP_FUEL, add};
 use super::observer::Event;
 use super::state::{self, Cause, GoalId, State, Step, Task};
@@ -41,6 +43,7 @@ const REVIEWS_AT_ONCE: u64 = 64;
 
 /// How a search starts: a block, and what it is given.
 pub struct Start {
+    pub code: CodeId,
     pub block: BlockId,
     pub inputs: Vec<Value>,
     /// For each unknown that follows the inputs, whether answers show it.
@@ -71,6 +74,10 @@ pub struct Machine {
     handlers: Vec<Handler>,
     allowance: suspend::Allowance,
     raised_at: ExprId,
+    /// Whether parked goals are left alone, as while values are only being tried.
+    wakes_only_constraints: bool,
+    /// The code that this path's blocks belong to.
+    code: CodeId,
 }
 
 pub struct Mark {
@@ -93,6 +100,8 @@ impl Machine {
             handlers: Vec::new(),
             allowance: suspend::Allowance::default(),
             raised_at: ExprId(0),
+            wakes_only_constraints: false,
+            code: engine.code.id,
         }
     }
 
@@ -107,6 +116,7 @@ impl Machine {
 
     /// Takes one step: makes the choice, and runs until nothing more can wake.
     pub fn step(&mut self, engine: &Engine, choice: &Choice) -> Step {
+        assert_eq!(self.code, engine.code.id, "a search stays with its engine");
         let meter = &self.state.meter;
         add(if self.replaying { &meter.replays } else { &meter.forks }, 1);
         self.state.cause = Cause::Unstated;
@@ -123,6 +133,7 @@ impl Machine {
     }
 
     fn start(&mut self, engine: &Engine, start: &Rc<Start>) -> Step {
+        assert_eq!(start.code, engine.code.id, "a query is started by the engine that compiled it");
         let mode = engine.block(start.block).mode;
         let unknowns: Vec<Value> = start.unknowns.iter().map(|_| self.state.store.fresh()).collect();
         self.outputs =
@@ -142,7 +153,8 @@ impl Machine {
     fn settle(&mut self, engine: &Engine) -> Step {
         let (mut reviews, mut unfolded, mut forced_heads) = (0, 0, self.state.forced_heads);
         while let Some(goal) = self.state.agenda.next_woken() {
-            if !self.state.agenda.is_live(goal) {
+            let agenda = &self.state.agenda;
+            if !agenda.is_live(goal) || (self.wakes_only_constraints && !agenda[goal].task.is_constraint()) {
                 continue;
             }
             reviews += 1;

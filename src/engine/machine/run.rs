@@ -7,7 +7,7 @@ use super::calls::prepend_heads;
 use super::window::Window;
 use crate::engine::Engine;
 use crate::engine::code::{Frame, Jump, Op, Shape};
-use crate::engine::state::{Step, Stop, small_arithmetic};
+use crate::engine::state::{Step, Stop, Task, is_in_order, small_arithmetic};
 use crate::engine::value::Value;
 
 impl Machine {
@@ -91,6 +91,21 @@ impl Machine {
                             window.set(to, Value::int(n));
                             next
                         }
+                        Op::Decide { to, task, ref args } => {
+                            let [a, b] = **args else { break };
+                            let truth = match (task, window.peek(a).small_words(window.peek(b))) {
+                                (Task::Order(order), Some((a, b))) => is_in_order(order, a.cmp(&b)),
+                                (Task::Equal(equal), Some((a, b))) => (a == b) == equal,
+                                _ => break,
+                            };
+                            window.set(to, Value::bool(truth));
+                            next
+                        }
+                        Op::Require { order, a, b } => match window.peek(a).small_words(window.peek(b)) {
+                            Some((a, b)) if is_in_order(order, a.cmp(&b)) => next,
+                            _ => break,
+                        },
+                        Op::Expect { from, truth, .. } if window.peek(from).is(&Value::bool(truth)) => next,
                         Op::Jump { to } => at(to),
                         Op::Branch { on, otherwise, stuck } => match store.resolve(window.peek(on)).truth() {
                             Some(true) => next,
@@ -175,7 +190,7 @@ impl Machine {
                             self.frames.set_len(self.frames.len() + 1);
                             window = window.pass(&callee.args, place.registers, entered);
                             op = entered.ops.as_ptr();
-                            if self.allowance.has_unchecked(counted) {
+                            if self.allowance.take_call(counted) {
                                 continue;
                             }
                             cold_path();
@@ -192,7 +207,7 @@ impl Machine {
                             ((*top).block, (*top).pc) = (block, 0);
                             window = window.replace(&callee.args, used, entered);
                             op = entered.ops.as_ptr();
-                            if self.allowance.has_unchecked(counted) {
+                            if self.allowance.take_call(counted) {
                                 continue;
                             }
                             cold_path();
@@ -205,7 +220,7 @@ impl Machine {
                                 (*top).heads += 1;
                             }
                             moves.iter().for_each(|&(to, from)| window.set(to, window.take(from)));
-                            if !self.allowance.has_unchecked_call() {
+                            if !self.allowance.take_call(true) {
                                 cold_path();
                                 (*top).pc = 0;
                                 self.check_allowance(engine)?;
@@ -222,6 +237,9 @@ impl Machine {
                         Op::Return { from, used } => {
                             let mut value = window.take(from);
                             window.clear(used);
+                            debug_assert!(
+                                (0..engine.block((*top).block).registers).all(|at| window.get(at).is_inert())
+                            );
                             if (*top).heads != 0 {
                                 cold_path();
                                 value = prepend_heads(&mut self.heads, (*top).heads, value);
@@ -237,18 +255,19 @@ impl Machine {
                         }
                         Op::Done { used } => {
                             window.clear(used);
+                            debug_assert!(
+                                (0..engine.block((*top).block).registers).all(|at| window.get(at).is_inert())
+                            );
                             self.frames.set_len(self.frames.len() - 1);
                             continue 'frames;
                         }
                         Op::Fresh { .. }
                         | Op::Close { .. }
-                        | Op::Decide { .. }
                         | Op::Debug { .. }
                         | Op::Apply { .. }
                         | Op::Differ { .. }
                         | Op::Expect { .. }
                         | Op::Boolean { .. }
-                        | Op::Require { .. }
                         | Op::Restrict { .. }
                         | Op::Typed { .. }
                         | Op::KeepOut { .. }
@@ -272,6 +291,11 @@ impl Machine {
                         self.state.unify_shape(value, shape, &mut self.stack[base..])?;
                     }
                     Op::Choose { site } => self.choose(engine, site, block, base)?,
+                    Op::Apply { tail: false, mode, to, ref operands }
+                        if self.enter_closure(engine, block, operands, mode, to) =>
+                    {
+                        self.count_call(engine)?
+                    }
                     _ => self.perform(engine, &*op, block, base)?,
                 }
             }

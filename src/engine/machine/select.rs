@@ -1,10 +1,9 @@
-//! Picks the goal to fork next, and lists its alternatives.
+//! Picks the goal to fork next.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::probing::Look;
-use super::{Choice, Machine};
-use crate::engine::code::{Mode, Probe, RowPattern};
+use super::{Machine, Move};
+use crate::engine::code::{Mode, Probe, Row, RowPattern};
 use crate::engine::state::{Filling, GoalId, Stance, Task};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Integers};
@@ -17,9 +16,11 @@ pub enum Policy {
     Leftmost,
     /// Every goal gets its turn. The number is how many steps the path had when this policy took over.
     Fair(u32),
-    /// As `Fair`, but most turns go to a goal that takes known data apart, or else to the right-most one. That is what a
-    /// test before its generator needs, and left recursion.
+    /// As `Fair`, but most turns go to the right-most goal, which is what left recursion needs.
     Backwards(u32),
+    /// As `Fair`, but most turns go to a goal that takes known data apart, which is what a test before its generator
+    /// needs.
+    Informed(u32),
 }
 
 const TURNS_PER_OLDEST: u32 = 16;
@@ -29,30 +30,6 @@ const FEW_READY: u32 = 32;
 
 /// The main search looks no further along the agenda than this for a better goal, so that a step takes bounded time.
 const GOALS_IN_SIGHT: usize = 64;
-
-pub type Choices = SmallVec<[Choice; 3]>;
-
-pub struct Fork {
-    pub choices: Choices,
-    /// The depth at which the forked goal's family is at home.
-    pub home: Option<u32>,
-    /// Each alternative but the last has finitely many steps under it, so they can be tried one after another.
-    pub in_order: bool,
-}
-
-impl Fork {
-    pub(super) fn of(choices: impl IntoIterator<Item = Choice>, in_order: bool) -> Self {
-        Self { choices: choices.into_iter().collect(), home: None, in_order }
-    }
-}
-
-pub enum Move {
-    Fork(Fork),
-    /// This goal's inner search is to be given a turn.
-    Search(GoalId),
-    /// Nothing is left to choose.
-    Finish,
-}
 
 impl Machine {
     pub fn next_move(&mut self, engine: &Engine, policy: Policy, integers: Integers) -> Move {
@@ -65,13 +42,11 @@ impl Machine {
                     self.most_promising(engine)
                 }
             }
-            Policy::Backwards(from) if let Some(turn) = self.fair_turn(from) => {
-                if turn.is_multiple_of(TURNS_PER_OLDEST) {
-                    self.oldest()
-                } else {
-                    self.first_informed(engine).or_else(|| self.first_due()).or_else(|| self.rightmost())
-                }
-            }
+            Policy::Backwards(from) | Policy::Informed(from) if let Some(turn) = self.fair_turn(from) => match policy {
+                _ if turn.is_multiple_of(TURNS_PER_OLDEST) => self.oldest(),
+                Policy::Backwards(_) => self.first_due().or_else(|| self.rightmost()),
+                _ => self.first_informed(engine).or_else(|| self.leftmost()),
+            },
             _ => self
                 .leftmost()
                 .map(|goal| self.instead_of_guessing(goal).or_else(|| self.consumer_of(engine, goal)).unwrap_or(goal)),
@@ -109,7 +84,7 @@ impl Machine {
         // ever more calls would always have one due, so the goals on both sides of them and the oldest get turns too.
         let ready = match (self.state.agenda.ready_count(), self.state.agenda.depth % 8) {
             (0, _) => None,
-            (..=FEW_READY, _) | (_, 0 | 4) => self.first_due().or_else(|| self.first_known()),
+            (..=FEW_READY, _) | (_, 0 | 4) => self.can_move().find(|&goal| self.is_due(goal) || self.is_known(goal)),
             (_, 2) => self.state.agenda.parked_from_right().take(GOALS_IN_SIGHT).find(|&goal| self.is_due(goal)),
             (_, 6) => self.state.agenda.oldest_ready().filter(|&goal| self.is_due(goal)),
             // One that is run before it is due would double its turns while the rest wait.
@@ -118,11 +93,9 @@ impl Machine {
         ready.or_else(|| self.can_move().next())
     }
 
-    /// Code that holds no unknown, though its turn is not due.
-    fn first_known(&self) -> Option<GoalId> {
-        let agenda = &self.state.agenda;
-        self.can_move()
-            .find(|&goal| matches!(agenda[goal].task, Task::Continue(index) if agenda.continuation(index).known))
+    /// Whether it is code that holds no unknown. That runs before it is due, or its result would be built up piecemeal.
+    fn is_known(&self, goal: GoalId) -> bool {
+        matches!(self.state.agenda[goal].task, Task::Continue(index) if self.state.agenda.continuation(index).known)
     }
 
     /// What to do instead, if `first` would guess at the list that a waiting `grab` is to give: give values
@@ -190,13 +163,18 @@ impl Machine {
             if let Some(RowPattern::Truth(_)) = site.rows[0].patterns.first() {
                 return frame[..site.width()].iter().any(is_known);
             }
-            let tests = site.rows.iter().take(GOALS_IN_SIGHT).map(|row| engine.arm_test(site, row, mode));
-            tests.flat_map(|test| test.patterns.iter().chain(&test.probes)).any(|probe| match probe {
-                Probe::Ctor { at, .. } => {
-                    at.frame_slot().and_then(|slot| frame.get(slot as usize)).is_some_and(is_known)
-                }
-                _ => false,
-            })
+            let takes_known_apart = |row: &&Row| {
+                let test = engine.arm_test(site, row, mode);
+                test.patterns.iter().chain(&test.probes).any(|probe| match probe {
+                    Probe::Ctor { at, .. } => {
+                        at.frame_slot().and_then(|slot| frame.get(slot as usize)).is_some_and(is_known)
+                    }
+                    _ => false,
+                })
+            };
+            // One arm among many proves little: an interpreter has one that looks into its environment.
+            let rows = &site.rows[..site.rows.len().min(GOALS_IN_SIGHT)];
+            2 * rows.iter().filter(takes_known_apart).count() >= rows.len()
         })
     }
 
@@ -263,44 +241,5 @@ impl Machine {
         let agenda = &self.state.agenda;
         (agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Misfit(..))))
             .or_else(|| agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Enumerate(_))))
-    }
-
-    fn move_for(&self, engine: &Engine, goal: GoalId) -> Move {
-        let (state, agenda) = (&self.state, &self.state.agenda);
-        let by_head = |unknown, (head, arity): (Value, u32)| {
-            [Some(arity), None]
-                .map(|arity| Choice::Head { asked_by: Some(goal), unknown, head: head.clone(), arity })
-                .into_iter()
-                .collect()
-        };
-        let choices = match (agenda[goal].task, agenda[goal].stance) {
-            (Task::Choose(site, mode), _) => self.open_arms(engine, goal, engine.site(site), mode),
-            (Task::Misfit(site, row), _) => {
-                let mut look = Look::new(engine, state, agenda.args(goal));
-                // The solver can rule a literal out without waking the goal. The head is then excluded, which does.
-                look.row_fits(engine.site(site), row);
-                let (unknown, probe) = look.question().expect("it would have woken");
-                by_head(unknown, probe.head())
-            }
-            (Task::Continue(index), Stance::Fork(_)) => {
-                let unknown =
-                    state.resolve(&agenda.args(goal)[0]).var().zip(agenda.continuation(index).question.clone());
-                let (unknown, question) = unknown.expect("it would have woken");
-                by_head(unknown, question)
-            }
-            (Task::Truth(_) | Task::Grab(_), Stance::Ready) => return Move::Search(goal),
-            (Task::Continue(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
-            (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(goal, filling)),
-            (Task::Cat, _) => {
-                let whole = self.result_of(goal);
-                let text = whole.as_text().unwrap_or_default();
-                (0..=text.len())
-                    .filter(|&at| text.is_char_boundary(at))
-                    .map(|at| Choice::Cut(goal, at as u32))
-                    .collect()
-            }
-            _ => smallvec![Choice::Truth(goal, true), Choice::Truth(goal, false)],
-        };
-        Move::Fork(Fork { choices, home: Some(agenda.home(goal)), in_order: false })
     }
 }

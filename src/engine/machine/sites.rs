@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
+use super::fork::Choices;
 use super::lookahead::{Survey, rows_in};
 use super::probing::{Look, Unknowns};
-use super::select::Choices;
 use super::{BOOLEAN, Choice, Machine};
 use crate::core::CtorId;
 use crate::engine::Engine;

@@ -36,20 +36,14 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
-    /// Counts a call, unless it is time for `check_allowance`.
-    #[inline(always)]
-    pub fn has_unchecked_call(&mut self) -> bool {
-        self.has_unchecked(true)
-    }
-
     /// Tells `work` how many calls it may make, and counts those that it made. False if it did nothing.
     pub fn spend_unchecked(&mut self, work: impl FnOnce(u32) -> Option<u32>) -> bool {
         work(self.unchecked).map(|calls| self.unchecked -= calls).is_some()
     }
 
-    /// `has_unchecked_call`, for a call that may not count.
+    /// Counts a call, if it is `counted`. False if it is time for `check_allowance` instead.
     #[inline(always)]
-    pub fn has_unchecked(&mut self, counted: bool) -> bool {
+    pub fn take_call(&mut self, counted: bool) -> bool {
         self.unchecked.checked_sub(counted.into()).map(|left| self.unchecked = left).is_some()
     }
 }
@@ -74,6 +68,12 @@ impl Machine {
     }
 
     /// Counts the call whose frame has just been pushed, or else parks it.
+    #[inline(always)]
+    pub(super) fn count_call(&mut self, engine: &Engine) -> Step {
+        if self.allowance.take_call(true) { Ok(()) } else { self.check_allowance(engine) }
+    }
+
+    /// `count_call`, once there is no unchecked call left.
     #[inline(never)]
     pub(super) fn check_allowance(&mut self, engine: &Engine) -> Step {
         self.count_calls();

@@ -92,7 +92,7 @@ impl<'b> Window<'b> {
         }
     }
 
-    /// `pass`, for a call that takes the place of this frame, of which `used` registers may have been written.
+    /// `pass`, for a call that takes the place of this frame, whose registers from `used` on are inert.
     #[inline(always)]
     pub unsafe fn replace(self, args: &[Operand], used: u32, block: &'b Block) -> Self {
         unsafe {

@@ -1,4 +1,4 @@
-//! Ends a path: shows that its hidden unknowns can have values, and takes down the answer.
+//! Looks for values that meet a path's constraints: before its answer is taken down, or to refute it early.
 
 use rustc_hash::FxHashSet;
 
@@ -44,7 +44,11 @@ impl Machine {
     /// Fails if this much fuel shows that no values meet the constraints, whatever the parked goals come to.
     pub fn try_values(&mut self, engine: &Engine, fuel: u64) -> Step {
         let until = self.state.meter.fuel.get() + fuel;
-        match self.attempt(|machine| machine.find_witness(engine, false, until)) {
+        // The goals' code could raise an error or meet a type fault, which only the search proper can tell of.
+        self.wakes_only_constraints = true;
+        let witnessed = self.attempt(|machine| machine.find_witness(engine, false, until));
+        self.wakes_only_constraints = false;
+        match witnessed {
             Ok(_) | Err(Stop::TooLarge) => Ok(()),
             Err(stop) => Err(stop),
         }

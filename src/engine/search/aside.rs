@@ -11,15 +11,16 @@ use super::branch::{Branch, Outcome, Walker};
 use crate::engine::answer::Answer;
 use crate::engine::machine::Policy;
 use crate::engine::meter::STEP_FUEL;
-use crate::engine::{Integers, Undecided};
+use crate::engine::{Engine, Integers, Undecided};
 
 /// The main search spends this much in a region before the side search starts there.
 const FIRST_TURN: u64 = 64 * STEP_FUEL;
 
 /// Each side search may use one part in this many of what the main search has spent in its region.
-pub const SIDE_SHARE: u64 = 16;
+pub const SIDE_SHARE: u64 = 20;
 
 pub struct Side {
+    pub root: Rc<Branch>,
     /// The branches still to try, the next one last.
     pub frontier: Vec<Rc<Branch>>,
     pub answers: Vec<(Answer, Rc<Branch>)>,
@@ -28,10 +29,27 @@ pub struct Side {
     used: u64,
 }
 
-/// A region has two side searches, with different guesses at a good order.
+/// A region has three side searches, with different guesses at a good order.
 pub struct Sides {
-    both: [Side; 2],
+    all: [Side; 3],
     next_turn: u64,
+}
+
+impl Sides {
+    fn new(engine: &Engine, region: &Branch) -> Box<Self> {
+        // They start from a twin of the region's root, so that their branches outlive the region's.
+        let twin = || Branch::new(region.parent.as_ref(), region.choice.clone());
+        // To share one spares them replays, but an observer expects each branch to be tried once.
+        let shared = engine.observer().is_none().then(twin);
+        let side = |policy| {
+            let root = shared.clone().unwrap_or_else(twin);
+            Side { frontier: vec![root.clone()], root, answers: Vec::new(), undecided: None, policy, used: 0 }
+        };
+        let policies =
+            [Policy::Fair(region.depth + 1), Policy::Backwards(region.depth), Policy::Informed(region.depth)];
+        // That first step can be a long computation, so they wait until they can pay for it.
+        Box::new(Self { all: policies.map(side), next_turn: SIDE_SHARE * region.own_cost() })
+    }
 }
 
 /// The walker that all side searches share. A store each would cost a copy of the path for every region.
@@ -54,25 +72,17 @@ impl Aside {
         if spent < FIRST_TURN {
             return None;
         }
-        // Each starts from a twin of the region's root, so that its branches outlive the region's. It pays for that
-        // step beforehand, since it can be a long computation.
-        let side = |policy| {
-            let frontier = vec![Branch::new(region.parent.as_ref(), region.choice.clone())];
-            Side { frontier, answers: Vec::new(), undecided: None, policy, used: region.own_cost() }
-        };
-        let policies = [Policy::Fair(region.depth + 1), Policy::Backwards(region.depth)];
-        let mut sides =
-            region.side.take().unwrap_or_else(|| Box::new(Sides { both: policies.map(side), next_turn: 0 }));
+        let mut sides = region.side.take().unwrap_or_else(|| Sides::new(context.engine, region));
         if spent >= sides.next_turn {
             sides.next_turn = spent + spent / 2;
             let walker = self.0.get_or_insert_with(|| Box::new(Walker::new(context.engine, integers)));
             walker.machine.quiet = true;
             let meter = &context.engine.meter;
             let main_fuel = meter.fuel.get() - meter.side_fuel.get();
-            let winner = sides.both.iter_mut().position(|side| side.take_turn(context, walker, region, wanted));
+            let winner = sides.all.iter_mut().position(|side| side.take_turn(context, walker, region, wanted));
             meter.side_fuel.set(meter.fuel.get() - main_fuel);
             if let Some(winner) = winner {
-                return sides.both.into_iter().nth(winner);
+                return sides.all.into_iter().nth(winner);
             }
         }
         region.side.set(Some(sides));

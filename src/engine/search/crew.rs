@@ -24,6 +24,8 @@ const SLICE: u64 = 16384;
 /// Threads run this many reports ahead of the reader.
 const BACKLOG: usize = 64;
 
+const BATCH_BYTES: usize = 32 << 10;
+
 const STACK_BYTES: usize = 8 << 20;
 
 enum Report {
@@ -206,17 +208,20 @@ impl Worker {
         }
     }
 
-    /// Sends the first answer at once, and any others together: to wake the reader costs more than an answer does.
+    /// Sends the first answer at once, and any others in batches: to wake the reader costs more than an answer does.
     fn search_slice(&self, context: &mut Context<'_>, driver: &mut Driver) -> Option<Progress> {
-        let (mut answers, mut is_first) = (Vec::new(), true);
+        let (mut answers, mut bytes_left) = (Vec::new(), 0_usize);
         loop {
             let progress = driver.advance(context, u64::MAX, context.until);
             let Progress::Answer(answer) = progress else {
                 return (answers.is_empty() || self.sender.send(Report::Answers(answers)).is_ok()).then_some(progress);
             };
-            answers.push(answer.text(context.engine, &self.brief.names));
-            if std::mem::take(&mut is_first) {
+            let text = answer.text(context.engine, &self.brief.names);
+            bytes_left = bytes_left.saturating_sub(text.line().len());
+            answers.push(text);
+            if bytes_left == 0 {
                 self.sender.send(Report::Answers(std::mem::take(&mut answers))).ok()?;
+                bytes_left = BATCH_BYTES;
             }
         }
     }

@@ -20,6 +20,9 @@ const HOLD: u64 = 10_000 * STEP_FUEL;
 /// A path that has used up its calls without a fork is likely to be looping, so it pays this many times over.
 const LOOP_PENALTY: u64 = 32;
 
+/// With only values left to give, the order of goals can matter little, so such steps count this many times less.
+const VALUES_DISCOUNT: u64 = 8;
+
 /// A step that fails counts towards the side search only if it takes this much fuel.
 const LONG_STEP: u64 = 64 * STEP_FUEL;
 
@@ -215,17 +218,16 @@ impl Driver {
             }
             (Frontier::Interleaved(tree), None) => {
                 tree.close(fuel);
-                if has_failed && own - own.min(replayed) >= LONG_STEP && tree.open_paths > 0 {
-                    self.keep_side_search_up(context, own / 4, wanted);
+                if has_failed && own.saturating_sub(replayed) >= LONG_STEP && tree.open_paths > 0 {
+                    self.keep_side_search_up(context, own, wanted);
                 }
             }
             (Frontier::Interleaved(tree), Some(fork)) => {
-                // With only values left to give, the order of goals can matter little.
                 let worth = match (fork.home, &fork.choices[..]) {
                     (Some(_), _) => own,
                     (None, [_]) if state.agenda.parked_count() > 1 || self.walker.machine.has_values_to_try() => own,
                     (None, [_]) => 0,
-                    (None, _) => own / 8,
+                    (None, _) => own / VALUES_DISCOUNT,
                 };
                 let bulk = u64::from(state.store.count()) + STEP_FUEL * u64::from(state.agenda.parked_count());
                 tree.lend(replayed);
@@ -245,7 +247,7 @@ impl Driver {
         } else if let Some(side) = self.aside.keep_up(context, region, fuel, wanted, self.walker.integers)
             && region.status.settle(Status::Replaced) == Status::Open
         {
-            context.engine.observer().inspect(|observer| observer.replaced(region));
+            context.engine.observer().inspect(|observer| observer.replaced(region, &side.root));
             self.replace(&region.clone(), side);
         }
     }

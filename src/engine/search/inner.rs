@@ -127,11 +127,21 @@ fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -
             };
             let mode = if query.form == QueryForm::Exists { Mode::TRUE } else { Mode::Value };
             let block = *site.query.get_or_init(|| engine.query_block(query, &site.captures, mode));
-            (Start { is_outermost: false, ..Start::of_query(query, block, inputs) }, count)
+            (Start { is_outermost: false, ..Start::of_query(query, engine.code.id, block, inputs) }, count)
         }
         _ => {
             let block = engine.block_of(Procedure::Lifted(id), Mode::TRUE);
-            (Start { block, inputs, unknowns: Vec::new(), shows_result: false, is_outermost: false }, 1)
+            (
+                Start {
+                    code: engine.code.id,
+                    block,
+                    inputs,
+                    unknowns: Vec::new(),
+                    shows_result: false,
+                    is_outermost: false,
+                },
+                1,
+            )
         }
     };
     Ok(Inner::Running(Box::new(Running {

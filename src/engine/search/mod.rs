@@ -13,7 +13,7 @@ mod tree;
 pub use self::branch::{Branch, Outcome, Walker};
 pub use self::inner::InnerSearches;
 pub use self::query::Search;
-use super::code::{BlockId, Mode};
+use super::code::{BlockId, CodeId, Mode};
 use super::machine::{Machine, Start};
 use super::state::{Cause, Stop};
 use super::value::Value;
@@ -59,10 +59,10 @@ impl Context<'_> {
 }
 
 impl Start {
-    pub(super) fn of_query(query: &Query, block: BlockId, inputs: Vec<Value>) -> Self {
+    pub(super) fn of_query(query: &Query, code: CodeId, block: BlockId, inputs: Vec<Value>) -> Self {
         let reported: rustc_hash::FxHashSet<_> = query.reported.iter().collect();
         let unknowns = query.unknowns.iter().map(|unknown| reported.contains(&unknown.local)).collect();
-        Self { block, inputs, unknowns, shows_result: query.form != QueryForm::Exists, is_outermost: true }
+        Self { code, block, inputs, unknowns, shows_result: query.form != QueryForm::Exists, is_outermost: true }
     }
 }
 
@@ -70,6 +70,7 @@ impl Start {
 #[derive(Clone)]
 pub struct Prepared {
     query: Query,
+    code: CodeId,
     block: BlockId,
 }
 
@@ -81,12 +82,16 @@ impl Prepared {
             QueryForm::Where | QueryForm::Exists => (QueryForm::Exists, Mode::TRUE),
             QueryForm::Results => (query.form, Mode::Value),
         };
-        Self { query: Query { form, ..query.clone() }, block: engine.query_block(query, inputs, mode) }
+        Self {
+            query: Query { form, ..query.clone() },
+            code: engine.code.id,
+            block: engine.query_block(query, inputs, mode),
+        }
     }
 
     /// `inputs` must hold no unknown.
     pub fn start(&self, inputs: Vec<Value>) -> Start {
-        Start::of_query(&self.query, self.block, inputs)
+        Start::of_query(&self.query, self.code, self.block, inputs)
     }
 }
 

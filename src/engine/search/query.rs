@@ -13,7 +13,7 @@ use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopRea
 /// A search is shared among threads once it has had this much fuel, so a short one pays nothing for them.
 const FUEL_BEFORE_SHARING: u64 = 200_000;
 
-/// It borrows nothing, so it can be left and taken up again while the program grows.
+/// It borrows nothing, so it can be left and taken up again while the program grows, but only on the same engine.
 pub struct Search {
     driver: Driver,
     /// What threads would be told, if the search is to be shared, and the threads once it is.

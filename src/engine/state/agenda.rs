@@ -54,6 +54,12 @@ pub enum Task {
     Stuck,
 }
 
+impl Task {
+    pub fn is_constraint(self) -> bool {
+        matches!(self, Self::Differ | Self::KeepOut)
+    }
+}
+
 /// How many more constructors with fields `enumerate` is to put in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filling {
@@ -378,7 +384,7 @@ impl Agenda {
 
     /// The constraints in force, oldest first.
     pub fn constraints(&self) -> impl Iterator<Item = GoalId> {
-        let is_constraint = |&goal: &GoalId| matches!(self[goal].task, Task::Differ | Task::KeepOut);
+        let is_constraint = |&goal: &GoalId| self[goal].task.is_constraint();
         (0..self.goals.len() as u32).map(GoalId).filter(is_constraint).filter(|&goal| self.is_live(goal))
     }
 }

@@ -9,11 +9,15 @@ use num_bigint::BigInt;
 
 use super::{Cause, Facts, Kinds, State, Step, Stop};
 use crate::core::{Arithmetic, Order};
+use crate::engine::meter::add;
 use crate::engine::value::{Value, Var, View};
 use crate::solver::{Conflict, Decision, IntVar, Operand, Relation, Verdict};
 
 /// One operation on numbers this long takes a fraction of a second, so limits and Ctrl-C still hold.
 const MOST_INTEGER_BITS: u64 = 1 << 22;
+
+/// One value can fix a whole chain of `n - 1`, at no cost to the solver.
+const BINDINGS_PER_FUEL: u64 = 2;
 
 /// None on overflow, and on division by zero.
 #[inline(always)]
@@ -155,7 +159,9 @@ impl State {
     /// Binds the unknowns that the solver has fixed. It already knows all their facts.
     fn absorb<T>(&mut self, outcome: Result<T, Conflict>) -> Step<T> {
         let Ok(outcome) = outcome else { return self.fail(|| Cause::Arithmetic) };
+        let mut fixed = 0;
         while let Some((tag, n)) = self.solver.pop_fixed() {
+            fixed += 1;
             let (unknown, n) = (Value::unknown(Var(tag)), Value::from(&n));
             match self.resolve(&unknown).var() {
                 Some(root) if self.is_touched(root) => {
@@ -165,6 +171,7 @@ impl State {
                 _ => self.unify(&unknown, &n)?,
             }
         }
+        add(&self.meter.fuel, fixed / BINDINGS_PER_FUEL);
         Ok(outcome)
     }
 
@@ -235,7 +242,9 @@ impl State {
 
     /// Whether the order holds, if that is settled.
     pub fn decide_order(&mut self, order: Order, a: &Value, b: &Value) -> Step<Option<bool>> {
-        if self.make_alike(a, b)? == Kinds::INT {
+        if let Some((a, b)) = self.resolve(a).small_words(self.resolve(b)) {
+            return Ok(Some(is_in_order(order, a.cmp(&b))));
+        } else if self.make_alike(a, b)? == Kinds::INT {
             let (relation, a, b) = as_relation(order, self.operand(a)?, self.operand(b)?);
             return Ok(self.solver.entailed(relation, &a, &b));
         }

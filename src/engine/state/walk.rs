@@ -97,7 +97,7 @@ impl State {
     /// The unbound unknowns in `roots`, in order of appearance.
     pub fn unknowns(&self, roots: &[Value]) -> Vec<Var> {
         // Most searches have few unknowns, and a bit for each of those is far quicker than a hash.
-        let (mut seen_early, mut seen_later, mut found) = ([0_u64; 32], FxHashSet::default(), Vec::new());
+        let (mut seen_early, mut seen_later, mut found) = ([0_u64; 32], FxHashSet::default(), Vec::with_capacity(32));
         self.find_unknown(roots, |var| {
             let bit = 1 << (var.0 % 64);
             let is_new = match seen_early.get_mut(var.0 as usize / 64) {
@@ -105,7 +105,6 @@ impl State {
                 None => seen_later.insert(var),
             };
             if is_new {
-                found.reserve(if found.is_empty() { 32 } else { 0 });
                 found.push(var);
             }
             false

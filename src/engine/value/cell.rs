@@ -120,6 +120,7 @@ impl Value {
             }
             (end, last, length) = (tail, Some(end.address()), length + 1);
         }
+        // The summaries cannot lose the bit of the old `[]`, so `rest` must have it too.
         let last = last.filter(|_| end.is(&Value::NIL) && added & Value::NIL.summary() != 0)?;
         // SAFETY: these cells have two fields, and are reached only through `self`, which is borrowed uniquely.
         unsafe {
