@@ -136,7 +136,7 @@ fn large_programs_end() {
 
 #[test]
 fn every_shipped_file_is_analysed_in_full_and_the_prelude_is_clean() {
-    for name in ["workloads", "examples", "prelude"].into_iter().filter(|name| root().join(name).is_dir()) {
+    for name in ["benches", "examples", "prelude"].into_iter().filter(|name| root().join(name).is_dir()) {
         for path in files_under(&root().join(name), "rel") {
             let output = relish(&["analyze", "--json", path.to_str().unwrap()]);
             assert!(matches!(output.status, 0 | 1) && !output.stderr.contains("error"), "{path:?}: {output:?}");

@@ -53,7 +53,7 @@ fn run(example: &Block, earlier: &[&str], following: &[Block]) -> Result<(), Str
     files.push(("earlier.rel".to_owned(), imports));
     let folder = folder(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>());
     #[cfg(unix)]
-    for shared in ["examples", "workloads"] {
+    for shared in ["examples", "benches"] {
         std::os::unix::fs::symlink(root().join(shared), folder.path().join(shared)).unwrap();
     }
     let flags = example.tags.iter().filter(|tag| tag.starts_with("--"));

@@ -1,11 +1,17 @@
 //! Runs each script under `examples/`. Its output must be the file of the same name under `tests/examples`, in any order.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{binary, files_under, finish, root, same_answers};
 
 /// Far more than any example takes. It keeps each within a few seconds on any machine.
 const MAX_STEPS: &str = "--max-steps=2000000";
+
+/// The assignments are not scripts. The tests of grading use them.
+fn scripts() -> Vec<PathBuf> {
+    let folder = root().join("examples");
+    files_under(&folder, "rel").into_iter().filter(|file| file.parent() == Some(&folder)).collect()
+}
 
 fn run(example: &Path) -> Result<(), String> {
     let expected = root().join("tests/examples").join(example.file_name().unwrap()).with_extension("out");
@@ -19,7 +25,7 @@ fn run(example: &Path) -> Result<(), String> {
 
 #[test]
 fn every_example_prints_what_it_should() {
-    let examples = files_under(&root().join("examples"), "rel");
+    let examples = scripts();
     assert_eq!(examples.len(), files_under(&root().join("tests/examples"), "out").len());
     let failures: Vec<_> =
         examples.iter().filter_map(|each| run(each).err().map(|why| format!("{}: {why}", each.display()))).collect();
@@ -29,7 +35,7 @@ fn every_example_prints_what_it_should() {
 #[test]
 fn the_index_lists_every_example() {
     let index = std::fs::read_to_string(root().join("examples/README.md")).unwrap();
-    for example in files_under(&root().join("examples"), "rel") {
+    for example in scripts() {
         let name = example.file_name().unwrap().to_str().unwrap();
         assert!(index.contains(&format!("[{name}]({name})")), "examples/README.md lacks {name}");
     }

@@ -40,12 +40,12 @@ fn guarded(helpers: &str, inputs: &str, condition: &str) -> String {
 }
 
 fn workload(name: &str) -> String {
-    std::fs::read_to_string(root().join(format!("workloads/reach/{name}.rel"))).unwrap()
+    std::fs::read_to_string(root().join(format!("benches/workloads/reach/{name}.rel"))).unwrap()
 }
 
 #[test]
 fn the_workloads_are_decided() {
-    for path in files_under(&root().join("workloads/reach"), "rel") {
+    for path in files_under(&root().join("benches/workloads/reach"), "rel") {
         let source = std::fs::read_to_string(&path).unwrap();
         if path.ends_with("dead.rel") { check(&source, &[], "-- unreachable") } else { check_reached(&source) }
     }

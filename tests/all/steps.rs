@@ -1,4 +1,4 @@
-//! A guard on speed that needs no clock: each workload in `workloads/steps.tsv` must give its answers within the number
+//! A guard on speed that needs no clock: each workload in `steps.tsv` must give its answers within the number
 //! of steps written there, and of replays, the work of getting back to a suspended path. Both are the same on every run.
 //!
 //! After a deliberate change to the search, `UPDATE_STEPS=1 cargo test --test all steps` writes new bounds. To guard
@@ -9,7 +9,7 @@ use relish::{Session, Source};
 
 use crate::support::{PATIENCE, files_under, root};
 
-const TABLE: &str = "workloads/steps.tsv";
+const TABLE: &str = "benches/workloads/steps.tsv";
 /// A longer workload belongs in the benchmark alone.
 const MOST_STEPS: u64 = 2_000_000;
 
@@ -26,13 +26,14 @@ fn rows(path: &std::path::Path) -> Vec<Vec<String>> {
 
 /// The steps and replays that a workload takes to give all its answers, unless that is over `limit` steps.
 fn measure(name: &str, limit: u64) -> Result<[u64; 2], String> {
-    let tables = files_under(&root().join("workloads"), "tsv").into_iter().filter(|path| !path.ends_with(TABLE));
+    let tables =
+        files_under(&root().join("benches/workloads"), "tsv").into_iter().filter(|path| !path.ends_with(TABLE));
     let row = tables.flat_map(|path| rows(&path)).find(|row| row[0] == name).ok_or(format!("{name}: no such row"))?;
     let (file, wanted, query) = (&row[1], row[2].parse::<usize>().unwrap(), &row[3]);
     let mut session = Session::new();
     session.settings_mut().limits.max_steps = Some(limit);
     session.settings_mut().limits.timeout = Some(PATIENCE);
-    session.define(Source::file(&root().join("workloads").join(file))).unwrap();
+    session.define(Source::file(&root().join("benches/workloads").join(file))).unwrap();
     let mut answers = session.query(query).unwrap();
     let (found, report) = (answers.by_ref().count(), answers.report());
     if found != wanted || report.status != relish::Status::Success {

@@ -1,4 +1,4 @@
-//! A made-up class: submissions for `workloads/assignments/lists.rel`, right, wrong, broken, looping and huge.
+//! A made-up class: submissions for `examples/assignments/lists.rel`, right, wrong, broken, looping and huge.
 //! The benchmark grades it too.
 
 use std::path::Path;

@@ -125,7 +125,7 @@ fn the_budget_and_the_costs_bound_the_search() {
 
 #[test]
 fn the_eleven_faulty_interpreters_are_caught_by_calls_that_can_be_pasted() {
-    let findings = objects(&relish(&["diff", INTERPRETER, "workloads/interpreters", "--json"]));
+    let findings = objects(&relish(&["diff", INTERPRETER, "examples/assignments/interpreters", "--json"]));
     assert_eq!(findings.len(), 11);
     for finding in findings {
         let text = |key: &str| finding[key].as_str().unwrap_or_else(|| panic!("{finding}"));
@@ -141,7 +141,9 @@ fn the_eleven_faulty_interpreters_are_caught_by_calls_that_can_be_pasted() {
 
 #[test]
 fn right_submissions_pass_and_wrong_ones_are_caught() {
-    for (reference, folder, count) in [(LISTS, "tests/submissions/lists", 25), (TREES, "tests/submissions/trees", 6)] {
+    for (reference, folder, count) in
+        [(LISTS, "examples/assignments/submissions/lists", 25), (TREES, "examples/assignments/submissions/trees", 6)]
+    {
         let findings = objects(&relish(&["diff", reference, folder, "--json", "--effort=0.08"]));
         assert_eq!(findings.len(), count);
         for finding in findings {

@@ -8,9 +8,9 @@ mod suite;
 use crate::docs::blocks;
 use crate::support::{Output, binary, finish, folder, objects, relish, root};
 
-const LISTS: &str = "workloads/assignments/lists.rel";
-const TREES: &str = "workloads/assignments/trees.rel";
-const INTERPRETER: &str = "workloads/interpreters/reference.rel";
+const LISTS: &str = "examples/assignments/lists.rel";
+const TREES: &str = "examples/assignments/trees.rel";
+const INTERPRETER: &str = "examples/assignments/interpreters/reference.rel";
 
 /// An interpreter with too many constructors for the search to get far.
 const WIDE: &str = include_str!("wide.rel");

@@ -31,7 +31,7 @@ fn a_suite_is_small_and_covers_everything() {
 fn unaided_it_catches_the_faulty_interpreters() {
     let suite = relish(&["suite", INTERPRETER, "--effort=0.08"]).stdout;
     assert!(suite.matches("\nassert ").count() <= 30 && suite.contains("Mutation score: 100%"), "{suite}");
-    assert_eq!(passing(&suite, &root().join("workloads/interpreters")), ["reference"]);
+    assert_eq!(passing(&suite, &root().join("examples/assignments/interpreters")), ["reference"]);
 }
 
 #[test]

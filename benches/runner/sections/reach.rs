@@ -1,4 +1,4 @@
-//! `relish reach` on each program in `workloads/reach/`, by the clock on the wall and so with start-up included.
+//! `relish reach` on each program in `benches/workloads/reach/`, by wall-clock time, start-up included.
 
 use anyhow::{Context, Result};
 
@@ -21,7 +21,7 @@ const PROGRAMS: &[(&str, bool)] = &[
 pub fn run(bench: &mut Bench) -> Result<String> {
     let mut table = Table::new(&["workload", "wall ms", "verdict"]);
     for &(program, reachable) in PROGRAMS {
-        let (name, file) = (format!("reach-{program}"), format!("workloads/reach/{program}.rel"));
+        let (name, file) = (format!("reach-{program}"), format!("benches/workloads/reach/{program}.rel"));
         if !bench.options.wants_row(&name) {
             continue;
         }

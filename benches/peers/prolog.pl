@@ -1,4 +1,4 @@
-% The forward and integer workloads of workloads/queries.tsv for SWI-Prolog:
+% The forward and integer workloads of benches/workloads/queries.tsv for SWI-Prolog:
 %   swipl -O -g "measure('queens-8')" -t halt prolog.pl
 % prints the answers, then its CPU time and peak memory on standard error, as `relish --stats` does.
 :- use_module(library(clpfd)).

@@ -1,4 +1,4 @@
-;; The search workloads of workloads/ in standard miniKanren, with goals in the best order known for it.
+;; The search workloads of benches/workloads/ in standard miniKanren, with goals in the best order known for it.
 ;; queries.scm asks the questions.
 
 (define (unboundo x env)

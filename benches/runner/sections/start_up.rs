@@ -23,7 +23,7 @@ pub fn run(bench: &mut Bench) -> Result<String> {
         show("relish, with its prelude".to_owned(), ours);
         for peer in [Peer::MiniKanren, Peer::Prolog] {
             if let Some(mut command) = bench.peer(peer, None) {
-                show(format!("{}, with the programs in `peers/`", peer.name()), quickest(bench, &mut command));
+                show(format!("{}, with the programs in `benches/peers/`", peer.name()), quickest(bench, &mut command));
             }
         }
     }

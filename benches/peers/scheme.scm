@@ -1,4 +1,4 @@
-;; prelude/std/scheme.rel and workloads/synthesis.rel in standard miniKanren: the same arms and goals, in the same order.
+;; prelude/std/scheme.rel and benches/workloads/synthesis.rel in standard miniKanren: the same arms and goals, in the same order.
 
 (define (closure params body env) (list 'procedure params body env))
 

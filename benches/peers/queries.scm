@@ -1,4 +1,4 @@
-;; The miniKanren query for each row of the tables in workloads/. Load a miniKanren and the other .scm files here, and
+;; The miniKanren query for each row of the tables in benches/workloads/. Load a miniKanren and the other .scm files here, and
 ;; (measure 'quines-100) prints the answers, then the CPU time and peak memory on standard error, as `relish --stats` does.
 
 (define (answers name)

@@ -13,7 +13,7 @@ use crate::bench::Bench;
 use crate::process::{Cost, Measured};
 use crate::table::{self, Table, figure, optional};
 
-const INTERPRETERS: &str = "workloads/interpreters";
+const INTERPRETERS: &str = "examples/assignments/interpreters";
 const STUDENTS: usize = 200;
 
 fn best_run(bench: &mut Bench, name: &str, files: [&Path; 2], jobs: u32, verdicts: &[&str]) -> Measured {
@@ -52,7 +52,7 @@ pub fn class(bench: &mut Bench) -> Result<String> {
     if bench.options.wants_row("class") {
         let folder = tempfile::tempdir()?;
         let verdicts = class::write(folder.path(), STUDENTS)?;
-        let files = [Path::new("workloads/assignments/lists.rel"), folder.path()];
+        let files = [Path::new("examples/assignments/lists.rel"), folder.path()];
         let costs = [1, 2].map(|jobs| best_run(bench, "class", files, jobs, &verdicts));
         let both = costs[0].as_ref().ok().zip(costs[1].as_ref().ok());
         if both.is_some_and(|(one, two)| one.output != two.output) {

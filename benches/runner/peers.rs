@@ -55,7 +55,7 @@ impl Peers {
             Peer::Prolog => {
                 let mut command = Command::new((*self.prolog.get_or_init(|| reported(peer, installed(&["swipl"]))))?);
                 let goal = query.map_or("true".to_owned(), |name| format!("measure('{name}')"));
-                command.args(["-O", "-g", &goal, "-t", "halt", "peers/prolog.pl"]);
+                command.args(["-O", "-g", &goal, "-t", "halt", "benches/peers/prolog.pl"]);
                 Some(command)
             }
         }
@@ -76,7 +76,7 @@ fn installed(names: &[&'static str]) -> Measured<&'static str> {
 /// keeps the compiler out of the peer's peak memory.
 fn compile_minikanren() -> Measured<Compiled> {
     let mut files = minikanren_files()?;
-    files.extend(SCHEME_FILES.iter().map(|file| crate::root().join("peers").join(file)));
+    files.extend(SCHEME_FILES.iter().map(|file| crate::root().join("benches/peers").join(file)));
     let chez = installed(&["chezscheme", "chez", "scheme"])?;
     let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
     let [source, script, object] = ["peer.ss", "compile.ss", "peer.so"].map(|name| folder.path().join(name));

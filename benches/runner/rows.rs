@@ -1,4 +1,4 @@
-//! The tab-separated tables of queries in `workloads/`.
+//! The tab-separated tables of queries in `benches/workloads/`.
 
 use anyhow::{Context, Result};
 
@@ -21,9 +21,9 @@ impl Row {
     }
 }
 
-/// Reads `workloads/NAME.tsv`, whose columns are name, file, answers, query and, if need be, base.
+/// Reads `benches/workloads/NAME.tsv`, whose columns are name, file, answers, query and, if need be, base.
 pub fn read(table: &str) -> Result<Vec<Row>> {
-    let path = format!("workloads/{table}.tsv");
+    let path = format!("benches/workloads/{table}.tsv");
     let text = std::fs::read_to_string(crate::root().join(&path)).context(path.clone())?;
     text.lines().skip(1).map(|line| parse(line).with_context(|| format!("{path} has a bad row: {line}"))).collect()
 }
@@ -37,7 +37,7 @@ fn parse(line: &str) -> Option<Row> {
     let mut fields = line.split('\t').map(str::to_owned);
     Some(Row {
         name: fields.next()?,
-        file: format!("workloads/{}", fields.next()?),
+        file: format!("benches/workloads/{}", fields.next()?),
         answers: fields.next()?.parse().ok()?,
         query: fields.next()?,
         base: fields.next(),

@@ -1,4 +1,4 @@
-//! `cargo bench`: runs the tables in `workloads/` through the `relish` binary and its peers, and prints Markdown.
+//! `cargo bench`: runs the tables in `benches/workloads/` through relish and its peers, and prints Markdown.
 //!
 //! Invariant: a time is shown only for a run that gave the expected number of answers. docs/benchmarks.md has the method.
 

@@ -30,7 +30,7 @@ impl Bench {
         Ok(Self { options, binary, peers, costs, failures })
     }
 
-    /// The rows of `workloads/TABLE.tsv` that the command line asks for.
+    /// The rows of `benches/workloads/TABLE.tsv` that the command line asks for.
     pub fn chosen_rows(&self, table: &str) -> Result<Vec<Row>> {
         Ok(rows::read(table)?.into_iter().filter(|row| self.options.wants_row(&row.name)).collect())
     }
