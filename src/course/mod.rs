@@ -23,7 +23,7 @@ pub use judge::Attempt;
 pub use workspace::{Workspace, Written};
 
 use crate::core::read_source;
-use crate::syntax::{Sources, decode};
+use crate::syntax::{Sources, clean, decode};
 
 /// Why a course, or a learner's folder, cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -49,7 +49,8 @@ pub struct Course {
 impl Course {
     pub fn built_in() -> Self {
         let parse = |&(id, text): &(&str, &str)| {
-            Exercise::parse(id, &format!("course/{id}.rel"), text).expect("the built-in exercises are well formed")
+            Exercise::parse(id, &format!("course/{id}.rel"), &clean(text))
+                .expect("the built-in exercises are well formed")
         };
         Self { exercises: built_in::EXERCISES.iter().map(parse).collect() }
     }

@@ -87,7 +87,7 @@ fn malformed(encoding: &'static Encoding, before: &str, rest: &[u8]) -> Undecoda
     Undecodable { message, hint: SAVE_AS_UTF_8, place: Some((format!("{before}{line}"), fault)) }
 }
 
-/// Evens out line breaks, byte order marks and accents.
+/// Evens out line breaks, byte order marks and accents. Built-in text needs it too, since a checkout may have CRLF.
 pub fn clean(text: &str) -> Cow<'_, str> {
     // Old Windows tools end a file with Ctrl-Z.
     let mut text = Cow::from(text.trim_start_matches('\u{FEFF}').trim_end_matches('\u{1A}'));

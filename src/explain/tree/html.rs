@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{Step, Tree, ways_of};
 use crate::explain::scene::Kind;
 use crate::explain::trace::{SIDE_SEARCH, indented_calls};
+use crate::syntax::clean;
 
 const PAGE: &str = include_str!("page.html");
 const SCRIPT: &str = include_str!("page.js");
@@ -18,7 +19,7 @@ pub fn render(trees: &[Tree]) -> String {
     };
     let data = Value::from_iter(trees.iter().map(tree)).to_string().replace('<', "\\u003c");
     // The data goes in last, so that nothing in it is taken for a place to fill.
-    PAGE.replacen("{{script}}", SCRIPT, 1).replacen("{{trees}}", &data, 1)
+    clean(PAGE).replacen("{{script}}", &clean(SCRIPT), 1).replacen("{{trees}}", &data, 1)
 }
 
 fn step(step: &Step) -> Value {

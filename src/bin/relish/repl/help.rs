@@ -1,13 +1,16 @@
 //! `:help`. The topics' text is in `help.txt`, where a line `# NAME` starts each.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
 use anyhow::{Result, anyhow};
-use relish::syntax::closest;
+use relish::syntax::{clean, closest};
 
 use super::commands::{self, Command};
 use super::{Repl, browse};
 use crate::{console, styling};
 
-const PAGES: &str = include_str!("help.txt");
+static PAGES: LazyLock<Cow<str>> = LazyLock::new(|| clean(include_str!("help.txt")));
 const PRELUDE: &str = "prelude";
 
 /// Each page's name and text. The first is the opening of plain `:help`.
