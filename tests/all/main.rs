@@ -39,6 +39,7 @@ mod static_errors;
 mod std_binary;
 mod std_scheme;
 mod steps;
+mod strings;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use smallvec::SmallVec;
+use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::is_nfc;
 
 use crate::core::{CtorId, Program};
@@ -189,16 +190,20 @@ fn quote(string: &str, text: &mut String) -> std::fmt::Result {
     // Source is read with its accents composed, so any that are apart must be escaped to stay so.
     let is_composed = string.is_ascii() || is_nfc(string);
     text.push('"');
+    let mut follows_escape = false;
     for c in string.chars() {
+        // An accent would compose with the letter of `\n` or `\t`.
+        let by_code = (c.is_whitespace() && c != ' ')
+            || c.is_control()
+            || (!c.is_ascii() && (!is_composed || (follows_escape && is_combining_mark(c))));
         match c {
             '\n' => text.push_str("\\n"),
             '\t' => text.push_str("\\t"),
             '"' | '\\' => text.extend(['\\', c]),
-            c if c.is_control() || (c.is_whitespace() && c != ' ') || !(is_composed || c.is_ascii()) => {
-                write!(text, "\\u{{{:x}}}", u32::from(c))?
-            }
+            c if by_code => write!(text, "\\u{{{:x}}}", u32::from(c))?,
             c => text.push(c),
         }
+        follows_escape = by_code;
     }
     text.write_char('"')
 }

@@ -3,7 +3,7 @@
 //! `RELISH_ORACLE=FROM..TO` picks the seeds, for a long run or to see one failure again.
 
 mod answer;
-mod choices;
+pub mod choices;
 mod evaluate;
 mod expressions;
 mod generate;

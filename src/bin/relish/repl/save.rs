@@ -9,6 +9,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use relish::core::{Global, Program, Scope};
+use relish::engine::quoted;
 use relish::syntax::{FileId, Span, TokenKind, tokens};
 use relish::{Session, Source};
 
@@ -164,5 +165,5 @@ fn moved(path: &str, loading: &Loading, target: &Path) -> String {
         (Some(found), Some(folder)) => found.strip_prefix(folder).unwrap_or(found).to_string_lossy(),
         _ => path.into(),
     };
-    format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+    quoted(&path)
 }
