@@ -2,21 +2,20 @@
 //!
 //! Invariant: a load that fails leaves no code behind, only the source text that its messages quote.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
 
+use super::files::{Disk, Files, Found, Refused};
 use super::library::{LIBRARIES, PRELUDE};
 use super::lower::{Lowered, lower};
 use super::scope::Names;
 use super::{Global, Item, ItemKind, Program, Scope};
-use crate::syntax::limits::{MOST_FILE_BYTES, MOST_IMPORT_DEPTH};
+use crate::syntax::limits::MOST_IMPORT_DEPTH;
 use crate::syntax::tree::{self, Import};
-use crate::syntax::{Diagnostic, FileId, SourceFile, closest, decode, deep, parse};
+use crate::syntax::{Diagnostic, FileId, Severity, SourceFile, clean, closest, decode, deep, parse};
 
 /// Imports in `Text` and `Bytes` are relative to the current folder.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +33,8 @@ pub struct Loaded {
     pub scope: Scope,
     /// What the file itself defines, in order.
     pub defined: Vec<(String, Global)>,
+    /// The identity of each file that it imports, directly or not.
+    pub imports: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -47,12 +48,14 @@ pub enum LoadError {
     Invalid(Vec<Diagnostic>),
 }
 
+const ALLOW_IMPORT: &str = "only `std/` and what the reference imports are allowed; `--allow-import PATH` allows more";
+
 type Checked<T> = Result<T, Vec<Diagnostic>>;
 
 /// A program that holds only the prelude, and the scope in which every script starts.
 pub fn prelude() -> (Program, Scope) {
     let mut program = Program::default();
-    let source = SourceFile { name: "prelude".into(), text: PRELUDE.into(), built_in: true };
+    let source = SourceFile { name: "prelude".into(), text: clean(PRELUDE).into(), built_in: true };
     let file = program.sources.add(source.clone());
     let tree = parse(file, &source).expect("the prelude parses");
     let lowered = lower(&mut program, None, &source.text, &tree, &[]).expect("the prelude has no errors");
@@ -60,19 +63,33 @@ pub fn prelude() -> (Program, Scope) {
     (program, Scope::of_prelude(lowered.names))
 }
 
-/// Checks `input` in `scope` and adds its code to `program`. Nothing runs. Each load reads its imports afresh.
+/// `load_from` the disk.
 pub fn load(program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded, LoadError> {
+    load_from(&Disk, program, scope, input)
+}
+
+/// Checks `input` in `scope` and adds its code to `program`. Nothing runs. Each load reads its imports afresh.
+pub fn load_from(files: &dyn Files, program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded, LoadError> {
     let contents;
     let (origin, bytes) = match input {
         Input::Text { name, text } => (Origin::unsaved(name), text.as_bytes()),
         Input::Bytes { name, bytes } => (Origin::unsaved(name), bytes),
         Input::File(path) => {
-            contents = read_source(path).map_err(|error| LoadError::Unreadable { path: path.to_owned(), error })?;
-            (Origin::on_disk(path), &contents[..])
+            let unreadable = |error| LoadError::Unreadable { path: path.to_owned(), error };
+            let found = files.find(path).map_err(|refused| match refused {
+                Refused::Unreadable(error) => unreadable(error),
+                Refused::Forbidden => {
+                    let message = format!("`{}` is a link to a file that a submission may not import", path.display());
+                    LoadError::Invalid(vec![Diagnostic::new(Severity::Error, message).hint(ALLOW_IMPORT)])
+                }
+            })?;
+            contents = files.read(&found).map_err(unreadable)?;
+            (Origin::of(&found), &contents[..])
         }
     };
     let size = program.size();
     let mut loader = Loader {
+        files,
         program,
         base: scope.only_prelude(),
         chain: Vec::new(),
@@ -82,23 +99,18 @@ pub fn load(program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded
     };
     match loader.file(origin, bytes, scope) {
         Ok((file, lowered)) => {
-            let Loader { mut items, mut warnings, .. } = loader;
+            let Loader { mut items, mut warnings, imported, .. } = loader;
             items.extend(lowered.items);
             warnings.extend(lowered.warnings);
-            Ok(Loaded { file, items, scope: scope.with(lowered.names), defined: lowered.defined, warnings })
+            let path = |identity| if let Identity::Path(path) = identity { Some(path) } else { None };
+            let imports = imported.into_keys().filter_map(path).collect();
+            Ok(Loaded { file, items, scope: scope.with(lowered.names), defined: lowered.defined, imports, warnings })
         }
         Err(errors) => {
             program.truncate(size);
             Err(LoadError::Invalid(errors))
         }
     }
-}
-
-/// The bytes of a file, for `syntax::decode`. It stops just past the size limit, so even an endless file is refused.
-pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MOST_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// What makes two imports the same file.
@@ -121,13 +133,14 @@ impl Origin {
         Self { identity: Identity::Unsaved, name: name.to_owned(), folder: PathBuf::new() }
     }
 
-    fn on_disk(path: &Path) -> Self {
-        let identity = Identity::Path(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    fn of(Found { path, identity }: &Found) -> Self {
+        let identity = Identity::Path(identity.clone());
         Self { identity, name: path.display().to_string(), folder: path.parent().unwrap_or(path).to_owned() }
     }
 }
 
 struct Loader<'a> {
+    files: &'a dyn Files,
     program: &'a mut Program,
     /// The scope in which an imported file starts.
     base: Scope,
@@ -159,20 +172,29 @@ impl Loader<'_> {
     }
 
     fn import(&mut self, folder: &Path, import: &Import) -> Checked<Rc<Names>> {
-        let path = as_on_disk(folder, &import.path);
-        let library = LIBRARIES.iter().find(|(name, _)| *name == import.path);
-        let origin = match library {
-            Some((name, _)) => Origin { identity: Identity::Library(name), ..Origin::unsaved(name) },
-            None => Origin::on_disk(&path),
-        };
+        match LIBRARIES.iter().find(|(name, _)| *name == import.path) {
+            Some((name, text)) => {
+                let origin = Origin { identity: Identity::Library(name), ..Origin::unsaved(name) };
+                self.once(origin, import, || Ok(text.as_bytes().to_vec()))
+            }
+            None => {
+                let files = self.files;
+                let explain = |refused| vec![not_imported(files, folder, import, refused)];
+                let found = files.find_import(folder, &import.path).map_err(explain)?;
+                self.once(Origin::of(&found), import, || {
+                    files.read(&found).map_err(Refused::Unreadable).map_err(explain)
+                })
+            }
+        }
+    }
+
+    /// Loads an imported file, unless another route has led to it already.
+    fn once(&mut self, origin: Origin, import: &Import, read: impl FnOnce() -> Checked<Vec<u8>>) -> Checked<Rc<Names>> {
         if let Some(names) = self.imported.get(&origin.identity) {
             return Ok(names.clone());
         }
         self.check_chain(&origin, import).map_err(|error| vec![error])?;
-        let bytes = match library {
-            Some((_, text)) => text.as_bytes().to_vec(),
-            None => read_import(&path).map_err(|error| vec![unreadable(import, &path, &error)])?,
-        };
+        let bytes = read()?;
         let identity = origin.identity.clone();
         let (_, lowered) = self.file(origin, &bytes, &self.base.clone()).map_err(|mut errors| {
             // A fault of the whole file, such as its size, has no place of its own.
@@ -180,7 +202,7 @@ impl Loader<'_> {
             errors
         })?;
         self.items.extend(lowered.items.into_iter().filter(|item| matches!(item.kind, ItemKind::Define(_))));
-        if library.is_none() {
+        if !matches!(identity, Identity::Library(_)) {
             self.warnings.extend(lowered.warnings);
         }
         Ok(self.imported.entry(identity).or_insert(Rc::new(lowered.names)).clone())
@@ -201,27 +223,11 @@ impl Loader<'_> {
     }
 }
 
-/// To open a named pipe would wait for a writer, and so let one submission hold up a whole class.
-fn read_import(path: &Path) -> io::Result<Vec<u8>> {
-    let kind = path.metadata()?.file_type();
-    if kind.is_file() || kind.is_dir() { read_source(path) } else { Err(io::ErrorKind::Unsupported.into()) }
-}
-
-/// Source has its accents composed, but a name on disk may have them apart, as one from macOS often does.
-fn as_on_disk(folder: &Path, written: &str) -> PathBuf {
-    if written.is_ascii() {
-        return folder.join(written);
-    }
-    Path::new(written).iter().fold(folder.to_owned(), |folder, part| {
-        let (composed, apart) = (folder.join(part), folder.join(part.to_string_lossy().nfd().collect::<String>()));
-        if !composed.exists() && apart.exists() { apart } else { composed }
-    })
-}
-
-fn unreadable(import: &Import, path: &Path, error: &io::Error) -> Diagnostic {
+fn not_imported(files: &dyn Files, folder: &Path, import: &Import, refused: Refused) -> Diagnostic {
     let libraries = || LIBRARIES.iter().map(|(name, _)| *name);
     let suggest = |error: Diagnostic, name: &str| error.hint(format!("did you mean \"{name}\"?"));
-    if import.path.starts_with("std/") && error.kind() == io::ErrorKind::NotFound {
+    let kind = if let Refused::Unreadable(error) = &refused { Some(error.kind()) } else { None };
+    if import.path.starts_with("std/") && kind.is_none_or(|kind| kind == io::ErrorKind::NotFound) {
         let error = Diagnostic::error(import.path_span, format!("there is no built-in library `{}`", import.path))
             .note(format!("the libraries are {}", libraries().collect::<Vec<_>>().join(", ")));
         return closest(import.path.trim_end_matches(".rel"), libraries())
@@ -229,18 +235,23 @@ fn unreadable(import: &Import, path: &Path, error: &io::Error) -> Diagnostic {
             .into_iter()
             .fold(error, suggest);
     }
-    let reason = match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
-        io::ErrorKind::Unsupported => "it is not an ordinary file".to_owned(),
-        other => other.to_string(),
+    let unreadable = |reason: &str| {
+        let message = format!("cannot read `{}`: {reason}", folder.join(&import.path).display());
+        (message, "a path starts from the folder of the file that imports it")
     };
-    let error = Diagnostic::error(import.path_span, format!("cannot read `{}`: {reason}", path.display()));
-    if path.with_added_extension("rel").is_file() {
-        return suggest(error, &format!("{}.rel", import.path));
+    let (message, hint) = match kind {
+        None => (format!("a submission may not import {:?}", import.path), ALLOW_IMPORT),
+        Some(io::ErrorKind::NotFound) => unreadable("there is no such file"),
+        Some(io::ErrorKind::IsADirectory) => unreadable("it is a folder"),
+        Some(io::ErrorKind::Unsupported) => unreadable("it is not an ordinary file"),
+        Some(other) => unreadable(&other.to_string()),
+    };
+    let (error, with_extension) = (Diagnostic::error(import.path_span, message), format!("{}.rel", import.path));
+    if files.find_import(folder, &with_extension).is_ok() {
+        return suggest(error, &with_extension);
     }
     match libraries().find(|name| name.strip_prefix("std/") == Some(import.path.as_str())) {
         Some(name) => suggest(error, name),
-        None => error.hint("a path starts from the folder of the file that imports it"),
+        None => error.hint(hint),
     }
 }

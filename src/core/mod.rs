@@ -1,6 +1,7 @@
 //! The core form: a checked program with every name resolved. The engine and the analyses read nothing else.
 
 mod expr;
+mod files;
 mod item;
 mod library;
 mod load;
@@ -10,8 +11,9 @@ mod scope;
 mod walk;
 
 pub use expr::*;
+pub use files::{Disk, Files, Found, Refused, as_on_disk, read_source};
 pub use item::*;
 pub use library::{LIBRARIES, PRELUDE};
-pub use load::{Input, LoadError, Loaded, load, prelude, read_source};
+pub use load::{Input, LoadError, Loaded, load, load_from, prelude};
 pub use program::*;
 pub use scope::Scope;

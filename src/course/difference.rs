@@ -1,19 +1,28 @@
 //! A `spec` among the checks: `diff` looks for an input on which the learner's function is not the model's.
 
+use std::sync::Arc;
+
 use super::checks::Check;
 use super::{Attempt, Exercise, Failure, Kind};
 use crate::analysis::grading::{Options, Reference, Verdict};
-use crate::core::Input;
+use crate::core::{Files, Input};
 
 /// Less than `relish diff` spends, since this runs at every save.
 const WORK: u64 = 100_000;
 
-pub(super) fn compare(exercise: &Exercise, spec: &Check, function: &str, attempt: Attempt<'_>) -> Result<(), Failure> {
+pub(super) fn compare(
+    exercise: &Exercise,
+    spec: &Check,
+    function: &str,
+    files: Arc<dyn Files>,
+    attempt: Attempt<'_>,
+) -> Result<(), Failure> {
     let text = exercise.model_with(spec);
     let model = Input::Text { name: &exercise.origin, text: &text };
     let options = Options { work: WORK, ..Options::default() };
-    let reference = Reference::load(model, &[function.to_owned()], options)
+    let mut reference = Reference::load(model, &[function.to_owned()], options)
         .map_err(|refusal| Failure::bad_exercise(refusal.summary()))?;
+    reference.read_submissions_from(files);
     let submission = match attempt {
         Attempt::File(path) => Input::File(path),
         Attempt::Text { name, text } => Input::Text { name, text },

@@ -1,11 +1,14 @@
 //! Runs an exercise's checks on an attempt, in order, up to the first that fails.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::checks::{Check, Form};
 use super::sides::{MODEL_STEPS, Side, Sides, allowance, endless_model, unfinished};
 use super::{Exercise, Failure, Kind, answers, difference};
+use crate::analysis::grading::ImportRule;
+use crate::core::{Disk, Files};
 use crate::{Answers, Error, Limits, Source};
 
 /// An expression with more results than this is not listed in full.
@@ -31,11 +34,22 @@ impl<'a> Attempt<'a> {
 impl Exercise {
     /// Of `limits`, only those on memory and the interrupt are used.
     pub fn judge(&self, attempt: Attempt<'_>, limits: &Limits) -> Result<(), Failure> {
-        let mut sides = Sides::load(self, attempt, limits)?;
+        self.judge_from(Sides::load(self, limits)?, Arc::new(Disk), attempt)
+    }
+
+    /// The same for work that was handed in. It may import only what the model does, and `allowed`.
+    pub(super) fn grade(&self, file: &Path, allowed: &[PathBuf], limits: &Limits) -> Result<(), Failure> {
+        let sides = Sides::load(self, limits)?;
+        let rule = ImportRule::new(sides.imports.iter().chain(allowed), Some(Path::new(&self.origin)));
+        self.judge_from(sides, Arc::new(rule), Attempt::File(file))
+    }
+
+    fn judge_from(&self, mut sides: Sides, files: Arc<dyn Files>, attempt: Attempt<'_>) -> Result<(), Failure> {
+        sides.add_learner(self, &*files, attempt)?;
         for check in &self.checks.items {
             let verdict = match &check.form {
                 Form::Definition | Form::Assert => self.run(&mut sides, check),
-                Form::Spec(function) => difference::compare(self, check, function, attempt),
+                Form::Spec(function) => difference::compare(self, check, function, files.clone(), attempt),
                 Form::Results => same_results(&mut sides, check),
                 Form::Search(search) => answers::compare(&mut sides, check, search),
             };

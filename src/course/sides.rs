@@ -3,9 +3,11 @@
 //! Invariant: on the learner's side, only the names that the exercise asks for are the learner's. So a helper that
 //! happens to hide a name of the prelude, or an edit to the given code, cannot change what a check means.
 
+use std::path::PathBuf;
+
 use super::checks::Check;
 use super::{Attempt, Exercise, Failure, Kind};
-use crate::core::Scope;
+use crate::core::{Files, Scope};
 use crate::engine::{Limit, StopReason};
 use crate::syntax::closest;
 use crate::{Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status};
@@ -25,6 +27,8 @@ pub(super) enum Side {
 pub(super) struct Sides {
     session: Session,
     scopes: [Scope; 2],
+    /// The files that the model imports.
+    pub imports: Vec<PathBuf>,
 }
 
 /// The steps that a learner gets for what took the model `model_steps`.
@@ -34,33 +38,42 @@ pub(super) fn allowance(model_steps: u64) -> u64 {
 }
 
 impl Sides {
-    pub fn load(exercise: &Exercise, attempt: Attempt<'_>, limits: &Limits) -> Result<Self, Failure> {
+    /// Loads the model's side.
+    pub fn load(exercise: &Exercise, limits: &Limits) -> Result<Self, Failure> {
         let mut session = Session::new();
         session.settings_mut().limits = Limits { max_steps: Some(MODEL_STEPS), timeout: None, ..limits.clone() };
         let prelude = session.scope().clone();
-        session.define(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::bad_exercise)?;
-        let model = session.replace_scope(prelude);
+        let mut script =
+            session.load(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::bad_exercise)?;
+        session.run_definitions(&mut script).map_err(Failure::bad_exercise)?;
+        let scopes = [session.replace_scope(prelude.clone()), prelude];
+        Ok(Self { session, scopes, imports: script.loaded().imports.clone() })
+    }
+
+    pub fn add_learner(&mut self, exercise: &Exercise, files: &dyn Files, attempt: Attempt<'_>) -> Result<(), Failure> {
+        let Self { session, scopes: [model, learner], .. } = self;
         let model_steps = session.engine().stats().steps();
         session.settings_mut().limits.max_steps = Some(allowance(model_steps));
         session
-            .define(attempt.source())
+            .load_from(files, attempt.source())
+            .and_then(|mut script| session.run_definitions(&mut script))
             .map_err(|error| Failure::new(Kind::Broken, "the file does not load").notes([error.to_string()]))?;
 
-        let mut learner = session.scope().clone();
+        *learner = session.scope().clone();
         for name in &exercise.checks.names {
             let Some(global) = model.lookup(name) else { continue };
             let engine = session.engine();
             let span = engine.program().span_of(global);
             let is_asked = !engine.program().is_built_in(span) && span.start as usize >= exercise.shared_end;
             if !is_asked {
-                learner.revert(name, &model);
+                learner.revert(name, model);
             } else if learner.lookup(name).is_none_or(|global| learner.is_prelude(global)) {
                 let own = learner.names().filter(|&(other, _)| model.lookup(other).is_none()).map(|(other, _)| other);
                 let near = closest(name, own).map(|near| format!("; is `{near}` meant to be it?")).unwrap_or_default();
                 return Err(Failure::new(Kind::Undefined, format!("the file does not define `{name}`{near}")));
             }
         }
-        Ok(Self { session, scopes: [model, learner] })
+        Ok(())
     }
 
     fn enter(&mut self, side: Side, steps: u64) {

@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -18,9 +19,10 @@ use crate::syntax::{closest, decode};
 /// Where a learner's folder keeps its copy of a teacher's course.
 const COURSE_COPY: &str = ".course";
 
+#[derive(Clone)]
 pub struct Workspace {
     pub folder: PathBuf,
-    pub course: Course,
+    pub course: Arc<Course>,
     /// For each exercise, its file, or where that should be.
     files: Vec<PathBuf>,
 }
@@ -39,7 +41,7 @@ impl Workspace {
             Some(course) => Course::read(course)?,
             None => Course::built_in(),
         };
-        let mut workspace = Self { folder: folder.to_owned(), course, files: Vec::new() };
+        let mut workspace = Self { folder: folder.to_owned(), course: Arc::new(course), files: Vec::new() };
         workspace.find_files()?;
         Ok(workspace)
     }
@@ -103,8 +105,8 @@ impl Workspace {
         self.course.exercises.iter().any(|exercise| exercise.id == id)
     }
 
-    /// Looks again for each exercise's file, and gives every `.rel` file in the folder.
-    pub fn find_files(&mut self) -> Result<Vec<PathBuf>, Error> {
+    /// Looks again for each exercise's file.
+    pub fn find_files(&mut self) -> Result<(), Error> {
         let present = rel_files(&self.folder)?;
         let file = |exercise: &Exercise| {
             let renumbered = |id: &str| split_id(id).1 == split_id(&exercise.id).1 && !self.has_exercise(id);
@@ -113,7 +115,7 @@ impl Workspace {
             found.map_or_else(|| self.folder.join(format!("{}.rel", exercise.id)), |(_, path)| path.clone())
         };
         self.files = self.course.exercises.iter().map(file).collect();
-        Ok(present.into_iter().map(|(_, path)| path).collect())
+        Ok(())
     }
 
     pub fn files(&self) -> &[PathBuf] {
@@ -135,27 +137,41 @@ impl Workspace {
         })
     }
 
+    /// For the learner, whose file may import any other.
     pub fn judge(&self, position: usize, limits: &Limits) -> Result<(), Failure> {
         let file = &self.files[position];
         if !file.is_file() {
-            let why = format!("there is no file; `relish learn init {}` writes it", self.folder.display());
-            return Err(Failure::new(Kind::NoFile, why));
+            return Err(self.no_file());
         }
         self.course.exercises[position].judge(Attempt::File(file), limits)
     }
 
-    /// Judges on all threads, and gives each position with its verdict.
-    pub fn judge_all(
+    fn grade(&self, position: usize, allowed: &[PathBuf], limits: &Limits) -> Result<(), Failure> {
+        let file = &self.files[position];
+        if !file.is_file() && !file.is_symlink() {
+            return Err(self.no_file());
+        }
+        self.course.exercises[position].grade(file, allowed, limits)
+    }
+
+    fn no_file(&self) -> Failure {
+        Failure::new(Kind::NoFile, format!("there is no file; `relish learn init {}` writes it", self.folder.display()))
+    }
+
+    /// Judges on all threads, under grading's rule on imports, and gives each position with its verdict.
+    pub fn grade_all(
         &self,
         positions: &[usize],
+        allowed: &[PathBuf],
         limits: &Limits,
     ) -> impl Iterator<Item = (usize, Result<(), Failure>)> {
-        let verdicts: Vec<_> = positions.par_iter().map(|&position| (position, self.judge(position, limits))).collect();
+        let grade = move |position| self.grade(position, allowed, limits);
+        let verdicts: Vec<_> = positions.par_iter().map(|&position| (position, grade(position))).collect();
         verdicts.into_iter().map(move |(position, verdict)| {
             // The memory limit is the whole process's, so a neighbour may have used it up.
             let lacked_memory = positions.len() > 1
                 && verdict.as_ref().is_err_and(|failure| failure.to_string().contains("memory limit"));
-            (position, if lacked_memory { self.judge(position, limits) } else { verdict })
+            (position, if lacked_memory { grade(position) } else { verdict })
         })
     }
 }
@@ -166,7 +182,8 @@ fn refuse_a_course(folder: &Path) -> Result<(), Error> {
         let text = read_source(path).ok().and_then(|bytes| decode(&bytes).ok());
         text.is_some_and(|text| text.lines().any(opens_section))
     };
-    let files = rel_files(folder)?;
+    // A learner's link may lead to a file that must not be opened.
+    let files: Vec<_> = rel_files(folder)?.into_iter().filter(|(_, path)| !path.is_symlink()).collect();
     if files.is_empty() || !files.iter().all(|(_, path)| is_authors(path)) {
         return Ok(());
     }

@@ -17,7 +17,7 @@ pub use message::{Error, Message, Place};
 pub use report::{Report, Status};
 pub use script::{Outcome, Script, Source};
 
-use crate::core::{self, Count, ExprId, Item, ItemKind, LoadError, Scope};
+use crate::core::{self, Count, Disk, ExprId, Files, Item, ItemKind, LoadError, Scope};
 use crate::engine::{Engine, Settings};
 use crate::syntax::{Diagnostic, Severity};
 use wording::Wording;
@@ -42,8 +42,7 @@ impl Session {
     /// A session that knows the prelude and has no limits.
     pub fn new() -> Self {
         let (program, scope) = core::prelude();
-        let mut engine = Engine::new(program);
-        engine.on_result_range(crate::analysis::flow::result_range);
+        let engine = crate::analysis::engine(program);
         Self { engine: Rc::new(RefCell::new(engine)), scope, settings: Settings::default() }
     }
 
@@ -95,7 +94,11 @@ impl Session {
     /// # Errors
     /// If the source cannot be read or is not valid.
     pub fn load(&mut self, source: Source<'_>) -> Result<Script, Error> {
-        let loaded = self.engine_mut().extend(|program| core::load(program, &self.scope, source.0));
+        self.load_from(&Disk, source)
+    }
+
+    pub(crate) fn load_from(&mut self, files: &dyn Files, source: Source<'_>) -> Result<Script, Error> {
+        let loaded = self.engine_mut().extend(|program| core::load_from(files, program, &self.scope, source.0));
         let messages = |diagnostics: Vec<Diagnostic>| diagnostics.into_iter().map(|each| self.message(each)).collect();
         match loaded {
             Ok(mut loaded) => {

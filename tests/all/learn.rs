@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use relish::course::{Attempt, Course, Workspace};
 use relish::{Limits, MemoryLimit};
 use serde_json::Value;
+use wait_timeout::ChildExt;
 
 use crate::support::{Output, PATIENCE, binary, files_under, finish, folder, objects, root};
 
@@ -179,7 +180,7 @@ fn an_exercise_that_ran_out_of_memory_beside_others_is_judged_again() {
         let workspace = Workspace::open(work.path(), Some(course.path())).unwrap();
         let judge_when_full = |positions: &[usize]| {
             IN_USE.store(usize::MAX, Ordering::Relaxed);
-            Vec::from_iter(workspace.judge_all(positions, &limits))
+            Vec::from_iter(workspace.grade_all(positions, &[], &limits))
         };
 
         let alone = judge_when_full(&[0]).remove(0).1.unwrap_err().to_string();
@@ -230,26 +231,87 @@ fn a_wrong_folder_or_name_is_explained() {
     assert!(!room.path().join("new").exists());
 }
 
+/// `relish learn work`, running.
+struct Watching {
+    process: Child,
+    lines: mpsc::Receiver<String>,
+}
+
+impl Watching {
+    fn start(room: &Path) -> Self {
+        let mut command = binary();
+        command.current_dir(room).args(["learn", "work"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        let (stdout, (sender, lines)) = (process.stdout.take().unwrap(), mpsc::channel());
+        std::thread::spawn(move || {
+            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self { process, lines }
+    }
+
+    fn wait_for(&self, text: &str) {
+        while !self.lines.recv_timeout(PATIENCE).expect(text).contains(text) {}
+    }
+
+    fn enter(&self, line: &str) {
+        writeln!(self.process.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    fn finish(mut self) -> ExitStatus {
+        self.process.wait_timeout(PATIENCE).unwrap().expect("it ends")
+    }
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
 #[test]
 fn watching_moves_on_as_files_are_saved() {
     let room = classroom();
-    let mut command = binary();
-    command.current_dir(&room).args(["learn", "work"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut watcher = command.spawn().unwrap();
-    let (stdout, (sender, lines)) = (watcher.stdout.take().unwrap(), mpsc::channel());
-    std::thread::spawn(move || {
-        BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-    });
-    let wait_for = |text: &str| while !lines.recv_timeout(PATIENCE).expect(text).contains(text) {};
+    let save = |name: &str, text: &str| fs::write(room.path().join("work").join(name), text).unwrap();
+    let watching = Watching::start(room.path());
+    watching.wait_for("Exercise 1 of 2: Doubling");
+    watching.enter("h");
+    watching.wait_for("Add.");
+    save("helper.rel", "let double n = 77");
+    save("2-double.rel", "import \"helper.rel\"");
+    watching.wait_for("actual:   77");
+    save("helper.rel", "let double n = 2 * n");
+    watching.wait_for("Passed: 2-double");
+    watching.wait_for("Exercise 2 of 2: Apart");
+    // As an editor that replaces the file does.
+    save("draft", "let apart x y = [y, x] != [1, 2]");
+    fs::rename(room.path().join("work/draft"), room.path().join("work/10-apart.rel")).unwrap();
+    watching.wait_for("2 of 2 passed");
+    assert!(watching.finish().success());
+}
 
-    wait_for("Exercise 1 of 2: Doubling");
-    writeln!(watcher.stdin.as_ref().unwrap(), "h").unwrap();
-    wait_for("Add.");
-    fs::write(room.path().join("work/2-double.rel"), "let double n = 77").unwrap();
-    wait_for("actual:   77");
-    fs::write(room.path().join("work/2-double.rel"), "let double n = 2 * n").unwrap();
-    wait_for("Exercise 2 of 2: Apart");
-    fs::write(room.path().join("work/10-apart.rel"), "let apart x y = [y, x] != [1, 2]").unwrap();
-    wait_for("2 of 2 passed");
-    assert!(watcher.wait().unwrap().success());
+#[test]
+fn a_long_check_holds_up_neither_a_save_nor_q_nor_ctrl_c() {
+    // The right answer would take an hour to pass.
+    let slow = "letrec count n = if n == 0 then 0 else count (n - 1)";
+    let exercise = format!("--# starter\n--# solution\n{slow}\n--# checks\n{}", "count 4000000\n".repeat(20_000));
+    let room = folder(&[("work/.course/1.rel", &exercise), ("work/1.rel", slow)]);
+    let save = |text: &str| fs::write(room.path().join("work/1.rel"), text).unwrap();
+    let watching = Watching::start(room.path());
+    watching.wait_for("Checking...");
+    save("let count n = 77");
+    watching.wait_for("actual:   77");
+    save(slow);
+    watching.wait_for("Checking...");
+    watching.enter("q");
+    assert!(watching.finish().success());
+
+    #[cfg(unix)]
+    {
+        let mut command = crate::terminal::command(room.path(), 80);
+        command.args(["learn", "work"]);
+        let mut terminal = crate::terminal::Terminal::spawn(command);
+        terminal.wait_for("Checking...");
+        terminal.send("\x03");
+        assert_eq!(terminal.finish().1, -signal_hook::consts::SIGINT);
+    }
 }

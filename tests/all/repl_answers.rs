@@ -96,7 +96,7 @@ fn a_silent_search_shows_a_live_line_and_ctrl_c_keeps_the_definitions() {
 }
 
 #[test]
-fn ctrl_c_ends_a_script_with_status_130() {
+fn after_ctrl_c_a_script_dies_of_the_signal() {
     let folder = folder(&[]);
     let mut command = command(folder.path(), 200);
     command.args(["-e", &format!("{SPIN}\nspin 0\n\"not reached\"")]);
@@ -108,7 +108,7 @@ fn ctrl_c_ends_a_script_with_status_130() {
         output.contains("-- stopped after 0 answers: interrupted\n") && !output.contains("not reached"),
         "{output}"
     );
-    assert_eq!(status, 130);
+    assert_eq!(status, -signal_hook::consts::SIGINT);
 }
 
 #[test]

@@ -117,11 +117,12 @@ impl Terminal {
         visible(&output)
     }
 
-    /// Waits for the binary to end, and gives its last output and its exit status.
+    /// Waits for the binary to end, and gives its last output and its exit status, or minus the signal that it died of.
     pub fn finish(mut self) -> (String, i32) {
         let output = visible(&self.read_through(&[]));
         match self.process.wait().unwrap() {
             WaitStatus::Exited(_, status) => (output, status),
+            WaitStatus::Signaled(_, signal, _) => (output, -(signal as i32)),
             other => panic!("{other:?}\n{output}"),
         }
     }

@@ -10,6 +10,7 @@ mod explore;
 mod far;
 mod gauge;
 mod herd;
+mod imports;
 mod lab;
 mod mutants;
 mod outcome;
@@ -21,6 +22,7 @@ mod witness;
 
 pub use self::coverage::Unreached;
 pub use self::diff::{Difference, Finding, Verdict};
+pub use self::imports::ImportRule;
 pub use self::outcome::Outcome;
 pub use self::paths::{PathLine, Paths};
 pub use self::reference::{Reference, Refusal};

@@ -6,12 +6,12 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::Options;
 use super::gauge::Gauge;
 use super::herd::Herd;
-use crate::analysis::costs;
+use super::{ImportRule, Options};
 use crate::analysis::specs::{self, NoSpec};
-use crate::core::{self, Definition, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
+use crate::analysis::{self, costs};
+use crate::core::{self, Definition, Disk, Files, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
 use crate::engine::{Engine, NoValue, Troubles};
 use crate::syntax::{Diagnostic, Sources, Span};
 
@@ -23,6 +23,8 @@ pub struct Reference {
     pub(super) loaded: Loaded,
     pub(super) path: Option<PathBuf>,
     prelude: Scope,
+    /// What submissions are read through.
+    files: Arc<dyn Files>,
     pub(super) specs: Vec<Spec>,
     /// One for each `spec`, bred when it is first needed.
     herds: Vec<OnceLock<Herd>>,
@@ -67,7 +69,7 @@ impl Reference {
     /// Loads a file as `import` would. The functions to work on are those in `only`, or else all that have a `spec`.
     pub fn load(input: Input<'_>, only: &[String], options: Options) -> Result<Self, Refusal> {
         let (mut program, prelude) = core::prelude();
-        let loaded = load(&mut program, &prelude, input)?;
+        let loaded = load(&Disk, &mut program, &prelude, input)?;
         let specs = specs::pick(&program, &loaded, only).map_err(|why| match why {
             NoSpec::Undefined(message) => Refusal::UnknownName(message),
             NoSpec::Unwritten(error) => Refusal::Invalid(vec![*error], program.sources.clone()),
@@ -75,9 +77,22 @@ impl Reference {
         costs::check(&program, &options.costs).map_err(Refusal::UnknownName)?;
         let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
         let herds = specs.iter().map(|_| OnceLock::new()).collect();
-        let reference = Self { program: Arc::new(program), loaded, path, prelude, specs, herds, options };
+        let files = Arc::new(ImportRule::new(&loaded.imports, None));
+        let reference = Self { program: Arc::new(program), loaded, path, prelude, files, specs, herds, options };
         reference.bench(reference.program.clone(), &[])?;
         Ok(reference)
+    }
+
+    /// Lets submissions import these files, and those under these folders, as well as what the reference imports.
+    pub fn allow_imports(&mut self, paths: &[PathBuf]) {
+        self.read_submissions_from(Arc::new(ImportRule::new(
+            self.loaded.imports.iter().chain(paths),
+            self.path.as_deref(),
+        )));
+    }
+
+    pub fn read_submissions_from(&mut self, files: Arc<dyn Files>) {
+        self.files = files;
     }
 
     /// The names of the functions to work on, in order.
@@ -94,10 +109,14 @@ impl Reference {
         self.herds[position].get_or_init(|| Herd::breed(self, spec))
     }
 
-    /// A program that holds both the reference and `input`.
-    pub(super) fn beside(&self, input: Input<'_>) -> Result<(Program, Loaded), Refusal> {
+    /// A program that holds both the reference and a submission.
+    pub(super) fn beside(&self, submission: Input<'_>) -> Result<(Program, Loaded), Refusal> {
+        self.beside_from(&*self.files, submission)
+    }
+
+    pub(super) fn beside_from(&self, files: &dyn Files, input: Input<'_>) -> Result<(Program, Loaded), Refusal> {
         let mut program = Program::clone(&self.program);
-        let loaded = load(&mut program, &self.prelude, input)?;
+        let loaded = load(files, &mut program, &self.prelude, input)?;
         Ok((program, loaded))
     }
 
@@ -108,7 +127,7 @@ impl Reference {
 
     /// An engine for `program` in which the reference's constants, and those among `items`, have their values.
     pub(super) fn bench(&self, program: impl Into<Arc<Program>>, items: &[Item]) -> Result<Bench, Refusal> {
-        let mut engine = Engine::new(program);
+        let mut engine = analysis::engine(program);
         let gauge = Gauge::attach(&mut engine);
         let steps = self.options.max_steps.max(Options::default().max_steps).saturating_mul(CALLS_TO_LOAD);
         for items in [&self.loaded.items[..], items] {
@@ -133,8 +152,8 @@ pub struct Bench {
     pub gauge: Gauge,
 }
 
-fn load(program: &mut Program, scope: &Scope, input: Input<'_>) -> Result<Loaded, Refusal> {
-    core::load(program, scope, input).map_err(|error| match error {
+fn load(files: &dyn Files, program: &mut Program, scope: &Scope, input: Input<'_>) -> Result<Loaded, Refusal> {
+    core::load_from(files, program, scope, input).map_err(|error| match error {
         LoadError::Unreadable { path, error } => Refusal::Unreadable { path, error },
         LoadError::Invalid(diagnostics) => Refusal::Invalid(diagnostics, program.sources.clone()),
     })

@@ -13,6 +13,7 @@ mod memory;
 mod repl;
 mod runner;
 mod scripts;
+mod spreadsheet;
 mod styling;
 
 use std::process::ExitCode;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Some(command) => command.run(),
         None => scripts::run(arguments.run),
     };
+    interrupt::die_if_pressed();
     result.unwrap_or_else(|error| {
         if console::is_closed_pipe(&error) {
             return ExitCode::SUCCESS;

@@ -229,3 +229,23 @@ fn a_run_that_is_cut_short_keeps_the_old_table() {
     assert!(command.stdout(std::process::Stdio::null()).status().unwrap().success());
     assert_eq!(table(), "file,caf\u{e9}\ns.rel,equivalent\n");
 }
+
+#[test]
+#[cfg(unix)]
+fn no_name_holds_a_formula_at_any_separator() {
+    let names = ["a;=1+1;.rel", "b\t@x.rel", "c,+1.rel", "d; \"-1.rel", "e\n=1.rel", "f;g-h.rel"];
+    let files: Vec<_> = ["r.rel"].iter().chain(&names).map(|name| (*name, DOUBLE)).collect();
+    let output = run_in(&files, &[&["diff", "r.rel", "--csv=-"], &names[..]].concat());
+    let cells = ["a;'=1+1;.rel", "b\t'@x.rel", "\"c,'+1.rel\"", "\"d;' \"\"-1.rel\"", "\"e\n'=1.rel\"", "f;g-h.rel"];
+    assert_eq!(output.stdout, format!("file,f\n{},equivalent\n", cells.join(",equivalent\n")));
+}
+
+#[test]
+fn a_search_that_the_range_of_a_result_ends_is_not_called_endless() {
+    let clip = "letrec clip xs = match xs with | [] -> 0 | [_] -> 1 | _ :: r -> clip r end";
+    check(
+        "let f n = false\nspec f (n : Int)",
+        &format!("{clip}\nlet f n = grab 1 (exists xs. clip xs == 5) != []"),
+        "undecided",
+    );
+}

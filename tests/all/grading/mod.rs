@@ -2,6 +2,7 @@
 
 mod class;
 mod diff;
+mod imports;
 mod paths;
 mod suite;
 

@@ -1,6 +1,7 @@
 //! `analyze` and `reach` against ordinary runs of random programs. `RELISH_SEEDS=FROM..TO` tries other programs.
 
 mod covers;
+mod grading;
 mod programs;
 
 use std::cell::RefCell;

@@ -24,7 +24,7 @@ use super::mutants::mutants;
 use super::outcome::{Inputs, Outcome};
 use super::{Reference, Refusal};
 use crate::analysis::bodies::bodies;
-use crate::core::{ExprId, Input, Loaded, Program, Spec};
+use crate::core::{Disk, ExprId, Input, Loaded, Program, Spec};
 
 /// A writer of tests for one reference and some submissions.
 pub struct Suite<'a> {
@@ -90,8 +90,8 @@ impl<'a> Suite<'a> {
         let source = reference.program.sources.file(reference.loaded.file);
         // A file is read again for the sake of its imports, which start from its folder. A pipe cannot be.
         let path = reference.path.as_deref().filter(|path| path.is_file());
-        let twin =
-            reference.beside(path.map_or(Input::Text { name: &source.name, text: &source.text }, Input::File))?;
+        let twin = reference
+            .beside_from(&Disk, path.map_or(Input::Text { name: &source.name, text: &source.text }, Input::File))?;
         let hides = |file: &PathBuf| {
             reference.beside(Input::File(file)).is_ok_and(|(_, loaded)| defined(&loaded, "raises").is_some())
         };

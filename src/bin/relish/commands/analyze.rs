@@ -8,7 +8,7 @@ use clap::ValueHint;
 use relish::analysis::flow::{Analysis, Report};
 use relish::analysis::specs;
 use relish::core::{self, Global, Loaded, Program};
-use relish::syntax::{FileId, Sources};
+use relish::syntax::{FileId, Sources, decode};
 use relish::{Session, Source, Status};
 
 use super::flags::Common;
@@ -67,10 +67,17 @@ impl Arguments {
     /// The prelude's source names primitives, so it does not load as a script. Its built-in copy serves instead.
     fn as_prelude(&self, session: &Session) -> Option<Loaded> {
         let (file, scope) = (FileId::default(), session.scope().clone());
-        let is_prelude =
-            core::read_source(&self.file).ok()? == session.engine().program().sources.file(file).text.as_bytes();
+        let text = decode(&core::read_source(&self.file).ok()?).ok()?;
+        let is_prelude = text == *session.engine().program().sources.file(file).text;
         let defined = scope.names().map(|(name, global)| (name.to_owned(), global)).collect();
-        is_prelude.then_some(Loaded { file, items: Vec::new(), scope, defined, warnings: Vec::new() })
+        is_prelude.then_some(Loaded {
+            file,
+            items: Vec::new(),
+            scope,
+            defined,
+            imports: Vec::new(),
+            warnings: Vec::new(),
+        })
     }
 
     fn pick(&self, program: &Program, loaded: &Loaded) -> Result<Vec<(String, Global)>> {

@@ -11,12 +11,13 @@ use relish::analysis::grading::{Difference, Finding, Reference, Verdict};
 use relish::core::Input;
 use relish::syntax::counted;
 
+use super::flags::Imports;
 use super::grading::Flags;
 use super::parallel::in_order;
 use super::submissions::submissions;
 use super::table::columns;
 use crate::console::{self, printable};
-use crate::files;
+use crate::{files, spreadsheet};
 
 /// Grade submissions: find an input on which each differs from a reference solution
 #[derive(clap::Args)]
@@ -31,6 +32,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     csv: Option<PathBuf>,
     #[command(flatten)]
+    imports: Imports,
+    #[command(flatten)]
     flags: Flags,
 }
 
@@ -40,6 +43,7 @@ type Row = (String, Vec<Finding>);
 impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
         self.flags.with_reference(&self.reference, |reference| {
+            reference.allow_imports(&self.imports.allow_import);
             let files = submissions(&self.submissions, &self.reference)?;
             let only_csv = self.csv.as_deref() == Some(Path::new("-"));
             let sheet = self.csv.as_deref().filter(|_| !only_csv);
@@ -140,18 +144,9 @@ fn table(reference: &Reference, rows: &[Row]) -> String {
 }
 
 fn spreadsheet(reference: &Reference, rows: &[Row]) -> Result<String> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(["file"].into_iter().chain(reference.functions()))?;
-    for (name, findings) in rows {
-        writer.write_record(
-            [as_text(name).as_str()].into_iter().chain(findings.iter().map(|each| each.verdict.name())),
-        )?;
-    }
-    Ok(String::from_utf8(writer.into_inner()?)?)
-}
-
-/// A spreadsheet runs a cell that looks like a formula, and rewrites one that looks like a number.
-fn as_text(name: &str) -> String {
-    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']);
-    if is_formula || name.parse::<f64>().is_ok() { format!("'{name}") } else { name.to_owned() }
+    let header = ["file"].into_iter().chain(reference.functions()).collect();
+    let rows = rows.iter().map(|(name, findings)| {
+        [name.as_str()].into_iter().chain(findings.iter().map(|each| each.verdict.name())).collect()
+    });
+    spreadsheet::csv([header].into_iter().chain(rows))
 }

@@ -1,5 +1,9 @@
 //! The flags that the analysis commands have in common.
 
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::arguments;
@@ -22,6 +26,14 @@ pub struct Weights {
     /// Let a constructor or a function cost N instead of 1; may be repeated
     #[arg(long, value_name = "NAME=N", value_parser = cost)]
     pub cost: Vec<(String, u64)>,
+}
+
+#[derive(clap::Args)]
+pub struct Imports {
+    /// Let a submission import this file, or the files under this folder; may be repeated
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    #[arg(value_parser = PathBufValueParser::new().try_map(|path| path.canonicalize()))]
+    pub allow_import: Vec<PathBuf>,
 }
 
 /// Names in source have their accents composed.

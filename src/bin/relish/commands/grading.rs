@@ -42,7 +42,11 @@ fn millions(text: &str) -> Result<f64, String> {
 
 impl Flags {
     /// Loads the reference and hands it to `run`, or else says why it cannot be used.
-    pub fn with_reference(&self, file: &Path, run: impl FnOnce(&Reference) -> Result<ExitCode>) -> Result<ExitCode> {
+    pub fn with_reference(
+        &self,
+        file: &Path,
+        run: impl FnOnce(&mut Reference) -> Result<ExitCode>,
+    ) -> Result<ExitCode> {
         let options = Options {
             budget: self.budget,
             costs: self.weights.cost.clone(),
@@ -52,7 +56,7 @@ impl Flags {
         let show = |diagnostics: &[relish::syntax::Diagnostic], sources: &_| {
             diagnostics.iter().for_each(|diagnostic| console::err(diagnostic.render(sources, console::ERR.colour)));
         };
-        let reference = match Reference::load(Input::File(file), &self.common.only, options) {
+        let mut reference = match Reference::load(Input::File(file), &self.common.only, options) {
             Ok(reference) => reference,
             Err(Refusal::UnknownName(message)) => bail!(message),
             Err(Refusal::Unreadable { path, error }) => {
@@ -68,7 +72,7 @@ impl Flags {
         // More threads than this would gain nothing on any machine, and could exhaust this one.
         let threads = self.common.jobs.map_or(0, |jobs| jobs.min(256) as usize);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("cannot start the threads")?;
-        let status = run(&reference)?;
+        let status = run(&mut reference)?;
         if let Some(time) = self.stats.then(cpu_time::ProcessTime::try_now).and_then(Result::ok) {
             console::err(format!("stats: {:.1} ms CPU", time.as_duration().as_secs_f64() * 1000.0));
         }

@@ -13,6 +13,7 @@ use relish::syntax::counted;
 use relish::{Limits, Status};
 use serde_json::json;
 
+use super::flags::Imports;
 use crate::{console, memory};
 
 const EXAMPLES: &str = "\
@@ -71,6 +72,8 @@ enum Action {
         /// Print one JSON object a line
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        imports: Imports,
     },
     /// For authors: test that a course's solutions pass, and that its starters and mistakes fail
     Verify {
@@ -94,7 +97,7 @@ impl Arguments {
             Some(Action::Hint { place, only, solution }) => {
                 hint(&place.open()?, only.as_deref(), solution).map(|()| true)
             }
-            Some(Action::Check { place, only, json }) => check(&place.open()?, &only, json),
+            Some(Action::Check { place, only, json, imports }) => check(&place.open()?, &only, json, &imports),
             Some(Action::Verify { course }) => verify(course.as_deref()),
         }?;
         Ok(if succeeded { Status::Success } else { Status::Error }.exit_code().into())
@@ -131,7 +134,7 @@ fn hint(workspace: &Workspace, only: Option<&str>, solution: bool) -> Result<()>
     console::out(if solution { exercise.solution().to_owned() } else { hint_for(exercise) })
 }
 
-fn check(workspace: &Workspace, only: &[String], json: bool) -> Result<bool> {
+fn check(workspace: &Workspace, only: &[String], json: bool, imports: &Imports) -> Result<bool> {
     let positions = match only {
         [] => (0..workspace.files().len()).collect(),
         only => only.iter().map(|wanted| workspace.find(wanted)).collect::<Result<Vec<_>, _>>()?,
@@ -139,7 +142,7 @@ fn check(workspace: &Workspace, only: &[String], json: bool) -> Result<bool> {
     let exercises = &workspace.course.exercises;
     let width = positions.iter().map(|&position| exercises[position].id.chars().count()).max().unwrap_or(0);
     let mut passed = 0;
-    for (position, verdict) in workspace.judge_all(&positions, &limits()) {
+    for (position, verdict) in workspace.grade_all(&positions, &imports.allow_import, &limits()) {
         let id = &exercises[position].id;
         passed += usize::from(verdict.is_ok());
         console::out(match &verdict {

@@ -8,9 +8,11 @@ use crate::console::{self, printable};
 
 /// The submissions that `paths` name: each file, and in order the `.rel` files under each folder but the reference.
 pub fn submissions(paths: &[PathBuf], reference: &Path) -> Result<Vec<PathBuf>> {
-    let (reference, mut files) = (reference.canonicalize().ok(), Vec::new());
+    let (reference, mut files) = ([entry(reference), reference.canonicalize().ok()], Vec::new());
     for path in paths {
-        if !path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir() {
+        // A link that leads nowhere is a submission, and a broken one.
+        path.symlink_metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        if !path.is_dir() {
             files.push(path.clone());
             continue;
         }
@@ -28,9 +30,10 @@ pub fn submissions(paths: &[PathBuf], reference: &Path) -> Result<Vec<PathBuf>> 
             }
         }
         found.sort();
-        // Reading a named pipe would hold up the whole class. A link that leads nowhere stays, to be called broken.
+        // Reading a named pipe would hold up the whole class. A link stays, for the rule on imports to judge.
         found.retain(|file| {
-            let is_special = file.metadata().is_ok_and(|metadata| !metadata.is_file());
+            let is_special =
+                file.symlink_metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_symlink());
             if is_special {
                 console::note(format!(
                     "{} is not an ordinary file, and is left out",
@@ -39,11 +42,16 @@ pub fn submissions(paths: &[PathBuf], reference: &Path) -> Result<Vec<PathBuf>> 
             }
             !is_special
         });
-        found.retain(|file| file.canonicalize().ok().is_none_or(|file| Some(file) != reference));
+        found.retain(|file| entry(file).is_none_or(|file| !reference.contains(&Some(file))));
         if found.is_empty() {
             bail!("{} holds no submissions; each is a file whose name ends in `.rel`", path.display());
         }
         files.extend(found);
     }
     Ok(files)
+}
+
+/// The canonical path of a folder's entry itself. A student's link to the reference is not the reference.
+fn entry(path: &Path) -> Option<PathBuf> {
+    Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }

@@ -9,6 +9,7 @@ use colored::Colorize;
 use relish::analysis::grading::{Share, Suite, Tests};
 use relish::syntax::counted;
 
+use super::flags::Imports;
 use super::grading::Flags;
 use super::parallel::in_order;
 use super::submissions::submissions;
@@ -25,12 +26,15 @@ pub struct Arguments {
     #[arg(value_name = "SUB", value_hint = ValueHint::AnyPath)]
     submissions: Vec<PathBuf>,
     #[command(flatten)]
+    imports: Imports,
+    #[command(flatten)]
     flags: Flags,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<ExitCode> {
         self.flags.with_reference(&self.reference, |reference| {
+            reference.allow_imports(&self.imports.allow_import);
             let files = submissions(&self.submissions, &self.reference)?;
             let suite = Suite::new(reference, &files).map_err(|refusal| anyhow!(refusal.summary()))?;
             let (functions, mut all): (Vec<usize>, _) = ((0..reference.functions().len()).collect(), Vec::new());
