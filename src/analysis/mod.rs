@@ -6,6 +6,7 @@ pub mod costs;
 pub mod flow;
 pub mod grading;
 mod prefix;
+mod random;
 pub mod reach;
 pub mod specs;
 pub mod types;

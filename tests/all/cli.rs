@@ -132,7 +132,7 @@ fn completions_name_the_flags() {
 
 #[test]
 fn the_repl_decodes_a_pipe_as_it_would_a_file() {
-    expect(finish(binary().arg("-i"), b"1\r\n\"caf\xE9\"\r\n2"), "1\n2\n", "0xE9 is `é` in Latin-1", 0);
+    expect(finish(binary().arg("-i"), b"1\r\n\"caf\xE9\"\r\n2"), "1\n2\n", "is not valid UTF-8", 0);
     let utf16: Vec<u8> = "\u{FEFF}1 +\r\n1\r\n\r\n\"é\"".encode_utf16().flat_map(u16::to_le_bytes).collect();
     expect(finish(binary().arg("-i"), utf16), "2\n\"é\"\n", "", 0);
 }

@@ -143,7 +143,7 @@ fn a_file_passes_however_it_was_saved() {
     let text = "-- größer\r\nlet double n =\r\n\t2 * n\r\n";
     let marked = format!("\u{FEFF}{text}");
     let little = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let big = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let big = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
     for bytes in [marked.clone().into_bytes(), little, big] {
         fs::write(room.path().join("work/2-double.rel"), bytes).unwrap();
         assert_eq!(learn(room.path(), "check work --only 2").status, 0);

@@ -86,8 +86,6 @@ fn every_way_to_save_a_file_gives_the_same_text() {
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(clean, u16::to_le_bytes),
-        utf16(clean, u16::to_be_bytes),
     ] {
         assert_eq!(decode(&saved).unwrap(), clean);
     }
@@ -96,7 +94,8 @@ fn every_way_to_save_a_file_gives_the_same_text() {
 
 #[test]
 fn bytes_that_are_not_text_are_named() {
-    let files: [&[u8]; 4] = [b"1\r\nlet caf\xE9 = 1\r\n2", b"\x93a\x94", b"\xFF\xFE1\0\0\xD8", b"\xFF\xFE\0\0A\0\0\0"];
+    let files: [&[u8]; 5] =
+        [b"1\0\n\0", b"1\r\nlet caf\xE9 = 1\r\n2", b"\x93a\x94", b"\xFF\xFE1\0\0\xD8", b"\xFF\xFE\0\0A\0\0\0"];
     let reports = files.map(|bytes| messages(Input::Bytes { name: "test.rel", bytes }));
     insta::assert_snapshot!("encodings", reports.join("\n"), "");
 }

@@ -102,17 +102,8 @@ pub fn root() -> &'static Path {
 
 /// The files under `folder` with this extension, in order.
 pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for entry in folder.read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        if path.is_dir() {
-            files.extend(files_under(&path, extension));
-        } else if path.extension().is_some_and(|each| each == extension) {
-            files.push(path);
-        }
-    }
-    files.sort();
-    files
+    let paths = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    paths.filter(|path| path.is_file() && path.extension().is_some_and(|each| each == extension)).collect()
 }
 
 /// The binary, set to run at the top of the repository and to ignore the user's colours and history.

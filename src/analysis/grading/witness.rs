@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::herd::Dice;
+use crate::analysis::random::Random;
 use crate::core::CtorId;
 use crate::engine::state::{Kinds, State, Step, Stop, Task};
 use crate::engine::types::{TypeId, Types, Variant};
@@ -107,7 +107,7 @@ fn fix_integers(state: &mut State) -> Option<()> {
 struct Filler {
     style: Style,
     growth: u32,
-    dice: Dice,
+    random: Random,
     /// The integers and strings given so far.
     used: Vec<Value>,
     fits: FxHashMap<(TypeId, u32), bool>,
@@ -115,12 +115,12 @@ struct Filler {
 
 impl Filler {
     fn new(style: Style) -> Self {
-        let (random, growth) = match style {
+        let (seed, growth) = match style {
             Style::Smallest => (0, 0),
             Style::Telling { growth } => (0, growth),
             Style::Random { seed, growth } => (seed, growth),
         };
-        Self { style, growth, dice: Dice(random), used: Vec::new(), fits: FxHashMap::default() }
+        Self { style, growth, random: Random::new(seed), used: Vec::new(), fits: FxHashMap::default() }
     }
 
     fn fill(&mut self, state: &mut State, inputs: &[Value]) -> Option<Vec<Value>> {
@@ -145,13 +145,13 @@ impl Filler {
         variants.sort_by_cached_key(|variant| (self.height(&state.types, variant), variant.fields.len()));
         if variants.len() > 1 {
             let grows = self.growth > 0;
-            let goes_on = self.dice.below(self.growth as usize + 2) > 0;
+            let goes_on = self.random.below(self.growth as usize + 2) > 0;
             let first = match self.style {
-                Style::Random { .. } if grows && goes_on => 1 + self.dice.below(variants.len() - 1),
+                Style::Random { .. } if grows && goes_on => 1 + self.random.below(variants.len() - 1),
                 Style::Random { .. } => {
                     let least = self.height(&state.types, &variants[0]);
                     let smallest = variants.iter().filter(|&each| self.height(&state.types, each) == least).count();
-                    self.dice.below(smallest)
+                    self.random.below(smallest)
                 }
                 _ => usize::from(grows),
             };
@@ -198,7 +198,7 @@ impl Filler {
             Style::Smallest => {}
             Style::Telling { .. } => candidates.sort_by_key(|value| self.used.iter().any(|used| used.same_atom(value))),
             Style::Random { .. } => {
-                let first = self.dice.below(candidates.len());
+                let first = self.random.below(candidates.len());
                 candidates.rotate_left(first);
             }
         }
@@ -245,7 +245,7 @@ impl Filler {
             Style::Random { .. } => {
                 const LETTERS: [char; 8] = ['a', 'b', 'a', 'e', 'Z', ' ', '7', 'c'];
                 for length in 0..8 {
-                    let text: String = (0..length).map(|_| LETTERS[self.dice.below(LETTERS.len())]).collect();
+                    let text: String = (0..length).map(|_| LETTERS[self.random.below(LETTERS.len())]).collect();
                     candidates.push(Value::text(&text));
                 }
             }

@@ -30,6 +30,7 @@ use super::bodies::bodies;
 use super::costs::Costs;
 use super::flow::{Definitions, Edge, Facts};
 use super::specs;
+use crate::analysis::random::Random;
 use crate::core::{FunctionId, Global, Loaded, Spec};
 use crate::engine::{Engine, Limits};
 use crate::syntax::Diagnostic;
@@ -138,7 +139,7 @@ impl<'p> Reach<'p> {
             calls: Calls::new(replay, options.replay.clone(), options.count, report),
             induction: Default::default(),
             target,
-            plan: Plan { depth: 0, prove: false, fair: false, shuffle: 0 },
+            plan: Plan { depth: 0, prove: false, fair: false, shuffle: None },
             doubt: None,
         };
         deepen(&mut search, options)
@@ -160,7 +161,7 @@ fn deepen(search: &mut Search<'_, '_>, options: &Options) -> Ending {
             if left == 0 {
                 return Ending::Spent;
             }
-            let shuffle = if pass < 2 { 0 } else { 2 * (u64::from(pass) * 8192 + u64::from(depth)) + 1 };
+            let shuffle = (pass >= 2).then(|| Random::new(u64::from(pass) << 32 | u64::from(depth)));
             search.plan = Plan { depth, prove, fair: prove != (pass % 2 == 1), shuffle };
             search.machine.terms.work_limit = before + left.min(if prove { proving } else { allowance });
             let next = |depth: u32, step: u32| {

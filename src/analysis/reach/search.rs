@@ -16,11 +16,11 @@ use super::terms::{Need, Node, Step, Term, require};
 use super::unify::Question;
 use super::{Callers, Doubt};
 use crate::analysis::flow::Edge;
+use crate::analysis::random::Random;
 use crate::core::CtorId;
 use crate::solver::Verdict;
 use crate::syntax::deep;
 
-#[derive(Clone, Copy)]
 pub struct Plan {
     /// The bound on undecided branches in one evaluation, and on frames of one function in one chain.
     pub depth: u32,
@@ -28,8 +28,8 @@ pub struct Plan {
     pub prove: bool,
     /// Take the goal that has passed the fewest branches, and not the first in program order.
     pub fair: bool,
-    /// Zero tries the likelier answer to a question first. Anything else is the state of a generator that decides.
-    pub shuffle: u64,
+    /// Picks the answer to try first. Without it, the likelier one is.
+    pub shuffle: Option<Random>,
 }
 
 /// Why a round ended early.
@@ -174,8 +174,7 @@ impl Search<'_, '_> {
     fn fork(&mut self, root: usize, goals: &[Goal], at: usize, refused: u32) -> Flow {
         let goal = &goals[at];
         let ways = if let Waiting::Choice(ways) = goal.waiting { ways } else { 2 };
-        self.plan.shuffle = self.plan.shuffle.wrapping_mul(0xd134_2543_de82_ef95);
-        let first = (self.plan.shuffle >> 48) as usize;
+        let first = self.plan.shuffle.as_mut().map_or(0, |random| random.below(ways.max(1)));
         (first..first + ways).map(|way| way % ways).try_for_each(|way| {
             let decide = |machine: &mut Machine<'_>| {
                 machine.parked.extend_from_slice(&goals[..at]);

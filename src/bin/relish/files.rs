@@ -2,43 +2,39 @@
 //!
 //! Invariant: a write that fails, as on a full disk, leaves the old file as it was, and no part of a new one.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tempfile::{Builder, NamedTempFile};
 
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    let written = match path.symlink_metadata() {
-        Err(_) => create(path, text),
-        Ok(_) if path.is_file() => replace(path, text),
-        // Such as a pipe or a device, which holds nothing to lose.
-        Ok(_) => fs::write(path, text),
-    };
+    let written = draft(path).and_then(|draft| match draft {
+        Some((mut draft, target)) => {
+            draft.as_file_mut().write_all(text.as_bytes())?;
+            Ok(draft.persist(target).map(drop)?)
+        }
+        None => fs::write(path, text),
+    });
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Fails if `write` surely would, and changes nothing.
 pub fn check_writable(path: &Path) -> Result<()> {
-    let opened = match path.symlink_metadata() {
-        Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)),
-        Ok(_) if path.is_file() || path.is_dir() => OpenOptions::new().write(true).open(path).map(drop),
-        Ok(_) => Ok(()),
-    };
-    opened.with_context(|| format!("cannot write {}", path.display()))
+    draft(path).map(drop).with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn create(path: &Path, text: &str) -> io::Result<()> {
-    let written = File::create_new(path)?.write_all(text.as_bytes());
-    written.inspect_err(|_| drop(fs::remove_file(path)))
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    // Renaming alone would replace even a file that is read-only.
-    let permissions = OpenOptions::new().write(true).open(path)?.metadata()?.permissions();
-    let path = path.canonicalize()?;
-    let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
-    create(&draft, text)?;
-    let replaced = fs::set_permissions(&draft, permissions).and_then(|()| fs::rename(&draft, &path));
-    replaced.inspect_err(|_| drop(fs::remove_file(&draft)))
+/// An empty file, and the path that it is to replace. None for a pipe or a device, which holds nothing to lose.
+fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    if path.symlink_metadata().is_ok() && !path.is_file() && !path.is_dir() {
+        return Ok(None);
+    }
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let draft = Builder::new().make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?;
+    if target.exists() {
+        // Renaming alone would replace even a file that is read-only.
+        draft.as_file().set_permissions(File::options().write(true).open(&target)?.metadata()?.permissions())?;
+    }
+    Ok(Some((draft, target)))
 }

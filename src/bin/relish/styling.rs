@@ -4,12 +4,14 @@ use std::fmt::Write;
 
 use colored::{ColoredString, Colorize};
 use relish::syntax::{TokenKind, tokens};
-use unicode_width::UnicodeWidthStr;
+use textwrap::WordSplitter::NoHyphenation;
+use textwrap::core::Word;
+use textwrap::{Options, WordSeparator};
 
 use crate::console;
 
-/// Longer text is left plain, since nobody reads its colours.
-const LONGEST_PAINTED: usize = 100_000;
+/// Longer text is left plain, since nobody reads its colours or its line breaks.
+const LONGEST_STYLED: usize = 100_000;
 const INDENT: &str = "  ";
 
 /// An answer as standard output should show it.
@@ -23,7 +25,7 @@ pub fn answer(line: String) -> String {
 
 /// Paints source for standard output. The bracket at the offset `marked` stands out.
 pub fn highlight(source: &str, marked: Option<usize>) -> String {
-    if !console::OUT.colour || source.len() > LONGEST_PAINTED {
+    if !console::OUT.colour || source.len() > LONGEST_STYLED {
         return source.to_owned();
     }
     let mut painted = String::new();
@@ -50,48 +52,22 @@ fn paint(text: &str, kind: TokenKind) -> ColoredString {
 
 /// Fills lines of `width` columns. The later lines are indented, so the text still reads as one item.
 pub fn wrap(line: &str, width: usize) -> String {
-    let mut wrapped = String::with_capacity(line.len());
-    let mut column = 0;
-    for piece in pieces(line) {
-        if column > 0 && column + 1 + piece.width() > width {
-            wrapped.push('\n');
-            wrapped.push_str(INDENT);
-            column = INDENT.len();
-        } else if column > 0 {
-            wrapped.push(' ');
-            column += 1;
-        }
-        wrapped.push_str(piece);
-        column += piece.width();
+    if line.len() > LONGEST_STYLED {
+        return line.to_owned();
     }
-    wrapped
+    let options = Options::new(width).subsequent_indent(INDENT).break_words(false);
+    textwrap::fill(line, options.word_separator(WordSeparator::Custom(pieces)).word_splitter(NoHyphenation))
 }
 
 /// Splits at the spaces that make good breaks: after `,` and `::`, before `where` and `=>`, and never in a string.
-fn pieces(line: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    let (mut start, mut in_string, mut escaped) = (0, false, false);
-    for (at, byte) in line.bytes().enumerate() {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = in_string,
-            b'"' => in_string = !in_string,
-            b' ' if !in_string => {
-                let (before, after) = (&line[start..at], &line[at + 1..]);
-                if before.ends_with(',')
-                    || before.ends_with("::")
-                    || after.starts_with("where ")
-                    || after.starts_with("=>")
-                {
-                    pieces.push(before);
-                    start = at + 1;
-                }
-            }
-            _ => {}
-        }
+fn pieces(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let mut starts = vec![0];
+    for [(before, _), (after, _)] in tokens(line).array_windows() {
+        let is_good = matches!(&line[before.clone()], "," | "::") || matches!(&line[after.clone()], "where" | "=>");
+        starts.extend((is_good && before.end < after.start).then_some(after.start));
     }
-    pieces.push(&line[start..]);
-    pieces
+    starts.push(line.len());
+    Box::new((1..starts.len()).map(move |end| Word::from(&line[starts[end - 1]..starts[end]])))
 }
 
 #[cfg(test)]

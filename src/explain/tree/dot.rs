@@ -1,5 +1,8 @@
 //! The search tree as a Graphviz graph, with a cluster for each query.
 
+use textwrap::Options;
+use textwrap::WordSplitter::NoHyphenation;
+
 use super::{Tree, ways_of};
 use crate::explain::scene::Kind;
 
@@ -47,12 +50,6 @@ fn escaped(text: &str) -> String {
 }
 
 fn wrapped(text: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < LINE_WIDTH) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    lines.iter().map(|line| escaped(line)).collect::<Vec<_>>().join("\\n")
+    let options = Options::new(LINE_WIDTH).break_words(false).word_splitter(NoHyphenation);
+    escaped(&textwrap::fill(text, options)).replace('\n', "\\n")
 }

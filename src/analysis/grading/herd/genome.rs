@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use crate::analysis::prefix::rebuild;
+use crate::analysis::random::Random;
 use crate::analysis::types::{size, variants};
 use crate::core::{CtorId, Program, Spec, Type};
 use crate::engine::Value;
@@ -21,20 +22,6 @@ const LONGEST: usize = 40;
 
 /// How many shallow values are tried in the place of a part.
 const SHALLOW_TRIES: usize = 8;
-
-/// A linear congruential generator.
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        (self.0 >> 33) as usize % limit
-    }
-
-    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
-        items.get(self.below(items.len().max(1)))
-    }
-}
 
 /// A type, and one of its heads, by position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,42 +106,42 @@ impl Grammar {
     }
 
     /// Adds a value of a type. Below `depth` it is as shallow as can be. It stops short if it gets too long.
-    fn grow(&self, ty: usize, depth: u32, dice: &mut Dice, into: &mut Genome) {
+    fn grow(&self, ty: usize, depth: u32, random: &mut Random, into: &mut Genome) {
         let head =
-            if depth > 0 { dice.below(self.heads[ty].len()) } else { *dice.pick(&self.lowest[ty]).unwrap_or(&0) };
+            if depth > 0 { random.below(self.heads[ty].len()) } else { *random.pick(&self.lowest[ty]).unwrap_or(&0) };
         into.push(Gene { ty, head });
         for &field in self.fields(Gene { ty, head }) {
             if into.len() <= LONGEST {
-                self.grow(field, depth.saturating_sub(1), dice, into);
+                self.grow(field, depth.saturating_sub(1), random, into);
             }
         }
     }
 
-    pub fn founder(&self, dice: &mut Dice) -> Option<Genome> {
+    pub fn founder(&self, random: &mut Random) -> Option<Genome> {
         let mut genome = Vec::new();
-        self.inputs.iter().for_each(|&ty| self.grow(ty, dice.below(4) as u32, dice, &mut genome));
+        self.inputs.iter().for_each(|&ty| self.grow(ty, random.below(4) as u32, random, &mut genome));
         (genome.len() <= LONGEST).then_some(genome)
     }
 
     /// `parent` with one part changed: to a new one, to one of `donor`'s, or to a constructor around either.
-    pub fn child(&self, parent: &[Gene], donor: &[Gene], dice: &mut Dice) -> Option<Genome> {
-        let ty = dice.pick(parent)?.ty;
-        let old = self.some_part(parent, ty, dice)?;
+    pub fn child(&self, parent: &[Gene], donor: &[Gene], random: &mut Random) -> Option<Genome> {
+        let ty = random.pick(parent)?.ty;
+        let old = self.some_part(parent, ty, random)?;
         let mut child = parent[..old.start].to_vec();
-        let graft = |ty, dice: &mut Dice, child: &mut Genome| match self.some_part(donor, ty, dice) {
-            Some(part) if dice.below(2) == 0 => child.extend(&donor[part]),
-            _ => self.grow(ty, dice.below(2) as u32, dice, child),
+        let graft = |ty, random: &mut Random, child: &mut Genome| match self.some_part(donor, ty, random) {
+            Some(part) if random.below(2) == 0 => child.extend(&donor[part]),
+            _ => self.grow(ty, random.below(2) as u32, random, child),
         };
-        if dice.below(2) == 0 {
-            graft(ty, dice, &mut child);
+        if random.below(2) == 0 {
+            graft(ty, random, &mut child);
         } else {
-            let around = Gene { ty, head: dice.below(self.heads[ty].len()) };
+            let around = Gene { ty, head: random.below(self.heads[ty].len()) };
             let fields = self.fields(around);
             let places: Vec<usize> = (0..fields.len()).filter(|&at| fields[at] == ty).collect();
-            let kept = dice.pick(&places).copied();
+            let kept = random.pick(&places).copied();
             child.push(around);
             for (at, &field) in fields.iter().enumerate() {
-                if Some(at) == kept { child.extend(&parent[old.clone()]) } else { graft(field, dice, &mut child) }
+                if Some(at) == kept { child.extend(&parent[old.clone()]) } else { graft(field, random, &mut child) }
             }
         }
         child.extend(&parent[old.end..]);
@@ -162,31 +149,31 @@ impl Grammar {
     }
 
     /// `parent` with a new shallow value in the place of an old one.
-    pub fn tweak(&self, parent: &[Gene], dice: &mut Dice) -> Option<Genome> {
+    pub fn tweak(&self, parent: &[Gene], random: &mut Random) -> Option<Genome> {
         let shallow: Vec<usize> =
             (0..parent.len()).filter(|&at| self.lowest[parent[at].ty].contains(&parent[at].head)).collect();
-        let old = self.part(parent, *dice.pick(&shallow)?);
+        let old = self.part(parent, *random.pick(&shallow)?);
         let mut child = parent[..old.start].to_vec();
-        self.grow(parent[old.start].ty, 0, dice, &mut child);
+        self.grow(parent[old.start].ty, 0, random, &mut child);
         child.extend(&parent[old.end..]);
         (child.len() <= LONGEST).then_some(child)
     }
 
-    fn some_part(&self, genome: &[Gene], ty: usize, dice: &mut Dice) -> Option<Range<usize>> {
+    fn some_part(&self, genome: &[Gene], ty: usize, random: &mut Random) -> Option<Range<usize>> {
         let starts: Vec<usize> = (0..genome.len()).filter(|&at| genome[at].ty == ty).collect();
-        Some(self.part(genome, *dice.pick(&starts)?))
+        Some(self.part(genome, *random.pick(&starts)?))
     }
 
     /// The shorter genomes that have a shallow value, or one of its own parts, in the place of a part.
     pub fn shorter(&self, genome: &[Gene]) -> Vec<Genome> {
         let mut found = Vec::new();
         for (start, gene) in genome.iter().enumerate() {
-            let (old, mut dice) = (self.part(genome, start), Dice(0));
+            let (old, mut random) = (self.part(genome, start), Random::new(0));
             let inner = (start + 1..old.end).filter(|&at| genome[at].ty == gene.ty);
             let mut parts: Vec<Genome> = inner.map(|at| genome[self.part(genome, at)].to_vec()).collect();
             for _ in 0..SHALLOW_TRIES {
                 let mut shallow = Vec::new();
-                self.grow(gene.ty, 0, &mut dice, &mut shallow);
+                self.grow(gene.ty, 0, &mut random, &mut shallow);
                 parts.push(shallow);
             }
             parts.retain(|part| part.len() < old.len());

@@ -14,10 +14,9 @@ use super::Reference;
 use super::coverage::{Tracer, branches};
 use super::lab::Lab;
 use crate::analysis::bodies::bodies;
+use crate::analysis::random::Random;
 use crate::core::{ExprId, Spec};
 use crate::engine::Value;
-
-pub use self::genome::Dice;
 
 /// Breeding tries one input for this many units of a search's work.
 const WORK_PER_TRY: u64 = 5;
@@ -49,18 +48,18 @@ impl Herd {
         let mut bench = reference.own_bench();
         let lab = Lab::new(&mut bench, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
         let tracer = Tracer::new(&lab, branches.iter().map(|branch| branch.expr).collect());
-        let (mut pen, mut dice) = (Pen::default(), Dice(0));
+        let (mut pen, mut random) = (Pen::default(), Random::new(0));
         let (work, mut stale) = (reference.options.work, 0);
         for _ in 0..work / WORK_PER_TRY {
             stale += 1;
             if stale > STALE || lab.fuel() > work.saturating_mul(FUEL_PER_WORK) {
                 break;
             }
-            let parents = pen.parent(&mut dice).zip(pen.parent(&mut dice)).filter(|_| dice.below(8) > 0);
+            let parents = pen.parent(&mut random).zip(pen.parent(&mut random)).filter(|_| random.below(8) > 0);
             let genome = match parents {
-                Some((parent, _)) if dice.below(2) == 0 => grammar.tweak(parent, &mut dice),
-                Some((parent, donor)) => grammar.child(parent, donor, &mut dice),
-                None => grammar.founder(&mut dice),
+                Some((parent, _)) if random.below(2) == 0 => grammar.tweak(parent, &mut random),
+                Some((parent, donor)) => grammar.child(parent, donor, &mut random),
+                None => grammar.founder(&mut random),
             };
             if let Some(genome) = genome
                 && let Some((run, taken)) = tracer.run(&grammar.values(&genome))
@@ -101,13 +100,13 @@ struct Pen {
 
 impl Pen {
     /// Every branch gets an equal share of the children, however rarely it is taken. Short parents get more.
-    fn parent(&self, dice: &mut Dice) -> Option<&Genome> {
-        match dice.pick(&self.takers) {
-            Some(takers) if dice.below(8) > 0 => (0..2)
-                .filter_map(|_| dice.pick(takers))
+    fn parent(&self, random: &mut Random) -> Option<&Genome> {
+        match random.pick(&self.takers) {
+            Some(takers) if random.below(8) > 0 => (0..2)
+                .filter_map(|_| random.pick(takers))
                 .map(|&member| &self.members[member])
                 .min_by_key(|genome| genome.len()),
-            _ => dice.pick(&self.members),
+            _ => random.pick(&self.members),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::console::{self, printable};
 
@@ -16,37 +17,31 @@ pub fn submissions(paths: &[PathBuf], reference: &Path) -> Result<Vec<PathBuf>> 
             files.push(path.clone());
             continue;
         }
-        let (mut folders, mut found) = (vec![path.clone()], Vec::new());
-        while let Some(folder) = folders.pop() {
-            let entries = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-            for entry in entries.with_context(|| format!("cannot read {}", folder.display()))? {
-                // Archives leave hidden files beside the real ones. A link to a folder could lead in a circle.
-                if entry.file_name().as_encoded_bytes().starts_with(b".") {
-                } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    folders.push(entry.path());
-                } else if entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rel")) {
-                    found.push(entry.path());
-                }
-            }
-        }
-        found.sort();
-        // Reading a named pipe would hold up the whole class. A link stays, for the rule on imports to judge.
-        found.retain(|file| {
-            let is_special =
-                file.symlink_metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_symlink());
-            if is_special {
-                console::note(format!(
-                    "{} is not an ordinary file, and is left out",
-                    printable(&file.to_string_lossy())
-                ));
-            }
-            !is_special
-        });
+        let mut found = rel_files(path).with_context(|| format!("cannot read {}", path.display()))?;
         found.retain(|file| entry(file).is_none_or(|file| !reference.contains(&Some(file))));
         if found.is_empty() {
             bail!("{} holds no submissions; each is a file whose name ends in `.rel`", path.display());
         }
         files.extend(found);
+    }
+    Ok(files)
+}
+
+fn rel_files(folder: &Path) -> walkdir::Result<Vec<PathBuf>> {
+    // Archives leave hidden files beside the real ones.
+    let is_shown = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let (kind, path) = entry.map(|entry| (entry.file_type(), entry.into_path()))?;
+        if kind.is_dir() || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rel")) {
+            continue;
+        }
+        // Reading a named pipe would hold up the whole class. A link stays, for the rule on imports to judge.
+        if kind.is_file() || kind.is_symlink() {
+            files.push(path);
+        } else {
+            console::note(format!("{} is not an ordinary file, and is left out", printable(&path.to_string_lossy())));
+        }
     }
     Ok(files)
 }

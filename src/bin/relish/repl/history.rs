@@ -8,6 +8,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use etcetera::base_strategy::{BaseStrategy, Xdg};
 use relish::Severity;
 use relish::syntax::Diagnostic;
 
@@ -52,8 +53,7 @@ fn location() -> Option<PathBuf> {
     if let Some(path) = env::var_os("RELISH_HISTORY") {
         return (!path.is_empty()).then(|| path.into());
     }
-    let state = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(state.or_else(|| Some(env::home_dir()?.join(".local/state")))?.join("relish/history"))
+    Some(Xdg::new().ok()?.state_dir()?.join("relish/history"))
 }
 
 fn read(path: &Path) -> io::Result<Vec<String>> {
