@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::without_severity;
 use crate::syntax::tree::{ExprKind, Item, ItemKind, Node, Tree};
-use crate::syntax::{Diagnostic, SourceFile, Sources, Span, TokenKind, parse, tokens};
+use crate::syntax::{Diagnostic, SourceFile, Sources, TokenKind, comment_above, parse, tokens};
 
 #[derive(Default)]
 pub(super) struct Checks {
@@ -58,7 +58,9 @@ impl Checks {
         let tree = parse(file, &source).map_err(render)?;
         let check = |item: &Item<'_>| {
             let (line, form) = (sources.locate(item.span).line, form(&tree, item, text).map_err(render)?);
-            Ok(Check { purpose: comment_before(text, item.span), text: text[item.span.range()].to_owned(), line, form })
+            let unwrapped = |comment: String| comment.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+            let purpose = comment_above(text, item.span).map(unwrapped);
+            Ok(Check { purpose, text: text[item.span.range()].to_owned(), line, form })
         };
         let items = tree.items.iter().map(check).collect::<Result<Vec<_>, String>>()?;
         if items.iter().all(|check| matches!(check.form, Form::Definition)) {
@@ -68,13 +70,6 @@ impl Checks {
         let names = tokens(text).into_iter().filter(|(_, kind)| *kind == TokenKind::Name).map(|(at, _)| &text[at]);
         Ok(Self { items, names: names.filter(|name| seen.insert(*name)).map(str::to_owned).collect() })
     }
-}
-
-fn comment_before(text: &str, item: Span) -> Option<String> {
-    let above = text[..item.start as usize].lines().rev().map_while(|line| line.strip_prefix("--"));
-    let mut lines: Vec<&str> = above.map(str::trim).collect();
-    lines.reverse();
-    (!lines.is_empty()).then(|| lines.join(" "))
 }
 
 fn form(tree: &Tree<'_>, item: &Item<'_>, text: &str) -> Result<Form, Diagnostic> {

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::checks::{Check, Checks, Form};
-use crate::syntax::closest;
+use crate::syntax::{closest, comment_text};
 
 const MARK: &str = "--#";
 const SECTIONS: [&str; 5] = ["starter", "hint", "solution", "mistake", "checks"];
@@ -69,10 +69,6 @@ fn sections(text: &str) -> Result<(usize, Vec<Section>), (usize, String)> {
     Ok((shared_end, sections))
 }
 
-fn uncommented(line: &str) -> &str {
-    line.strip_prefix("--").map_or(line, |rest| rest.strip_prefix(' ').unwrap_or(rest))
-}
-
 impl Exercise {
     pub(super) fn parse(id: &str, origin: &str, text: &str) -> Result<Self, String> {
         let (shared_end, sections) = sections(text).map_err(|(line, why)| format!("{origin}:{line}: {why}"))?;
@@ -121,7 +117,7 @@ impl Exercise {
     }
 
     fn opening_comment(&self) -> impl Iterator<Item = &str> {
-        self.text[..self.shared_end].lines().take_while(|line| line.starts_with("--")).map(uncommented)
+        self.text[..self.shared_end].lines().map_while(comment_text)
     }
 
     pub fn title(&self) -> &str {
@@ -134,7 +130,8 @@ impl Exercise {
     }
 
     pub fn hint(&self) -> Option<String> {
-        self.body("hint").map(|hint| hint.lines().map(uncommented).collect::<Vec<_>>().join("\n"))
+        self.body("hint")
+            .map(|hint| hint.lines().map(|line| comment_text(line).unwrap_or(line)).collect::<Vec<_>>().join("\n"))
     }
 
     /// The model's own section.

@@ -3,7 +3,7 @@
 //! It reads only the syntax tree, so a file has documentation even where its imports are missing.
 
 use super::Span;
-use super::tokens::{code, shebang_length};
+use super::tokens::{code, comment_text, shebang_length};
 use super::tree::{Binding, Bindings, ItemKind, Tree, TypeDef};
 
 #[derive(Debug)]
@@ -43,32 +43,27 @@ impl Documentation {
 
 fn introduction(text: &str, first_definition: Option<Span>) -> Option<String> {
     let opening = text[shebang_length(text)..].trim_start();
-    let lines: Vec<_> = opening.split_inclusive('\n').take_while(|line| comment_text(line).is_some()).collect();
-    let after = &opening[lines.iter().map(|line| line.len()).sum()..];
-    let next_line = text.len() - after.trim_start_matches(is_indent).len();
-    let is_of_definition = first_definition.is_some_and(|span| span.start as usize == next_line);
-    joined(lines.into_iter().filter_map(comment_text).collect()).filter(|_| !is_of_definition)
+    let start = text.len() - opening.len();
+    let is_of_definition = first_definition.is_some_and(|span| comment_start(text, span) <= start);
+    comment_at(opening).filter(|_| !is_of_definition)
 }
 
-/// The comment lines directly above a definition that starts its line.
-pub fn comment_above(text: &str, definition: Span) -> Option<String> {
-    let before = text[..definition.start as usize].trim_end_matches(is_indent);
-    let mut lines: Vec<_> = before.strip_suffix('\n')?.rsplit('\n').map_while(comment_text).collect();
-    lines.reverse();
-    joined(lines)
+/// The comment lines directly above an item that starts its line.
+pub fn comment_above(text: &str, item: Span) -> Option<String> {
+    comment_at(&text[comment_start(text, item)..item.start as usize])
 }
 
-fn is_indent(character: char) -> bool {
-    character != '\n' && character.is_whitespace()
+/// Where those lines start. If there are none, no comment lies between there and the item.
+pub fn comment_start(text: &str, item: Span) -> usize {
+    let before = text[..item.start as usize].trim_end_matches(|c: char| c != '\n' && c.is_whitespace());
+    let lines = before.strip_suffix('\n').into_iter().flat_map(|above| above.rsplit('\n'));
+    let comments = lines.take_while(|line| comment_text(line.trim_start()).is_some());
+    before.len() - comments.map(|line| line.len() + 1).sum::<usize>()
 }
 
-/// What a line says, if it holds only a comment.
-fn comment_text(line: &str) -> Option<&str> {
-    let comment = line.trim().strip_prefix("--")?;
-    Some(comment.strip_prefix(char::is_whitespace).unwrap_or(comment))
-}
-
-fn joined(lines: Vec<&str>) -> Option<String> {
+/// The comment lines with which `text` starts.
+fn comment_at(text: &str) -> Option<String> {
+    let lines: Vec<_> = text.lines().map_while(|line| comment_text(line.trim_start())).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 

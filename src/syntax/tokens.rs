@@ -55,6 +55,13 @@ pub(super) fn shebang_length(text: &str) -> usize {
     if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 }
 }
 
+/// What a line says, if a comment starts it.
+pub fn comment_text(line: &str) -> Option<&str> {
+    let comment = Grammar::parse(Rule::comment, line).ok()?.as_str().trim_end();
+    let text = &comment["--".len()..];
+    Some(text.strip_prefix(char::is_whitespace).unwrap_or(text))
+}
+
 /// The tokens without the comments.
 pub(super) fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
     scan(text).filter(|token| token.kind != TokenKind::Comment)

@@ -3,7 +3,7 @@
 //! Invariant: every entry goes into the history whole and before it runs, so neither an error nor a crash loses it.
 
 use anyhow::Result;
-use relish::syntax::{TokenKind, clean, is_unfinished, tokens};
+use relish::syntax::{TokenKind, clean, comment_text, is_unfinished, tokens};
 
 use super::editor::Line;
 use super::{Repl, commands};
@@ -42,7 +42,8 @@ impl Repl {
             } else if gave_up {
                 comment.clear();
                 continue;
-            } else if tokens(&line).iter().all(|(_, kind)| *kind == TokenKind::Comment) && line.trim().starts_with("--")
+            } else if comment_text(line.trim_start()).is_some()
+                && tokens(&line).iter().all(|(_, kind)| *kind == TokenKind::Comment)
             {
                 comment = format!("{comment}{}\n", line.trim_end());
                 continue;

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use relish::core::{Global, Program, Scope};
 use relish::engine::quoted;
-use relish::syntax::{FileId, Span, TokenKind, tokens};
+use relish::syntax::{FileId, Span, TokenKind, comment_start, tokens};
 use relish::{Session, Source};
 
 use super::definitions::Mentions;
@@ -127,13 +127,7 @@ impl<'a> Writer<'a> {
     /// An item's text, from the comment above it, with each range replaced.
     fn edited(&self, span: Span, mut edits: Vec<(Range<usize>, String)>) -> String {
         let text = self.text(span.file);
-        let mut copied = span.start as usize;
-        let line = text[..copied].rfind('\n').map_or(0, |newline| newline + 1);
-        // An item may follow another on its line.
-        if text[line..copied].trim().is_empty() {
-            let above = text[..line].split_inclusive('\n').rev();
-            copied = line - above.take_while(|line| line.starts_with("--")).map(str::len).sum::<usize>();
-        }
+        let mut copied = comment_start(text, span);
         edits.sort_by_key(|(range, _)| range.start);
         edits.dedup();
         let mut item = String::new();
