@@ -22,7 +22,7 @@ const PROBE_STEPS: u64 = 10_000;
 const MOST_PROBES: usize = 400;
 
 pub(super) fn compare(sides: &mut Sides, check: &Check, search: &Search) -> Result<(), Failure> {
-    let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::bad_exercise)?;
+    let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::in_model)?;
     let expected: Vec<Answer> = model.by_ref().take(MOST_ANSWERS + 1).collect();
     if expected.len() > MOST_ANSWERS || unfinished(&model, MODEL_STEPS).is_some() {
         return Err(endless_model(&model, check));
@@ -41,7 +41,8 @@ pub(super) fn compare(sides: &mut Sides, check: &Check, search: &Search) -> Resu
     probe.suspects(&actual, &expected)?;
     if let Some((kind, why)) = stop {
         let found = if actual.is_empty() { why } else { format!("{}, then {why}", counted(actual.len(), "answer")) };
-        let failure = stopped(kind, learner.query().reported.len(), &check.text, &expected);
+        let failure =
+            stopped(kind, learner.query().reported.len(), &check.text, &expected).stopped_by(learner.stop_reason());
         let wanted = counted(expected.len(), "answer") + if model.is_exhausted() { ", no more" } else { "" };
         return Err(failure.fact("expected", wanted).fact("actual", found).notes(probe.sides.notes(&learner.report())));
     }
@@ -109,7 +110,7 @@ impl Probe<'_> {
             (1.., 0) if learner.answers.is_exhausted() => (Kind::Missing, "an answer is missing"),
             (1.., 0) => {
                 let (kind, why) = unfinished(&learner.answers, steps).unwrap_or((Kind::Endless, String::new()));
-                let failure = stopped(kind, 0, &self.check.text, &[]);
+                let failure = stopped(kind, 0, &self.check.text, &[]).stopped_by(learner.answers.stop_reason());
                 return Err(failure.fact("given", instance.to_string()).fact("actual", why));
             }
             _ => return Ok(()),

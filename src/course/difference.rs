@@ -21,7 +21,7 @@ pub(super) fn compare(
     let model = Input::Text { name: &exercise.origin, text: &text };
     let options = Options { work: WORK, ..Options::default() };
     let mut reference = Reference::load(model, &[function.to_owned()], options)
-        .map_err(|refusal| Failure::bad_exercise(refusal.summary()))?;
+        .map_err(|refusal| Failure::bad_exercise().notes([refusal.summary()]))?;
     reference.read_submissions_from(files);
     let submission = match attempt {
         Attempt::File(path) => Input::File(path),

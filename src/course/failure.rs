@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::Error;
+use crate::engine::{Limit, StopReason};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     NoFile,
@@ -48,11 +51,13 @@ pub struct Failure {
     pub facts: Vec<(&'static str, String)>,
     /// Messages about places in the learner's file.
     pub notes: Vec<String>,
+    /// Whether a search met the memory limit.
+    pub(super) lacked_memory: bool,
 }
 
 impl Failure {
     pub(super) fn new(kind: Kind, summary: impl Into<String>) -> Self {
-        Self { kind, summary: summary.into(), facts: Vec::new(), notes: Vec::new() }
+        Self { kind, summary: summary.into(), facts: Vec::new(), notes: Vec::new(), lacked_memory: false }
     }
 
     pub(super) fn fact(mut self, label: &'static str, text: impl Into<String>) -> Self {
@@ -65,13 +70,27 @@ impl Failure {
         self
     }
 
+    pub(super) fn stopped_by(mut self, reason: Option<&StopReason>) -> Self {
+        self.lacked_memory = reason == Some(&StopReason::Limit(Limit::Memory));
+        self
+    }
+
+    pub(super) fn caused_by(self, error: &Error) -> Self {
+        let reason = if let Error::Failed(report) = error { report.stopped.as_ref() } else { None };
+        self.notes([error.to_string()]).stopped_by(reason)
+    }
+
     pub(super) fn wrong_result(call: &str, expected: impl Into<String>, actual: impl Into<String>) -> Self {
         let failure = Self::new(Kind::Differs, "a result is wrong");
         failure.fact("call", call).fact("expected", expected).fact("actual", actual)
     }
 
-    pub(super) fn bad_exercise(why: impl fmt::Display) -> Self {
-        Self::new(Kind::BadExercise, "the exercise itself is at fault; tell its author").notes([why.to_string()])
+    pub(super) fn bad_exercise() -> Self {
+        Self::new(Kind::BadExercise, "the exercise itself is at fault; tell its author")
+    }
+
+    pub(super) fn in_model(error: Error) -> Self {
+        Self::bad_exercise().caused_by(&error)
     }
 }
 

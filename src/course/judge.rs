@@ -62,11 +62,11 @@ impl Exercise {
     }
 
     fn run(&self, sides: &mut Sides, check: &Check) -> Result<(), Failure> {
-        let steps = sides.run(Side::Model, &self.origin, check, MODEL_STEPS).map_err(Failure::bad_exercise)?;
+        let steps = sides.run(Side::Model, &self.origin, check, MODEL_STEPS).map_err(Failure::in_model)?;
         match sides.run(Side::Learner, &self.origin, check, allowance(steps)) {
             Ok(_) => Ok(()),
             Err(error @ Error::Failed(_)) => {
-                Err(Failure::new(Kind::Assertion, "an assertion does not hold").notes([error.to_string()]))
+                Err(Failure::new(Kind::Assertion, "an assertion does not hold").caused_by(&error))
             }
             Err(error) => Err(misfit(&error)),
         }
@@ -103,11 +103,11 @@ fn fits(label: &str, failure: &Failure) -> bool {
 
 /// For a check that loads beside the model, but not beside the learner's types or functions.
 pub(super) fn misfit(error: &Error) -> Failure {
-    Failure::new(Kind::Broken, "the file does not fit the check").notes([error.to_string()])
+    Failure::new(Kind::Broken, "the file does not fit the check").caused_by(error)
 }
 
 fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
-    let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::bad_exercise)?;
+    let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::in_model)?;
     let expected = results(&mut model);
     if !model.is_exhausted() {
         return Err(endless_model(&model, check));
@@ -127,7 +127,7 @@ fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
     let faulted = learner.search().troubles().first_fault.is_some();
     let notes = if faulted { sides.notes(&learner.report()) } else { Vec::new() };
     let (expected, actual) = (outcome(&expected, &model, MODEL_STEPS), outcome(&actual, &learner, steps));
-    Err(Failure::wrong_result(&check.text, expected, actual).notes(notes))
+    Err(Failure::wrong_result(&check.text, expected, actual).notes(notes).stopped_by(learner.stop_reason()))
 }
 
 fn results(answers: &mut Answers) -> Vec<String> {

@@ -43,9 +43,8 @@ impl Sides {
         let mut session = Session::new();
         session.settings_mut().limits = Limits { max_steps: Some(MODEL_STEPS), timeout: None, ..limits.clone() };
         let prelude = session.scope().clone();
-        let mut script =
-            session.load(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::bad_exercise)?;
-        session.run_definitions(&mut script).map_err(Failure::bad_exercise)?;
+        let mut script = session.load(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::in_model)?;
+        session.run_definitions(&mut script).map_err(Failure::in_model)?;
         let scopes = [session.replace_scope(prelude.clone()), prelude];
         Ok(Self { session, scopes, imports: script.loaded().imports.clone() })
     }
@@ -57,7 +56,7 @@ impl Sides {
         session
             .load_from(files, attempt.source())
             .and_then(|mut script| session.run_definitions(&mut script))
-            .map_err(|error| Failure::new(Kind::Broken, "the file does not load").notes([error.to_string()]))?;
+            .map_err(|error| Failure::new(Kind::Broken, "the file does not load").caused_by(&error))?;
 
         *learner = session.scope().clone();
         for name in &exercise.checks.names {
@@ -119,8 +118,8 @@ impl Sides {
 }
 
 pub(super) fn endless_model(model: &Answers, check: &Check) -> Failure {
-    let failure = Failure::bad_exercise(format!("the model's search does not end: {}", check.text));
-    failure.notes(unfinished(model, MODEL_STEPS).map(|(_, why)| why))
+    let failure = Failure::bad_exercise().notes([format!("the model's search does not end: {}", check.text)]);
+    failure.notes(unfinished(model, MODEL_STEPS).map(|(_, why)| why)).stopped_by(model.stop_reason())
 }
 
 /// Why a search that was given `steps` has not come to its end, if it has not.

@@ -169,8 +169,7 @@ impl Workspace {
         let verdicts: Vec<_> = positions.par_iter().map(|&position| (position, grade(position))).collect();
         verdicts.into_iter().map(move |(position, verdict)| {
             // The memory limit is the whole process's, so a neighbour may have used it up.
-            let lacked_memory = positions.len() > 1
-                && verdict.as_ref().is_err_and(|failure| failure.to_string().contains("memory limit"));
+            let lacked_memory = positions.len() > 1 && verdict.as_ref().is_err_and(|failure| failure.lacked_memory);
             (position, if lacked_memory { grade(position) } else { verdict })
         })
     }

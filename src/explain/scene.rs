@@ -27,6 +27,11 @@ pub enum Kind {
     Halted,
 }
 
+/// Styles the word that says how a step ends.
+pub type Paint = fn(Kind, &str) -> String;
+
+pub const PLAIN: Paint = |_, word| word.to_owned();
+
 pub struct Scene {
     pub label: String,
     /// The calls and their results, each after its depth.
@@ -45,16 +50,16 @@ pub struct Scene {
 
 impl Scene {
     /// How the step ended, in one line.
-    pub fn ending(&self) -> String {
-        let text = &self.text;
-        match self.kind {
-            Kind::Fork(1) => format!("next: {text}"),
-            Kind::Fork(_) => format!("fork: {text}"),
-            Kind::Answer => format!("answer: {text}"),
-            Kind::Failure => format!("fails: {text}"),
-            Kind::Undecided => format!("undecided: {text}"),
-            Kind::Halted => "open: this step has not ended".to_owned(),
-        }
+    pub fn ending(&self, paint: Paint) -> String {
+        let word = match self.kind {
+            Kind::Fork(1) => "next: ",
+            Kind::Fork(_) => "fork: ",
+            Kind::Answer => "answer: ",
+            Kind::Failure => "fails: ",
+            Kind::Undecided => "undecided: ",
+            Kind::Halted => return "open: this step has not ended".to_owned(),
+        };
+        paint(self.kind, word) + &self.text
     }
 }
 

@@ -9,7 +9,7 @@ use super::Question;
 use super::path::Path;
 use super::phrase::{file_and_line, first_few};
 use super::record::{Bounds, End, traced};
-use super::scene::{Kind, Scene};
+use super::scene::{Kind, Paint, Scene};
 use super::trace::indented_calls;
 use crate::engine::machine::{Choice, Policy};
 use crate::engine::search::{Branch, Context, InnerSearches, Walker};
@@ -35,11 +35,12 @@ pub struct Stepper {
     settings: Settings,
     names: Vec<String>,
     stops: Vec<Stop>,
+    paint: Paint,
 }
 
 impl Stepper {
     /// Takes the first step.
-    pub fn new(engine: &Engine, question: &Question) -> Self {
+    pub fn new(engine: &Engine, question: &Question, paint: Paint) -> Self {
         let engine = traced(engine);
         let settings = Settings { limits: BOUNDS.within(&question.settings.limits), ..question.settings.clone() };
         let start = Prepared::new(&engine, &question.query, &[]).start(Vec::new());
@@ -51,6 +52,7 @@ impl Stepper {
             path: Path::new(engine, &Limits { timeout: None, ..settings.limits.clone() }, Instant::now()),
             settings,
             stops: Vec::new(),
+            paint,
         };
         stepper.take(Branch::new(None, Choice::Start(Rc::new(start))), 0);
         stepper
@@ -135,7 +137,7 @@ impl Stepper {
             lines.extend(headings.zip(items).map(|(heading, item)| format!("  {heading:<9}{item}")));
         }
         let place = scene.place.map(|place| format!(" -- {}", file_and_line(self.path.program(), place)));
-        lines.push(scene.ending() + &place.unwrap_or_default());
+        lines.push(scene.ending(self.paint) + &place.unwrap_or_default());
         let ways = (1..).zip(end.choices()).map(|(number, choice)| format!("{number}) {}", self.path.label(choice)));
         lines.extend(first_few(ways, end.choices().len(), WAYS_SHOWN).iter().map(|way| format!("  {way}")));
         lines.join("\n")

@@ -3,7 +3,7 @@
 use super::Question;
 use super::phrase::file_and_line;
 use super::record::{Bounds, Recording};
-use super::scene::{Kind, Scene};
+use super::scene::{Kind, Paint, Scene};
 use crate::engine::Engine;
 
 /// Inner searches are shown until their margin takes this many bytes.
@@ -18,9 +18,9 @@ const DEEPEST_INDENT: usize = 16;
 pub const SIDE_SEARCH: &str =
     "-- from here, goals are taken in a fairer order than left to right, since that ended first";
 
-pub fn trace(engine: &Engine, question: &Question) -> String {
+pub fn trace(engine: &Engine, question: &Question, paint: Paint) -> String {
     let recording = Recording::new(engine, question, BOUNDS);
-    let mut tracer = Tracer { recording: &recording, lines: Vec::new(), is_whole: true };
+    let mut tracer = Tracer { recording: &recording, paint, lines: Vec::new(), is_whole: true };
     recording.root.into_iter().for_each(|root| tracer.search(root, ""));
     let Tracer { mut lines, is_whole, .. } = tracer;
     let closing_line = recording.closing_line(is_whole && lines.len() <= MOST_LINES);
@@ -42,6 +42,7 @@ pub fn indented_calls(scene: &Scene) -> impl Iterator<Item = String> {
 
 struct Tracer<'a> {
     recording: &'a Recording,
+    paint: Paint,
     lines: Vec<String>,
     is_whole: bool,
 }
@@ -77,6 +78,6 @@ impl Tracer<'_> {
 
     fn ending(&self, scene: &Scene) -> String {
         let place = scene.place.map(|place| format!(" -- {}", file_and_line(self.recording.engine.program(), place)));
-        scene.ending() + &place.unwrap_or_default()
+        scene.ending(self.paint) + &place.unwrap_or_default()
     }
 }

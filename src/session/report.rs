@@ -1,6 +1,7 @@
 //! How an item ended, and what that means for the script and its exit status.
 
 use super::Message;
+use crate::engine::StopReason;
 
 /// How well an item went. The greatest status of its items is that of a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,10 +41,12 @@ pub struct Report {
     /// The line that follows a query's answers, such as `-- 3 answers, no more`.
     pub closing_line: Option<String>,
     pub messages: Vec<Message>,
+    /// Why a `let` or an `assert` was stopped.
+    pub(crate) stopped: Option<StopReason>,
 }
 
 impl Report {
     pub(super) fn success() -> Self {
-        Self { status: Status::Success, closing_line: None, messages: Vec::new() }
+        Self { status: Status::Success, closing_line: None, messages: Vec::new(), stopped: None }
     }
 }

@@ -154,7 +154,7 @@ impl Wording<'_> {
         if let Some(waiting) = self.in_user_code(stop.waiting) {
             error = error.related(waiting, "this waits");
         }
-        self.report(stop.status, vec![error])
+        Report { stopped: Some(reason.clone()), ..self.report(stop.status, vec![error]) }
     }
 
     /// The first type fault, and the first raised error if that is wanted. Only the first of the two is ever an error.
@@ -193,7 +193,7 @@ impl Wording<'_> {
 
     fn report(&self, status: Status, diagnostics: Vec<Diagnostic>) -> Report {
         let messages = diagnostics.into_iter().map(|each| Message::new(each, &self.program.sources)).collect();
-        Report { status, closing_line: None, messages }
+        Report { status, closing_line: None, messages, stopped: None }
     }
 }
 

@@ -111,4 +111,7 @@ fn the_ends_of_paths_are_coloured() {
     let mut terminal = Terminal::start(command);
     terminal.send(":tree one_of [1]\r");
     terminal.wait_for("\x1b[32manswer: \x1b[0m1");
+    terminal.until_prompt();
+    terminal.send(":trace member \"fails: \" [\"fails: \"]\r");
+    assert!(!terminal.wait_for("\x1b[32manswer: \x1b[0mtrue").contains("\x1b[31m"));
 }

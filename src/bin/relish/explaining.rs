@@ -65,7 +65,7 @@ impl Explainer {
         let Some(question) = &self.last else { return Ok(()) };
         if self.flags.trace {
             let title = question.title(session.engine().program());
-            console::err(format!("trace of {title}\n{}", explain::trace(&session.engine(), question)));
+            console::err(format!("trace of {title}\n{}", explain::trace(&session.engine(), question, explain::PLAIN)));
         }
         let Some(path) = &self.flags.tree else { return Ok(()) };
         self.queries += 1;

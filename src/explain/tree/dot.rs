@@ -4,7 +4,7 @@ use textwrap::Options;
 use textwrap::WordSplitter::NoHyphenation;
 
 use super::{Tree, ways_of};
-use crate::explain::scene::Kind;
+use crate::explain::scene::{Kind, PLAIN};
 
 const LINE_WIDTH: usize = 36;
 
@@ -26,7 +26,7 @@ pub fn render(trees: &[Tree]) -> String {
                 Kind::Failure => "#fbdcdc",
                 Kind::Undecided => "#fdf0c5",
             };
-            let label = wrapped(&format!("{}. {}", number + 1, scene.ending()));
+            let label = wrapped(&format!("{}. {}", number + 1, scene.ending(PLAIN)));
             lines.push(format!("    {name} [label=\"{label}\", fillcolor=\"{colour}\"];"));
             for (index, way) in ways_of(&step.shown).enumerate() {
                 let (child, label) = match way {

@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::{Step, Tree, ways_of};
-use crate::explain::scene::Kind;
+use crate::explain::scene::{Kind, PLAIN};
 use crate::explain::trace::{SIDE_SEARCH, indented_calls};
 use crate::syntax::clean;
 
@@ -35,7 +35,7 @@ fn step(step: &Step) -> Value {
     json!({
         "label": scene.label,
         "kind": kind,
-        "ending": scene.ending(),
+        "ending": scene.ending(PLAIN),
         "ways": Value::from_iter(ways_of(&step.shown).map(|way| way.map_or_else(Value::from, Value::from))),
         "bindings": scene.bindings,
         "constraints": scene.constraints,

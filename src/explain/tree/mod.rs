@@ -8,7 +8,7 @@ use std::path::Path;
 use super::Question;
 use super::phrase::{file_and_line, one_line};
 use super::record::{Bounds, Recording};
-use super::scene::{Shown, Way};
+use super::scene::{PLAIN, Paint, Shown, Way};
 use super::trace::SIDE_SEARCH;
 use crate::engine::Engine;
 
@@ -38,9 +38,11 @@ impl Format {
     /// A whole file that shows these trees.
     pub fn render(self, trees: &[Tree]) -> String {
         match self {
-            Self::Text => {
-                trees.iter().map(|tree| format!("{}\n{}\n", tree.title, tree.text())).collect::<Vec<_>>().join("\n")
-            }
+            Self::Text => trees
+                .iter()
+                .map(|tree| format!("{}\n{}\n", tree.title, tree.text(PLAIN)))
+                .collect::<Vec<_>>()
+                .join("\n"),
             Self::Dot => dot::render(trees),
             Self::Html => html::render(trees),
         }
@@ -88,27 +90,27 @@ impl Tree {
         }
     }
 
-    pub fn text(&self) -> String {
+    pub fn text(&self, paint: Paint) -> String {
         let mut lines = Vec::new();
         if !self.steps.is_empty() {
-            self.draw(0, "", "", &mut lines);
+            self.draw(0, "", "", paint, &mut lines);
         }
         lines.push(self.closing_line.clone());
         lines.join("\n")
     }
 
     /// `lead` starts the step's own line, and `margin` those below it. The depth is at most the number of steps.
-    fn draw(&self, number: usize, lead: &str, margin: &str, lines: &mut Vec<String>) {
+    fn draw(&self, number: usize, lead: &str, margin: &str, paint: Paint, lines: &mut Vec<String>) {
         let Step { shown, starts_side_search, .. } = &self.steps[number];
         let arrow = if shown.parent.is_some() { " → " } else { "" };
-        lines.push(format!("{lead}{}{arrow}{}", shown.scene.label, shown.scene.ending()));
+        lines.push(format!("{lead}{}{arrow}{}", shown.scene.label, shown.scene.ending(paint)));
         lines.extend(starts_side_search.then(|| format!("{margin}│  {SIDE_SEARCH}")));
         for (index, way) in shown.ways.iter().enumerate() {
             let is_last = index + 1 == shown.ways.len() && shown.ways_left_out == 0;
             let (branch, trunk) = if is_last { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             match way {
                 Way::Taken(child) => {
-                    self.draw(*child, &format!("{margin}{branch}"), &format!("{margin}{trunk}"), lines)
+                    self.draw(*child, &format!("{margin}{branch}"), &format!("{margin}{trunk}"), paint, lines)
                 }
                 Way::Open(label) => lines.push(format!("{margin}{branch}{label} → open")),
             }

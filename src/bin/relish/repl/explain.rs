@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use colored::Colorize;
-use relish::explain::{self, Format, Question, Stepper, Tree};
+use relish::explain::{self, Format, Kind, Question, Stepper, Tree};
 
 use super::Repl;
 use super::commands::{self, NO_QUERY};
@@ -34,7 +34,7 @@ impl Repl {
 
 pub fn trace(repl: &mut Repl, source: &str) -> Result<()> {
     let Some(question) = repl.question(source)? else { return Ok(()) };
-    print(&explain::trace(&repl.runner.session.engine(), &question))
+    console::out(explain::trace(&repl.runner.session.engine(), &question, paint))
 }
 
 pub fn why(repl: &mut Repl, source: &str) -> Result<()> {
@@ -53,7 +53,9 @@ pub fn file_and_source(argument: &str) -> (Option<&str>, &str) {
 pub fn tree(repl: &mut Repl, argument: &str) -> Result<()> {
     let (name, source) = file_and_source(argument);
     let Some(question) = repl.question(source)? else { return Ok(()) };
-    let Some(name) = name else { return print(&Tree::for_screen(&repl.runner.session.engine(), &question).text()) };
+    let Some(name) = name else {
+        return console::out(Tree::for_screen(&repl.runner.session.engine(), &question).text(paint));
+    };
     let path = commands::path(name);
     repl.editor.confirm_replacing(&path, name)?;
     write_trees(&path, &[Tree::for_file(&repl.runner.session.engine(), &question)])?;
@@ -63,8 +65,8 @@ pub fn tree(repl: &mut Repl, argument: &str) -> Result<()> {
 
 pub fn step(repl: &mut Repl, source: &str) -> Result<()> {
     let Some(question) = repl.question(source)? else { return Ok(()) };
-    let mut stepper = Stepper::new(&repl.runner.session.engine(), &question);
-    print(stepper.view())?;
+    let mut stepper = Stepper::new(&repl.runner.session.engine(), &question, paint);
+    console::out(stepper.view())?;
     if stepper.has_no_fork() {
         return console::out("-- there is nothing to choose");
     }
@@ -81,20 +83,16 @@ pub fn step(repl: &mut Repl, source: &str) -> Result<()> {
             (_, Ok(_)) => Some(format!("-- the ways are numbered from 1 to {}", stepper.ways())),
             (_, Err(_)) => Some(STEP_KEYS.to_owned()),
         };
-        print(complaint.as_deref().unwrap_or(stepper.view()))?;
+        console::out(complaint.as_deref().unwrap_or(stepper.view()))?;
     }
     Ok(())
 }
 
-/// Prints an explanation, with colour on the word that says how each path ends.
-fn print(text: &str) -> Result<()> {
-    let endings = [("answer: ", "green"), ("fails: ", "red"), ("undecided: ", "yellow")];
-    let paint = |line: &str| {
-        let found = endings.iter().filter_map(|&(word, colour)| Some((line.find(word)?, word, colour))).min();
-        match found.filter(|_| !line.starts_with("-- ")) {
-            Some((_, word, colour)) => line.replacen(word, &word.color(colour).to_string(), 1),
-            None => line.to_owned(),
-        }
-    };
-    console::out(text.lines().map(paint).collect::<Vec<_>>().join("\n"))
+fn paint(kind: Kind, word: &str) -> String {
+    match kind {
+        Kind::Answer => word.green().to_string(),
+        Kind::Failure => word.red().to_string(),
+        Kind::Undecided => word.yellow().to_string(),
+        Kind::Fork(_) | Kind::Halted => word.to_owned(),
+    }
 }
