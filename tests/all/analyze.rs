@@ -136,17 +136,23 @@ fn large_programs_end() {
 
 #[test]
 fn every_shipped_file_is_analysed_in_full_and_the_prelude_is_clean() {
-    for name in ["benches", "examples", "prelude"].into_iter().filter(|name| root().join(name).is_dir()) {
-        for path in files_under(&root().join(name), "rel") {
+    let mut warnings = 0;
+    for name in ["benches", "examples", "prelude"] {
+        // One submission is broken on purpose.
+        for path in files_under(&root().join(name), "rel").into_iter().filter(|path| !path.ends_with("broken.rel")) {
             let output = relish(&["analyze", "--json", path.to_str().unwrap()]);
             assert!(matches!(output.status, 0 | 1) && !output.stderr.contains("error"), "{path:?}: {output:?}");
             for object in objects(&output) {
                 assert_ne!(object["gave_up"], true, "{object}");
-                let file = object["file"].as_str().unwrap();
-                assert!(object.get("warning").is_none() || file.ends_with(".rel"), "{object}");
+                if object.get("warning").is_some() {
+                    assert!(name != "prelude", "the libraries have a warning: {object}");
+                    assert!(root().join(object["file"].as_str().unwrap()).is_file(), "in built-in code: {object}");
+                    warnings += 1;
+                }
             }
         }
     }
+    assert!(warnings > 0, "the faulty submissions cause no warning");
     assert_eq!(relish(&["analyze", "prelude/prelude.rel"]).status, 0);
 }
 

@@ -13,10 +13,10 @@ letrec bush x = either bush L(x) | bush M(x) | bush R(x) end
 letrec word xs = either xs == [] | exists r. xs == 0 :: r && word r | exists r. xs == 1 :: r && word r end
 ";
 
-/// A session whose limit leaves room for this many paths, and is never reached.
-fn with_room_for(paths: usize) -> Session {
+/// A session with a memory limit that it never reaches, and that so only bounds its open paths.
+fn with_limit(kib: usize) -> Session {
     let mut session = Session::new();
-    session.settings_mut().limits.max_memory = Some(MemoryLimit::new(paths * 2048, || 0));
+    session.settings_mut().limits.max_memory = Some(MemoryLimit::new(kib << 10, || 0));
     session.settings_mut().limits.timeout = Some(PATIENCE);
     session.define(Source::text("library.rel", LIBRARY)).unwrap();
     session
@@ -29,14 +29,14 @@ fn a_finite_search_has_each_answer_once_and_is_still_a_proof() {
         ("exists xs. bits 10 xs", 1024),
         ("exists xs. bits 12 xs && length (chars (show xs)) == 0", 0),
     ] {
-        for (paths, threads) in [(0, 1), (40, 1), (40, 2)] {
-            let mut session = with_room_for(paths);
+        for (kib, threads) in [(0, 1), (80, 1), (80, 2)] {
+            let mut session = with_limit(kib);
             session.settings_mut().threads = threads;
             let mut answers = session.query(query).unwrap();
             let lines: Vec<String> = answers.by_ref().map(|answer| answer.to_string()).collect();
             assert!(answers.is_exhausted(), "{query}");
             assert_eq!((lines.len(), lines.iter().collect::<HashSet<_>>().len()), (count, count), "{query}");
-            let mut roomy = with_room_for(1 << 20).query(query).unwrap();
+            let mut roomy = with_limit(1 << 21).query(query).unwrap();
             assert_eq!(roomy.by_ref().count(), count);
             assert!(count > 0 || answers.stats().forks > roomy.stats().forks, "nothing was tried again: {query}");
         }
@@ -46,19 +46,26 @@ fn a_finite_search_has_each_answer_once_and_is_still_a_proof() {
 #[test]
 fn a_deep_answer_is_found_beside_an_endless_tree() {
     let query = "exists xs. either tree xs | word xs && show xs == \"[1, 0, 1, 1, 0, 1]\" end";
-    let first = with_room_for(10).query(query).unwrap().next().unwrap();
+    let first = with_limit(20).query(query).unwrap().next().unwrap();
     assert_eq!(first.get("xs"), Some("[1, 0, 1, 1, 0, 1]"));
 }
 
 #[test]
 fn open_paths_stay_few_while_nothing_is_found() {
-    // A fork with three arms adds two paths at once, and so steps over one of these counts.
-    for (paths, query) in [(100, "exists x. tree x"), (100, "exists x. bush x"), (101, "exists x. bush x")] {
-        let mut session = with_room_for(paths);
-        session.settings_mut().limits.max_steps = Some(400_000);
+    let open_paths = |kib: usize, query: &str| {
+        let mut session = with_limit(kib);
+        session.settings_mut().limits.max_steps = Some(100_000);
         let mut answers = session.query(query).unwrap();
         assert!(answers.next().is_none());
-        assert!(answers.stats().open_paths < 5_000, "{:?}", answers.stats());
+        answers.stats().open_paths
+    };
+    for query in ["exists x. tree x", "exists x. bush x"] {
+        let unbounded = open_paths(1 << 21, query);
+        // A fork with three arms adds two paths at once, and so steps over some of these bounds.
+        for kib in 200..204 {
+            let bounded = open_paths(kib, query);
+            assert!(bounded * 5 < unbounded, "{query} within {kib} KiB: {bounded} of {unbounded}");
+        }
     }
 }
 

@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::explain::with_lesson;
-use crate::support::{finish, folder};
+use crate::support::{finish, folder, program};
 
 const SPLITS: &str = "exists x y. join x y == [1, 2] && y != [2]";
 
@@ -20,20 +19,6 @@ fn write(file: &Path) -> String {
     let output = with_lesson(&["--tree", file.to_str().unwrap(), "-e", SPLITS, "-e", &awkward], "");
     assert_eq!((output.status, output.stderr.as_str()), (0, ""));
     fs::read_to_string(file).unwrap()
-}
-
-/// The first of these programs that is installed. Only outside CI may there be none.
-fn program(names: &[&str]) -> Option<Command> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut places = names.iter().flat_map(|name| std::env::split_paths(&path).map(move |folder| folder.join(name)));
-    let found = places.find(|place| place.is_file());
-    if found.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "{} is not on PATH", names[0]);
-        // Unlike `eprintln!`, this is not hidden when the test passes.
-        let note = format!("skipped a test: {} is not on PATH\n", names[0]);
-        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
-    }
-    found.map(Command::new)
 }
 
 #[test]

@@ -141,3 +141,21 @@ pub fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
 pub fn within(steps: u64) -> Settings {
     settings(|it| it.limits.max_steps = Some(steps))
 }
+
+/// The first of these programs that is installed.
+pub fn program(names: &[&str]) -> Option<Command> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut places = names.iter().flat_map(|name| std::env::split_paths(&path).map(move |folder| folder.join(name)));
+    let found = places.find(|place| place.is_file());
+    if found.is_none() {
+        skip(&format!("{} is not on PATH", names[0]));
+    }
+    found.map(Command::new)
+}
+
+/// Only outside CI may a test lack what it needs.
+pub fn skip(why: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{why}");
+    // Unlike `eprintln!`, this is not hidden when the test passes.
+    std::io::Write::write_all(&mut std::io::stderr(), format!("skipped a test: {why}\n").as_bytes()).unwrap();
+}
