@@ -14,16 +14,12 @@ impl Engine {
     }
 
     pub(super) fn search_in(&self, block: BlockId, count: u64, settings: &Settings) -> Search {
+        Search::from_start(self, self.start_of(block), Some(count), settings)
+    }
+
+    pub(super) fn start_of(&self, block: BlockId) -> Start {
         let shows_result = self.block(block).mode == Mode::Value;
-        let start = Start {
-            code: self.code.id,
-            block,
-            inputs: Vec::new(),
-            unknowns: Vec::new(),
-            shows_result,
-            is_outermost: true,
-        };
-        Search::from_start(self, start, Some(count), settings)
+        Start { code: self.code.id, block, inputs: Vec::new(), unknowns: Vec::new(), shows_result, is_outermost: true }
     }
 
     fn brief(&self, answer: &Answer) -> String {

@@ -117,7 +117,7 @@ impl<'a> Lab<'a> {
 
     pub fn run_on(&self, engine: &Engine, call: &Prepared, inputs: &[Value], steps: u64) -> Run {
         let settings = self.bench.gauge.allow(engine, steps);
-        let mut search = Search::from_start(engine, call.start(inputs.to_vec()), Some(2), &settings);
+        let mut search = Search::for_results(engine, call, inputs, 2, &settings);
         let result = engine.only_result(&mut search).map_err(|why| match why {
             NoValue::NotKnown(result) => Outcome::Several(result),
             NoValue::Several(first, second) => Outcome::Several(format!("{first} and {second}")),

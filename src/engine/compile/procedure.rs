@@ -82,8 +82,9 @@ impl Engine {
     }
 
     /// Compiles a block that evaluates `expr` as under a `try`: left to right, with no look-ahead.
-    pub fn in_order_block(&self, expr: ExprId) -> BlockId {
+    pub fn in_order_block(&self, expr: ExprId, inputs: &[LocalId]) -> BlockId {
         let mut compiler = Compiler::new(self, Mode::Value, expr);
+        compiler.take_arguments(inputs);
         let error = compiler.guarded(expr);
         compiler.emit(Op::Raise { from: Operand::register(error), again: true });
         compiler.finish()

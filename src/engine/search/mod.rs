@@ -70,6 +70,7 @@ impl Start {
 #[derive(Clone)]
 pub struct Prepared {
     query: Query,
+    inputs: Vec<LocalId>,
     code: CodeId,
     block: BlockId,
 }
@@ -84,6 +85,7 @@ impl Prepared {
         };
         Self {
             query: Query { form, ..query.clone() },
+            inputs: inputs.to_vec(),
             code: engine.code.id,
             block: engine.query_block(query, inputs, mode),
         }

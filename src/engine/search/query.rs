@@ -5,10 +5,10 @@ use std::time::Instant;
 use super::crew::{Brief, Crew};
 use super::driver::{Driver, Progress};
 use super::{Context, InnerSearches, Prepared};
-use crate::core::{ExprId, Query, QueryForm};
+use crate::core::{ExprId, LocalId, Query, QueryForm};
 use crate::engine::machine::{Machine, Start};
 use crate::engine::meter::room_for_paths;
-use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopReason, Strategy, Troubles};
+use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopReason, Strategy, Troubles, Value};
 
 /// A search is shared among threads once it has had this much fuel, so a short one pays nothing for them.
 const FUEL_BEFORE_SHARING: u64 = 200_000;
@@ -25,6 +25,8 @@ pub struct Search {
     wanted: u64,
     /// The expression whose results are asked for, until it has had one.
     pub(in crate::engine) without_result: Option<ExprId>,
+    /// The locals that it uses and does not bind, and their values.
+    inputs: (Vec<LocalId>, Vec<Value>),
     /// The limits are what is left of them.
     pub(in crate::engine) settings: Settings,
     troubles: Troubles,
@@ -45,6 +47,12 @@ impl Search {
         search
     }
 
+    /// The search that `new` would start for an expression, had it `inputs` written in it.
+    pub fn for_results(engine: &Engine, call: &Prepared, inputs: &[Value], count: u64, settings: &Settings) -> Self {
+        let search = Self::from_start(engine, call.start(inputs.to_vec()), Some(count), settings);
+        Self { without_result: Some(call.query.body), inputs: (call.inputs.clone(), inputs.to_vec()), ..search }
+    }
+
     pub fn from_start(engine: &Engine, start: Start, count: Option<u64>, settings: &Settings) -> Self {
         Self {
             driver: Driver::new(engine, start, settings.strategy, settings.integers),
@@ -54,6 +62,7 @@ impl Search {
             names: Vec::new(),
             wanted: count.unwrap_or(u64::MAX),
             without_result: None,
+            inputs: Default::default(),
             settings: settings.clone(),
             troubles: Troubles::default(),
             stats: Stats::default(),
@@ -137,7 +146,9 @@ impl Search {
     fn find_first_error(&mut self, engine: &Engine, expr: ExprId) {
         self.without_result = None;
         let settings = self.settings.with_at_most(2 * self.stats.steps() + 1000);
-        let mut in_order = engine.search_in(engine.in_order_block(expr), 1, &settings);
+        let (locals, inputs) = std::mem::take(&mut self.inputs);
+        let start = Start { inputs, ..engine.start_of(engine.in_order_block(expr, &locals)) };
+        let mut in_order = Self::from_start(engine, start, Some(1), &settings);
         in_order.inner = std::mem::take(&mut self.inner);
         let _ = in_order.next_answer(engine);
         self.troubles.first_error = in_order.troubles.first_error.or(self.troubles.first_error.take());

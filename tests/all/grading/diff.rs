@@ -249,3 +249,9 @@ fn a_search_that_the_range_of_a_result_ends_is_not_called_endless() {
         "undecided",
     );
 }
+
+#[test]
+fn an_error_that_a_search_leads_to_is_not_called_no_result() {
+    let submission = "let f n = if exists m. m * 2 == 1 && m != n then 1 else error None";
+    check(DOUBLE, submission, "f 0 => raises None");
+}
