@@ -44,6 +44,7 @@
 //! ```
 
 mod session;
+mod work;
 
 pub use engine::{Integers, Limits, MemoryLimit, Settings, Strategy};
 pub use session::{Answer, Answers, Error, Message, Outcome, Place, Report, Script, Session, Source, Status};

@@ -42,6 +42,7 @@ impl Sides {
     pub fn load(exercise: &Exercise, limits: &Limits) -> Result<Self, Failure> {
         let mut session = Session::new();
         session.settings_mut().limits = Limits { max_steps: Some(MODEL_STEPS), timeout: None, ..limits.clone() };
+        session.keep_old_values();
         let prelude = session.scope().clone();
         let mut script = session.load(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::in_model)?;
         session.run_definitions(&mut script).map_err(Failure::in_model)?;
@@ -89,7 +90,7 @@ impl Sides {
     /// Runs an `assert` or a definition, and gives the steps that it took.
     pub fn run(&mut self, side: Side, origin: &str, check: &Check, steps: u64) -> Result<u64, Error> {
         self.enter(side, steps);
-        let before = self.session.engine().stats().steps();
+        let before = self.session.engine().stats();
         let mut script = self.session.load(Source::text(origin, &check.in_place()))?;
         while let Some(outcome) = self.session.run_next(&mut script) {
             if let Outcome::Done(report) = outcome
@@ -99,7 +100,7 @@ impl Sides {
             }
         }
         self.scopes[side as usize] = self.session.scope().clone();
-        Ok(self.session.engine().stats().steps() - before)
+        Ok(self.session.engine().stats().since(&before).steps())
     }
 
     pub fn limits(&self, steps: u64) -> Limits {
@@ -127,7 +128,7 @@ pub(super) fn unfinished(answers: &Answers, steps: u64) -> Option<(Kind, String)
     match answers.stop_reason()? {
         StopReason::Exhausted | StopReason::CountReached => None,
         StopReason::Undecided(undecided) => Some((Kind::Undecided, undecided.reason.clone())),
-        StopReason::Limit(Limit::Steps) => Some((Kind::Endless, format!("no end within {steps} steps"))),
+        StopReason::Limit(Limit::Steps | Limit::Fuel) => Some((Kind::Endless, format!("no end within {steps} steps"))),
         StopReason::Limit(Limit::Memory) => Some((Kind::Endless, "no end within the memory limit".to_owned())),
         StopReason::Limit(Limit::Time) | StopReason::Interrupted => Some((Kind::Endless, "interrupted".to_owned())),
     }

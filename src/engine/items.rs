@@ -120,6 +120,7 @@ impl Settings {
     pub(super) fn with_at_most(&self, steps: u64) -> Self {
         let mut settings = self.clone();
         settings.limits.max_steps = Some(self.limits.max_steps.unwrap_or(u64::MAX).min(steps));
+        settings.limits.max_fuel = Some(self.limits.fuel().min(steps.saturating_mul(super::meter::MOST_FUEL_PER_STEP)));
         settings
     }
 }

@@ -5,9 +5,13 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use super::{Limit, Limits, Stats, StopReason};
+use crate::work;
 
-/// Fuel is what the search shares among its paths. A call costs one unit, and a step this many.
+/// Fuel is what the search shares among its paths. A call costs one unit, and a fork this many.
 pub const STEP_FUEL: u64 = 4;
+
+/// Where calls and forks take more fuel than this on average, each so much counts as a step. So steps bound time.
+pub const MOST_FUEL_PER_STEP: u64 = 32;
 
 /// Reading the clock costs more than a step, so it is read once in this much fuel.
 const FUEL_BETWEEN_CHECKS: u64 = 2048;
@@ -28,11 +32,15 @@ pub struct Meter {
     pub open_paths: Cell<u64>,
     /// How many open paths the outermost search should keep to, for the memory that it has.
     pub room_for_paths: Cell<u64>,
+    /// The fuel that the scheduler goes by. The limits also count what `collect` has yet to add.
     pub fuel: Cell<u64>,
     /// The part of `fuel` that side searches have used.
     pub side_fuel: Cell<u64>,
+    /// Whether an inner `grab` is running.
+    pub in_grab: Cell<bool>,
     next_check: Cell<u64>,
     last_step: Cell<u64>,
+    last_fuel: Cell<u64>,
     run: RefCell<Run>,
     pub progress: RefCell<Option<ProgressSink>>,
 }
@@ -58,14 +66,31 @@ pub fn room_for_paths(limits: &Limits) -> u64 {
 impl Meter {
     pub fn stats(&self) -> Stats {
         let (calls, forks, replays) = (self.calls.get(), self.forks.get(), self.replays.get());
-        Stats { calls, forks, replays, open_paths: self.open_paths.get() }
+        Stats { calls, forks, replays, fuel: self.all_fuel(), open_paths: self.open_paths.get() }
+    }
+
+    #[inline(always)]
+    fn all_fuel(&self) -> u64 {
+        self.fuel.get() + work::uncollected()
+    }
+
+    /// Lets the scheduler see the work on values. That work depends on which cells are shared, and the order of an
+    /// inner `grab` may depend on values alone, so there it waits for the search that encloses the `grab`.
+    #[inline(always)]
+    pub fn collect(&self) {
+        if !self.in_grab.get() {
+            add(&self.fuel, work::collect());
+        }
     }
 
     /// Starts to measure a search that has `limits` left, and has done `done` so far.
     pub fn begin(&self, limits: &Limits, done: &Stats) {
+        // What the thread has done since the last search is no work of this one.
+        work::collect();
         let now = self.stats();
         let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        self.last_step.set(now.steps().saturating_add(limits.max_steps.unwrap_or(u64::MAX)));
+        self.last_step.set((now.calls + now.forks).saturating_add(limits.max_steps.unwrap_or(u64::MAX)));
+        self.last_fuel.set(now.fuel.saturating_add(limits.fuel()));
         self.next_check.set(0);
         self.room_for_paths.set(room_for_paths(limits));
         self.run.replace(Run { limits: limits.clone(), deadline, origin: now.since(done), halted: None });
@@ -76,8 +101,13 @@ impl Meter {
         self.stats().since(&self.run.borrow().origin)
     }
 
+    /// The calls and forks that the limits leave.
     pub fn steps_left(&self) -> u64 {
         self.last_step.get().saturating_sub(self.calls.get() + self.forks.get())
+    }
+
+    pub fn fuel_left(&self) -> u64 {
+        self.last_fuel.get().saturating_sub(self.all_fuel())
     }
 
     /// Why the search must stop, once `must_stop` has said that it must.
@@ -91,25 +121,39 @@ impl Meter {
 
     #[inline]
     pub fn must_stop(&self) -> bool {
-        self.calls.get() + self.forks.get() > self.last_step.get()
-            || (self.fuel.get() >= self.next_check.get() && self.must_stop_now())
+        self.calls.get() + self.forks.get() > self.last_step.get() || (self.is_check_due() && self.must_stop_after(0))
     }
 
-    /// For loops that burn no fuel as they go.
-    pub fn must_stop_now(&self) -> bool {
+    #[inline(always)]
+    pub fn is_check_due(&self) -> bool {
+        self.all_fuel() >= self.next_check.get()
+    }
+
+    /// Checks the limits at once, for a task that has used this much fuel and has yet to report it.
+    pub fn must_stop_after(&self, unreported: u64) -> bool {
         if let Some(progress) = &*self.progress.borrow() {
             progress(&self.done());
         }
-        let mut run = self.run.borrow_mut();
+        let (mut run, fuel) = (self.run.borrow_mut(), self.all_fuel());
         if run.limits.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             run.halted = Some(StopReason::Interrupted);
+        } else if fuel + unreported > self.last_fuel.get() {
+            run.halted = Some(StopReason::Limit(Limit::Fuel));
         } else if run.limits.max_memory.is_some_and(|limit| (limit.in_use)() > limit.bytes) {
             run.halted = Some(StopReason::Limit(Limit::Memory));
         } else if run.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             run.halted = Some(StopReason::Limit(Limit::Time));
         }
-        self.next_check.set(if run.halted.is_some() { 0 } else { self.fuel.get() + FUEL_BETWEEN_CHECKS });
+        let next_check = (fuel + FUEL_BETWEEN_CHECKS).min(self.last_fuel.get().saturating_add(1));
+        self.next_check.set(if run.halted.is_some() { 0 } else { next_check });
         run.halted.is_some()
+    }
+}
+
+impl Limits {
+    /// The fuel that they allow.
+    pub(super) fn fuel(&self) -> u64 {
+        self.max_fuel.unwrap_or(self.max_steps.map_or(u64::MAX, |steps| steps.saturating_mul(MOST_FUEL_PER_STEP)))
     }
 }
 
@@ -120,7 +164,18 @@ impl Stats {
             calls: self.calls - earlier.calls,
             forks: self.forks - earlier.forks,
             replays: self.replays - earlier.replays,
+            // A search that goes on may have been charged for more than its meter has collected.
+            fuel: self.fuel.wrapping_sub(earlier.fuel),
             open_paths: self.open_paths,
         }
+    }
+
+    /// What `--max-steps` counts: calls and forks, or more if they were dear.
+    pub fn steps(&self) -> u64 {
+        self.calls_and_forks().max(self.fuel.div_ceil(MOST_FUEL_PER_STEP))
+    }
+
+    pub fn calls_and_forks(&self) -> u64 {
+        self.calls + self.forks
     }
 }

@@ -5,6 +5,7 @@
 pub mod answer;
 pub mod code;
 mod compile;
+mod constants;
 mod items;
 pub mod machine;
 mod meter;
@@ -62,6 +63,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(program: impl Into<Arc<Program>>) -> Self {
+        value::free_spares_at_exit();
         let mut engine = Self {
             program: program.into(),
             code: Code::default(),
@@ -80,10 +82,13 @@ impl Engine {
 
     /// An engine for the same program and constants, which reports to `observer`.
     pub fn observed(&self, observer: Rc<dyn Observer>) -> Self {
+        Self { constants: self.constants.clone(), observer: Some(observer), ..self.sibling() }
+    }
+
+    /// An engine like this one, with no code and no constants yet.
+    fn sibling(&self) -> Self {
         Self {
-            constants: self.constants.clone(),
             meter: self.meter.clone(),
-            observer: Some(observer),
             debug_sink: self.debug_sink.clone(),
             range_finder: self.range_finder,
             fault_error: self.fault_error,

@@ -20,6 +20,7 @@ pub enum StopReason {
 pub enum Limit {
     Time,
     Steps,
+    Fuel,
     Memory,
 }
 
@@ -55,14 +56,9 @@ pub struct Stats {
     pub forks: u64,
     /// Alternatives entered again, to get back to a suspended path.
     pub replays: u64,
+    /// All the work, in units of about one call.
+    pub fuel: u64,
     pub open_paths: u64,
-}
-
-impl Stats {
-    /// What `--max-steps` counts.
-    pub fn steps(&self) -> u64 {
-        self.calls + self.forks
-    }
 }
 
 /// Why a top-level `let`, or the count of a `grab`, has no value.

@@ -35,8 +35,10 @@ pub enum Integers {
 #[non_exhaustive]
 pub struct Limits {
     pub timeout: Option<Duration>,
-    /// Calls and forks.
+    /// Calls and forks. Where those are dear, the rest of their work counts as steps too, so this also bounds time.
     pub max_steps: Option<u64>,
+    /// All the work, in units of about one call. If not set, it follows from `max_steps`.
+    pub max_fuel: Option<u64>,
     pub max_memory: Option<MemoryLimit>,
     /// The search stops soon after this is set. The engine never clears it.
     pub interrupt: Option<Arc<AtomicBool>>,

@@ -18,7 +18,7 @@ use crate::engine::{Engine, Printer, StopReason, Strategy, Value, Var};
 use crate::syntax::{Diagnostic, Severity};
 
 /// Nobody has asked for this report, so it must not keep them waiting.
-const BOUNDS: Bounds = Bounds { steps: 50_000, time: Duration::from_millis(300) };
+const BOUNDS: Bounds = Bounds { steps: 50_000, time: Duration::from_millis(200) };
 
 /// A recursion is remarked on from this depth, if it is still going.
 const DEEP: usize = 8;
@@ -30,9 +30,10 @@ pass it something that shrinks, or ask for fewer answers with `grab`";
 
 /// Notes on a search that a limit or Ctrl-C has stopped, or that has paths that wait for ever.
 pub fn effort(engine: &Engine, question: &Question) -> Vec<Diagnostic> {
-    // What a low step limit stops is repeatable, and then the report should be too.
-    let has_few_steps = question.settings.limits.max_steps.is_some_and(|steps| steps <= BOUNDS.steps);
-    let bounds = if has_few_steps { Bounds::asked(BOUNDS.steps) } else { BOUNDS };
+    // What a low step limit stops is repeatable, and then the report should be too, unless time is limited as well.
+    let limits = &question.settings.limits;
+    let has_few_steps = limits.max_steps.is_some_and(|steps| steps <= BOUNDS.steps);
+    let bounds = if has_few_steps && limits.timeout.is_none() { Bounds::asked(BOUNDS.steps) } else { BOUNDS };
     of_recording(&Recording::new(engine, question, bounds), question)
 }
 
@@ -50,7 +51,7 @@ fn waiting(recording: &Recording) -> Option<Diagnostic> {
         End::Undecided(why) => Some((index, why)),
         _ => None,
     })?;
-    let path = recording.path_to(node);
+    let path = Some(recording.path_to(node)).filter(|path| !path.is_lost())?;
     let (state, agenda) = (path.state(), &path.state().agenda);
     let goals: Vec<_> = agenda.parked().filter(|&goal| agenda[goal].task != Task::Stuck).collect();
     if goals.is_empty() || path.outcome.is_err() {
@@ -216,7 +217,7 @@ fn growth(recording: &Recording) -> Option<String> {
     };
     let largest = sizes[0].iter().zip(&sizes[1]).zip(&path.unknowns).rev().max_by_key(gain)?;
     let ((_, size), (_, name, value)) = largest;
-    (gain(&largest) >= DEEP / 2)
+    (gain(&largest) >= DEEP / 2 && !path.is_lost())
         .then(|| format!("`{name}` keeps growing: on the deepest path it is `{}`, of size {size}", path.value(value)))
 }
 

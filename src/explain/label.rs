@@ -45,6 +45,9 @@ impl Path {
                 let whole = self.state().resolve(&args[2]).as_text().unwrap_or_default();
                 format!("{} = {}", self.value(&args[0]), self.value(&Value::text(&whole[..*bytes as usize])))
             }
+            Choice::CutFrom(goal, bytes) => {
+                format!("{} has {bytes} bytes or more", self.value(&self.state().agenda.args(*goal)[0]))
+            }
             Choice::Fill(_, _, Some(filled)) => self.head(filled.0, &filled.1, true),
             Choice::Fill(_, Filling::Exactly(size), None) => format!("values of size {size}"),
             Choice::Fill(_, Filling::AtLeast(size), None) => format!("values of size {size} or more"),
@@ -52,7 +55,8 @@ impl Path {
             Choice::Proceed(_) => "go on".to_owned(),
             Choice::Found(goal, finding) => {
                 let found = match (finding, self.state().agenda[*goal].task) {
-                    (Finding::Unfinished, _) => "has not ended yet".to_owned(),
+                    (Finding::Cached(_), _) => "finds many answers".to_owned(),
+                    (Finding::Unfinished(_), _) => "has not ended yet".to_owned(),
                     (Finding::Undecided(_), _) => "cannot be decided".to_owned(),
                     (Finding::Answers(ways), Task::Truth(_)) if ways.is_empty() => "finds no way".to_owned(),
                     (Finding::Answers(_), Task::Truth(_)) => "finds a way".to_owned(),

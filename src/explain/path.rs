@@ -14,7 +14,7 @@ use super::names::{self, Names};
 use crate::core::{ExprId, ExprKind, FunctionId, Local, LocalId, Program};
 use crate::engine::machine::{self, Choice, Machine};
 use crate::engine::state::{GoalId, State, Step, Stop};
-use crate::engine::{Engine, Event, Limits, Value, Var};
+use crate::engine::{Engine, Event, Limit, Limits, StopReason, Value, Var};
 
 /// A call, by its position in `Path::calls`. None is the query itself.
 pub type Frame = Option<usize>;
@@ -74,6 +74,8 @@ pub struct Path {
     locals: Vec<(Frame, LocalId, Value)>,
     homes: Vec<(GoalId, Frame)>,
     marks: Vec<Mark>,
+    /// The depth of the first step that a limit has stopped, and whether that was a count, which stops it every time.
+    halted_at: Option<(usize, bool)>,
     /// The variables in which a `try` receives its error.
     catchers: FxHashSet<LocalId>,
     limits: Limits,
@@ -97,6 +99,7 @@ impl Path {
             locals: Vec::new(),
             homes: Vec::new(),
             marks: Vec::new(),
+            halted_at: None,
             limits: limits.clone(),
             started,
         }
@@ -115,15 +118,13 @@ impl Path {
         self.marks.len()
     }
 
-    /// Whether time, memory or Ctrl-C has stopped the last step, so that the state is not the one that was recorded.
+    /// Whether time, memory or Ctrl-C has stopped a step, so that the state is not the one that was recorded.
     pub fn is_lost(&self) -> bool {
-        self.outcome == Err(Stop::Halt) && self.engine.meter.has_halted()
+        self.halted_at.is_some_and(|(depth, by_count)| !by_count || depth < self.depth())
     }
 
     pub fn enter(&mut self, choice: &Choice) {
-        // The later choices of a lost path name goals that it may never have parked.
-        let is_lost = self.depth() > 0 && self.is_lost();
-        self.attempt(None, |machine, engine| if is_lost { Err(Stop::Halt) } else { machine.step(engine, choice) });
+        self.attempt(None, |machine, engine| machine.step(engine, choice));
     }
 
     /// Does `work` as a step that begins in `frame`.
@@ -140,7 +141,12 @@ impl Path {
         let timeout = self.limits.timeout.map(|time| time.saturating_sub(self.started.elapsed()));
         self.engine.meter.begin(&Limits { timeout, ..self.limits.clone() }, &Default::default());
         let first_event = self.machine.events.len();
-        self.outcome = work(&mut self.machine, &self.engine);
+        // The later choices of a halted path name goals that it may never have parked.
+        self.outcome = if self.halted_at.is_some() { Err(Stop::Halt) } else { work(&mut self.machine, &self.engine) };
+        if self.outcome == Err(Stop::Halt) {
+            let by_count = matches!(self.engine.meter.reason(), StopReason::Limit(Limit::Steps | Limit::Fuel));
+            self.halted_at.get_or_insert((self.marks.len(), by_count));
+        }
         self.activity = Activity { frame, ..Activity::default() };
         // Nothing reads them again, and a long path has many.
         let events = self.machine.events.split_off(first_event);
@@ -149,6 +155,7 @@ impl Path {
 
     pub fn leave(&mut self) {
         let Some(mark) = self.marks.pop() else { return };
+        self.halted_at.take_if(|(depth, _)| *depth > self.marks.len());
         self.machine.rollback(mark.machine);
         self.names.rollback(mark.names);
         self.calls.truncate(mark.calls);

@@ -35,7 +35,7 @@ impl Bounds {
 
     pub fn within(self, limits: &Limits) -> Limits {
         let max_steps = Some(limits.max_steps.unwrap_or(u64::MAX).min(self.steps));
-        Limits { max_steps, timeout: Some(self.time), ..limits.clone() }
+        Limits { max_steps, max_fuel: None, timeout: Some(self.time), ..limits.clone() }
     }
 }
 
@@ -128,7 +128,7 @@ fn is_same_way(a: &Choice, b: &Choice) -> bool {
         (Choice::Integer(a), Choice::Integer(b)) => a == b,
         (Choice::Fill(_, _, Some(a)), Choice::Fill(_, _, Some(b))) => a.1.same_atom(&b.1),
         (Choice::Fill(_, a, _), Choice::Fill(_, b, _)) => a == b,
-        _ => true,
+        _ => std::mem::discriminant(a) == std::mem::discriminant(b),
     }
 }
 

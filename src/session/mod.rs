@@ -30,6 +30,8 @@ pub struct Session {
     engine: Rc<RefCell<Engine>>,
     scope: Scope,
     settings: Settings,
+    /// Whether the owner keeps other scopes, and so must say itself which values can go.
+    keeps_old_values: bool,
 }
 
 impl Default for Session {
@@ -43,7 +45,7 @@ impl Session {
     pub fn new() -> Self {
         let (program, scope) = core::prelude();
         let engine = crate::analysis::engine(program);
-        Self { engine: Rc::new(RefCell::new(engine)), scope, settings: Settings::default() }
+        Self { engine: Rc::new(RefCell::new(engine)), scope, settings: Settings::default(), keeps_old_values: false }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -98,6 +100,9 @@ impl Session {
     }
 
     pub(crate) fn load_from(&mut self, files: &dyn Files, source: Source<'_>) -> Result<Script, Error> {
+        if !self.keeps_old_values {
+            self.free_unused(Vec::new(), None);
+        }
         let loaded = self.engine_mut().extend(|program| core::load_from(files, program, &self.scope, source.0));
         let messages = |diagnostics: Vec<Diagnostic>| diagnostics.into_iter().map(|each| self.message(each)).collect();
         match loaded {
@@ -177,6 +182,22 @@ impl Session {
 
     pub fn scope(&self) -> &Scope {
         &self.scope
+    }
+
+    /// From now on, values that have gone out of scope are freed only by `free_unused`.
+    pub fn keep_old_values(&mut self) {
+        self.keeps_old_values = true;
+    }
+
+    /// Frees the values that neither the scope, nor `kept`, nor `question` can reach.
+    pub fn free_unused(&mut self, mut kept: Vec<core::Global>, question: Option<&crate::explain::Question>) {
+        kept.extend(self.scope.names().map(|(_, global)| global));
+        kept.extend(self.scope.specs().iter().map(|spec| spec.target));
+        let preconditions = self.scope.specs().iter().filter_map(|spec| spec.precondition);
+        let exprs = preconditions.chain(question.map(|question| question.query.body)).collect();
+        let smaller = self.engine().without_unused(kept, exprs);
+        // A suspended search keeps the engine that it started on.
+        smaller.into_iter().for_each(|engine| self.engine = Rc::new(RefCell::new(engine)));
     }
 
     /// Every name in `scope` must have a value in this session. Returns the scope that was in force.

@@ -45,7 +45,8 @@ impl Wording<'_> {
     fn limit(&self, limit: Limit) -> String {
         let (name, size) = match limit {
             Limit::Time => ("time", self.limits.timeout.map(|time| format!("{} s", time.as_secs_f64()))),
-            Limit::Steps => ("step", self.limits.max_steps.map(|steps| steps.to_string())),
+            Limit::Fuel if let Some(fuel) = self.limits.max_fuel => ("fuel", Some(fuel.to_string())),
+            Limit::Steps | Limit::Fuel => ("step", self.limits.max_steps.map(|steps| steps.to_string())),
             Limit::Memory => ("memory", self.limits.max_memory.map(|memory| format!("{} MiB", memory.bytes >> 20))),
         };
         format!("reached the {name} limit{}", size.map(|size| format!(" of {size}")).unwrap_or_default())

@@ -13,7 +13,7 @@ pub(super) struct Effort {
     reported: u64,
     deadline: Option<u64>,
     next_poll: u64,
-    interrupt: Option<Rc<dyn Fn() -> bool>>,
+    interrupt: Option<Rc<dyn Fn(u64) -> bool>>,
 }
 
 impl Effort {
@@ -23,7 +23,7 @@ impl Effort {
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.interrupt.as_ref().is_some_and(|stop| stop())
+        self.interrupt.as_ref().is_some_and(|stop| stop(self.spent - self.reported))
     }
 
     /// Whether the present task should give up.
@@ -45,8 +45,8 @@ impl Solver {
         self.effort.spent - std::mem::replace(&mut self.effort.reported, self.effort.spent)
     }
 
-    /// Long decisions poll `stop`, and answer `Unknown` once it is true.
-    pub fn set_interrupt(&mut self, stop: Rc<dyn Fn() -> bool>) {
+    /// Long decisions poll `stop` with the work that has not been taken yet, and answer `Unknown` once it is true.
+    pub fn set_interrupt(&mut self, stop: Rc<dyn Fn(u64) -> bool>) {
         self.effort.interrupt = Some(stop);
     }
 

@@ -10,6 +10,8 @@ use num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
+use crate::work::Work;
+
 /// Euclid's algorithm takes quadratic time and cannot be interrupted, so it is not run on two numbers longer than this.
 const MOST_EUCLID_BITS: u64 = 1 << 15;
 
@@ -106,7 +108,7 @@ impl Int {
             (_, Int::Small(1)) => self.clone(),
             (_, Int::Small(-1)) => -self,
             (Int::Small(a), Int::Small(b)) => Int::Small(Integer::div_floor(a, b)),
-            _ => self.widened(divisor, |a, b| a.div_floor(b)),
+            _ => self.long(divisor, |a, b| a.div_floor(b)),
         }
     }
 
@@ -140,20 +142,26 @@ impl Int {
                     Int::ONE
                 }
             }
-            _ => self.widened(other, |a, b| a.gcd(b)),
+            _ => self.by_euclid(other, |a, b| a.gcd(b)),
         }
     }
 
     /// An `x` for which `self * x` is 1 modulo `modulus`. The two must be coprime.
     pub(super) fn inverse_modulo(&self, modulus: &Int) -> Int {
-        self.widened(modulus, |a, m| a.extended_gcd(m).x)
+        self.by_euclid(modulus, |a, m| a.extended_gcd(m).x)
+    }
+
+    fn by_euclid(&self, other: &Int, op: fn(&BigInt, &BigInt) -> BigInt) -> Int {
+        let bits = self.bits().min(other.bits()) as usize;
+        Work::Bytes(bits * (bits / 8 + 64)).charge();
+        self.long(other, op)
     }
 
     /// The square root of a number that is not negative, rounded down.
     pub(super) fn sqrt_floor(&self) -> Int {
         match self {
             Int::Small(n) => Int::Small(n.isqrt()),
-            Int::Big(n) => Int::from(long_sqrt(n)),
+            Int::Big(_) => self.long(self, |n, _| long_sqrt(n)),
         }
     }
 
@@ -161,9 +169,18 @@ impl Int {
         if self.is_zero() { Int::ZERO } else { self.plus(-1).sqrt_floor().plus(1) }
     }
 
+    /// `widened`, for a product or a quotient.
+    #[cold]
+    #[inline(never)]
+    fn long(&self, other: &Int, op: fn(&BigInt, &BigInt) -> BigInt) -> Int {
+        Work::Multiplying(self.bits(), other.bits()).charge();
+        self.widened(other, op)
+    }
+
     #[cold]
     #[inline(never)]
     fn widened(&self, other: &Int, op: fn(&BigInt, &BigInt) -> BigInt) -> Int {
+        Work::Bytes(((self.bits() + other.bits()) / 8) as usize).charge();
         Int::from(match (self, other) {
             (Int::Big(a), Int::Big(b)) => op(a, b),
             (Int::Big(a), b) => op(a, &b.to_bigint()),
@@ -186,7 +203,7 @@ fn long_sqrt(n: &BigInt) -> BigInt {
 }
 
 macro_rules! operator {
-    ($Trait:ident, $method:ident, $checked:ident) => {
+    ($Trait:ident, $method:ident, $checked:ident, $widened:ident) => {
         impl $Trait for &Int {
             type Output = Int;
 
@@ -197,18 +214,18 @@ macro_rules! operator {
                 {
                     return Int::Small(result);
                 }
-                self.widened(other, |a, b| $Trait::$method(a, b))
+                self.$widened(other, |a, b| $Trait::$method(a, b))
             }
         }
     };
 }
 
-operator!(Add, add, checked_add);
-operator!(Sub, sub, checked_sub);
-operator!(Mul, mul, checked_mul);
+operator!(Add, add, checked_add, widened);
+operator!(Sub, sub, checked_sub, widened);
+operator!(Mul, mul, checked_mul, long);
 // These two truncate toward zero, as the language does. The divisor must not be zero.
-operator!(Div, div, checked_div);
-operator!(Rem, rem, checked_rem);
+operator!(Div, div, checked_div, long);
+operator!(Rem, rem, checked_rem, long);
 
 impl Neg for &Int {
     type Output = Int;

@@ -16,6 +16,7 @@ mod explain_files;
 mod grading;
 mod learn;
 mod libraries;
+mod limits;
 mod loading;
 mod lowering;
 mod oracle;

@@ -287,7 +287,7 @@ impl<'a> Explorer<'a> {
         let (before, cost_before) = (self.engine.stats(), node.cost);
         let stepped = self.step(&mut node);
         let taken = self.engine.stats().since(&before);
-        node.steps_in_stage += taken.steps();
+        node.steps_in_stage += taken.calls_and_forks();
         self.charge(&mut node, taken, stepped.as_ref().ok().and_then(Option::as_ref));
         self.costliest = self.costliest.max(node.cost);
         let is_call = node.stages >= FIRST_CALL;
@@ -298,7 +298,8 @@ impl<'a> Explorer<'a> {
             Err(Stop::Halt | Stop::TooLarge) => End::Stuck,
             Ok(Some(_)) if node.steps_in_stage > self.lab.max_steps => End::Stuck,
             Ok(Some(fork)) => {
-                let is_long = is_call && !node.was_long && fork.choices.len() == 1 && taken.steps() >= LONG_STRETCH;
+                let is_long =
+                    is_call && !node.was_long && fork.choices.len() == 1 && taken.calls_and_forks() >= LONG_STRETCH;
                 node.was_long |= is_long;
                 self.round.extend(node.branch.children(fork).rev().map(|branch| Node { branch, ..node.clone() }));
                 return is_long.then(|| self.path(&node, End::Long, cost_before));
@@ -344,7 +345,7 @@ impl<'a> Explorer<'a> {
         };
         node.matches += u32::from(is_match);
         // The forks of an inner search count too, or one that makes no calls would be free.
-        let mut cost = taken.steps().saturating_sub(u64::from(!is_match));
+        let mut cost = taken.calls_and_forks().saturating_sub(u64::from(!is_match));
         for event in machine.events.get(node.events..).unwrap_or_default() {
             let Event::Visit(expr) = *event else { continue };
             self.relational |= node.stages >= FIRST_CALL && is_relational(self.engine.program(), expr);

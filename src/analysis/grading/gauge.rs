@@ -24,7 +24,7 @@ impl Gauge {
         let gauge = Self::default();
         let (watching, meter) = (gauge.clone(), Rc::downgrade(&engine.meter));
         engine.on_progress(Box::new(move |_| {
-            let is_empty = meter.upgrade().is_some_and(|meter| meter.fuel.get() > watching.last_fuel.get());
+            let is_empty = meter.upgrade().is_some_and(|meter| meter.stats().fuel > watching.last_fuel.get());
             watching.is_empty.store(is_empty, Ordering::Relaxed);
         }));
         gauge

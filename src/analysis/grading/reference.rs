@@ -132,10 +132,10 @@ impl Reference {
         let steps = self.options.max_steps.max(Options::default().max_steps).saturating_mul(CALLS_TO_LOAD);
         for items in [&self.loaded.items[..], items] {
             let mut settings = gauge.allow(&engine, steps);
-            let before = engine.stats().steps();
+            let before = engine.stats().calls_and_forks();
             for item in items {
                 let ItemKind::Define(definition) = &item.kind else { continue };
-                settings.limits.max_steps = Some(steps.saturating_sub(engine.stats().steps() - before));
+                settings.limits.max_steps = Some(steps.saturating_sub(engine.stats().calls_and_forks() - before));
                 if let Err(why) = engine.define(definition, &settings) {
                     let error = no_value(engine.program(), definition, item.span, why, steps);
                     return Err(Refusal::Invalid(vec![error], engine.program().sources.clone()));

@@ -67,7 +67,7 @@ impl Replay {
 
     /// The steps of all runs so far.
     pub fn steps(&self) -> u64 {
-        self.engine.stats().steps()
+        self.engine.stats().calls_and_forks()
     }
 
     /// Runs `call`, a call of the function of the `spec` with this index.

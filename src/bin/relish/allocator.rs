@@ -14,8 +14,21 @@ const BATCH: isize = 64 << 10;
 
 static TOTAL: AtomicIsize = AtomicIsize::new(0);
 
+/// Added to the bytes of a thread that has yet to arrange for `AtExit`, or is past it, so that it makes no batches.
+const UNBATCHED: isize = isize::MAX / 2;
+
 thread_local! {
-    static UNCOUNTED: Cell<isize> = const { Cell::new(0) };
+    static UNCOUNTED: Cell<isize> = const { Cell::new(UNBATCHED) };
+    static AT_EXIT: AtExit = const { AtExit };
+}
+
+/// Counts a thread's last batch, or each thread that ends would leave the total a little further off.
+struct AtExit;
+
+impl Drop for AtExit {
+    fn drop(&mut self) {
+        add_to_total(UNCOUNTED.get());
+    }
 }
 
 pub fn bytes_in_use() -> usize {
@@ -28,8 +41,16 @@ fn count(bytes: isize) {
     if uncounted.abs() < BATCH {
         UNCOUNTED.set(uncounted);
     } else {
-        UNCOUNTED.set(0);
-        TOTAL.fetch_add(uncounted, Relaxed);
+        add_to_total(uncounted);
+    }
+}
+
+#[cold]
+fn add_to_total(uncounted: isize) {
+    TOTAL.fetch_add(if uncounted > UNBATCHED / 2 { uncounted - UNBATCHED } else { uncounted }, Relaxed);
+    UNCOUNTED.set(0);
+    if AT_EXIT.try_with(|_| ()).is_err() {
+        UNCOUNTED.set(UNBATCHED);
     }
 }
 

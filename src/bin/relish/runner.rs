@@ -56,6 +56,7 @@ impl Runner {
     pub fn new(settings: Settings, print_stats: bool, explainer: Explainer) -> Self {
         let mut session = Session::new();
         *session.settings_mut() = settings;
+        session.keep_old_values();
         session.on_debug(|text| console::err(text));
         if console::ERR.moves_cursor {
             session.engine_mut().on_progress(Box::new(console::progress));

@@ -78,6 +78,8 @@ fn piped() -> Result<Origin> {
 
 fn run_all(runner: &mut Runner, origins: &[Origin]) -> Result<u8> {
     for origin in origins {
+        runner.last = None;
+        runner.session.free_unused(Vec::new(), None);
         let mut script = match runner.session.load(origin.source()) {
             Ok(script) => script,
             Err(error) => return Ok(refuse(&error)),

@@ -31,6 +31,7 @@ pub(super) fn add_simplified(
     let has_absence = goals.iter().any(|&goal| state.agenda[goal].task == Task::KeepOut);
     let has_wildcards = goals.iter().any(|&goal| state.agenda.args(goal).iter().any(Value::holds_wildcard));
     for &goal in goals {
+        state.spend(1)?;
         let [a, b] = [0, 1].map(|index| state.resolved(&state.agenda.args(goal)[index]));
         let constraint = match (state.agenda[goal].task, a.var().zip(b.var())) {
             (Task::KeepOut, _) if is_absent_anyway(state, goal, goals, &dropped) => None,
@@ -132,6 +133,7 @@ fn simplest_difference(
     let assumed = state.unify(&a, &b).and_then(|()| {
         while let Some(other) = state.agenda.next_woken() {
             if is_kept(other) && state.agenda.is_live(other) {
+                state.spend(1)?;
                 state.recheck(other)?;
             }
         }

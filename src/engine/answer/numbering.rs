@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::state::{State, Visit};
 use crate::engine::value::{Value, Var};
+use crate::work::Work;
 
 /// Up to this many unknowns are quicker to scan than to hash.
 const FEW: usize = 24;
@@ -68,7 +69,7 @@ impl Numbering {
     pub fn export(&mut self, state: &State, value: &Value) -> Value {
         let mut cells_left = SMALL_CELLS;
         let copy = self.copy_small(state, value, SMALL_DEPTH, &mut cells_left);
-        let _ = state.spend(u64::from(SMALL_CELLS - cells_left) / 8);
+        let _ = state.spend(Work::Reading((SMALL_CELLS - cells_left) as usize).fuel());
         if cells_left > 0 { copy } else { state.export(value, |root| Value::unknown(self.number(root))) }
     }
 

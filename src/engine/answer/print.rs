@@ -10,6 +10,7 @@ use crate::core::{CtorId, Program};
 use crate::engine::Engine;
 use crate::engine::meter::Meter;
 use crate::engine::value::{Value, Var, View};
+use crate::work::{Work, reading};
 
 /// A value that shares its parts can have a text too long for any memory. Past this many bytes it is cut, with `…`.
 pub const LONGEST_PRINTED: usize = 1 << 25;
@@ -36,11 +37,9 @@ enum Rest<'a> {
     Chain(&'a Value, bool),
 }
 
-pub(super) fn is_list(mut value: &Value) -> bool {
-    while let Some([_, rest]) = value.fields_of(CtorId::CONS) {
-        value = rest;
-    }
-    value.is(&Value::NIL)
+pub(super) fn is_list(value: &Value) -> bool {
+    let tails = std::iter::successors(Some(value), |list| list.fields_of(CtorId::CONS)?.last());
+    reading(tails).last().is_some_and(|end| end.is(&Value::NIL))
 }
 
 impl<'a> Printer<'a> {
@@ -60,12 +59,20 @@ impl<'a> Printer<'a> {
     }
 
     /// Adds to `text`. Returns false if what it added was cut.
-    pub fn write(&self, mut value: &Value, text: &mut String) -> bool {
+    pub fn write(&self, value: &Value, text: &mut String) -> bool {
+        let start = text.len();
+        let is_whole = self.write_within_limits(value, text);
+        Work::Printing((text.len() - start) % BYTES_BETWEEN_CHECKS).charge();
+        is_whole
+    }
+
+    fn write_within_limits(&self, mut value: &Value, text: &mut String) -> bool {
         let mut pending: SmallVec<[Rest<'_>; 32]> = SmallVec::new();
         let end = text.len().saturating_add(self.longest);
         let mut next_check = end.min(text.len() + BYTES_BETWEEN_CHECKS);
         loop {
             if text.len() > next_check {
+                Work::Printing(BYTES_BETWEEN_CHECKS).charge();
                 if self.cut(text, end) {
                     return false;
                 }
@@ -102,7 +109,7 @@ impl<'a> Printer<'a> {
     }
 
     fn must_stop(&self) -> bool {
-        self.meter.is_some_and(Meter::must_stop_now)
+        self.meter.is_some_and(|meter| meter.must_stop_after(0))
     }
 
     /// Ends the text, if it is too long or a limit is reached.
@@ -121,8 +128,16 @@ impl<'a> Printer<'a> {
         // Writing to a string cannot fail.
         let _ = match leaf {
             View::Small(n) => write!(text, "{n}"),
-            View::Big(n) => write!(text, "{n}"),
-            View::Text(string) => quote(string, text),
+            View::Big(n) => {
+                Work::Multiplying(4 * n.bits(), 4 * n.bits()).charge();
+                write!(text, "{n}")
+            }
+            View::Text(string) => {
+                // What is past the longest text would only be cut again.
+                let string = &string[..string.floor_char_boundary(self.longest)];
+                Work::Printing(string.len() / BYTES_BETWEEN_CHECKS * BYTES_BETWEEN_CHECKS).charge();
+                quote(string, text)
+            }
             View::Data(CtorId::UNIT, _) => text.write_str("()"),
             View::Data(ctor, _) => text.write_str(&self.program.ctors[ctor].name),
             View::Function(..) => text.write_str("<fun>"),

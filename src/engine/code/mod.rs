@@ -130,6 +130,7 @@ pub struct Handler {
 }
 
 /// Frames taken off the stack, to be copied back each time that they are resumed.
+#[derive(Default)]
 pub struct Continuation {
     pub frames: Box<[Frame]>,
     pub slots: Box<[Value]>,

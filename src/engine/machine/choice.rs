@@ -8,6 +8,7 @@ use crate::engine::state::{Filling, GoalId, Kinds, Stance, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Undecided};
 use crate::solver::Decision;
+use crate::work::Work;
 
 /// One alternative of a fork. With the state that it was made in, it determines the step.
 #[derive(Clone)]
@@ -27,6 +28,8 @@ pub enum Choice {
     Integer(Box<Decision>),
     /// The first string of a `cat` is this many bytes of its result.
     Cut(GoalId, u32),
+    /// It is at least this many.
+    CutFrom(GoalId, u32),
     /// `enumerate` goes on in this way, perhaps after giving an unknown a head and an arity.
     Fill(GoalId, Filling, Option<Box<(Var, Value, u32)>>),
     /// The only way on for a goal that is ready, or that has waited until last.
@@ -38,7 +41,10 @@ pub enum Choice {
 #[derive(Clone)]
 pub enum Finding {
     Answers(Rc<[Answer]>),
-    Unfinished,
+    /// Answers that are too large to keep on every path. The search looks them up, and this is their hash.
+    Cached(u64),
+    /// The search is kept for as long as some path holds this.
+    Unfinished(Rc<()>),
     Undecided(Rc<Undecided>),
 }
 
@@ -46,7 +52,7 @@ impl Choice {
     /// The goal that this is one of several ways on for.
     pub fn forked_goal(&self) -> Option<GoalId> {
         match *self {
-            Self::Arm(goal, _) | Self::Truth(goal, _) | Self::Cut(goal, _) => Some(goal),
+            Self::Arm(goal, _) | Self::Truth(goal, _) | Self::Cut(goal, _) | Self::CutFrom(goal, _) => Some(goal),
             Self::Head { asked_by, .. } => asked_by,
             _ => None,
         }
@@ -67,6 +73,10 @@ impl Machine {
             Choice::Cut(goal, bytes) => {
                 let start = Value::text(&self.result_of(*goal).as_text().unwrap_or_default()[..*bytes as usize]);
                 self.state.unify(&self.state.agenda.args(*goal)[0].clone(), &start)
+            }
+            Choice::CutFrom(goal, bytes) => {
+                self.later_cuts = Some((*goal, *bytes));
+                Ok(())
             }
             Choice::Fill(goal, filling, head) => {
                 self.take_up(*goal, false);
@@ -95,7 +105,8 @@ impl Machine {
         let (task, result) = (self.state.agenda[goal].task, self.result_of(goal));
         self.state.origin = self.state.agenda[goal].origin;
         match (finding, task) {
-            (Finding::Unfinished, _) => self.state.agenda.put_off(goal, self.state.agenda[goal].turns + 1),
+            (Finding::Cached(_), _) => unreachable!("the walker looks the answers up"),
+            (Finding::Unfinished(_), _) => self.state.agenda.put_off(goal, self.state.agenda[goal].turns + 1),
             // The other goals may yet show that the path has no answers.
             (Finding::Undecided(why), _) => {
                 self.take_up(goal, false);
@@ -109,6 +120,7 @@ impl Machine {
             }
             (Finding::Answers(answers), _) => {
                 self.take_up(goal, false);
+                Work::Copying(answers.len()).charge();
                 let items: Vec<Value> =
                     answers.iter().map(|answer| answer.import(&mut self.state)).collect::<Step<_>>()?;
                 self.state.unify(&result, &Value::list(items.into_iter()))?;

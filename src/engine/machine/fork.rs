@@ -59,14 +59,7 @@ impl Machine {
             (Task::Truth(_) | Task::Grab(_), Stance::Ready) => return Move::Search(goal),
             (Task::Continue(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
             (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(goal, filling)),
-            (Task::Cat, _) => {
-                let whole = self.result_of(goal);
-                let text = whole.as_text().unwrap_or_default();
-                (0..=text.len())
-                    .filter(|&at| text.is_char_boundary(at))
-                    .map(|at| Choice::Cut(goal, at as u32))
-                    .collect()
-            }
+            (Task::Cat, _) => self.cuts(goal),
             _ => smallvec![Choice::Truth(goal, true), Choice::Truth(goal, false)],
         };
         Move::Fork(Fork { choices, home: Some(agenda.home(goal)), in_order: false })

@@ -2,6 +2,7 @@
 
 use super::probing::Look;
 use crate::engine::code::{Column, Entry, Index, MASKED_ROWS, Mode, Place, Site};
+use crate::work::reading;
 
 #[derive(Clone, Copy)]
 pub(super) enum Survey {
@@ -170,6 +171,6 @@ impl<'a> Look<'a> {
             let is_keyed_next = keyed.first().is_some_and(|row| open.first().is_none_or(|other| row < other));
             if is_keyed_next { &mut keyed } else { &mut open }.split_off_first().copied()
         });
-        rows_in(mask).chain(0..all).chain(merged)
+        reading(rows_in(mask).chain(0..all).chain(merged))
     }
 }

@@ -76,6 +76,8 @@ pub struct Machine {
     raised_at: ExprId,
     /// Whether parked goals are left alone, as while values are only being tried.
     wakes_only_constraints: bool,
+    /// The `cat` whose later cuts the last step chose, and the first of them.
+    later_cuts: Option<(GoalId, u32)>,
     /// The code that this path's blocks belong to.
     code: CodeId,
 }
@@ -101,6 +103,7 @@ impl Machine {
             allowance: suspend::Allowance::default(),
             raised_at: ExprId(0),
             wakes_only_constraints: false,
+            later_cuts: None,
             code: engine.code.id,
         }
     }
@@ -114,13 +117,18 @@ impl Machine {
         self.events.truncate(mark.events as usize);
     }
 
+    /// See `State::forget_since`.
+    pub fn forget_since(&mut self, start: &Mark) -> usize {
+        self.state.forget_since(&start.state, &self.outputs)
+    }
+
     /// Takes one step: makes the choice, and runs until nothing more can wake.
     pub fn step(&mut self, engine: &Engine, choice: &Choice) -> Step {
         assert_eq!(self.code, engine.code.id, "a search stays with its engine");
         let meter = &self.state.meter;
         add(if self.replaying { &meter.replays } else { &meter.forks }, 1);
         self.state.cause = Cause::Unstated;
-        self.called_from = None;
+        (self.called_from, self.later_cuts) = (None, None);
         self.state.spend(STEP_FUEL)?;
         if let Some(goal) = choice.forked_goal() {
             self.state.agenda.settle_family(goal);
@@ -129,6 +137,7 @@ impl Machine {
         self.allow_calls(0);
         let outcome = self.make(engine, choice).and_then(|()| self.settle(engine));
         self.count_calls();
+        self.state.meter.collect();
         outcome
     }
 
@@ -162,6 +171,7 @@ impl Machine {
                 self.state.spend(REVIEWS_AT_ONCE)?;
             }
             self.review(engine, goal)?;
+            self.state.check_limits()?;
             if self.state.agenda[goal].task == Task::KeepOut && self.state.forced_heads > forced_heads {
                 (unfolded, forced_heads) = (unfolded + 1, self.state.forced_heads);
             }

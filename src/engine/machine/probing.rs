@@ -162,7 +162,8 @@ impl<'a> Look<'a> {
             Probe::Differs(at, other) => self.at(*at).zip(self.term(other)).is_none_or(|(a, b)| {
                 self.note(a);
                 self.note(b);
-                !a.same_atom(b) || a.holds_function()
+                // Whether two equal values are one cell must not show in the order of an inner `grab`.
+                !a.same_atom(b) || a.holds_function() || (a.is_ground() && !a.is_atom())
             }),
             Probe::Kind(at, kinds) => self.at(*at).is_none_or(|value| {
                 let possible = state.kinds(value);
@@ -190,7 +191,7 @@ impl<'a> Look<'a> {
         value.var().map_or_else(|| value.head().is(&head) || value.is_function(), |root| self.state.admits(root, &head))
     }
 
-    /// The values are resolved, and not the same word.
+    /// The values are resolved, and not the same unknown.
     fn may_unify(&mut self, a: &'a Value, b: &'a Value, budget: &mut u32) -> bool {
         let state = self.state;
         match (a.var(), b.var()) {
@@ -204,7 +205,9 @@ impl<'a> Look<'a> {
             _ if a.same_ctor(b) => {
                 *budget = budget.saturating_sub(1);
                 let mut pairs = a.parts().iter().zip(b.parts()).map(|(a, b)| (state.resolve(a), state.resolve(b)));
-                *budget == 0 || pairs.all(|(a, b)| a.is(b) || self.may_unify(a, b, budget))
+                // A known cell uses up the budget even if it is shared, for the reason given at `Probe::Differs`.
+                let is_same = |a: &Value, b: &Value| a.is(b) && !(a.is_cell() && a.is_ground());
+                *budget == 0 || pairs.all(|(a, b)| is_same(a, b) || self.may_unify(a, b, budget))
             }
             _ => a.same_atom(b) || a.is_function() || b.is_function(),
         }

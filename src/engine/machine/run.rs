@@ -298,6 +298,8 @@ impl Machine {
                     }
                     _ => self.perform(engine, &*op, block, base)?,
                 }
+                // Unlike those above, any of these instructions can take long.
+                self.state.check_limits()?;
             }
         }
         Ok(())

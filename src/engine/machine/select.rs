@@ -7,6 +7,7 @@ use crate::engine::code::{Mode, Probe, Row, RowPattern};
 use crate::engine::state::{Filling, GoalId, Stance, Task};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Integers};
+use crate::work::reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
@@ -34,6 +35,7 @@ const GOALS_IN_SIGHT: usize = 64;
 impl Machine {
     pub fn next_move(&mut self, engine: &Engine, policy: Policy, integers: Integers) -> Move {
         let goal = match policy {
+            _ if let Some((goal, _)) = self.later_cuts => Some(goal),
             Policy::AsWritten => self.leftmost(),
             Policy::Fair(from) if let Some(turn) = self.fair_turn(from) => {
                 if turn.is_multiple_of(2) {
@@ -229,11 +231,11 @@ impl Machine {
         wanted.truth().is_none().then_some(wanted)
     }
 
-    fn has_known_spine<'a>(&'a self, mut value: &'a Value) -> bool {
-        while let Some(last) = value.parts().last().filter(|_| !value.is_ground()) {
-            value = self.state.resolve(last);
-        }
-        value.var().is_none()
+    fn has_known_spine(&self, value: &Value) -> bool {
+        let spine = std::iter::successors(Some(value), |cell| {
+            cell.parts().last().filter(|_| !cell.is_ground()).map(|last| self.state.resolve(last))
+        });
+        reading(spine).all(|cell| cell.var().is_none())
     }
 
     /// Arms that must not fit come first, and then `enumerate`.

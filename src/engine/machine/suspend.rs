@@ -7,6 +7,7 @@ use crate::engine::code::{Continuation, Frame, Handler, Mode};
 use crate::engine::meter::add;
 use crate::engine::state::{GoalId, Stance, Step, Task};
 use crate::engine::value::Value;
+use crate::work::Work;
 
 /// The calls in a step. After them, calls park, so that `loop x` starves neither its siblings nor its conjuncts.
 const CALLS_IN_A_STEP: u64 = 256;
@@ -18,7 +19,6 @@ const FIRST_STEP_TURNS: u8 = 7;
 const CALLS_BETWEEN_CHECKS: u64 = 2048;
 
 /// Under a `try` each fork copies every frame. Unless that costs fuel, a deep one leaves the side searches no time.
-const SLOTS_PER_FUEL: usize = 4;
 const FREE_SLOTS: usize = 512;
 
 #[derive(Default)]
@@ -173,7 +173,9 @@ impl Machine {
     pub(super) fn resume(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {
         self.take_up(goal, false);
         let continuation = self.state.agenda.continuation(index).clone();
-        self.state.spend((continuation.slots.len().saturating_sub(FREE_SLOTS) / SLOTS_PER_FUEL) as u64)?;
+        self.state.spend(
+            Work::Copying((continuation.slots.len() + continuation.heads.len()).saturating_sub(FREE_SLOTS)).fuel(),
+        )?;
         self.make_room(1 + continuation.slots.len());
         self.stack[1..][..continuation.slots.len()].clone_from_slice(&continuation.slots);
         self.frames.extend_from_slice(&continuation.frames);

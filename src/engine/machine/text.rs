@@ -2,16 +2,19 @@
 
 use num_bigint::BigInt;
 
-use super::Machine;
+use super::fork::Choices;
+use super::{Choice, Machine};
 use crate::core::CtorId;
-use crate::engine::state::{Cause, Kinds, Step, Task};
+use crate::engine::state::{Cause, GoalId, Kinds, Step, Task};
 use crate::engine::value::Value;
 use crate::engine::{Engine, Printer};
+use crate::work::Work;
 
 /// Doubling a string soon passes any memory limit in a single step, so its length has a bound of its own.
 const LONGEST_TEXT: usize = 1 << 26;
 
-const BYTES_PER_FUEL: usize = 256;
+/// A fork lists this many cuts of a string, or as many as came before them, and leaves the rest to a later fork.
+const FIRST_CUTS: usize = 4096;
 
 impl Machine {
     pub(super) fn decide_text(&mut self, engine: &Engine, task: Task, args: &[Value]) -> Step<Option<Value>> {
@@ -30,34 +33,46 @@ impl Machine {
             (Task::Cat, Some(a), Some(b)) if a.len() + b.len() > LONGEST_TEXT => {
                 return self.state.too_large("a string is over 64 MiB long");
             }
-            (Task::Cat, Some(a), Some(b)) => Some(self.text(&[a, b].concat())?),
+            (Task::Cat, Some(a), Some(b)) => Some(Value::string([a, b].concat())),
             (Task::Show, ..) if self.state.first_unknown(args).is_none() => {
                 let mut text = String::new();
                 if !Printer::limited(engine).write(&self.state.export(&args[0], Value::unknown), &mut text) {
                     self.state.spend(0)?;
                     return self.state.too_large("a value is too long to show");
                 }
-                Some(self.text(&text)?)
+                Some(Value::string(text))
             }
             (Task::Spell, ..) => args[0].small().map(|number| Value::text(&spell(number as u64))),
             _ => None,
         })
     }
 
-    fn text(&mut self, text: &str) -> Step<Value> {
-        self.state.spend((text.len() / BYTES_PER_FUEL) as u64)?;
-        Ok(Value::text(text))
+    /// The ways to cut the known result of a `cat` in two.
+    pub(super) fn cuts(&self, goal: GoalId) -> Choices {
+        let (whole, first) = (self.result_of(goal), self.later_cuts.map_or(0, |(_, first)| first as usize));
+        let (text, end) = (whole.as_text().unwrap_or_default(), first + first.max(FIRST_CUTS));
+        let cuts = (first..end.min(text.len() + 1)).filter(|&at| text.is_char_boundary(at));
+        let later = (end <= text.len()).then_some(Choice::CutFrom(goal, end as u32));
+        cuts.map(|at| Choice::Cut(goal, at as u32)).chain(later).collect()
     }
 
     /// The position and the value of the operand that a known result settles.
     pub(super) fn invert_text(&mut self, task: Task, args: &[Value], result: &Value) -> Step<Option<(usize, Value)>> {
+        Work::Bytes(args.iter().map(Value::bytes).sum()).charge();
         let found = match (task, result.as_text()) {
             (Task::Cat, Some(whole)) => match (args[0].as_text(), args[1].as_text()) {
                 (Some(start), _) => whole.strip_prefix(start).map(|rest| (1, Value::text(rest))),
                 (_, Some(end)) => whole.strip_suffix(end).map(|rest| (0, Value::text(rest))),
                 _ => return Ok(None),
             },
-            (Task::Spell, Some(text)) => Some((0, Value::big(number_of(text)))),
+            (Task::Spell, Some(text)) => {
+                let mut number = BigInt::ZERO;
+                for code in text.chars().rev() {
+                    number = number * CHARACTERS + digit_of(code);
+                    self.state.spend(1 + Work::Multiplying(number.bits(), 64).fuel())?;
+                }
+                Some((0, Value::big(number)))
+            }
             (Task::Chars, _) if self.state.first_unknown(std::slice::from_ref(result)).is_none() => {
                 self.join_chars(result).map(|text| (0, Value::text(&text)))
             }
@@ -72,6 +87,7 @@ impl Machine {
         while let Some([item, tail]) = rest.fields_of(CtorId::CONS) {
             text.push(self.state.resolve(item).as_text()?.parse().ok()?);
             rest = self.state.resolve(tail);
+            Work::Recording(2).charge();
         }
         rest.is(&Value::NIL).then_some(text)
     }
@@ -80,12 +96,11 @@ impl Machine {
 const SURROGATES: std::ops::Range<u64> = 0xD800..0xE000;
 const CHARACTERS: u64 = char::MAX as u64 + 1 - (SURROGATES.end - SURROGATES.start);
 
-/// The inverse of `spell`.
-fn number_of(text: &str) -> BigInt {
-    text.chars().map(u64::from).rfold(BigInt::ZERO, |number, code| {
-        let code = if code < SURROGATES.start { code } else { code - (SURROGATES.end - SURROGATES.start) };
-        number * CHARACTERS + (code + CHARACTERS - u64::from('a')) % CHARACTERS + 1_u32
-    })
+/// What a character adds to the number of a string, from one up.
+fn digit_of(character: char) -> u64 {
+    let code = u64::from(character);
+    let code = if code < SURROGATES.start { code } else { code - (SURROGATES.end - SURROGATES.start) };
+    (code + CHARACTERS - u64::from('a')) % CHARACTERS + 1
 }
 
 /// The string with this number. Each string has one: shorter ones first, and characters from `a` round to the one before.

@@ -8,13 +8,11 @@ use crate::engine::state::{GoalId, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Integers, Undecided};
 use crate::solver::Verdict;
+use crate::work::Work;
 
 /// How hard the solver tries on integers with no bound, and how many values are tried here for such an integer.
 const UNBOUNDED_EFFORT: u64 = 3_000_000;
 const UNBOUNDED_TRIES: u32 = 20_000;
-
-/// Finding the constraints means a look at each goal that the path has made.
-const GOALS_PER_FUEL: u32 = 256;
 
 impl Machine {
     /// The answer of a path on which nothing is left to choose. The state is left as it was.
@@ -23,6 +21,9 @@ impl Machine {
             return Ok(Err(self.why_waiting(engine, goal)));
         } else if !self.has_domains() {
             return self.answer(engine, integers).map(Ok);
+        } else if self.state.has_type_in_doubt() {
+            let reason = "the types of an unknown grow as they unfold, and may have no value in common".to_owned();
+            return Ok(Err(Undecided { reason, span: None }));
         }
         let fix_shown = integers == Integers::Witness;
         let (witnessed, answer) = self.attempt(|machine| {
@@ -81,7 +82,7 @@ impl Machine {
             unbounded_tries += u32::from(
                 unbounded_tries > 0 || unknowns.iter().any(|&root| self.has_values(root) && self.size(root).is_none()),
             );
-            self.state.spend(u64::from(self.state.agenda.made_count() / GOALS_PER_FUEL))?;
+            self.state.spend(Work::Reading(unknowns.len()).fuel())?;
             let fuel_left = until.saturating_sub(self.state.meter.fuel.get());
             match self.give_value(&unknowns) {
                 _ if unbounded_tries > UNBOUNDED_TRIES || fuel_left == 0 => return Ok(false),

@@ -14,7 +14,7 @@ use super::aside::Sides;
 use super::status::{Status, StatusCell};
 use super::{Context, inner};
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Fork, Machine, Mark, Move, Policy};
+use crate::engine::machine::{Choice, Finding, Fork, Machine, Mark, Move, Policy};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::observer::Attempt;
 use crate::engine::state::{Step, Stop};
@@ -24,11 +24,16 @@ use crate::engine::{Engine, Integers, Undecided};
 const VALUES_SHARE: u64 = 4;
 const SHORTEST_TRY_OF_VALUES: u64 = 256 * STEP_FUEL;
 
+/// A path lets go of what it has finished with once in this much fuel, or less often if that takes long.
+const FUEL_BETWEEN_SWEEPS: u64 = 1 << 16;
+
 pub struct Branch {
     pub parent: Option<Rc<Branch>>,
     pub choice: Choice,
     /// The number of steps before this one.
     pub depth: u32,
+    /// The depth of the last step, up to this one, that was one of several ways on.
+    last_choice: u32,
     pub(super) status: StatusCell,
     /// The fuel that the steps from the start to here take, once this one has been taken.
     pub(super) cost: Cell<u64>,
@@ -39,15 +44,21 @@ pub struct Branch {
 
 impl Branch {
     pub fn new(parent: Option<&Rc<Self>>, choice: Choice) -> Rc<Self> {
-        Self::with_status(parent, choice, StatusCell::default())
+        Self::with_status(parent, choice, false, StatusCell::default())
     }
 
-    pub(super) fn with_status(parent: Option<&Rc<Self>>, choice: Choice, status: StatusCell) -> Rc<Self> {
+    pub(super) fn with_status(
+        parent: Option<&Rc<Self>>,
+        choice: Choice,
+        is_only: bool,
+        status: StatusCell,
+    ) -> Rc<Self> {
         let depth = parent.map_or(0, |parent| parent.depth + 1);
         Rc::new(Self {
             parent: parent.cloned(),
             choice,
             depth,
+            last_choice: parent.filter(|_| is_only).map_or(depth, |parent| parent.last_choice),
             status,
             cost: Cell::new(0),
             spent: Cell::new(0),
@@ -57,7 +68,10 @@ impl Branch {
 
     /// The branches of a fork made at this one.
     pub fn children(self: &Rc<Self>, fork: Fork) -> impl DoubleEndedIterator<Item = Rc<Self>> + ExactSizeIterator {
-        fork.choices.into_iter().map(|choice| Self::new(Some(self), choice))
+        let is_only = fork.choices.len() == 1;
+        fork.choices
+            .into_iter()
+            .map(move |choice| Self::with_status(Some(self), choice, is_only, StatusCell::default()))
     }
 
     /// Makes each subtree beside the path to this answer a region of its own. False if another thread has replaced it.
@@ -106,8 +120,9 @@ pub enum Outcome {
 pub struct Walker {
     pub machine: Machine,
     pub integers: Integers,
-    /// The steps that the machine has taken, each with the mark before it.
-    path: Vec<(Rc<Branch>, Mark)>,
+    /// The steps that the machine has taken, each with the mark before it unless a sweep has spent that.
+    path: Vec<(Rc<Branch>, Option<Mark>)>,
+    fuel_until_sweep: u64,
     /// The fuel of its steps under a fair policy, and what that must come to before values are tried again.
     fair_fuel: u64,
     next_try_of_values: u64,
@@ -115,17 +130,35 @@ pub struct Walker {
 
 impl Walker {
     pub fn new(engine: &Engine, integers: Integers) -> Self {
-        Self { machine: Machine::new(engine), integers, path: Vec::new(), fair_fuel: 0, next_try_of_values: 0 }
+        let (machine, fuel_until_sweep) = (Machine::new(engine), FUEL_BETWEEN_SWEEPS);
+        Self { machine, integers, path: Vec::new(), fuel_until_sweep, fair_fuel: 0, next_try_of_values: 0 }
     }
 
     fn is_on_path(&self, branch: &Rc<Branch>) -> bool {
         self.path.get(branch.depth as usize).is_some_and(|(taken, _)| Rc::ptr_eq(taken, branch))
     }
 
-    /// Undoes the steps from this depth on.
+    /// Undoes the steps from this depth on, or from an earlier one if its mark is spent.
     pub(super) fn retreat(&mut self, depth: u32) {
-        let first_undone = self.path.drain(self.path.len().min(depth as usize)..).next();
-        first_undone.into_iter().for_each(|(_, mark)| self.machine.rollback(mark));
+        let mut kept = self.path.len().min(depth as usize);
+        while let Some((_, None)) = self.path.get(kept) {
+            kept -= 1;
+        }
+        let first_undone = self.path.drain(kept..).next();
+        first_undone.and_then(|(_, mark)| mark).into_iter().for_each(|mark| self.machine.rollback(mark));
+    }
+
+    /// A path keeps every value that a rollback could need. But no other path starts among steps that had no
+    /// alternative, so what they made and have finished with can go.
+    fn sweep(&mut self, engine: &Engine, last: &Branch) {
+        self.fuel_until_sweep = self.fuel_until_sweep.saturating_sub(last.own_cost());
+        if self.fuel_until_sweep == 0
+            && engine.observer().is_none()
+            && let [(_, Some(start)), later @ ..] = &mut self.path[last.last_choice as usize..]
+        {
+            self.fuel_until_sweep = FUEL_BETWEEN_SWEEPS.max(self.machine.forget_since(start) as u64 / 4);
+            later.iter_mut().rev().map_while(|(_, mark)| mark.take()).for_each(drop);
+        }
     }
 
     /// The first branch on the path that has released no answer.
@@ -141,14 +174,21 @@ impl Walker {
         cost <= fuel || near.any(|ancestor| self.is_on_path(ancestor))
     }
 
-    fn take_step(&mut self, engine: &Engine, branch: &Rc<Branch>, replaying: bool) -> Step {
-        self.path.push((branch.clone(), self.machine.mark()));
+    fn take_step(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>, replaying: bool) -> Step {
+        if let Some(parent) = branch.parent.as_ref().filter(|_| branch.last_choice < branch.depth) {
+            self.sweep(context.engine, parent);
+        }
+        self.path.push((branch.clone(), Some(self.machine.mark())));
         self.machine.replaying = replaying;
-        self.machine.step(engine, &branch.choice)
+        let Choice::Found(goal, Finding::Cached(hash)) = branch.choice else {
+            return self.machine.step(context.engine, &branch.choice);
+        };
+        let finding = inner::look_up(context, &mut self.machine.state, goal, hash)?;
+        self.machine.step(context.engine, &Choice::Found(goal, finding))
     }
 
     /// Brings the machine to just before `branch`. False if a side search has taken its place.
-    fn approach(&mut self, engine: &Engine, branch: &Rc<Branch>) -> Step<bool> {
+    fn approach(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>) -> Step<bool> {
         let mut missing: SmallVec<[&Rc<Branch>; 16]> = SmallVec::new();
         for ancestor in branch.lineage().skip(1).take_while(|ancestor| !self.is_on_path(ancestor)) {
             if ancestor.status.get() == Status::Replaced {
@@ -157,9 +197,13 @@ impl Walker {
             }
             missing.push(ancestor);
         }
-        self.retreat(branch.depth - missing.len() as u32);
+        let depth = branch.depth - missing.len() as u32;
+        self.retreat(depth);
+        if self.path.len() < depth as usize {
+            return self.approach(context, branch);
+        }
         missing.into_iter().rev().try_for_each(|ancestor| {
-            self.take_step(engine, ancestor, true).inspect_err(|_| self.retreat(ancestor.depth))
+            self.take_step(context, ancestor, true).inspect_err(|_| self.retreat(ancestor.depth))
         })?;
         Ok(true)
     }
@@ -167,7 +211,7 @@ impl Walker {
     /// Tries a branch, and finds what comes next. Also returns the fuel of that, without the way there.
     pub fn visit(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>, policy: Policy) -> (Outcome, u64) {
         let engine = context.engine;
-        match self.approach(engine, branch) {
+        match self.approach(context, branch) {
             Ok(true) => {}
             Ok(false) => return (Outcome::Failed, 0),
             Err(Stop::Halt) => return (Outcome::Halted, 0),
@@ -179,7 +223,7 @@ impl Walker {
         }
         let (before, first_event) = (engine.meter.fuel.get(), self.machine.events.len());
         let is_fair = matches!(policy, Policy::Fair(_));
-        let outcome = self.take_step(engine, branch, false).and_then(|()| {
+        let outcome = self.take_step(context, branch, false).and_then(|()| {
             branch
                 .cost
                 .set(branch.parent.as_ref().map_or(0, |parent| parent.cost.get()) + engine.meter.fuel.get() - before);
@@ -189,6 +233,7 @@ impl Walker {
             self.look_on(context, policy)
         });
         let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
+        engine.meter.collect();
         let fuel = engine.meter.fuel.get() - before;
         self.fair_fuel += if is_fair { fuel } else { 0 };
         if let Some(observer) = engine.observer() {

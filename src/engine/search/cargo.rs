@@ -31,9 +31,11 @@ enum Packed {
     Head(Option<GoalId>, Var, Parcel, Option<u32>),
     Integer(Box<Decision>),
     Cut(GoalId, u32),
+    CutFrom(GoalId, u32),
     Fill(GoalId, Filling, Option<(Var, Parcel, u32)>),
     Proceed(GoalId),
     Unfinished(GoalId),
+    Cached(GoalId, u64),
     Found(GoalId, Vec<(Vec<Parcel>, u32)>),
 }
 
@@ -49,13 +51,15 @@ impl Packed {
             }
             Choice::Integer(decision) => Self::Integer(decision.clone()),
             Choice::Cut(goal, bytes) => Self::Cut(*goal, *bytes),
+            Choice::CutFrom(goal, bytes) => Self::CutFrom(*goal, *bytes),
             Choice::Fill(goal, filling, head) => Self::Fill(
                 *goal,
                 *filling,
                 head.as_deref().map(|(unknown, head, arity)| (*unknown, Parcel::of(head), *arity)),
             ),
             Choice::Proceed(goal) => Self::Proceed(*goal),
-            Choice::Found(goal, Finding::Unfinished) => Self::Unfinished(*goal),
+            Choice::Found(goal, Finding::Unfinished(_)) => Self::Unfinished(*goal),
+            Choice::Found(goal, Finding::Cached(hash)) => Self::Cached(*goal, *hash),
             Choice::Found(goal, Finding::Answers(answers))
                 if answers.iter().all(|answer| answer.constraints.is_empty()) =>
             {
@@ -74,11 +78,13 @@ impl Packed {
             Self::Head(asked_by, unknown, head, arity) => Choice::Head { asked_by, unknown, head: head.open(), arity },
             Self::Integer(decision) => Choice::Integer(decision),
             Self::Cut(goal, bytes) => Choice::Cut(goal, bytes),
+            Self::CutFrom(goal, bytes) => Choice::CutFrom(goal, bytes),
             Self::Fill(goal, filling, head) => {
                 Choice::Fill(goal, filling, head.map(|(unknown, head, arity)| Box::new((unknown, head.open(), arity))))
             }
             Self::Proceed(goal) => Choice::Proceed(goal),
-            Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished),
+            Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished(Rc::default())),
+            Self::Cached(goal, hash) => Choice::Found(goal, Finding::Cached(hash)),
             Self::Found(goal, answers) => {
                 let open = |(values, unknowns): (Vec<Parcel>, u32)| Answer {
                     values: values.iter().map(Parcel::open).collect(),
@@ -125,7 +131,7 @@ impl Cargo {
     pub fn unpack(mut self, start: &Rc<Start>) -> Tree<Rc<Branch>> {
         let mut branches: Vec<Rc<Branch>> = Vec::new();
         for (parent, choice, cost, status) in self.branches {
-            let branch = Branch::with_status(parent.map(|parent| &branches[parent]), choice.open(start), status);
+            let branch = Branch::with_status(parent.map(|parent| &branches[parent]), choice.open(start), false, status);
             branch.cost.set(cost);
             branches.push(branch);
         }

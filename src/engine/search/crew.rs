@@ -4,7 +4,7 @@
 //! empty pool, and each sends its answers before it waits.
 
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -49,6 +49,8 @@ struct Shared {
     changed: Condvar,
     /// Set while nobody wants answers. It interrupts a thread as Ctrl-C would.
     is_paused: Arc<AtomicBool>,
+    /// What the limits leave. A thread reports only between steps, and one step could run past them.
+    fuel_left: AtomicU64,
 }
 
 impl Shared {
@@ -90,6 +92,7 @@ impl Crew {
     /// None if the system gives no thread.
     pub fn hire(engine: &Engine, brief: &Brief) -> Option<Self> {
         let (shared, (sender, reports)) = (Arc::<Shared>::default(), sync_channel(BACKLOG));
+        shared.fuel_left.store(engine.meter.fuel_left(), Relaxed);
         let make_engine = Arc::new(engine.copier());
         let spawn = |_| {
             let (make_engine, worker) =
@@ -113,12 +116,13 @@ impl Crew {
 
     /// The next answer of any thread, or None if all have finished. The engine's meter has the limits.
     pub fn next(&mut self, engine: &Engine, troubles: &mut Troubles) -> Result<Option<AnswerText>, StopReason> {
+        self.shared.fuel_left.store(engine.meter.fuel_left(), Relaxed);
         if self.shared.is_paused.load(Relaxed) {
             self.shared.update(|_| self.shared.is_paused.store(false, Relaxed));
         }
         let meter = &engine.meter;
         while let Some(reports) = self.reports.as_ref().filter(|_| !self.is_finished) {
-            if meter.must_stop() || meter.must_stop_now() {
+            if meter.must_stop() || meter.must_stop_after(0) {
                 self.pause();
                 return Err(meter.reason());
             }
@@ -129,8 +133,9 @@ impl Crew {
                 Ok(Report::Answers(answers)) => self.ready = answers.into_iter(),
                 Ok(Report::Debug(text)) => engine.debug_sink.iter().for_each(|sink| sink(&text)),
                 Ok(Report::Work(work, met)) => {
-                    [(&meter.calls, work.calls), (&meter.forks, work.forks), (&meter.replays, work.replays)]
+                    [&meter.calls, &meter.forks, &meter.replays, &meter.fuel]
                         .into_iter()
+                        .zip([work.calls, work.forks, work.replays, work.fuel])
                         .for_each(|(counter, amount)| add(counter, amount));
                     troubles.first_fault = troubles.first_fault.take().or(met.first_fault);
                     troubles.first_error = troubles.first_error.take().or(met.first_error);
@@ -230,11 +235,12 @@ impl Worker {
     /// grows, and they get to finish.
     fn search(&self, context: &mut Context<'_>, driver: &mut Driver, wait: &mut u64) -> Option<()> {
         let meter = &context.engine.meter;
-        let limits = Limits { interrupt: Some(self.shared.is_paused.clone()), ..Limits::default() };
+        let mut limits = Limits { interrupt: Some(self.shared.is_paused.clone()), ..Limits::default() };
         // They must also have the fuel to get to their regions.
         let time_to_reach = |driver: &Driver| 2 * SIDE_SHARE * driver.longest_replay();
         let mut next_gift = meter.fuel.get() + time_to_reach(driver);
         loop {
+            limits.max_fuel = Some(self.shared.fuel_left.load(Relaxed));
             meter.begin(&limits, &Stats::default());
             meter.room_for_paths.set(self.brief.room_for_paths / self.brief.threads as u64);
             context.until = meter.fuel.get() + SLICE;

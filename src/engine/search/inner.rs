@@ -4,14 +4,14 @@
 //! search then share it, where each running its own would cost exponentially much in the depth of nesting.
 //!
 //! Invariant: what it finds depends on nothing else. A `grab` shows the order of its search, so nothing outside may touch
-//! its fuel: it keeps its own inner searches to itself, does not cut their turns short, and starts afresh after a halt.
+//! its fuel: it keeps its own inner searches to itself, does not cut their turns short, starts afresh after a halt, and
+//! does not go by work that depends on which cells are shared.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::Context;
+use super::cache::{Entry, InnerSearches};
 use super::driver::{Driver, Progress};
 use crate::core::{ExprKind, QueryForm};
 use crate::engine::answer::Answer;
@@ -19,7 +19,7 @@ use crate::engine::code::{Mode, Procedure, SiteId};
 use crate::engine::machine::{Finding, Start};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::state::{GoalId, State, Step, Stop, Task};
-use crate::engine::value::{Value, View};
+use crate::engine::value::{Digest, Value};
 use crate::engine::{Integers, Undecided};
 use crate::syntax::deep;
 
@@ -28,18 +28,18 @@ const FIRST_TURN: u64 = 256 * STEP_FUEL;
 
 const MOST_NESTED_SEARCHES: u32 = 10_000;
 
-/// When this many are kept, all are forgotten but those that enclose the running one.
-const MOST_KEPT: usize = 20_000;
+/// A path keeps the answers that it was given, to take its steps again. It leaves them to the cache if they have this
+/// many cells, and took little enough fuel for each that they can be found again.
+const MANY_CELLS: u64 = 256;
+const CHEAP_CELL: u64 = 64;
 
-/// A key spells out this many parts of the arguments, and knows the rest by their addresses.
-const PARTS_IN_A_KEY: usize = 128;
-
-enum Inner {
+pub(super) enum Inner {
     Running(Box<Running>),
-    Ended(Finding),
+    /// With the hash of the answers, if paths do not keep them.
+    Ended(Finding, Option<u64>),
 }
 
-struct Running {
+pub(super) struct Running {
     driver: Driver,
     answers: Vec<Answer>,
     count: u64,
@@ -48,71 +48,73 @@ struct Running {
     own_searches: Option<InnerSearches>,
 }
 
-/// The arguments are kept with each search, so that the addresses in its key stay theirs.
-type Kept = Rc<(RefCell<Inner>, Vec<Value>)>;
-
-#[derive(Default)]
-pub struct InnerSearches(FxHashMap<(SiteId, Vec<u64>), Kept>);
-
-impl Drop for InnerSearches {
-    fn drop(&mut self) {
-        if !self.0.is_empty() {
-            deep(|| self.0.clear());
-        }
-    }
-}
-
-fn key_of(args: &[Value]) -> Vec<u64> {
-    let (mut key, mut pending) = (Vec::new(), Vec::from_iter(args));
-    while let Some(value) = pending.pop() {
-        // The first word tells how to read the second, so that different arguments never have the same key.
-        key.extend(match value.view() {
-            View::Data(ctor, _) if key.len() < 2 * PARTS_IN_A_KEY => [1, u64::from(ctor.0)],
-            View::Function(function, held) if key.len() < 2 * PARTS_IN_A_KEY => {
-                [2 + held.len() as u64, u64::from(function.0)]
-            }
-            _ => [0, value.identity()],
-        });
-        if key[key.len() - 2] != 0 {
-            pending.extend(value.parts());
-        }
-    }
-    key
-}
-
 /// Lets the inner search of `goal` run for one turn.
 pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: GoalId) -> Step<Finding> {
+    Ok(match run(context, state, goal, FIRST_TURN << state.agenda[goal].turns)? {
+        (_, Some(hash)) if context.engine.observer().is_none() => Finding::Cached(hash),
+        (finding, _) => finding,
+    })
+}
+
+/// The answers that a `Finding::Cached` stands for.
+pub(super) fn look_up(context: &mut Context<'_>, state: &mut State, goal: GoalId, hash: u64) -> Step<Finding> {
+    match run(&mut context.until(u64::MAX), state, goal, u64::MAX)? {
+        (finding, found) if found == Some(hash) => Ok(finding),
+        _ => state.too_large("an inner `grab` gave another list when it was run again, which is a fault in relish"),
+    }
+}
+
+/// Runs the inner search of `goal` until it has had `budget` in all.
+fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) -> Step<(Finding, Option<u64>)> {
     let (Task::Truth(site) | Task::Grab(site)) = state.agenda[goal].task else {
         unreachable!("it has an inner search")
     };
     state.origin = state.agenda[goal].origin;
     let span = Some(context.engine.program()[state.origin].span);
-    let undecided = |reason: &str| Ok(Finding::Undecided(Rc::new(Undecided { reason: reason.to_owned(), span })));
+    let undecided =
+        |reason: &str| Ok((Finding::Undecided(Rc::new(Undecided { reason: reason.to_owned(), span })), None));
     if context.nesting >= MOST_NESTED_SEARCHES {
         return undecided(&format!("negations and inner `grab`s are nested more than {MOST_NESTED_SEARCHES} deep"));
     }
     let args = state.agenda.args(goal);
     let args: Vec<Value> = args[..args.len() - 1].iter().map(|arg| state.export(arg, Value::unknown)).collect();
-    let key = (site, key_of(&args));
-    let kept = match context.inner.0.get(&key) {
-        Some(kept) => kept.clone(),
-        None => {
-            let kept = Rc::new((RefCell::new(begin(context, state, site, &args)?), args));
-            if context.inner.0.len() >= MOST_KEPT {
-                context.inner.0.retain(|_, kept| Rc::strong_count(kept) > 1);
-            }
-            context.inner.0.insert(key.clone(), kept.clone());
-            kept
+    let entry = match context.inner.find(site, &args) {
+        Ok(entry) => entry,
+        Err(vacancy) => {
+            let search = RefCell::new(begin(context, state, site, &args)?);
+            context.inner.insert(vacancy, Entry { search, args, waiters: Rc::default() })
         }
     };
-    let Ok(mut inner) = kept.0.try_borrow_mut() else {
+    let Ok(mut inner) = entry.search.try_borrow_mut() else {
         return undecided("a negation or an inner `grab` depends on its own result");
     };
-    let finding = deep(|| inner.run(context, FIRST_TURN << state.agenda[goal].turns));
-    if matches!((&finding, &*inner), (Err(_), Inner::Running(running)) if running.own_searches.is_some()) {
-        context.inner.0.remove(&key);
+    let running = match &mut *inner {
+        Inner::Ended(finding, hash) => return Ok((finding.clone(), *hash)),
+        // Other paths have taken it further, and its next step may be as long as all before it.
+        Inner::Running(running) if running.spent >= budget => {
+            return Ok((Finding::Unfinished(entry.waiters.clone()), None));
+        }
+        Inner::Running(running) => running,
+    };
+    let (meter, is_grab) = (&context.engine.meter, running.own_searches.is_some());
+    let (before, was_in_grab) = (meter.fuel.get(), meter.in_grab.replace(meter.in_grab.get() || is_grab));
+    let until = context.until.min(before.saturating_add(budget - running.spent));
+    let finding = deep(|| running.take_turn(context, until));
+    meter.in_grab.set(was_in_grab);
+    let fuel = meter.fuel.get() - before;
+    running.spent += fuel;
+    if finding.is_err() && is_grab {
+        context.inner.remove(&entry);
     }
-    finding
+    let Some(finding) = finding? else {
+        context.inner.note_unfinished(fuel);
+        return Ok((Finding::Unfinished(entry.waiters.clone()), None));
+    };
+    let answers = if let Finding::Answers(answers) = &finding { &answers[..] } else { &[] };
+    let Digest { hash, size } = context.inner.note_answers(answers);
+    let hash = (size >= MANY_CELLS.max(running.spent / CHEAP_CELL)).then_some(hash);
+    *inner = Inner::Ended(finding.clone(), hash);
+    Ok((finding, hash))
 }
 
 fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -> Step<Inner> {
@@ -145,7 +147,7 @@ fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -
         }
     };
     Ok(Inner::Running(Box::new(Running {
-        own_searches: args.get(site.width()).map(|_| InnerSearches::default()),
+        own_searches: args.get(site.width()).map(|_| context.inner.for_grab()),
         driver: Driver::new(engine, start, context.strategy, Integers::All),
         answers: Vec::new(),
         count,
@@ -153,42 +155,23 @@ fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -
     })))
 }
 
-impl Inner {
-    fn run(&mut self, context: &mut Context<'_>, budget: u64) -> Step<Finding> {
-        let finding = match self {
-            Self::Ended(finding) => return Ok(finding.clone()),
-            // Other paths have taken it further, and its next step may be as long as all before it.
-            Self::Running(running) if running.spent >= budget => Finding::Unfinished,
-            Self::Running(running) => {
-                let before = context.engine.meter.fuel.get();
-                let finding = running.take_turn(context, context.until.min(before + budget - running.spent));
-                running.spent += context.engine.meter.fuel.get() - before;
-                finding?
-            }
-        };
-        if !matches!(finding, Finding::Unfinished) {
-            *self = Self::Ended(finding.clone());
-        }
-        Ok(finding)
-    }
-}
-
 impl Running {
-    fn take_turn(&mut self, outer: &mut Context<'_>, until: u64) -> Step<Finding> {
+    /// None if it is not finished.
+    fn take_turn(&mut self, outer: &mut Context<'_>, until: u64) -> Step<Option<Finding>> {
         let (inner, deadline) = self.own_searches.as_mut().map_or((&mut *outer.inner, until), |own| (own, u64::MAX));
         let mut context =
             Context { inner, troubles: outer.troubles, until: deadline, nesting: outer.nesting + 1, ..*outer };
         while let wanted @ 1.. = self.count - self.answers.len() as u64 {
             match self.driver.advance(&mut context, wanted, until) {
                 Progress::Answer(answer) => self.answers.push(answer.as_tuple(context.engine)),
-                Progress::Paused => return Ok(Finding::Unfinished),
+                Progress::Paused => return Ok(None),
                 Progress::Halted => return Err(Stop::Halt),
                 Progress::Finished if let Some(why) = self.driver.undecided.take() => {
-                    return Ok(Finding::Undecided(Rc::new(why)));
+                    return Ok(Some(Finding::Undecided(Rc::new(why))));
                 }
                 Progress::Finished => break,
             }
         }
-        Ok(Finding::Answers(std::mem::take(&mut self.answers).into()))
+        Ok(Some(Finding::Answers(std::mem::take(&mut self.answers).into())))
     }
 }

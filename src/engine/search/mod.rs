@@ -2,6 +2,7 @@
 
 mod aside;
 mod branch;
+mod cache;
 mod cargo;
 mod crew;
 mod driver;
@@ -11,7 +12,7 @@ mod status;
 mod tree;
 
 pub use self::branch::{Branch, Outcome, Walker};
-pub use self::inner::InnerSearches;
+pub use self::cache::InnerSearches;
 pub use self::query::Search;
 use super::code::{BlockId, CodeId, Mode};
 use super::machine::{Machine, Start};

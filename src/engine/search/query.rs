@@ -178,6 +178,7 @@ impl Search {
         let result = work(self);
         self.stats = engine.meter.done();
         let limits = &mut self.settings.limits;
+        limits.max_fuel = limits.max_fuel.or(limits.max_steps).map(|_| engine.meter.fuel_left());
         limits.max_steps = limits.max_steps.map(|_| engine.meter.steps_left());
         limits.timeout =
             limits.timeout.zip(started).map(|(timeout, started)| timeout.saturating_sub(started.elapsed()));

@@ -9,6 +9,7 @@ use super::Kinds;
 use crate::core::{ExprId, Order};
 use crate::engine::code::{Continuation, Mode, SiteId};
 use crate::engine::value::Value;
+use crate::work::reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GoalId(pub u32);
@@ -217,6 +218,25 @@ impl Agenda {
         (self.place, self.family) = (ENDS, Ok(0));
     }
 
+    /// Empties the finished goals that were made after `start`.
+    pub fn forget_since(&mut self, start: &AgendaMark) {
+        let empty = Rc::new(Continuation::default());
+        for goal in self.goals[start.goals as usize..].iter().filter(|goal| goal.stance == Stance::Done) {
+            self.args[goal.first_arg as usize..][..goal.arg_count as usize].fill(Value::EMPTY);
+            if let Task::Continue(index) = goal.task {
+                self.continuations[index as usize] = empty.clone();
+            }
+        }
+    }
+
+    /// All that the unfinished goals and the constraints hold.
+    pub fn live_values(&self) -> impl Iterator<Item = &Value> {
+        (0..self.made_count()).map(GoalId).filter(|&goal| self.is_live(goal)).flat_map(|goal| {
+            let code = if let Task::Continue(index) = self[goal].task { Some(self.continuation(index)) } else { None };
+            self.args(goal).iter().chain(code.into_iter().flat_map(|code| code.slots.iter().chain(&code.heads)))
+        })
+    }
+
     /// Adds a constraint, which has no place in the order because nothing ever forks it.
     #[inline(always)]
     pub fn constrain(&mut self, task: Task, origin: ExprId, args: impl IntoIterator<Item = Value>) -> GoalId {
@@ -357,8 +377,8 @@ impl Agenda {
     }
 
     pub fn oldest_ready(&mut self) -> Option<GoalId> {
-        self.first_ready +=
-            self.goals[self.first_ready as usize..].iter().position(|goal| goal.stance == Stance::Ready)? as u32;
+        let mut later = reading(self.goals[self.first_ready as usize..].iter());
+        self.first_ready += later.position(|goal| goal.stance == Stance::Ready)? as u32;
         Some(GoalId(self.first_ready))
     }
 
@@ -372,9 +392,9 @@ impl Agenda {
     }
 
     /// The parked goals, left to right.
-    pub fn parked(&self) -> impl Iterator<Item = GoalId> + Clone {
+    pub fn parked(&self) -> impl Iterator<Item = GoalId> {
         let after = |goal: u32| Some(self.goals[goal as usize].next).filter(|&next| next != ENDS);
-        std::iter::successors(after(ENDS), move |&goal| after(goal)).map(GoalId)
+        reading(std::iter::successors(after(ENDS), move |&goal| after(goal))).map(GoalId)
     }
 
     pub fn parked_from_right(&self) -> impl Iterator<Item = GoalId> {
@@ -385,7 +405,7 @@ impl Agenda {
     /// The constraints in force, oldest first.
     pub fn constraints(&self) -> impl Iterator<Item = GoalId> {
         let is_constraint = |&goal: &GoalId| self[goal].task.is_constraint();
-        (0..self.goals.len() as u32).map(GoalId).filter(is_constraint).filter(|&goal| self.is_live(goal))
+        reading(0..self.goals.len() as u32).map(GoalId).filter(is_constraint).filter(|&goal| self.is_live(goal))
     }
 }
 

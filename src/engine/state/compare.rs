@@ -3,12 +3,13 @@
 //! A disequality is broken only when every pair of parts that is still in doubt has become identical. So it watches
 //! two of those pairs, and needs no trial unification until it is printed.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::unify::COMPARABLE;
 use super::walk::Trodden;
 use super::{Cause, GoalId, Kinds, Stance, State, Step, Task, Visit};
-use crate::engine::value::{Value, Var};
+use crate::engine::value::{Digests, Value, Var};
 use crate::solver::Relation;
 
 /// Pairs of an unbound unknown and the resolved value that it would have to equal.
@@ -36,7 +37,7 @@ impl State {
             } else if let Some(var) = a.var() {
                 if !self.may_equal(var, b) {
                     return Comparison::Different;
-                } else if doubts.len() < most {
+                } else if doubts.len() < most && !matches!(&doubts[..], [first] if self.is_same_doubt(first, var, b)) {
                     doubts.push((var, b.clone()));
                 }
             } else if a.same_ctor(b) {
@@ -50,8 +51,12 @@ impl State {
             }
             next = pending.pop();
         }
-        trodden.charge(&self.meter);
         if doubts.is_empty() { Comparison::Equal } else { Comparison::Unsure(doubts) }
+    }
+
+    /// A long walk passes over cells that it has seen, so how often a doubt is met depends on which are shared.
+    fn is_same_doubt(&self, (unknown, value): &(Var, Value), var: Var, other: &Value) -> bool {
+        *unknown == var && value.is_ground() && other.is_ground() && value.is_same_value(other)
     }
 
     /// Whether the two are equal, or else what keeps that in doubt.
@@ -176,9 +181,13 @@ impl State {
 
     /// `whole` and all its parts, but for functions, which have none and equal nothing.
     fn parts_of(&self, whole: &Value) -> Vec<Value> {
-        let mut parts = Vec::new();
+        // Equal parts are listed once, or the number of constraints would depend on which cells are shared.
+        let (mut parts, mut digests, mut known) = (Vec::new(), Digests::default(), FxHashMap::default());
         self.walk(std::slice::from_ref(whole), |part| {
-            if part.is_function() {
+            let hash = part.is_ground().then(|| digests.of(part).hash);
+            if part.is_function()
+                || hash.and_then(|hash| known.insert(hash, part)).is_some_and(|met| met.is_same_value(part))
+            {
                 return Visit::Skip;
             }
             parts.push(part.clone());

@@ -6,9 +6,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::walk::Trodden;
 use super::{Cause, Facts, Kinds, State, Step, Visit};
-use crate::engine::types::{TypeId, Variant};
+use crate::engine::types::{Count, TypeId, Variant};
 use crate::engine::value::{Value, Var, View};
 use crate::solver::{Operand, Relation};
+use crate::work::{Work, reading};
 
 impl State {
     /// Whether the facts of `root` let it have this head.
@@ -27,7 +28,7 @@ impl State {
                     head.to_int().and_then(equal) != Some(false)
                 }),
                 TypeId::BOOL => head.truth().is_some(),
-                ty => self.types.variants(ty).iter().any(|variant| Value::atom(variant.ctor).is(head)),
+                ty => reading(self.types.variants(ty).iter()).any(|variant| Value::atom(variant.ctor).is(head)),
             }
     }
 
@@ -77,11 +78,13 @@ impl State {
         }
         let (mut excluded, mut absent) = (facts.excluded, facts.absent);
         while let Some((head, rest)) = self.store.atoms.split(excluded) {
+            Work::Recording(2).charge();
             self.exclude(value, &head)?;
             excluded = rest;
         }
         while let Some((atom, rest)) = self.store.atoms.split(absent) {
             self.keep_atom_out(&atom, value)?;
+            self.check_limits()?;
             absent = rest;
         }
         Ok(())
@@ -182,14 +185,14 @@ impl State {
                 _ if trodden.again(&value, (value.identity(), ty)) => {}
                 _ => {
                     let (variants, head) = (self.types.variants(ty), value.head());
-                    let Some(variant) = variants.iter().find(|variant| Value::atom(variant.ctor).is(&head)) else {
+                    let Some(variant) = reading(variants.iter()).find(|variant| Value::atom(variant.ctor).is(&head))
+                    else {
                         return self.fail(|| Cause::WrongType(value.clone()));
                     };
                     pending.extend(value.parts().iter().cloned().zip(variant.fields.iter().copied()).rev());
                 }
             }
         }
-        trodden.charge(&self.meter);
         Ok(())
     }
 
@@ -208,7 +211,7 @@ impl State {
     /// The constructors that a typed unknown can still have.
     pub fn variants_left(&self, root: Var) -> Vec<Variant> {
         let facts = self.store.facts(root);
-        self.types.variants(facts.ty).iter().filter(|variant| self.is_left(facts, variant)).cloned().collect()
+        reading(self.types.variants(facts.ty).iter()).filter(|variant| self.is_left(facts, variant)).cloned().collect()
     }
 
     fn is_left(&self, facts: &Facts, variant: &Variant) -> bool {
@@ -219,24 +222,38 @@ impl State {
     #[inline]
     pub fn typed_size(&self, root: Var) -> Option<u64> {
         let facts = self.store.facts(root);
-        if facts.ty == TypeId::ANY { None } else { self.values_left(facts) }
+        if facts.ty == TypeId::ANY { None } else { self.values_left(facts).finite() }
     }
 
     #[inline(never)]
-    fn values_left(&self, facts: &Facts) -> Option<u64> {
+    fn values_left(&self, facts: &Facts) -> Count {
         let variants = self.types.variants(facts.ty);
-        let mut left = variants.iter().filter(|variant| self.is_left(facts, variant));
-        left.try_fold(0_u64, |sum, variant| Some(sum.saturating_add(self.types.size(variant)?)))
+        let left = reading(variants.iter()).filter(|variant| self.is_left(facts, variant));
+        left.fold(Count::NONE, |sum, variant| sum.plus(variant.count))
+    }
+
+    /// Whether some unknown may have no value that meets its constraints, for all that is known of its type.
+    pub fn has_type_in_doubt(&self) -> bool {
+        let is_in_doubt = |root: Var| match self.values_left(self.store.facts(root)) {
+            Count::Unknown => true,
+            Count::AtLeastOne => {
+                self.store.watchers(self.store.watchers_of(root)).any(|goal| self.agenda.is_live(goal))
+            }
+            Count::Exactly(_) | Count::Endless => false,
+        };
+        let open = reading(0..self.store.count()).filter_map(|key| self.resolve(&Value::unknown(Var(key))).var());
+        self.types.has_doubts() && open.filter(|&root| self.store.facts(root).ty != TypeId::ANY).any(is_in_doubt)
     }
 
     fn take_last_variant(&mut self, root: Var) -> Step {
         let facts = self.store.facts(root);
         let variants = self.types.variants(facts.ty);
-        let mut left = variants.iter().filter(|variant| self.is_left(facts, variant)).fuse();
+        let mut left = reading(variants.iter()).filter(|variant| self.is_left(facts, variant)).fuse();
         let first_two = (left.next(), left.next());
         match first_two {
             (None, _) => self.fail(|| Cause::WrongType(Value::unknown(root))),
-            (Some(only), None) => {
+            // One that may have no values could unfold for ever.
+            (Some(only), None) if only.count != Count::Unknown => {
                 self.spend(1)?;
                 self.forced_heads += u64::from(!only.fields.is_empty());
                 crate::syntax::deep(|| self.give_head(root, &Value::atom(only.ctor), only.fields.len()))

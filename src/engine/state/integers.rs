@@ -12,12 +12,10 @@ use crate::core::{Arithmetic, Order};
 use crate::engine::meter::add;
 use crate::engine::value::{Value, Var, View};
 use crate::solver::{Conflict, Decision, IntVar, Operand, Relation, Verdict};
+use crate::work::Work;
 
 /// One operation on numbers this long takes a fraction of a second, so limits and Ctrl-C still hold.
 const MOST_INTEGER_BITS: u64 = 1 << 22;
-
-/// One value can fix a whole chain of `n - 1`, at no cost to the solver.
-const BINDINGS_PER_FUEL: u64 = 2;
 
 /// None on overflow, and on division by zero.
 #[inline(always)]
@@ -171,7 +169,8 @@ impl State {
                 _ => self.unify(&unknown, &n)?,
             }
         }
-        add(&self.meter.fuel, fixed / BINDINGS_PER_FUEL);
+        // One value can fix a whole chain of `n - 1`, at no cost to the solver.
+        add(&self.meter.fuel, Work::Recording(fixed).fuel());
         Ok(outcome)
     }
 
@@ -221,7 +220,9 @@ impl State {
         if op == Arithmetic::Multiply && a.bits() + b.bits() > MOST_INTEGER_BITS {
             return self.too_large("a number has over a million digits");
         }
-        self.spend((a.bits() + b.bits()) / 1024)?;
+        if !matches!(op, Arithmetic::Add | Arithmetic::Subtract) {
+            self.spend(Work::Multiplying(a.bits(), b.bits()).fuel())?;
+        }
         Ok(Value::big(match op {
             Arithmetic::Add => a + b,
             Arithmetic::Subtract => a - b,

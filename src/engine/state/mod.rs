@@ -101,7 +101,7 @@ impl State {
     pub fn new(types: Rc<Types>, meter: Rc<Meter>, explains: bool) -> Self {
         let mut solver = Solver::default();
         let limits = meter.clone();
-        solver.set_interrupt(Rc::new(move || limits.must_stop_now()));
+        solver.set_interrupt(Rc::new(move |unreported| limits.must_stop_after(unreported)));
         Self {
             store: Store::default(),
             agenda: Agenda::default(),
@@ -161,7 +161,7 @@ impl State {
 
     #[inline]
     fn wake(&mut self, watchers: store::List) {
-        self.store.watchers(watchers).for_each(|goal| self.agenda.wake(goal));
+        crate::work::reading(self.store.watchers(watchers)).for_each(|goal| self.agenda.wake(goal));
     }
 
     #[inline]
@@ -188,5 +188,19 @@ impl State {
     pub fn spend(&self, fuel: u64) -> Step {
         super::meter::add(&self.meter.fuel, fuel);
         if self.meter.must_stop() { Err(Stop::Halt) } else { Ok(()) }
+    }
+
+    /// Checks the limits, if enough work has been done since they last were.
+    #[inline(always)]
+    pub fn check_limits(&self) -> Step {
+        if self.meter.is_check_due() { self.spend(0) } else { Ok(()) }
+    }
+
+    /// Lets go of the values that only finished goals hold, among all that has been made since `start`. `outputs` are
+    /// kept. Marks after `start` are then no good. Returns how many things it looked at.
+    pub fn forget_since(&mut self, start: &Mark, outputs: &[Value]) -> usize {
+        self.agenda.forget_since(&start.agenda);
+        let live = self.agenda.live_values().chain(outputs);
+        self.agenda.made_count() as usize + self.store.forget_since(&start.store, live.collect())
     }
 }

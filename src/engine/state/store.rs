@@ -3,7 +3,9 @@
 //! Invariant: a rollback undoes everything since its snapshot, facts and watchers included. Alternatives share one
 //! store, so anything left behind would silently cost a sibling its answers.
 
-use ena::unify::{InPlace, InPlaceUnificationTable, NoError, Snapshot, UnifyKey, UnifyValue};
+use ena::undo_log::{NoUndo, Snapshot, Snapshots, VecLog};
+use ena::unify::{Delegate, NoError, UnificationTableStorage, UnifyKey, UnifyValue};
+use rustc_hash::FxHashSet;
 
 use super::agenda::GoalId;
 use super::atoms::{AtomLists, Atoms};
@@ -119,7 +121,8 @@ impl UnifyValue for Binding {
 
 #[derive(Default)]
 pub struct Store {
-    table: InPlaceUnificationTable<Var>,
+    table: UnificationTableStorage<Var>,
+    log: VecLog<ena::snapshot_vec::UndoLog<Delegate<Var>>>,
     /// For a key that is no root, the root that it joined. ena's `find` needs `&mut`, which would make every read-only
     /// walk clone what it meets. An entry is rewritten at each union, so it needs no undoing.
     joined: Vec<Value>,
@@ -131,7 +134,8 @@ pub struct Store {
 }
 
 pub struct StoreMark {
-    snapshot: Snapshot<InPlace<Var>>,
+    snapshot: Snapshot,
+    unknowns: u32,
     old_notes: u32,
     facts: u32,
     atoms: u32,
@@ -141,7 +145,8 @@ pub struct StoreMark {
 impl Store {
     pub fn mark(&mut self) -> StoreMark {
         StoreMark {
-            snapshot: self.table.snapshot(),
+            snapshot: self.log.start_snapshot(),
+            unknowns: self.count(),
             old_notes: self.old_notes.len() as u32,
             facts: self.facts.len() as u32,
             atoms: self.atoms.mark(),
@@ -151,7 +156,7 @@ impl Store {
 
     /// Later marks are spent too.
     pub fn rollback(&mut self, mark: StoreMark) {
-        self.table.rollback_to(mark.snapshot);
+        self.log.rollback_to(|| &mut self.table, mark.snapshot);
         self.old_notes
             .drain(mark.old_notes as usize..)
             .rev()
@@ -160,6 +165,32 @@ impl Store {
         self.facts.truncate(mark.facts as usize);
         self.atoms.rollback(mark.atoms);
         self.watchers.truncate(mark.watchers as usize);
+    }
+
+    /// Drops the bindings of the unknowns made after `start` that `live` does not lead to. Returns how many things
+    /// it looked at.
+    pub fn forget_since(&mut self, start: &StoreMark, live: Vec<&Value>) -> usize {
+        let (mut is_reached, mut cells) = (vec![false; self.table.len()], FxHashSet::default());
+        let mut pending = live;
+        while let Some(value) = pending.pop() {
+            match value.var() {
+                Some(var) if !std::mem::replace(&mut is_reached[var.0 as usize], true) => {
+                    let binding = self.table.try_probe_value(var);
+                    pending.push(binding.map_or_else(|| &self.joined[var.0 as usize], |Binding(bound)| bound));
+                }
+                None if !value.is_ground() && cells.insert(value.identity()) => pending.extend(value.parts()),
+                _ => {}
+            }
+        }
+        for var in (start.unknowns..self.count()).map(Var).filter(|var| !is_reached[var.0 as usize]) {
+            // The solver can still name an unknown that no goal holds.
+            if self.table.try_probe_value(var).is_some_and(|Binding(bound)| bound.is_cell())
+                && self.facts(var).int.is_none()
+            {
+                self.table.with_log(NoUndo).union_value(var, Binding(Value::NIL));
+            }
+        }
+        is_reached.len() + cells.len()
     }
 
     /// The number of unknowns made so far, which is also the next one's key.
@@ -179,7 +210,7 @@ impl Store {
     #[inline(always)]
     fn fresh_with(&mut self, facts: u32) -> Value {
         self.notes.push(Notes { facts, watchers: List(0) });
-        Value::unknown(self.table.new_key(Binding(Value::EMPTY)))
+        Value::unknown(self.table.with_log(&mut self.log).new_key(Binding(Value::EMPTY)))
     }
 
     /// What `value` stands for at its top: no unknown, or else the root of an unbound class.
@@ -232,13 +263,13 @@ impl Store {
     /// Binds `root` to what is no unknown, and returns its watchers.
     #[inline]
     pub fn bind(&mut self, root: Var, value: Value) -> List {
-        self.table.union_value(root, Binding(value));
+        self.table.with_log(&mut self.log).union_value(root, Binding(value));
         self.watchers_of(root)
     }
 
     /// Joins two classes into one with the facts and watchers of `kept`, and returns its root.
     pub fn join(&mut self, lost: Var, kept: Var) -> Var {
-        self.table.union(lost, kept);
+        self.table.with_log(&mut self.log).union(lost, kept);
         let (root, other) = if self.table.try_probe_value(kept).is_some() { (kept, lost) } else { (lost, kept) };
         if root != kept {
             self.set_notes(root, self.notes[kept.0 as usize]);

@@ -49,7 +49,6 @@ impl State {
             let Some(next) = pending.pop() else { break };
             (a, b) = (self.resolved(&next.0), self.resolved(&next.1));
         }
-        trodden.charge(&self.meter);
         Ok(())
     }
 

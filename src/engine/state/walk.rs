@@ -6,8 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::State;
-use crate::engine::meter::{Meter, add};
+use crate::engine::meter::add;
 use crate::engine::value::{Value, Var};
+use crate::work::Work;
 
 pub enum Visit {
     Enter,
@@ -15,15 +16,14 @@ pub enum Visit {
     Stop,
 }
 
-/// Tells a long walk which cells it has been through.
+/// Tells a long walk which cells it has been through, and charges for them however the walk ends.
 pub(super) struct Trodden<K> {
-    cells: u64,
+    cells: usize,
     seen: Option<FxHashSet<K>>,
 }
 
 /// Most walks are shorter than this, and keep no record.
-const SHORT_WALK: u64 = 512;
-const CELLS_PER_FUEL: u64 = 8;
+const SHORT_WALK: usize = 512;
 
 impl<K: Hash + Eq> Trodden<K> {
     #[inline(always)]
@@ -42,21 +42,33 @@ impl<K: Hash + Eq> Trodden<K> {
         let branches = cell.parts().iter().filter(|part| !part.is_plain_atom()).count() > 1;
         branches && !self.seen.get_or_insert_default().insert(key)
     }
+}
 
+impl<K> Drop for Trodden<K> {
     #[inline(always)]
-    pub fn charge(&self, meter: &Meter) {
-        add(&meter.fuel, self.cells / CELLS_PER_FUEL);
+    fn drop(&mut self) {
+        Work::Reading(self.cells).charge();
+        self.seen.iter().for_each(|seen| Work::Recording(seen.len()).charge());
     }
 }
 
 impl State {
     /// Shows `visit` the resolved parts of `roots`, left to right. Returns the one at which it stopped.
     #[inline(always)]
-    pub fn walk<'a>(&'a self, roots: &'a [Value], mut visit: impl FnMut(&'a Value) -> Visit) -> Option<&'a Value> {
+    pub fn walk<'a>(&'a self, roots: &'a [Value], visit: impl FnMut(&'a Value) -> Visit) -> Option<&'a Value> {
+        self.walk_by(&mut Trodden::new(), roots, visit)
+    }
+
+    #[inline(always)]
+    fn walk_by<'a>(
+        &'a self,
+        trodden: &mut Trodden<u64>,
+        roots: &'a [Value],
+        mut visit: impl FnMut(&'a Value) -> Visit,
+    ) -> Option<&'a Value> {
         let mut pending: SmallVec<[&[Value]; 16]> = SmallVec::new();
-        let mut trodden = Trodden::new();
         let mut parts = roots;
-        let stopped_at = loop {
+        loop {
             let Some((part, rest)) = parts.split_first() else {
                 let Some(outer) = pending.pop() else { break None };
                 parts = outer;
@@ -74,9 +86,7 @@ impl State {
                 }
                 Visit::Enter | Visit::Skip => {}
             }
-        };
-        trodden.charge(&self.meter);
-        stopped_at
+        }
     }
 
     /// The first unbound unknown in `roots` that passes `test`, looking through closures too.
@@ -87,7 +97,11 @@ impl State {
             None if !value.is_ground() => Visit::Enter,
             _ => Visit::Skip,
         };
-        self.walk(roots, visit).and_then(Value::var)
+        let mut trodden = Trodden::new();
+        let found = self.walk_by(&mut trodden, roots, visit);
+        // Cells that hold an unknown were made by this search, so even an inner `grab` may go by this work.
+        add(&self.meter.fuel, Work::Reading(std::mem::take(&mut trodden.cells)).fuel());
+        found.and_then(Value::var)
     }
 
     pub fn first_unknown(&self, roots: &[Value]) -> Option<Var> {
@@ -156,7 +170,11 @@ fn rebuild(
             unfinished.push((next, built.len()));
         }
         next = loop {
-            let Some((cell, start)) = unfinished.last() else { return built.swap_remove(0) };
+            let Some((cell, start)) = unfinished.last() else {
+                Work::Copying(cells).charge();
+                Work::Recording(copies.len()).charge();
+                return built.swap_remove(0);
+            };
             if let Some(part) = cell.parts().get(built.len() - start) {
                 break open(part);
             }

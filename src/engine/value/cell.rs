@@ -14,6 +14,7 @@ use num_bigint::BigInt;
 
 use super::{CLOSURE, HOLDS_NUMBER_OR_LONG_TEXT, Value};
 use crate::core::CtorId;
+use crate::work::Work;
 
 /// The head of a cell that holds a `Boxed`. Constructors are below it, and closures above.
 pub const BOXED: u32 = CLOSURE - 1;
@@ -25,6 +26,15 @@ pub const TEXT_START: usize = if cfg!(target_endian = "little") { 1 } else { 0 }
 pub enum Boxed {
     Big(BigInt),
     Text(Box<str>),
+}
+
+impl Boxed {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Big(n) => (n.bits() / 8) as usize,
+            Self::Text(text) => text.len(),
+        }
+    }
 }
 
 #[repr(C, align(8))]
@@ -88,6 +98,7 @@ impl Value {
     }
 
     pub(super) fn boxed(content: Boxed) -> Self {
+        Work::Bytes(content.bytes()).charge();
         let header = Header { count: 1, head: BOXED, len: 0, summary: HOLDS_NUMBER_OR_LONG_TEXT };
         Self::owning(Box::into_raw(Box::new(BoxedCell { header, content })).cast())
     }
@@ -134,6 +145,12 @@ impl Value {
             tail_of(last).write(rest.clone());
         }
         Some(length)
+    }
+
+    /// Whether some other word points to the same cell.
+    pub(super) fn is_shared(&self) -> bool {
+        // SAFETY: this word keeps the cell alive.
+        self.is_cell() && unsafe { (*self.address()).count } > 1
     }
 
     /// The text of a word with the tag of a short string.
@@ -250,6 +267,23 @@ const MOST_SPARES: u32 = 8192;
 thread_local! {
     static SPARES: [Spares; SPARE_SIZES] =
         const { [const { Spares { first: Cell::new(ptr::null_mut()), count: Cell::new(0) } }; SPARE_SIZES] };
+}
+
+/// Has this thread give its spare cells back when it ends. A destructor on `SPARES` itself would slow every use.
+pub fn free_spares_at_exit() {
+    struct AtExit;
+    impl Drop for AtExit {
+        fn drop(&mut self) {
+            for len in 0..SPARE_SIZES {
+                while spares(len).is_some_and(|spares| spares.count.get() > 0) {
+                    // SAFETY: the cell has just been allocated with this layout.
+                    unsafe { dealloc(allocate(len).cast(), layout(len)) };
+                }
+            }
+        }
+    }
+    thread_local!(static AT_EXIT: AtExit = const { AtExit });
+    let _ = AT_EXIT.try_with(|_| ());
 }
 
 fn layout(len: usize) -> Layout {

@@ -4,6 +4,7 @@
 //! words that are not cells are equal exactly when their bits are.
 
 mod cell;
+mod digest;
 mod parcel;
 
 use std::hash::BuildHasher;
@@ -12,10 +13,13 @@ use std::marker::PhantomData;
 use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 
+pub use self::cell::free_spares_at_exit;
 use self::cell::{Boxed, CellRef};
+pub use self::digest::{Digest, Digests};
 pub use self::parcel::Parcel;
 use crate::core::{CtorId, FunctionId, Literal};
 use crate::solver::Int;
+use crate::work::Work;
 
 /// An unknown: a key of the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -108,6 +112,11 @@ impl Value {
         bytes[cell::TAG_BYTE] = (text.len() as u8) << 3 | SHORT_TEXT as u8;
         bytes[cell::TEXT_START..][..text.len()].copy_from_slice(text.as_bytes());
         Self::immediate(u64::from_ne_bytes(bytes))
+    }
+
+    /// `text`, without a copy.
+    pub fn string(text: String) -> Self {
+        if text.len() > SHORT_TEXT_BYTES { Self::boxed(Boxed::Text(text.into())) } else { Self::text(&text) }
     }
 
     pub fn literal(literal: &Literal) -> Self {
@@ -226,7 +235,10 @@ impl Value {
     pub fn to_int(&self) -> Option<Int> {
         match self.view() {
             View::Small(n) => Some(n.into()),
-            View::Big(n) => Some(n.clone().into()),
+            View::Big(n) => {
+                Work::Bytes(self.bytes()).charge();
+                Some(n.clone().into())
+            }
             _ => None,
         }
     }
@@ -260,7 +272,10 @@ impl Value {
     #[inline]
     pub fn head_key(&self) -> u64 {
         match self.cell().and_then(CellRef::boxed) {
-            Some(boxed) => FxBuildHasher.hash_one(boxed),
+            Some(boxed) => {
+                Work::Bytes(boxed.bytes()).charge();
+                FxBuildHasher.hash_one(boxed)
+            }
             None => self.head().identity(),
         }
     }
@@ -278,8 +293,16 @@ impl Value {
     }
 
     fn same_boxed(&self, other: &Value) -> bool {
-        let boxed = self.cell().and_then(CellRef::boxed);
-        boxed.is_some() && boxed == other.cell().and_then(CellRef::boxed)
+        let [Some(a), Some(b)] = [self, other].map(|value| value.cell().and_then(CellRef::boxed)) else { return false };
+        a.bytes() == b.bytes() && {
+            Work::Bytes(a.bytes()).charge();
+            a == b
+        }
+    }
+
+    /// The size of a long string or a large number. Zero for any other value.
+    pub fn bytes(&self) -> usize {
+        self.cell().and_then(CellRef::boxed).map_or(0, Boxed::bytes)
     }
 
     /// Whether the two are cells with the same constructor.

@@ -122,7 +122,7 @@ fn a_solution_is_as_near_zero_as_it_can_be() {
 fn what_cannot_be_decided_is_unknown() {
     let (mut solver, _) = posted(2, "x > 0 && x * x == 2 * y * y").unwrap();
     assert_eq!(solver.witness(50_000), Verdict::Unknown);
-    solver.set_interrupt(Rc::new(|| true));
+    solver.set_interrupt(Rc::new(|_| true));
     assert_eq!(solver.witness(u64::MAX), Verdict::Unknown);
 }
 
@@ -214,7 +214,7 @@ fn long_square_roots_are_exact() {
 #[test]
 fn an_interrupt_stops_the_printing_of_long_numbers() {
     let (mut solver, vars) = posted(1, "x > 100000000000000000000").unwrap();
-    solver.set_interrupt(Rc::new(|| true));
+    solver.set_interrupt(Rc::new(|_| true));
     assert_eq!(solver.residual(&vars, &mut |_| "x".to_owned()).lines, ["… < x"]);
 }
 

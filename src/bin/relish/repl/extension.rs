@@ -48,6 +48,7 @@ fn code(text: &str) -> impl Iterator<Item = (&str, usize)> {
 impl Repl {
     /// Runs items that were typed or pasted.
     pub(super) fn enter(&mut self, text: String) -> Result<()> {
+        self.free_unused();
         let scope = self.runner.session.scope().clone();
         self.extensible = Some(Extensible { text: String::new(), scope, logged: self.log.len(), ran: 0 });
         let result = self.extend(text);

@@ -43,6 +43,7 @@ pub fn reload(repl: &mut Repl, _: &str) -> Result<()> {
 impl Repl {
     pub(super) fn load(&mut self, origin: Origin) -> Result<()> {
         self.extensible = None;
+        self.free_unused();
         let in_force = self.runner.session.scope().clone();
         if let Origin::File(path) = &origin {
             self.track(path);
@@ -67,6 +68,13 @@ impl Repl {
             self.runner.session.replace_scope(scope);
         }
         result
+    }
+
+    /// Frees the values that have been redefined, but for those that a reload could bring back into scope.
+    pub(super) fn free_unused(&mut self) {
+        let files = self.log.iter().filter(|loading| matches!(loading.origin, Origin::File(_)));
+        let hidden = files.flat_map(|file| file.added.iter().filter_map(|(name, _)| file.before.lookup(name)));
+        self.runner.session.free_unused(hidden.collect(), self.runner.explainer.last.as_ref());
     }
 
     /// Notes `path` for `:reload`, and takes out of scope what it defined before, so that a function which has been

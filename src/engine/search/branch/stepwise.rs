@@ -11,8 +11,12 @@ use crate::engine::state::{GoalId, State, Step, Task, order_when};
 impl Walker {
     /// Takes the step of `branch`. The machine is left as the step left it, even if that failed.
     pub fn enter(&mut self, engine: &Engine, branch: &Rc<Branch>) -> Step {
-        self.approach(engine, branch)?;
-        self.take_step(engine, branch, false)
+        // An observed engine keeps all that inner searches find on the path, so no step starts one.
+        let (inner, troubles) = (&mut Default::default(), &mut Default::default());
+        let context =
+            &mut Context { engine, inner, troubles, strategy: Default::default(), nesting: 0, until: u64::MAX };
+        self.approach(context, branch)?;
+        self.take_step(context, branch, false)
     }
 
     /// The left-most fork after the last step. None if nothing is left to choose, though goals may still wait.

@@ -1,16 +1,22 @@
 //! Types as sets of values: which constructors each allows, and how many values it has.
 //!
-//! Invariant: `variants` lists only constructors that some finite value starts with, so an unknown that has one left
-//! can always be filled in.
+//! Invariant: `variants` leaves out exactly the constructors that are proved to start no finite value. Where that
+//! cannot be told, the constructor stays and its count is `Unknown`.
+
+mod count;
+mod meet;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::count::Count;
+use self::count::Counter;
 use super::value::{Value, View};
 use crate::core::{CtorId, DataId, DataType, Program, Type};
 use crate::syntax::deep;
+use crate::work::Work;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeId(u32);
@@ -27,6 +33,8 @@ impl TypeId {
 pub struct Variant {
     pub ctor: CtorId,
     pub fields: Vec<TypeId>,
+    /// How many values start with it.
+    pub count: Count,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,10 +53,20 @@ enum Form {
 
 struct Entry {
     form: Form,
-    inhabited: Option<bool>,
     variants: Option<Rc<[Variant]>>,
-    size: Option<Option<u64>>,
+    count: Option<Count>,
+    /// The constructors and the scalar types that its values can hold, if unfolding has found them all.
+    contents: Option<Option<Rc<Contents>>>,
 }
+
+#[derive(Default)]
+struct Contents {
+    ctors: FxHashSet<CtorId>,
+    types: FxHashSet<TypeId>,
+}
+
+/// The name of a type whose parameters double can be too long for any memory.
+const LONGEST_NAME: usize = 1 << 16;
 
 /// A type whose parameters grow as it recurses unfolds into endlessly many, so unfolding is bounded.
 const MOST_UNFOLDED: usize = 4096;
@@ -59,6 +77,9 @@ struct Table {
     ids: FxHashMap<Form, TypeId>,
     declarations: Vec<DataType>,
     tuples: FxHashMap<usize, CtorId>,
+    /// By the atoms that they leave out.
+    counters: FxHashMap<Vec<CtorId>, Counter>,
+    has_doubts: bool,
 }
 
 pub struct Types(RefCell<Table>);
@@ -88,9 +109,9 @@ impl Types {
         self.0.borrow_mut().variants(ty)
     }
 
-    /// The number of values, or None for endlessly many.
-    pub fn size(&self, variant: &Variant) -> Option<u64> {
-        self.0.borrow_mut().variant_size(variant, 0)
+    /// Whether a bound has run out in counting the values of some type.
+    pub fn has_doubts(&self) -> bool {
+        self.0.borrow().has_doubts
     }
 
     pub fn both(&self, a: TypeId, b: TypeId) -> TypeId {
@@ -104,8 +125,8 @@ impl Types {
 
     /// Whether a value of `ty` can hold an integer or a string.
     pub fn holds_scalars(&self, ty: TypeId) -> bool {
-        let (reached, complete) = self.0.borrow_mut().unfold(ty, MOST_UNFOLDED);
-        !complete || reached.iter().any(|(ty, _)| matches!(*ty, TypeId::INT | TypeId::TEXT))
+        let contents = self.0.borrow_mut().contents(ty);
+        contents.is_none_or(|contents| [TypeId::INT, TypeId::TEXT].iter().any(|ty| contents.types.contains(ty)))
     }
 
     /// False if `atom` is in no value of the declared types that `ty` is the meet of.
@@ -115,14 +136,12 @@ impl Types {
             Form::Meet(types, _) => table.meet(&types, &[]),
             _ => ty,
         };
-        let (reached, complete) = table.unfold(declared, MOST_UNFOLDED);
-        let holds = |(ty, variants): &(TypeId, Vec<Variant>)| match atom.view() {
-            _ if *ty == TypeId::ANY => true,
-            View::Data(ctor, _) => variants.iter().any(|variant| variant.ctor == ctor),
-            View::Text(_) => *ty == TypeId::TEXT,
-            _ => *ty == TypeId::INT,
-        };
-        !complete || reached.iter().any(holds)
+        table.contents(declared).is_none_or(|contents| match atom.view() {
+            _ if contents.types.contains(&TypeId::ANY) => true,
+            View::Data(ctor, _) => contents.ctors.contains(&ctor),
+            View::Text(_) => contents.types.contains(&TypeId::TEXT),
+            _ => contents.types.contains(&TypeId::INT),
+        })
     }
 
     /// The declared types that `ty` is the meet of, as source text.
@@ -145,10 +164,9 @@ impl Table {
     }
 
     fn intern(&mut self, form: Form) -> TypeId {
+        Work::Recording(4).charge();
         *self.ids.entry(form).or_insert_with_key(|form| {
-            let scalar = matches!(form, Form::Any | Form::Int | Form::Text);
-            let (inhabited, size) = (scalar.then_some(true), scalar.then_some(None));
-            self.entries.push(Entry { form: form.clone(), inhabited, variants: None, size });
+            self.entries.push(Entry { form: form.clone(), variants: None, count: None, contents: None });
             TypeId(self.entries.len() as u32 - 1)
         })
     }
@@ -197,18 +215,19 @@ impl Table {
         }
     }
 
-    /// The constructors that the type mentions, some of which may have no values.
+    /// The constructors that the type mentions, not yet counted.
     fn mentioned(&mut self, ty: TypeId) -> Vec<Variant> {
-        let atom = |ctor| Variant { ctor, fields: Vec::new() };
+        let variant = |ctor, fields| Variant { ctor, fields, count: Count::Unknown };
+        let atom = |ctor| variant(ctor, Vec::new());
         match self.form(ty).clone() {
             Form::Any | Form::Int | Form::Text | Form::Empty => Vec::new(),
             Form::Bool => vec![atom(CtorId::FALSE), atom(CtorId::TRUE)],
-            Form::List(item) => vec![atom(CtorId::NIL), Variant { ctor: CtorId::CONS, fields: vec![item, ty] }],
-            Form::Tuple(ctor, fields) => vec![Variant { ctor, fields }],
+            Form::List(item) => vec![atom(CtorId::NIL), variant(CtorId::CONS, vec![item, ty])],
+            Form::Tuple(ctor, fields) => vec![variant(ctor, fields)],
             Form::Data(data, arguments) => {
                 let declared = self.declarations[data.0 as usize].variants.clone();
                 let mut fill = |fields: &[Type]| fields.iter().map(|ty| self.instantiate(ty, &arguments)).collect();
-                declared.iter().map(|(ctor, fields)| Variant { ctor: *ctor, fields: fill(fields) }).collect()
+                declared.iter().map(|(ctor, fields)| variant(*ctor, fill(fields))).collect()
             }
             Form::Meet(types, without) => {
                 let lists: Vec<Vec<Variant>> = types.iter().map(|&ty| self.mentioned(ty)).collect();
@@ -217,46 +236,35 @@ impl Table {
                     let alike: Vec<&Variant> = alike.collect::<Option<_>>()?;
                     let column = |index: usize| alike.iter().map(|variant| variant.fields[index]).collect::<Vec<_>>();
                     let fields = (0..first.fields.len()).map(|index| self.meet(&column(index), &without)).collect();
-                    Some(Variant { ctor: first.ctor, fields })
+                    Some(variant(first.ctor, fields))
                 });
                 shared.collect()
             }
         }
     }
 
-    /// Up to `most` types that `root` reaches, nearest first, and whether that is all of them.
-    fn unfold(&mut self, root: TypeId, most: usize) -> (Vec<(TypeId, Vec<Variant>)>, bool) {
+    /// The types that `root` reaches through those that pass `test`, nearest first, and whether that is all of them.
+    fn unfold(&mut self, root: TypeId, test: fn(&Self, TypeId) -> bool) -> (Vec<(TypeId, Vec<Variant>)>, bool) {
         let (mut found, mut seen, mut unfolded) = (vec![root], FxHashSet::from_iter([root]), Vec::new());
-        while unfolded.len() < found.len().min(most) {
+        while unfolded.len() < found.len().min(MOST_UNFOLDED + self.declarations.len()) {
             let ty = found[unfolded.len()];
             let variants = self.mentioned(ty);
-            found.extend(variants.iter().flat_map(|variant| &variant.fields).filter(|&&field| seen.insert(field)));
+            let fields = variants.iter().flat_map(|variant| &variant.fields);
+            found.extend(fields.filter(|&&field| test(self, field) && seen.insert(field)));
             unfolded.push((ty, variants));
         }
         let complete = unfolded.len() == found.len();
         (unfolded, complete)
     }
 
-    fn inhabited(&mut self, root: TypeId) -> bool {
-        let mut most = 8;
-        while self.entry(root).inhabited.is_none() {
-            let (unfolded, complete) = self.unfold(root, most);
-            let mut changed = true;
-            while std::mem::take(&mut changed) {
-                for (ty, variants) in unfolded.iter().rev() {
-                    let has_value = |ty: &TypeId| self.entries[ty.0 as usize].inhabited == Some(true);
-                    if !has_value(ty) && variants.iter().any(|variant| variant.fields.iter().all(has_value)) {
-                        self.entry(*ty).inhabited = Some(true);
-                        changed = true;
-                    }
-                }
-            }
-            if complete || most >= MOST_UNFOLDED.max(2 * self.declarations.len()) {
-                self.entry(root).inhabited.get_or_insert(false);
-            }
-            most *= 4;
+    fn contents(&mut self, ty: TypeId) -> Option<Rc<Contents>> {
+        if let Some(known) = &self.entry(ty).contents {
+            return known.clone();
         }
-        self.entry(root).inhabited == Some(true)
+        let (reached, is_complete) = self.unfold(ty, |_, _| true);
+        let ctors = reached.iter().flat_map(|(_, variants)| variants).map(|variant| variant.ctor).collect();
+        let types = reached.iter().map(|(ty, _)| *ty).filter(|&ty| ty <= TypeId::TEXT).collect();
+        self.entry(ty).contents.insert(is_complete.then(|| Rc::new(Contents { ctors, types }))).clone()
     }
 
     fn variants(&mut self, ty: TypeId) -> Rc<[Variant]> {
@@ -264,45 +272,79 @@ impl Table {
             return variants.clone();
         }
         let mut variants = self.mentioned(ty);
-        variants.retain(|variant| variant.fields.iter().all(|&field| self.inhabited(field)));
+        variants.retain_mut(|Variant { fields, count, .. }| {
+            *count = fields.iter().fold(Count::ONE, |product, &field| product.times(self.count(field)));
+            *count != Count::NONE
+        });
         self.entry(ty).variants.insert(variants.into()).clone()
     }
 
-    fn variant_size(&mut self, variant: &Variant, depth: usize) -> Option<u64> {
-        variant.fields.iter().try_fold(1_u64, |product, &field| Some(product.saturating_mul(self.size(field, depth)?)))
+    fn count(&mut self, ty: TypeId) -> Count {
+        if let Some(count) = self.entry(ty).count {
+            return count;
+        }
+        let count = match self.form(ty).clone() {
+            _ if self.is_meet_of_several(ty) => self.count_meet(ty),
+            Form::Meet(only, without) => deep(|| self.count_without(only[0], &without)),
+            _ => deep(|| self.count_without(ty, &[])),
+        };
+        self.has_doubts |= matches!(count, Count::AtLeastOne | Count::Unknown);
+        *self.entry(ty).count.insert(count)
     }
 
-    fn size(&mut self, ty: TypeId, depth: usize) -> Option<u64> {
-        if let Some(size) = self.entry(ty).size {
-            return size;
+    /// `ty` is no meet.
+    fn count_without(&mut self, ty: TypeId, without: &[CtorId]) -> Count {
+        let form = self.form(ty).clone();
+        let parts = match &form {
+            Form::List(item) => std::slice::from_ref(item),
+            Form::Tuple(_, parts) | Form::Data(_, parts) => parts,
+            _ => &[],
+        };
+        let mut count = |&part: &TypeId| {
+            let narrowed = self.meet(&[part], without);
+            self.count(narrowed)
+        };
+        let parts: Vec<Count> = parts.iter().map(&mut count).collect();
+        let counter = self.counters.entry(without.to_vec()).or_insert_with(|| Counter::without(without));
+        match form {
+            Form::Any | Form::Int | Form::Text => Count::Endless,
+            Form::Empty | Form::Meet(..) => Count::NONE,
+            Form::Bool => counter.bool(),
+            Form::List(_) => counter.list(parts[0]),
+            Form::Tuple(ctor, _) => parts.into_iter().fold(counter.atom(ctor), Count::times),
+            Form::Data(data, _) => counter.data(&self.declarations, data, parts),
         }
-        // A type that is met again while it is being counted is recursive, and so endless.
-        self.entry(ty).size = Some(None);
-        if depth > MOST_UNFOLDED {
-            return None;
-        }
-        let size = deep(|| {
-            let variants = self.variants(ty);
-            variants
-                .iter()
-                .try_fold(0_u64, |sum, variant| Some(sum.saturating_add(self.variant_size(variant, depth + 1)?)))
-        });
-        *self.entry(ty).size.insert(size)
     }
 
     fn name(&self, ty: TypeId) -> String {
-        let all = |types: &[TypeId]| deep(|| types.iter().map(|&ty| self.name(ty)).collect::<Vec<_>>().join(", "));
-        match self.form(ty) {
-            Form::Any | Form::Empty | Form::Meet(..) => "a".to_owned(),
-            Form::Int => "Int".to_owned(),
-            Form::Text => "String".to_owned(),
-            Form::Bool => "Bool".to_owned(),
-            Form::List(item) => format!("[{}]", all(&[*item])),
-            Form::Tuple(_, fields) => format!("({})", all(fields)),
-            Form::Data(data, arguments) => {
-                let name = &self.declarations[data.0 as usize].name;
-                if arguments.is_empty() { name.clone() } else { format!("{name}({})", all(arguments)) }
-            }
+        let mut name = String::new();
+        if !self.write_name(ty, &mut name) {
+            name.push('…');
         }
+        Work::Printing(name.len()).charge();
+        name
+    }
+
+    /// False if the name was cut.
+    fn write_name(&self, ty: TypeId, text: &mut String) -> bool {
+        let (head, parts, brackets): (&str, &[TypeId], _) = match self.form(ty) {
+            Form::Any | Form::Empty | Form::Meet(..) => ("a", &[], None),
+            Form::Int => ("Int", &[], None),
+            Form::Text => ("String", &[], None),
+            Form::Bool => ("Bool", &[], None),
+            Form::List(item) => ("", std::slice::from_ref(item), Some(['[', ']'])),
+            Form::Tuple(_, fields) => ("", fields, Some(['(', ')'])),
+            Form::Data(data, given) => {
+                (&self.declarations[data.0 as usize].name, given, given.first().map(|_| ['(', ')']))
+            }
+        };
+        text.push_str(head);
+        text.extend(brackets.map(|[open, _]| open));
+        let is_whole = parts.iter().enumerate().all(|(index, &part)| {
+            text.extend((index > 0).then_some(", "));
+            text.len() <= LONGEST_NAME && deep(|| self.write_name(part, text))
+        });
+        text.extend(brackets.filter(|_| is_whole).map(|[_, close]| close));
+        is_whole
     }
 }

@@ -1,0 +1,149 @@
+//! Keeps inner searches by their site and the values of their arguments, and forgets those that nobody asks for.
+//!
+//! Invariant: for an inner `grab`, whether a search is still kept depends on values alone, never on addresses.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::inner::Inner;
+use crate::engine::answer::Answer;
+use crate::engine::code::SiteId;
+use crate::engine::value::{Digest, Digests, Value};
+use crate::syntax::deep;
+use crate::work::Work;
+
+/// A generation ends when it has added this many cells. A search that was not asked for in it is then forgotten.
+const GENERATION: u64 = 1 << 19;
+
+/// What an entry or an answer takes besides its values, in cells.
+const ENTRY_CELLS: u64 = 12;
+const ANSWER_CELLS: u64 = 3;
+
+/// An unfinished search has at most about a cell for each unit of fuel. After this much, those that no path waits for go.
+const UNFINISHED_FUEL: u64 = 1 << 18;
+
+pub(super) struct Entry {
+    pub search: RefCell<Inner>,
+    pub args: Vec<Value>,
+    /// Each path that waits for the search holds a clone.
+    pub waiters: Rc<()>,
+}
+
+/// Where a search that is not kept would go.
+pub(super) struct Vacancy {
+    key: (SiteId, u64),
+    cells: u64,
+}
+
+#[derive(Default)]
+pub struct InnerSearches {
+    /// With whether each has been asked for in this generation.
+    entries: FxHashMap<(SiteId, u64), (Rc<Entry>, bool)>,
+    digests: Rc<RefCell<Digests>>,
+    /// For an inner `grab`: the hashes of the large values that have been counted, in this generation and the last.
+    counted: Option<[FxHashSet<u64>; 2]>,
+    added: u64,
+    unfinished_fuel: u64,
+}
+
+impl Drop for InnerSearches {
+    fn drop(&mut self) {
+        if !self.entries.is_empty() {
+            deep(|| self.entries.clear());
+        }
+    }
+}
+
+impl InnerSearches {
+    /// An empty cache for the searches inside a `grab`.
+    pub(super) fn for_grab(&self) -> Self {
+        let (digests, counted) = (self.digests.clone(), Some(Default::default()));
+        Self { entries: FxHashMap::default(), digests, counted, added: 0, unfinished_fuel: 0 }
+    }
+
+    /// The digest of some values, and the cells that it would add to keep them.
+    fn weigh<'a>(&mut self, values: impl Iterator<Item = &'a Value>) -> (Digest, u64) {
+        let (mut digests, mut all, mut cells) = (self.digests.borrow_mut(), Digest::default(), 0_u64);
+        for value in values {
+            let before = digests.hashed;
+            let digest = digests.of(value);
+            all = all.then(digest);
+            // How much of a value is new to the memory depends on which cells are shared.
+            cells += match &mut self.counted {
+                None => digests.hashed - before,
+                Some(_) if digest.size <= ENTRY_CELLS => digest.size,
+                Some([now, last]) => {
+                    u64::from(now.insert(digest.hash) && !last.contains(&digest.hash)) * digest.size.min(GENERATION)
+                }
+            };
+        }
+        (all, cells)
+    }
+
+    pub(super) fn find(&mut self, site: SiteId, args: &[Value]) -> Result<Rc<Entry>, Vacancy> {
+        let (Digest { hash, .. }, cells) = self.weigh(args.iter());
+        match self.entries.get_mut(&(site, hash)) {
+            Some((entry, is_used)) if entry.args.iter().zip(args).all(|(a, b)| a.is_same_value(b)) => {
+                *is_used = true;
+                let entry = entry.clone();
+                // Only the digests hold a new copy of the arguments, but they too must let go of it.
+                self.digests.borrow_mut().sweep_now_and_then();
+                Ok(entry)
+            }
+            _ => Err(Vacancy { key: (site, hash), cells }),
+        }
+    }
+
+    pub(super) fn insert(&mut self, Vacancy { key, cells }: Vacancy, entry: Entry) -> Rc<Entry> {
+        let entry = Rc::new(entry);
+        self.entries.insert(key, (entry.clone(), true));
+        self.add(cells + ENTRY_CELLS);
+        entry
+    }
+
+    /// Counts the answers that a kept search has ended with, and returns their digest.
+    pub(super) fn note_answers(&mut self, answers: &[Answer]) -> Digest {
+        let (digest, cells) = self.weigh(answers.iter().flat_map(|answer| &answer.values));
+        let others: u64 = answers.iter().map(|answer| ANSWER_CELLS * (1 + answer.constraints.len() as u64)).sum();
+        self.add(cells + others);
+        Digest { size: digest.size.saturating_add(others), ..digest }
+    }
+
+    fn add(&mut self, cells: u64) {
+        self.added += cells;
+        if self.added >= GENERATION {
+            self.retain(|entry, is_used| std::mem::take(is_used) || is_awaited(entry));
+            self.counted.iter_mut().for_each(|[now, last]| *last = std::mem::take(now));
+            self.added = 0;
+        }
+        self.digests.borrow_mut().sweep_now_and_then();
+    }
+
+    /// Counts a turn that did not finish its search.
+    pub(super) fn note_unfinished(&mut self, fuel: u64) {
+        self.unfinished_fuel += fuel;
+        if self.unfinished_fuel >= UNFINISHED_FUEL {
+            self.retain(|entry, _| is_awaited(entry) || matches!(*entry.search.borrow(), Inner::Ended(..)));
+            self.unfinished_fuel = 0;
+        }
+    }
+
+    pub(super) fn remove(&mut self, removed: &Rc<Entry>) {
+        self.retain(|entry, _| !Rc::ptr_eq(entry, removed));
+    }
+
+    fn retain(&mut self, mut keep: impl FnMut(&Rc<Entry>, &mut bool) -> bool) {
+        Work::Reading(self.entries.len()).charge();
+        // All are judged before any is dropped, since one can wait for another and their order is arbitrary.
+        let dropped: Vec<_> = self.entries.extract_if(|_, (entry, is_used)| !keep(entry, is_used)).collect();
+        drop(dropped);
+    }
+}
+
+/// Whether it is running, or is unfinished and has a path that waits for it.
+fn is_awaited(entry: &Rc<Entry>) -> bool {
+    Rc::strong_count(entry) > 1
+        || (Rc::strong_count(&entry.waiters) > 1 && matches!(*entry.search.borrow(), Inner::Running(_)))
+}

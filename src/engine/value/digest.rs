@@ -1,0 +1,106 @@
+//! Hashes and compares values that hold no bound unknown, whichever of their cells are shared.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::Value;
+use crate::work::Work;
+
+/// One cell in this many has its digest kept.
+const STRIDE: u64 = 32;
+
+const PARTS_BETWEEN_SWEEPS: u64 = 1 << 16;
+
+const BYTES_PER_CELL: usize = 32;
+
+#[derive(Clone, Copy, Default)]
+pub struct Digest {
+    pub hash: u64,
+    /// Its parts, with each shared one as often as it occurs. A long string counts as many.
+    pub size: u64,
+}
+
+impl Digest {
+    /// The digest of this followed by `next`.
+    pub fn then(self, next: Self) -> Self {
+        Self { hash: FxBuildHasher.hash_one((self.hash, next.hash)), size: self.size.saturating_add(next.size) }
+    }
+}
+
+/// Keeps the digests of some large parts, so that a value costs only what is new in it.
+#[derive(Default)]
+pub struct Digests {
+    by_address: FxHashMap<u64, Digest>,
+    /// What keeps those addresses from being used again, each value after its parts.
+    held: Vec<Value>,
+    /// How many parts have been hashed in all.
+    pub hashed: u64,
+    next_sweep: u64,
+}
+
+impl Digests {
+    pub fn of(&mut self, root: &Value) -> Digest {
+        // Each open cell has its digest so far, the parts that it has left, and those under it that no kept digest covers.
+        let (mut open, mut next, before) = (Vec::<(&Value, Digest, &[Value], u64)>::new(), root, self.hashed);
+        loop {
+            let kept = next.is_cell().then(|| self.by_address.get(&next.identity())).flatten();
+            let mut top = match kept {
+                Some(&digest) => (next, digest, &[][..], 0),
+                None => {
+                    let size = 1 + (next.bytes() / BYTES_PER_CELL) as u64;
+                    self.hashed += size;
+                    (next, Digest { hash: next.head_key(), size }, next.parts(), size)
+                }
+            };
+            while let (value, digest, [], mut uncovered) = top {
+                if uncovered >= STRIDE {
+                    self.by_address.insert(value.identity(), digest);
+                    self.held.push(value.clone());
+                    uncovered = 0;
+                }
+                let Some((parent, so_far, parts, others)) = open.pop() else {
+                    Work::Copying((self.hashed - before) as usize).charge();
+                    return digest;
+                };
+                top = (parent, so_far.then(digest), parts, others + uncovered);
+            }
+            next = &top.2[0];
+            open.push((top.0, top.1, &top.2[1..], top.3));
+        }
+    }
+
+    /// Lets go of the values that nothing else holds.
+    pub fn sweep_now_and_then(&mut self) {
+        if self.hashed < self.next_sweep {
+            return;
+        }
+        Work::Reading(self.held.len()).charge();
+        for value in self.held.iter_mut().rev().filter(|value| !value.is_shared()) {
+            self.by_address.remove(&value.take().identity());
+        }
+        self.held.retain(Value::is_cell);
+        self.next_sweep = self.hashed + PARTS_BETWEEN_SWEEPS + self.held.len() as u64;
+    }
+}
+
+impl Value {
+    /// Whether the two are written alike. Unlike `==`, this takes functions too.
+    pub fn is_same_value(&self, other: &Value) -> bool {
+        let (mut pending, mut seen, mut compared) = (Vec::new(), FxHashSet::default(), 0);
+        let mut next = Some((self, other));
+        while let Some((a, b)) = next {
+            compared += 1;
+            if !a.is(b) {
+                if !a.head().same_atom(&b.head()) || a.parts().len() != b.parts().len() {
+                    break;
+                } else if compared < STRIDE as usize || !a.is_shared() || seen.insert((a.identity(), b.identity())) {
+                    pending.extend(a.parts().iter().zip(b.parts()));
+                }
+            }
+            next = pending.pop();
+        }
+        Work::Copying(compared).charge();
+        next.is_none()
+    }
+}
