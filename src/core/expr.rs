@@ -52,10 +52,11 @@ pub enum ExprKind {
         error: LocalId,
         arms: Vec<Arm>,
     },
-    /// `body where unknowns free`.
+    /// `body where unknowns free`. Also a call with `_` in its arguments, which has a `projection`.
     Free {
         unknowns: Vec<Unknown>,
         body: ExprId,
+        projection: Option<Box<Projection>>,
     },
     Exists {
         unknowns: Vec<Unknown>,
@@ -67,6 +68,25 @@ pub enum ExprKind {
         count: Option<ExprId>,
         query: Query,
     },
+}
+
+/// How to run a call with `_` in its arguments, so that it is `false` only if no value for them makes it `true`.
+///
+/// This only takes results away, so an analysis may read the call as a plain `where`. These expressions share the call
+/// and its unknowns, and are no parts of the `Free`.
+#[derive(Clone, Debug)]
+pub struct Projection {
+    /// If the call has its `_` only from inner calls that may be partial: their callees and numbers of arguments.
+    pub only_if_partial: Vec<(ExprId, u32)>,
+    /// The whole, if the call is a test.
+    pub test: ExprId,
+    /// `test`, with the errors that the call raises, for a `try` to catch.
+    pub raising_test: ExprId,
+    /// A list of the unknowns, and the name that `denial` has for it. No other local of `denial` has a higher id.
+    pub blanks: (ExprId, LocalId),
+    /// For any other call, once it has given `false`: `false` if no values make it `true` and these are the first that
+    /// make it `false`, and else no result.
+    pub denial: ExprId,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -4,8 +4,13 @@ use super::answer::Answer;
 use super::code::{BlockId, Mode};
 use super::machine::Start;
 use super::value::Value;
-use super::{Assertion, Engine, NoValue, Search, Settings, StopReason};
+use super::{Assertion, Engine, NoValue, Search, Settings, StopReason, Troubles};
 use crate::core::{CtorId, Definition, ExprId, ExprKind, Query, QueryForm};
+
+/// An assertion can have endlessly many results, and be shown never to be `false` without a look at each. So the search
+/// for one that raises ends once it is past both of these. A long computation with few choices is followed to its end.
+const FORKS_FOR_AN_ERROR: u64 = 200;
+const FUEL_FOR_AN_ERROR: u64 = 500_000;
 
 impl Engine {
     fn block_for(&self, expr: ExprId, mode: Mode) -> BlockId {
@@ -28,13 +33,17 @@ impl Engine {
 
     /// The one, fully known result of a closed expression.
     pub fn evaluate(&self, expr: ExprId, settings: &Settings) -> Result<Value, NoValue> {
+        self.only_result(&mut self.search_for_value(expr, settings))
+    }
+
+    fn search_for_value(&self, expr: ExprId, settings: &Settings) -> Search {
         let settings = Settings { integers: super::Integers::All, ..settings.clone() };
         let mut search = self.search_in(self.block_for(expr, Mode::Value), 2, &settings);
         search.without_result = Some(expr);
-        self.only_result(&mut search)
+        search
     }
 
-    /// The same, of a search that shows a result and was asked for two.
+    /// The one result of a search that shows a result and was asked for two.
     pub fn only_result(&self, search: &mut Search) -> Result<Value, NoValue> {
         let mut first = search.next_answer(self).map_err(|reason| match reason {
             StopReason::Exhausted => NoValue::NoResult(Box::new(search.troubles().clone())),
@@ -50,17 +59,29 @@ impl Engine {
         }
     }
 
-    /// Gives a top-level `let` its values.
-    pub fn define(&self, definition: &Definition, settings: &Settings) -> Result<(), NoValue> {
-        let value = self.evaluate(definition.value, settings)?;
+    /// Gives a top-level `let` its values. Returns what its other paths met.
+    pub fn define(&self, definition: &Definition, settings: &Settings) -> Result<Troubles, NoValue> {
+        let mut search = self.search_for_value(definition.value, settings);
+        let value = self.only_result(&mut search)?;
         let values = if definition.constants.len() == 1 { std::slice::from_ref(&value) } else { value.parts() };
         self.constants.borrow_mut().extend(definition.constants.iter().copied().zip(values.iter().cloned()));
-        Ok(())
+        Ok(search.troubles().clone())
     }
 
     pub fn assert(&self, goal: ExprId, settings: &Settings) -> Assertion {
-        // Most assertions are plain evaluation, and one run settles them.
         let mut search = self.search_in(self.block_for(goal, Mode::Value), 1, settings);
+        let verdict = self.judge(goal, settings, &mut search);
+        match (verdict, &search.troubles().first_fault) {
+            (verdict @ (Assertion::NoResult(_) | Assertion::Stopped(StopReason::Interrupted)), _) | (verdict, None) => {
+                verdict
+            }
+            (_, Some(fault)) => Assertion::Fault(Box::new(fault.clone())),
+        }
+    }
+
+    /// The verdict on an assertion, but for the type faults that `search` is left with.
+    fn judge(&self, goal: ExprId, settings: &Settings, search: &mut Search) -> Assertion {
+        // Most assertions are plain evaluation, and one run settles them.
         let plain = search.evaluate_plainly(self);
         match &plain {
             Some(Ok(answer)) if answer.values[0].truth() == Some(true) => return Assertion::Passed,
@@ -69,10 +90,8 @@ impl Engine {
             Some(Err(reason)) => return Assertion::Stopped(reason.clone()),
             Some(Ok(_)) | None => {}
         }
-        // The searches share their limits and their inner searches.
         let mut find = |block: BlockId| {
-            let earlier = std::mem::replace(&mut search, self.search_in(block, 1, settings));
-            (search.inner, search.settings) = (earlier.inner, earlier.settings);
+            search.go_on_with(self.search_in(block, 1, settings));
             search.next_answer(self)
         };
         let can_be_false = if plain.is_some() { Ok(()) } else { find(self.block_for(goal, Mode::FALSE)).map(drop) };
@@ -88,14 +107,24 @@ impl Engine {
             Err(reason) => Err(reason),
         };
         match can_be_true {
-            Ok(_) => Assertion::Passed,
+            Ok(_) => self.look_for_an_error(goal, settings, search),
             Err(StopReason::Exhausted) => Assertion::NoResult(Box::new(search.troubles().clone())),
             Err(reason) => Assertion::Stopped(reason),
         }
     }
 
+    /// Look-ahead drops the results that raise, so they need a search of their own, in order.
+    fn look_for_an_error(&self, goal: ExprId, settings: &Settings, search: &mut Search) -> Assertion {
+        search.go_on_with(self.search_in(self.errors_block(goal), 1, settings));
+        match search.next_within(self, FORKS_FOR_AN_ERROR, FUEL_FOR_AN_ERROR) {
+            Some(Ok(error)) => Assertion::Raises(self.brief(&error)),
+            Some(Err(reason @ (StopReason::Limit(_) | StopReason::Interrupted))) => Assertion::Stopped(reason),
+            Some(Err(_)) | None => Assertion::Passed,
+        }
+    }
+
     fn example_that_fails(&self, goal: ExprId, settings: &Settings) -> Option<String> {
-        let ExprKind::Free { unknowns, body } = &self.program()[goal].kind else { return None };
+        let ExprKind::Free { unknowns, body, projection: None } = &self.program()[goal].kind else { return None };
         let reported: Vec<_> = unknowns.iter().map(|unknown| unknown.local).collect();
         let names: Vec<_> = reported.iter().map(|&local| self.program()[local].name.clone()).collect();
         let query = Query { form: QueryForm::Exists, unknowns: unknowns.clone(), reported, body: *body };

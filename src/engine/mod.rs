@@ -126,6 +126,7 @@ impl Engine {
             arity: (new.captures.len() + new.params.len()) as u32,
             blocks: Default::default(),
             result_head: Default::default(),
+            is_test: Default::default(),
         });
         self.code.functions.extend(code);
     }

@@ -85,6 +85,10 @@ pub enum Assertion {
     },
     /// Its result, shown here, is no Boolean.
     NotBoolean(String),
+    /// It can be true, but can also raise this.
+    Raises(String),
+    /// It has a result, but some path met a type fault.
+    Fault(Box<Trouble>),
     /// It can be neither true nor false.
     NoResult(Box<Troubles>),
     Stopped(StopReason),

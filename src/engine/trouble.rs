@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
-use super::state::{Cause, Kinds, State};
+use super::state::{Cause, Kinds, NearFault, State, needed_to_order};
 use super::types::TypeId;
 use super::value::{Value, Var, View};
 use super::{Engine, Trouble};
-use crate::core::{Arithmetic, Conditional, CtorId, ExprKind, Order, Primitive};
+use crate::core::{Arithmetic, Conditional, CtorId, ExprKind, Primitive};
 
 impl Engine {
     /// A value of a live state as short text, with its unknowns numbered from `_0`.
@@ -43,6 +43,26 @@ impl Engine {
         Trouble { span: origin.span, called_from, text, hint: hint.map(str::to_owned) }
     }
 
+    pub(super) fn near_fault(&self, NearFault { operator, needed, found }: &NearFault) -> Trouble {
+        let (program, operator) = (self.program(), &self.program()[*operator]);
+        let needed = match operator.kind {
+            ExprKind::Primitive(Primitive::Order(_), _) => needed_to_order(*needed),
+            _ if *needed == Kinds::TEXT => "a string",
+            _ => "integers",
+        };
+        let text = match found.as_ref().map(|head| (head, head.view())) {
+            Some((head, _)) if head.is_head_of_function() => "a function".to_owned(),
+            Some((_, View::Data(ctor, _))) => {
+                self.show(&Value::data(ctor, program.ctors[ctor].arity, |_| Value::WILDCARD))
+            }
+            Some((head, _)) => self.show(head),
+            None => "a value of another kind".to_owned(),
+        };
+        let hint = fault_hint(&operator.kind, found.as_ref().unwrap_or(&Value::TRUE)).map(str::to_owned);
+        let text = format!("{} {needed}, but got {text}", subject(&operator.kind, needed));
+        Trouble { span: operator.span, called_from: None, text, hint }
+    }
+
     fn describe(&self, state: &State, value: &Value) -> String {
         match (value.view(), value.var().map(|root| state.store.facts(root))) {
             (View::Function(function, _), _) => self.program()[function]
@@ -76,10 +96,7 @@ fn subject(kind: &ExprKind, needed: &str) -> String {
         ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Multiply), _) => "*",
         ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Divide), _) => "/",
         ExprKind::Primitive(Primitive::Arithmetic(Arithmetic::Remainder), _) => "%",
-        ExprKind::Primitive(Primitive::Order(Order::Less), _) => "<",
-        ExprKind::Primitive(Primitive::Order(Order::AtMost), _) => "<=",
-        ExprKind::Primitive(Primitive::Order(Order::Greater), _) => ">",
-        ExprKind::Primitive(Primitive::Order(Order::AtLeast), _) => ">=",
+        ExprKind::Primitive(Primitive::Order(order), _) => order.sign(),
         ExprKind::Primitive(Primitive::NotEqual, _) => "!=",
         ExprKind::Primitive(Primitive::Chars, _) => "chars",
         ExprKind::Primitive(Primitive::Cat, _) => "cat",
@@ -109,7 +126,7 @@ fn fault_hint(kind: &ExprKind, found: &Value) -> Option<&'static str> {
             "to join lists, use `++`"
         }
         (ExprKind::Primitive(Primitive::Arithmetic(_), _), _) => "arithmetic works on integers only",
-        (ExprKind::Primitive(Primitive::Order(_), _), _) => "only integers, and strings, have an order",
+        (ExprKind::Primitive(Primitive::Order(_), _), _) => "only values of one kind have an order",
         (ExprKind::Primitive(Primitive::Chars | Primitive::Cat, _), _) => "`show v` gives the text of any value",
         (ExprKind::Apply(..), _) => "is there an argument too many, or an operator or a comma missing?",
         (ExprKind::Grab { .. }, _) => "write a number of answers, or `all`",

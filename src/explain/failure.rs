@@ -102,6 +102,9 @@ impl Path {
                 format!("no value meets all that is required of `{}`", self.value(&value))
             }
             Cause::WrongType(value) => format!("`{}` is not of the type that is needed", self.value(&value)),
+            Cause::OutOfOrder(order, a, b) => {
+                format!("`{} {} {}` is false", self.value(&a), order.sign(), self.value(&b))
+            }
             Cause::Arithmetic => {
                 let is_test = matches!(
                     kind,

@@ -50,8 +50,10 @@ impl Path {
             }
             Choice::Fill(_, _, Some(filled)) => self.head(filled.0, &filled.1, true),
             Choice::Fill(_, Filling::Exactly(size), None) => format!("values of size {size}"),
-            Choice::Fill(_, Filling::AtLeast(size), None) => format!("values of size {size} or more"),
-            Choice::Fill(_, Filling::AnyNumber, None) => "values of any size".to_owned(),
+            Choice::Fill(_, Filling::Remaining(0), None) => "values of any size".to_owned(),
+            Choice::Fill(_, Filling::AtLeast(size) | Filling::Remaining(size), None) => {
+                format!("values of size {size} or more")
+            }
             Choice::Proceed(_) => "go on".to_owned(),
             Choice::Found(goal, finding) => {
                 let found = match (finding, self.state().agenda[*goal].task) {
@@ -107,6 +109,10 @@ impl Path {
         let sign = match parked.task {
             Task::Equal(equal) if equal == truth => "==",
             Task::Equal(_) => "!=",
+            Task::Ordered(_) => {
+                let (a, b) = (self.value(&args[0]), self.value(&args[1]));
+                return format!("{a} and {b} are {}integers", if truth { "" } else { "not " });
+            }
             Task::Order(order) => match (order, truth) {
                 (Order::Less, true) | (Order::AtLeast, false) => "<",
                 (Order::AtMost, true) | (Order::Greater, false) => "<=",

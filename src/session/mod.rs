@@ -140,7 +140,7 @@ impl Session {
         let wording = Wording { program: engine.program(), limits: &self.settings.limits, item: item.span };
         Outcome::Done(match &item.kind {
             ItemKind::Define(definition) => match engine.define(definition, &self.settings) {
-                Ok(()) => Report::success(),
+                Ok(troubles) => wording.defined(&troubles),
                 Err(why) => wording.undefined(definition, why),
             },
             ItemKind::Assert(goal) => wording.assertion(*goal, engine.assert(*goal, &self.settings)),

@@ -97,6 +97,13 @@ impl Wording<'_> {
             Assertion::NotBoolean(value) => {
                 vec![failed(&format!("this is {}, but `assert` needs `true` or `false`", brief(&value)))]
             }
+            Assertion::Raises(error) => {
+                vec![failed(&format!("this can be true, but can also raise {}", brief(&error)))]
+            }
+            Assertion::Fault(fault) => {
+                let message = format!("assertion failed: type fault: {}", brief(&fault.text));
+                vec![self.placed(Diagnostic::new(Severity::Error, message), &fault, "in this")]
+            }
             Assertion::NoResult(troubles) => {
                 let mut causes = self.troubles(Severity::Error, &troubles, true);
                 for cause in &mut causes {
@@ -106,6 +113,10 @@ impl Wording<'_> {
             }
         };
         self.report(Status::AssertFailed, diagnostics)
+    }
+
+    pub fn defined(&self, troubles: &Troubles) -> Report {
+        self.report(Status::Success, self.troubles(Severity::Note, troubles, false))
     }
 
     pub fn undefined(&self, definition: &Definition, why: NoValue) -> Report {

@@ -185,3 +185,10 @@ fn a_test_of_a_length_tells_whether_the_list_is_empty() {
     let own = "let length xs = match xs with | [] -> 1 | _ -> 0 end\n";
     check(&format!("{own}let f xs = if length xs > 0 then head xs else 0\nspec f (xs : [Int])"), &["Int"], &["Empty"]);
 }
+
+#[test]
+fn data_is_ordered_without_a_warning_unless_its_kinds_differ() {
+    check("if (1, A) < (1, B) then 1 else 2", &["1", "2"], &[]);
+    check_warnings("sort [(2, A), (1, B)]\nmax [1] []\nfalse < true", &[]);
+    check_warnings("[1] < A", &["1:1 type-fault"]);
+}

@@ -160,7 +160,7 @@ fn queries_take_their_form() {
 #[test]
 fn sugar_becomes_core() {
     check(&[
-        ("[_] != S(_ :: (_, id _))", "(NotEqual ::(*, []) S(::(*, (*, (id _)))))"),
+        ("[_] != S(_ :: (_, id _))", "(NotEqual ::(*, []) S(::(*, (*, (free[_] (id _))))))"),
         ("[_] ++ _ == 1", "(Equal (append ::(_, []) _) 1)"),
         ("not (cat 1 2) || cat 1", "(Or (Not (Cat 1 2) false true) true (cat 1))"),
         ("let not x = x\nlet error v = v\nnot (error 1)", "(not (error 1))"),

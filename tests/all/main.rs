@@ -19,6 +19,7 @@ mod libraries;
 mod limits;
 mod loading;
 mod lowering;
+mod meanings;
 mod oracle;
 mod prelude;
 mod reach;

@@ -209,3 +209,11 @@ fn a_function_that_no_spec_uses_is_pointed_out() {
     assert!(reach(source, &["--only=g"]).stderr.contains("spec g (m : Int)"));
     assert_eq!(reach(&guarded("", "(n : Int)", "n != n"), &[]).stderr, "");
 }
+
+#[test]
+fn orderings_of_data_and_calls_with_a_blank_are_followed() {
+    check_reached(&guarded("", "(x : Int) (y : Int)", "(x, y) > (30, 40) && x <= 30"));
+    check_reached(&guarded("data C = A | B", "(c : C) (xs : [Int])", "c < B && xs > [50, 10] && xs < [51]"));
+    check(&guarded("", "(x : Int) (y : Int)", "(x, y) < (3, 4) && x > 3"), &[], "-- unreachable");
+    check_reached(&guarded("data C = A | B", "(c : C)", "not (member (c, _) [(A, 1)])"));
+}

@@ -96,7 +96,7 @@ impl Flow<'_> {
                 None => Value::default(),
             },
             ExprKind::Try { body, error, arms } => return self.eval_try(*body, *error, arms, env),
-            ExprKind::Free { unknowns, body } => {
+            ExprKind::Free { unknowns, body, .. } => {
                 let env = self.bind_unknowns(unknowns, env);
                 return self.eval(*body, env);
             }

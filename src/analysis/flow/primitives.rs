@@ -11,7 +11,7 @@ use super::store::{CellId, Kind};
 use super::value::Value;
 use crate::core::{Arithmetic, ExprId, Order, Primitive};
 
-/// How many pairs of cells one `==` may look into.
+/// How many pairs of cells one comparison may look into.
 const COMPARED_PAIRS: usize = 64;
 
 /// The order that holds exactly when `order` does not.
@@ -121,19 +121,46 @@ impl Flow<'_> {
         Value { loose, ..Value::of_ints(a.ints.apply(operation, &b.ints)) }
     }
 
+    fn have_an_order(&self, a: CellId, b: CellId) -> bool {
+        match (self.store.kind(a), self.store.kind(b)) {
+            (Kind::Data(a), Kind::Data(b)) => self.program.ctors.order(*a, *b).is_some(),
+            kinds => matches!(kinds, (Kind::Str(_), Kind::Str(_))),
+        }
+    }
+
+    /// Whether any two of the values have an order. `assumed` holds the pairs of cells that have been looked into.
+    fn are_alike(&mut self, a: &Value, b: &Value, assumed: &mut Vec<(CellId, CellId)>) -> bool {
+        if a.any || b.any || (a.has_ints() && !b.cells.is_empty()) || (b.has_ints() && !a.cells.is_empty()) {
+            return false;
+        }
+        self.spend(1 + a.cells.len() * b.cells.len() / 16);
+        a.cells.iter().flat_map(|&x| b.cells.iter().map(move |&y| (x, y))).all(|(x, y)| {
+            if !self.have_an_order(x, y) {
+                return false;
+            } else if !self.store.alike(x, y) || self.store.is_atom(x) || assumed.contains(&(x, y)) {
+                return true;
+            }
+            assumed.push((x, y));
+            let mut fields = self.store.read(x).into_iter().zip(self.store.read(y));
+            assumed.len() <= COMPARED_PAIRS && fields.all(|(a, b)| self.are_alike(&a, &b, assumed))
+        })
+    }
+
     fn order(&mut self, site: ExprId, order: Order, operands: &[ExprId], values: &[Value], env: Env) -> Outcome {
         let (a, b) = (&values[0], &values[1]);
-        let strings = self.has_string(a) && self.has_string(b);
+        let mut may_be_no_integers = a.any && b.any;
         for (value, other) in [(a, b), (b, a)] {
-            let mixed = !other.ints.is_empty() || !self.has_string(other);
-            let wrong = value.keeping(|cell| mixed || !self.store.is_string(cell));
+            let has_partner = |cell| other.cells.iter().any(|&partner| self.have_an_order(cell, partner));
+            let is_ordered = |cell| has_partner(cell) || (other.any && self.have_an_order(cell, cell));
+            may_be_no_integers |= value.cells.iter().any(|&cell| is_ordered(cell));
+            let wrong = value.keeping(|cell| !other.ints.is_empty() || !is_ordered(cell));
             let wrong = Value { any: value.any, ..Value::of_cells(wrong.cells) };
-            self.fault(Some(site), &wrong, "a comparison needs two integers or two strings");
-            self.effects.faults |= self.has_string(value) && other.has_ints();
+            self.fault(Some(site), &wrong, "a comparison needs two values of one kind");
         }
+        self.effects.faults |= !self.are_alike(a, b, &mut Vec::new());
         self.spend(8);
         let [yes, no] = [order, negated(order)].map(|order| {
-            if strings {
+            if may_be_no_integers {
                 return Some(env);
             }
             [(a, order, b), (b, mirrored(order), a)].into_iter().zip(operands).try_fold(env, |env, (side, &operand)| {

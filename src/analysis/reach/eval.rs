@@ -160,7 +160,7 @@ impl Machine<'_> {
             }
             (ExprKind::Try { body, .. }, _) if !self.facts.may_raise(*body) => return self.eval(*body, scope, want),
             (ExprKind::Try { .. }, _) => Task::Try,
-            (ExprKind::Free { unknowns, body }, _) => {
+            (ExprKind::Free { unknowns, body, .. }, _) => {
                 let scope = self.bind_unknowns(unknowns, scope);
                 return self.eval(*body, scope, want);
             }

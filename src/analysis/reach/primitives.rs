@@ -9,6 +9,7 @@ use super::types::TypeId;
 use super::unify::{Comparison, Question};
 use crate::analysis::flow::negated;
 use crate::core::{CtorId, Order, Primitive};
+use crate::engine::state::is_in_order;
 use crate::solver::Relation;
 
 impl Machine<'_> {
@@ -72,22 +73,27 @@ impl Machine<'_> {
         }
     }
 
-    fn order(&mut self, order: Order, a: Term, b: Term, result: Term) -> Progress {
+    fn order(&mut self, order: Order, mut a: Term, mut b: Term, result: Term) -> Progress {
         let wanted = self.truth_of(result)?;
-        if self.terms.operand(a).or(self.terms.operand(b)).is_none() {
-            return match (self.text(a), self.text(b), self.terms.has(a, &Head::AnyInt)) {
-                (Some(a), Some(b), _) => {
-                    let truth = match order {
-                        Order::Less => a < b,
-                        Order::AtMost => a <= b,
-                        Order::Greater => a > b,
-                        Order::AtLeast => a >= b,
-                    };
-                    self.decide(result, Some(truth))
+        while self.terms.operand(a).or(self.terms.operand(b)).is_none() {
+            self.terms.spend(1)?;
+            let ordering = match (self.terms.node(a).clone(), self.terms.node(b).clone()) {
+                (Node::Str(a), Node::Str(b)) => a.cmp(&b),
+                (Node::Data(first, left), Node::Data(second, right)) if first == second && !left.is_empty() => {
+                    match self.deciding_field(&left, &right) {
+                        Ok(at) => (a, b) = (left[at], right[at]),
+                        Err(waiting) => return Ok(Some(waiting)),
+                    }
+                    continue;
                 }
-                (_, _, None) => self.ask(Want::Value(result), a, Head::AnyInt),
-                _ => self.wait_for_strings(&[a, b]),
+                (Node::Data(a, _), Node::Data(b, _)) => self.program.ctors.order(a, b).ok_or(Stop)?,
+                (Node::Str(_), _) | (_, Node::Str(_)) => return self.wait_for_strings(&[a, b]),
+                (Node::Closure(..), _) | (_, Node::Closure(..)) => return Err(Stop),
+                (Node::Data(ctor, _), _) => return self.ask_unless_known(result, b, Head::Ctor(ctor)),
+                (_, Node::Data(ctor, _)) => return self.ask_unless_known(result, a, Head::Ctor(ctor)),
+                _ => return self.ask_unless_known(result, a, Head::AnyInt),
             };
+            return self.decide(result, Some(is_in_order(order, ordering)));
         }
         let (a, b) = (self.terms.int(a)?, self.terms.int(b)?);
         let (relation, a, b) = match if wanted == Some(false) { negated(order) } else { order } {
@@ -99,6 +105,29 @@ impl Machine<'_> {
         match wanted {
             Some(_) => done(self.terms.post(relation, &a, &b)),
             None => self.decide(result, self.terms.solver.entailed(relation, &a, &b)),
+        }
+    }
+
+    /// The first pair of fields that differ, or else the last.
+    fn deciding_field(&mut self, left: &[Term], right: &[Term]) -> Result<usize, Waiting> {
+        for at in 0..left.len() - 1 {
+            match self.terms.compare(left[at], right[at], &[]) {
+                Ok(Comparison::Same) => {}
+                Ok(Comparison::Apart) => return Ok(at),
+                Ok(Comparison::Undecided { first: Some(question), .. }) => {
+                    return Err(Waiting::Answer(question, false));
+                }
+                _ => return Err(Waiting::Nothing),
+            }
+        }
+        Ok(left.len() - 1)
+    }
+
+    /// If `term` is known to lack the head, the ordering is left open. A replay checks it.
+    fn ask_unless_known(&mut self, result: Term, term: Term, head: Head) -> Progress {
+        match self.terms.has(term, &head) {
+            None => self.ask(Want::Value(result), term, head),
+            Some(_) => Ok(Some(Waiting::Nothing)),
         }
     }
 

@@ -63,6 +63,7 @@ impl<'a> Lowering<'a> {
                 Written::Parens(inner) => return self.expr_with(inner, blank),
                 Written::Let(ref bindings, body) => return self.let_in(*span, bindings, body),
                 Written::List(ref items) => return self.list(*span, items, blank),
+                Written::Apply(callee, ref arguments) => return self.call(*span, callee, arguments),
                 Written::Binary { operator, sign, left, right } => self.binary(operator, sign, [left, right], blank),
                 Written::If { condition, then, otherwise } => {
                     let [condition, then, otherwise] = [condition, then, otherwise].map(|part| self.expr(part));
@@ -87,15 +88,16 @@ impl<'a> Lowering<'a> {
             Written::Tuple(fields) => {
                 ExprKind::Construct(self.program.ctors.tuple(fields.len()), self.exprs(fields, blank))
             }
-            Written::Apply(callee, arguments) => self.apply(span, *callee, arguments),
             Written::Negate(operand) => self.negate(span, *operand),
             Written::Fun(params, body) => self.anonymous_function(Lambda { span, params, body: *body }),
             Written::Exists(unknowns, body) => {
                 self.scoped(|this, _| ExprKind::Exists { unknowns: this.unknowns(unknowns), body: this.expr(*body) })
             }
-            Written::Where(unknowns, body) => {
-                self.scoped(|this, _| ExprKind::Free { unknowns: this.unknowns(unknowns), body: this.expr(*body) })
-            }
+            Written::Where(unknowns, body) => self.scoped(|this, _| ExprKind::Free {
+                unknowns: this.unknowns(unknowns),
+                body: this.expr(*body),
+                projection: None,
+            }),
             Written::Match(subject, arms) => ExprKind::Match { subject: self.expr(*subject), arms: self.arms(arms) },
             Written::Try(body, arms) => {
                 let (body, error) = (self.expr(*body), self.new_local(Name { text: "error", span }));
@@ -109,7 +111,12 @@ impl<'a> Lowering<'a> {
                 }
                 ExprKind::Grab { count, query }
             }
-            Written::Parens(_) | Written::Let(..) | Written::List(_) | Written::Binary { .. } | Written::If { .. } => {
+            Written::Parens(_)
+            | Written::Apply(..)
+            | Written::Let(..)
+            | Written::List(_)
+            | Written::Binary { .. }
+            | Written::If { .. } => {
                 unreachable!("`expr_with` lowers these forms")
             }
         }
@@ -189,6 +196,13 @@ impl<'a> Lowering<'a> {
             return stand_in();
         };
         ExprKind::Apply(self.program.expr(sign, ExprKind::Function(append)), vec![left, right])
+    }
+
+    #[inline(never)]
+    fn call(&mut self, span: Span, callee: Node, arguments: &[Node]) -> ExprId {
+        let kind = self.apply(span, callee, arguments);
+        let call = self.program.expr(span, kind);
+        self.project(call)
     }
 
     fn apply(&mut self, span: Span, callee: Node, arguments: &[Node]) -> ExprKind {

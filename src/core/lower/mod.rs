@@ -3,6 +3,7 @@
 //! Invariant: lowering goes on after an error, with a stand-in for the faulty part, so that one run reports several.
 //! The stand-ins never run, because a file with an error yields nothing.
 
+mod blanks;
 mod captures;
 mod constructors;
 mod expressions;
@@ -51,6 +52,8 @@ struct Lowering<'a> {
     unfinished: Vec<&'a str>,
     /// The first mention of each constructor, and how many there are.
     mentions: FxHashMap<&'a str, Mention<'a>>,
+    /// The calls with a `_` of which only a run can tell whether they are partial: the callee, and how many arguments.
+    maybe_partial: FxHashMap<ExprId, (ExprId, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -80,6 +83,7 @@ pub(super) fn lower<'a>(
         definitions: FxHashMap::default(),
         unfinished: Vec::new(),
         mentions: FxHashMap::default(),
+        maybe_partial: FxHashMap::default(),
     };
     let mut imports = imports.iter();
     for item in &tree.items {

@@ -127,6 +127,8 @@ pub struct Handler {
     pub frame: u32,
     pub pc: u32,
     pub error: Reg,
+    /// Whether it is an `assert`'s, which asks only for the errors of its own results.
+    pub is_asserts: bool,
 }
 
 /// Frames taken off the stack, to be copied back each time that they are resumed.
@@ -147,6 +149,7 @@ pub struct FunctionCode {
     pub arity: u32,
     pub blocks: ByMode,
     pub result_head: OnceCell<Option<CtorId>>,
+    pub is_test: OnceCell<bool>,
 }
 
 /// All that has been compiled so far. It grows behind a shared reference, since running code compiles more.

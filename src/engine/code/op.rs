@@ -282,6 +282,7 @@ pub enum Op {
     Try {
         error: Reg,
         handler: Jump,
+        is_asserts: bool,
     },
     EndTry,
     /// `again` is for an error that no arm of a `try` fits.

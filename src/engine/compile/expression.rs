@@ -26,7 +26,10 @@ impl Compiler<'_> {
                 self.bind(*local, value);
                 self.expr(*body, target);
             }
-            ExprKind::Free { unknowns, body } => {
+            ExprKind::Free { unknowns, body, projection: Some(projection) } if target.takes_false() => {
+                self.branching(expr, |this| this.projected(unknowns, *body, projection, target));
+            }
+            ExprKind::Free { unknowns, body, .. } => {
                 self.declare(unknowns);
                 self.expr(*body, target);
             }

@@ -9,6 +9,7 @@ mod heads;
 mod index;
 mod probes;
 mod procedure;
+mod projection;
 mod scope;
 mod sites;
 
@@ -51,6 +52,11 @@ impl Target {
             Self::Return => true,
             Self::Term { tail, .. } | Self::Bool { tail, .. } => tail,
         }
+    }
+
+    /// Whether the result `false` can be of use.
+    fn takes_false(self) -> bool {
+        !matches!(self, Self::Bool { truth: true, .. } | Self::Term { never_false: true, .. })
     }
 
     fn wanted(self) -> Option<Operand> {

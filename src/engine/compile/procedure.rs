@@ -90,6 +90,18 @@ impl Engine {
         compiler.finish()
     }
 
+    /// Compiles a block whose results are the errors that `expr` raises.
+    pub fn errors_block(&self, expr: ExprId) -> BlockId {
+        let mut compiler = Compiler::new(self, Mode::Value, expr);
+        let (error, handler) = (compiler.reserve(1), compiler.label());
+        compiler.emit(Op::Try { error, handler, is_asserts: true });
+        compiler.operand(expr);
+        compiler.emit(Op::Fail);
+        compiler.place(handler);
+        compiler.emit_return(Operand::register(error));
+        compiler.finish()
+    }
+
     /// If `expr` is a comparison, compiles a block that makes it false, and returns its operands as a list.
     pub fn counterexample_block(&self, expr: ExprId) -> Option<BlockId> {
         let ExprKind::Primitive(primitive, operands) = &self.program()[expr].kind else { return None };
@@ -219,7 +231,7 @@ impl Compiler<'_> {
     /// Returns the value of `body`. The code that follows runs if it raises, with the error in the given register.
     fn guarded(&mut self, body: ExprId) -> Reg {
         let (error, handler) = (self.reserve(1), self.label());
-        self.emit(Op::Try { error, handler });
+        self.emit(Op::Try { error, handler, is_asserts: false });
         let from = self.operand(body);
         self.emit(Op::EndTry);
         self.emit_return(from);

@@ -16,7 +16,7 @@ pub enum Choice {
     Start(Rc<Start>),
     /// This row of a parked `match`, `if` or `either`.
     Arm(GoalId, u32),
-    /// A parked test has this result.
+    /// A parked test has this result. For an ordering that must hold, whether it is one of integers.
     Truth(GoalId, bool),
     /// An unknown has this head, with this many fresh fields, or else it lacks the head.
     Head {
@@ -64,6 +64,9 @@ impl Machine {
         match choice {
             Choice::Start(start) => self.start(engine, start),
             Choice::Arm(goal, row) => self.force_arm(engine, *goal, *row),
+            Choice::Truth(goal, truth) if matches!(self.state.agenda[*goal].task, Task::Ordered(_)) => {
+                self.state.restrict(&self.state.agenda.args(*goal)[0].clone(), Kinds::INT.when(*truth))
+            }
             Choice::Truth(goal, truth) => self.state.unify(&self.result_of(*goal), &Value::bool(*truth)),
             Choice::Head { unknown, head, arity: Some(arity), .. } => {
                 self.state.give_head(*unknown, head, *arity as usize)
@@ -95,8 +98,7 @@ impl Machine {
                 self.allow_calls(self.state.agenda[goal].turns);
                 self.resume(engine, goal, index)
             }
-            // Nothing has made these two strings, so they are integers.
-            Task::Ordered(_) => self.state.restrict(&self.result_of(goal), Kinds::INT),
+            Task::Sift(_) => self.let_pass(goal),
             _ => self.finish_enumeration(engine, goal),
         }
     }

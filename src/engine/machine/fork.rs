@@ -33,7 +33,7 @@ pub enum Move {
 }
 
 impl Machine {
-    pub(super) fn move_for(&self, engine: &Engine, goal: GoalId) -> Move {
+    pub(super) fn move_for(&mut self, engine: &Engine, goal: GoalId) -> Move {
         let (state, agenda) = (&self.state, &self.state.agenda);
         let by_head = |unknown, (head, arity): (Value, u32)| {
             [Some(arity), None]
@@ -58,7 +58,8 @@ impl Machine {
             }
             (Task::Truth(_) | Task::Grab(_), Stance::Ready) => return Move::Search(goal),
             (Task::Continue(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
-            (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(goal, filling)),
+            (Task::Sift(_), _) => return Move::Fork(self.last_sift(goal)),
+            (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(engine, goal, filling)),
             (Task::Cat, _) => self.cuts(goal),
             _ => smallvec![Choice::Truth(goal, true), Choice::Truth(goal, false)],
         };

@@ -72,7 +72,7 @@ impl Machine {
             }
             Op::Require { order, a, b } => {
                 let args = [value(a).clone(), value(b).clone()];
-                self.require_order(order, args)?;
+                self.require_order(engine, order, args)?;
             }
             Op::Restrict { from, kinds } => state.restrict(value(from), kinds)?,
             Op::Typed { from, ty } => {
@@ -82,9 +82,9 @@ impl Machine {
             Op::KeepOut { a, whole } => state.keep_out(value(a), value(whole))?,
             Op::Fail => return state.fail(|| Cause::NoResult),
             Op::Refute { site, arm } => return self.refute(engine, site, arm, base),
-            Op::Try { error, handler } => {
+            Op::Try { error, handler, is_asserts } => {
                 let pc = self.top().pc.wrapping_add_signed(handler);
-                self.handlers.push(Handler { frame: self.frames.len() as u32 - 1, pc, error })
+                self.handlers.push(Handler { frame: self.frames.len() as u32 - 1, pc, error, is_asserts })
             }
             Op::EndTry => drop(self.handlers.pop()),
             Op::Raise { from, again } => {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Choice, Fork, Machine};
 use crate::engine::Integers;
-use crate::engine::state::{Comparison, GoalId, Stance, Task};
+use crate::engine::state::{Comparison, GoalId, Task};
 use crate::engine::types::{TypeId, Variant};
 use crate::engine::value::{Value, Var};
 
@@ -12,20 +12,6 @@ impl Machine {
     /// Whether any unknown can need a value.
     pub(super) fn has_domains(&self) -> bool {
         self.state.has_types || !self.state.solver.is_empty()
-    }
-
-    /// Takes two ordered values of no known kind to be integers, once nothing else can make them strings.
-    pub(super) fn settle_ordering(&mut self) -> Option<Fork> {
-        let agenda = &self.state.agenda;
-        let (orderings, waiting): (Vec<_>, Vec<_>) =
-            agenda.parked().partition(|&goal| agenda[goal].stance == Stance::Last);
-        orderings.first()?;
-        let pending = self.state.unknowns(&waiting.iter().map(|&goal| self.result_of(goal)).collect::<Vec<_>>());
-        let is_free =
-            |&goal: &GoalId| self.state.find_unknown(agenda.args(goal), |root| pending.contains(&root)).is_none();
-        let free = orderings.into_iter().find(is_free);
-        let blocking: Vec<Var> = waiting.into_iter().flat_map(|goal| self.unknowns_to_unblock(goal)).collect();
-        self.give_value(&blocking).or_else(|| Some(Fork::of([Choice::Proceed(free?)], false)))
     }
 
     /// The fork that gives the next unknown a value, if one needs it.
@@ -81,7 +67,7 @@ impl Machine {
 
     /// A constraint with a wildcard, or an `absent`, can rule out all the values of an endless type. So the unknown
     /// is split by its constructors until the constraint is settled or plain.
-    fn unknown_to_split(&self, goal: GoalId, shown: &[Var]) -> Option<Var> {
+    pub(super) fn unknown_to_split(&self, goal: GoalId, shown: &[Var]) -> Option<Var> {
         let (state, args) = (&self.state, self.state.agenda.args(goal));
         let is_typed = |root: &Var| state.store.facts(*root).ty != TypeId::ANY;
         if state.agenda[goal].task == Task::KeepOut {
@@ -136,7 +122,7 @@ impl Machine {
         ))
     }
 
-    fn by_constructor(&self, unknown: Var, in_order: bool) -> Fork {
+    pub(super) fn by_constructor(&self, unknown: Var, in_order: bool) -> Fork {
         let choice = |variant: Variant| Choice::Head {
             asked_by: None,
             unknown,

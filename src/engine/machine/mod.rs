@@ -11,10 +11,13 @@ mod fork;
 mod instructions;
 mod label;
 mod lookahead;
+mod near_faults;
+mod order;
 mod primitives;
 mod probing;
 mod run;
 mod select;
+mod sift;
 mod sites;
 mod suspend;
 mod text;
@@ -192,6 +195,9 @@ impl Machine {
             Task::Misfit(site, arm) => self.review_misfit(engine, goal, site, arm),
             Task::Differ | Task::KeepOut => self.state.recheck(goal),
             Task::Continue(index) => self.review_continuation(engine, goal, index),
+            Task::Sift(site) => self.review_sift(engine, goal, site),
+            Task::Ordered(order) => self.review_ordered(engine, goal, order),
+            Task::Tie(order) => self.review_tie(engine, goal, order),
             Task::Stuck => Ok(()),
             task => self.review_primitive(engine, goal, task),
         }

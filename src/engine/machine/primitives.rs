@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use super::probing::Look;
-use crate::core::Order;
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Procedure};
 use crate::engine::state::{GoalId, Kinds, Stance, Step, Task, order_when};
@@ -21,6 +20,8 @@ impl Machine {
         if let Task::Enumerate(_) = task {
             self.park(task, Stance::Last, args);
             return Ok(Value::TRUE);
+        } else if let Task::Sift(site) = task {
+            return Ok(self.sift(site, args));
         } else if let Some(result) = self.decide(engine, task, &args)? {
             return Ok(result);
         }
@@ -38,8 +39,9 @@ impl Machine {
     /// The result, if the operands settle it.
     fn decide(&mut self, engine: &Engine, task: Task, args: &[Value]) -> Step<Option<Value>> {
         let truth = match task {
-            Task::Equal(wanted) => self.state.decide_equal(&args[0], &args[1])?.ok().map(|equal| equal == wanted),
-            Task::Order(order) => self.state.decide_order(order, &args[0], &args[1])?,
+            Task::Equal(wanted) => self.test_equality(&args[0], &args[1])?.map(|equal| equal == wanted),
+            Task::Order(order) => self.state.decide_order(&engine.program().ctors, order, &args[0], &args[1])?,
+            Task::Inquiry(inquiry) => Some(self.inquire(engine, inquiry, args)),
             Task::Kind(kinds) => {
                 let possible = self.state.kinds(&args[0]);
                 [true, false].into_iter().find(|&truth| !possible.meets(kinds.when(!truth)))
@@ -58,10 +60,6 @@ impl Machine {
     pub(super) fn review_primitive(&mut self, engine: &Engine, goal: GoalId, task: Task) -> Step {
         let mut args = Args::new();
         self.state.agenda.args(goal).iter().for_each(|arg| args.push(self.state.resolved(arg)));
-        if let Task::Ordered(order) = task {
-            self.take_up(goal, false);
-            return self.require_order(order, [args[0].take(), args[1].take()]);
-        }
         let result = args.pop().expect("a goal has a result");
         match (task, result.truth()) {
             (Task::Truth(site), Some(true)) => {
@@ -69,7 +67,7 @@ impl Machine {
             }
             (Task::Equal(_) | Task::Order(_) | Task::Kind(_), Some(truth)) | (Task::Absent, Some(truth @ true)) => {
                 self.take_up(goal, false);
-                return self.enforce(task, args, truth);
+                return self.enforce(engine, task, args, truth);
             }
             _ => {}
         }
@@ -85,23 +83,16 @@ impl Machine {
         Ok(())
     }
 
-    fn enforce(&mut self, task: Task, mut args: Args, truth: bool) -> Step {
+    fn enforce(&mut self, engine: &Engine, task: Task, mut args: Args, truth: bool) -> Step {
         match task {
             Task::Equal(equal) if equal == truth => self.state.unify(&args[0], &args[1]),
             Task::Equal(_) => self.state.differ(&args[0], &args[1]),
-            Task::Order(order) => self.require_order(order_when(order, truth), [args[0].take(), args[1].take()]),
+            Task::Order(order) => {
+                self.require_order(engine, order_when(order, truth), [args[0].take(), args[1].take()])
+            }
             Task::Kind(kinds) => self.state.restrict(&args[0], kinds.when(truth)),
             _ => self.state.keep_out(&args[0], &args[1]),
         }
-    }
-
-    pub(super) fn require_order(&mut self, order: Order, args: [Value; 2]) -> Step {
-        if !self.state.require_order(order, &args[0], &args[1])? {
-            let stance = if self.state.kinds(&args[0]) == Kinds::TEXT { Stance::Wait } else { Stance::Last };
-            let goal = self.park(Task::Ordered(order), stance, args.clone());
-            args.iter().for_each(|arg| self.state.watch_value(arg, goal));
-        }
-        Ok(())
     }
 
     /// Sets what an undecided goal watches, and what the search may do with it.
@@ -131,6 +122,9 @@ impl Machine {
             }
             _ if !operands.iter().any(|operand| state.resolve(operand).is_cell()) => {
                 operands.iter().filter_map(|operand| state.resolve(operand).var()).for_each(|root| unknowns.push(root));
+            }
+            Task::Order(_) => {
+                unknowns.extend(state.unknowns_to_order(&engine.program().ctors, &operands[0], &operands[1]))
             }
             _ => {
                 state.find_unknown(operands, |unknown| {

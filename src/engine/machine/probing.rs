@@ -171,6 +171,7 @@ impl<'a> Look<'a> {
                     self.note(value);
                 }
                 possible.meets(*kinds)
+                    || value.var().is_some_and(|root| state.overlooks(state.store.facts(root), *kinds, None))
             }),
             Probe::Absent(at, atom) => self.at(*at).is_none_or(|value| {
                 !value.same_atom(atom) && first_field(state, value).is_none_or(|first| !first.same_atom(atom))

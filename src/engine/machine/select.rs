@@ -238,10 +238,11 @@ impl Machine {
         reading(spine).all(|cell| cell.var().is_none())
     }
 
-    /// Arms that must not fit come first, and then `enumerate`.
+    /// Arms that must not fit come first, then the results of calls with `_`, and then `enumerate`.
     fn first_of_the_last(&self) -> Option<GoalId> {
         let agenda = &self.state.agenda;
         (agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Misfit(..))))
+            .or_else(|| agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Sift(_))))
             .or_else(|| agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Enumerate(_))))
     }
 }

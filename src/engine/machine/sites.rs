@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::fork::Choices;
 use super::lookahead::{Survey, rows_in};
 use super::probing::{Look, Unknowns};
-use super::{BOOLEAN, Choice, Machine};
+use super::{BOOLEAN, Choice, Machine, near_faults};
 use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::code::{
@@ -47,6 +47,15 @@ impl Machine {
         }
         let mut look = Look::new(engine, &self.state, &self.stack[base..end]);
         let (surveyed, watched) = (survey(&mut look, site, block.mode, u64::MAX), look.unknowns);
+        if self.state.has_refused() {
+            self.state.note_near_fault(near_faults::in_rows(
+                engine,
+                &self.state,
+                site,
+                surveyed.1,
+                &self.stack[base..end],
+            ));
+        }
         match surveyed {
             (Survey::Enter(row, entry), mode) => {
                 self.switch_to(engine, engine.block_of(Procedure::Arm(id, row, entry), mode))
@@ -89,6 +98,9 @@ impl Machine {
         let row = look.first_row(site);
         let question = look.question().map(|(unknown, probe)| (unknown, probe.head()));
         drop(look);
+        if self.state.has_refused() {
+            self.state.note_near_fault(near_faults::in_rows(engine, &self.state, site, Mode::Value, frame));
+        }
         match (row, question) {
             (None, _) => return self.raise_unmatched(engine, site, frame.to_vec()),
             (Some(row), None) => {
@@ -131,6 +143,10 @@ impl Machine {
         let frame = self.state.agenda.args(goal);
         let mut look = Look::new(engine, &self.state, frame);
         let (surveyed, watched) = (survey(&mut look, site, mode, among), look.unknowns);
+        if self.state.has_refused() {
+            self.state.note_near_fault(near_faults::in_rows(engine, &self.state, site, surveyed.1, frame));
+        }
+        let frame = self.state.agenda.args(goal);
         match surveyed {
             (Survey::Enter(row, entry), mode) => {
                 self.run_goal(engine, goal, engine.block_of(Procedure::Arm(id, row, entry), mode), false)

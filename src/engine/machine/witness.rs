@@ -56,7 +56,7 @@ impl Machine {
     }
 
     /// Does `work` without printing or counting steps, and then undoes it.
-    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (mark, replaying) = (self.mark(), std::mem::replace(&mut self.replaying, true));
         let result = work(self);
         self.replaying = replaying;
@@ -146,7 +146,7 @@ impl Machine {
             Task::Truth(site) => ("a negation", Some(site)),
             Task::Grab(site) => ("an inner `grab`", Some(site)),
             Task::Absent => ("a negated `absent`", None),
-            Task::Ordered(_) => ("an ordering of strings", None),
+            Task::Ordered(_) => ("an ordering", None),
             Task::Chars => ("`chars`", None),
             Task::Cat => ("`cat`", None),
             Task::Show => ("`show`", None),

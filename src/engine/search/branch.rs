@@ -232,6 +232,9 @@ impl Walker {
             }
             self.look_on(context, policy)
         });
+        if let (Some(fault), None) = (self.machine.state.near_fault(), &context.troubles.first_fault) {
+            context.troubles.first_fault = Some(engine.near_fault(fault));
+        }
         let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
         engine.meter.collect();
         let fuel = engine.meter.fuel.get() - before;

@@ -104,6 +104,28 @@ impl Search {
         self.next_alone(engine).expect("only `next` lets a search pause")
     }
 
+    /// `next_answer`. None if that takes both more than so many forks and more than so much fuel.
+    pub(in crate::engine) fn next_within(
+        &mut self,
+        engine: &Engine,
+        forks: u64,
+        fuel: u64,
+    ) -> Option<Result<Answer, StopReason>> {
+        loop {
+            let next = self.advance(engine, engine.meter.fuel.get() + fuel);
+            if next.is_some() || self.stats.forks > forks {
+                return next;
+            }
+        }
+    }
+
+    /// Becomes `next`, but keeps the limits that are left, the inner searches, and the type fault that any has met.
+    pub(in crate::engine) fn go_on_with(&mut self, next: Self) {
+        let earlier = std::mem::replace(self, next);
+        (self.inner, self.settings) = (earlier.inner, earlier.settings);
+        self.troubles.first_fault = earlier.troubles.first_fault;
+    }
+
     /// None if it is time to share the search.
     fn next_alone(&mut self, engine: &Engine) -> Option<Result<Answer, StopReason>> {
         let next = if self.wanted == 0 { Err(StopReason::CountReached) } else { self.advance(engine, u64::MAX)? };

@@ -31,8 +31,14 @@ pub enum Task {
     Equal(bool),
     /// `a`, `b`, the result.
     Order(Order),
-    /// An order that must hold, between values that may yet be strings: `a`, `b`.
+    /// An order that must hold between an unknown and a value, which may not be integers: `a`, `b`, `true`.
     Ordered(Order),
+    /// Unless `a < b`, they are equal, and what follows them is in this order: `a`, `b`, the two rests, `a < b`.
+    Tie(Order),
+    /// The result of a call with `_`, less a `false` that the site denies: the captures, the call's result, the result.
+    Sift(SiteId),
+    /// It is answered at once, and never parks.
+    Inquiry(Inquiry),
     /// The value, the result.
     Kind(Kinds),
     /// `a`, `v`, the result.
@@ -61,12 +67,24 @@ impl Task {
     }
 }
 
+/// What decides how a call with `_` is run. Each but the last is about a callee, given this many arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inquiry {
+    /// Whether it then lacks none.
+    Saturates(u32),
+    IsTest(u32),
+    /// Whether a `try` encloses the running code.
+    Catches,
+}
+
 /// How many more constructors with fields `enumerate` is to put in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filling {
+    /// Each number from this one up, in turn.
     AtLeast(u32),
     Exactly(u32),
-    AnyNumber,
+    /// Any number from this one up, in no order, since few are left.
+    Remaining(u32),
 }
 
 /// What the search can do with a goal.

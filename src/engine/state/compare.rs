@@ -131,6 +131,11 @@ impl State {
             Some(second) if self.is_touched(*var) && self.is_touched(second) => {
                 self.relate(Relation::NotEqual, &Value::unknown(*var), other)?;
             }
+            // They are in orderings, which the solver can refute whatever their kind.
+            Some(second) if [*var, second].iter().all(|&root| self.store.facts(root).int.is_some()) => {
+                self.relate(Relation::NotEqual, &Value::unknown(*var), other)?;
+                return Ok(Some(doubts));
+            }
             None if !other.is_function() && other.parts().iter().all(Value::is_wildcard) => {
                 self.exclude(&Value::unknown(*var), &other.head())?;
             }

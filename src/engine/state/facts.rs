@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::walk::Trodden;
 use super::{Cause, Facts, Kinds, State, Step, Visit};
+use crate::core::ExprId;
 use crate::engine::types::{Count, TypeId, Variant};
 use crate::engine::value::{Value, Var, View};
 use crate::solver::{Operand, Relation};
@@ -19,7 +20,9 @@ impl State {
     }
 
     pub fn facts_admit(&self, facts: &Facts, head: &Value) -> bool {
-        (facts.kinds == Kinds::ALL || facts.kinds.meets(Kinds::of(head)))
+        (facts.kinds == Kinds::ALL
+            || facts.kinds.meets(Kinds::of(head))
+            || self.overlooks(facts, Kinds::of(head), Some(head)))
             && !self.store.atoms.has(facts.excluded, head)
             && !self.store.atoms.has(facts.absent, head)
             && match facts.ty {
@@ -44,7 +47,11 @@ impl State {
             (Some(a), Facts { int: Some(b), .. }) => {
                 self.solver.entailed(Relation::Equal, &Operand::Var(a), &Operand::Var(*b)) != Some(false)
             }
-            (_, others) => facts.kinds.meets(others.kinds),
+            (_, others) => {
+                facts.kinds.meets(others.kinds)
+                    || self.overlooks(facts, others.kinds, None)
+                    || self.overlooks(others, facts.kinds, None)
+            }
         }
     }
 
@@ -58,6 +65,9 @@ impl State {
     pub(super) fn bind_with_facts(&mut self, root: Var, value: Value) -> Step {
         let facts = *self.store.facts(root);
         if !self.facts_admit(&facts, &value.head()) {
+            if self.has_refused() {
+                self.note_near_fault(self.near_fault_in(|| self.facts_admit(&facts, &value.head())));
+            }
             return self.fail(|| Cause::Clash(Value::unknown(root), value));
         }
         let watchers = self.store.bind(root, value.clone());
@@ -68,7 +78,11 @@ impl State {
     /// Requires of `value` all that was required of an unknown that it is now equal to.
     pub(super) fn impose(&mut self, value: &Value, facts: Facts) -> Step {
         if facts.kinds != Kinds::ALL {
-            self.restrict(value, facts.kinds)?;
+            if !self.kinds(value).meets(facts.kinds) {
+                self.refuse_kinds(&facts, self.kinds(value));
+            }
+            facts.demand.map_or(Ok(()), |(_, otherwise)| self.restrict(value, otherwise))?;
+            self.narrow(value, facts.kinds, facts.demand.map(|(operator, _)| operator))?;
         }
         if let Some(int) = facts.int {
             self.identify(value, int)?;
@@ -98,13 +112,29 @@ impl State {
     }
 
     pub fn restrict(&mut self, value: &Value, kinds: Kinds) -> Step {
-        let old = self.kinds(value);
+        self.narrow(value, kinds, None)
+    }
+
+    /// `restrict`, perhaps on an operator's demand.
+    pub(super) fn narrow(&mut self, value: &Value, kinds: Kinds, operator: Option<ExprId>) -> Step {
+        let (old, root) = (self.kinds(value), self.resolve(value).var());
         if !old.meets(kinds) {
+            root.into_iter().for_each(|root| self.refuse_kinds(&{ *self.store.facts(root) }, kinds));
             return self.fail(|| Cause::WrongType(value.clone()));
         }
-        let Some(root) = self.resolve(value).var().filter(|_| old.and(kinds) != old) else { return Ok(()) };
-        self.update(root, Facts { kinds: old.and(kinds), ..*self.store.facts(root) })?;
-        self.hand_exclusions_to_solver(root)
+        let Some(root) = root else { return Ok(()) };
+        let (facts, new) = (*self.store.facts(root), old.and(kinds));
+        let demand = match (operator.filter(|_| new != old), facts.demand) {
+            (Some(operator), earlier) => Some((operator, earlier.map_or(old, |(_, otherwise)| otherwise))),
+            (None, earlier) if operator.is_some() => earlier,
+            (None, earlier) => earlier.map(|(operator, otherwise)| (operator, otherwise.and(kinds))),
+        };
+        let narrowed = Facts { kinds: new, demand: demand.filter(|(_, otherwise)| *otherwise != new), ..facts };
+        if narrowed == facts {
+            return Ok(());
+        }
+        self.update(root, narrowed)?;
+        if new == old { Ok(()) } else { self.hand_exclusions_to_solver(root) }
     }
 
     /// Requires that `value` does not have this head.
@@ -201,11 +231,12 @@ impl State {
         if facts.ty == ty {
             return Ok(());
         } else if !facts.kinds.meets(Kinds::OTHER) {
+            self.refuse_kinds(&facts, Kinds::OTHER);
             return self.fail(|| Cause::WrongType(Value::unknown(root)));
         }
         let ty = if facts.ty == TypeId::ANY { ty } else { self.types.both(facts.ty, ty) };
         let ty = self.store.atoms.iter(facts.absent).fold(ty, |ty, atom| self.narrowed(ty, atom));
-        self.update(root, Facts { kinds: Kinds::OTHER, ty, ..facts })
+        self.update(root, Facts { kinds: Kinds::OTHER, ty, demand: None, ..facts })
     }
 
     /// The constructors that a typed unknown can still have.

@@ -1,7 +1,7 @@
-//! Arithmetic and ordering: computed on known values, and handed to the solver on unknowns.
+//! Arithmetic and the order of integers: computed on known values, and handed to the solver on unknowns.
 //!
-//! An unknown is *touched* once it is an integer with a variable in the solver. One that may still be a string can
-//! have a variable too: strings are ordered, so orderings that integers cannot meet, strings cannot meet either.
+//! An unknown is *touched* once it is an integer with a variable in the solver. One of any other kind can have a variable
+//! too: orderings among unknowns that integers cannot meet, no values can meet.
 
 use std::cmp::Ordering;
 
@@ -10,7 +10,7 @@ use num_bigint::BigInt;
 use super::{Cause, Facts, Kinds, State, Step, Stop};
 use crate::core::{Arithmetic, Order};
 use crate::engine::meter::add;
-use crate::engine::value::{Value, Var, View};
+use crate::engine::value::{Value, Var};
 use crate::solver::{Conflict, Decision, IntVar, Operand, Relation, Verdict};
 use crate::work::Work;
 
@@ -85,11 +85,6 @@ impl State {
 
     pub fn all_integers_are_bounded(&self) -> bool {
         self.int_vars.iter().all(|&int| self.solver.size(int).is_some())
-    }
-
-    /// `restrict`, where any other kind is a type fault.
-    pub fn demand(&mut self, value: &Value, kinds: Kinds, needed: &'static str) -> Step {
-        if self.kinds(value).meets(kinds) { self.restrict(value, kinds) } else { self.fault(needed, value) }
     }
 
     /// A value for the solver. It must be an integer, or an unknown that can be one.
@@ -232,47 +227,20 @@ impl State {
         }))
     }
 
-    /// Makes `a` and `b` both integers or both strings, as far as that is known. Returns the kinds that they can be.
-    fn make_alike(&mut self, a: &Value, b: &Value) -> Step<Kinds> {
-        const NEEDED: &str = "two integers or two strings";
-        self.demand(a, Kinds::ORDERED, NEEDED)?;
-        self.demand(b, self.kinds(a), NEEDED)?;
-        self.restrict(a, self.kinds(b))?;
-        Ok(self.kinds(a))
-    }
-
-    /// Whether the order holds, if that is settled.
-    pub fn decide_order(&mut self, order: Order, a: &Value, b: &Value) -> Step<Option<bool>> {
-        if let Some((a, b)) = self.resolve(a).small_words(self.resolve(b)) {
-            return Ok(Some(is_in_order(order, a.cmp(&b))));
-        } else if self.make_alike(a, b)? == Kinds::INT {
-            let (relation, a, b) = as_relation(order, self.operand(a)?, self.operand(b)?);
-            return Ok(self.solver.entailed(relation, &a, &b));
-        }
-        Ok(match (self.resolve(a).view(), self.resolve(b).view()) {
-            (View::Text(a), View::Text(b)) => Some(is_in_order(order, a.cmp(b))),
-            _ => None,
-        })
-    }
-
-    /// `decide_order`, with no change to the state, and so only for integers that the solver already has.
+    /// Whether the solver entails an order or its denial. Only for integers that it already has.
     pub fn order_is_settled(&self, order: Order, a: &Value, b: &Value) -> Option<bool> {
         let (relation, a, b) = as_relation(order, self.known_operand(a)?, self.known_operand(b)?);
         self.solver.entailed(relation, &a, &b)
     }
 
-    /// Requires an order. Returns false if it must be looked at again, because the values may yet be strings.
-    pub fn require_order(&mut self, order: Order, a: &Value, b: &Value) -> Step<bool> {
-        match self.decide_order(order, a, b)? {
-            Some(true) => return Ok(true),
-            Some(false) => return self.fail(|| Cause::Arithmetic),
-            None => {}
-        }
-        let kinds = self.kinds(a);
-        if self.resolve(a).as_text().is_none() && self.resolve(b).as_text().is_none() {
-            let (relation, a, b) = as_relation(order, self.operand(a)?, self.operand(b)?);
-            self.post(relation, &a, &b)?;
-        }
-        Ok(kinds == Kinds::INT)
+    /// `order_is_settled`, for any two integers.
+    pub(super) fn entails_order(&mut self, order: Order, a: &Value, b: &Value) -> Step<Option<bool>> {
+        let (relation, a, b) = as_relation(order, self.operand(a)?, self.operand(b)?);
+        Ok(self.solver.entailed(relation, &a, &b))
+    }
+
+    pub fn post_order(&mut self, order: Order, a: &Value, b: &Value) -> Step {
+        let (relation, a, b) = as_relation(order, self.operand(a)?, self.operand(b)?);
+        self.post(relation, &a, &b)
     }
 }

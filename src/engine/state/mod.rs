@@ -5,18 +5,22 @@
 mod agenda;
 mod atoms;
 mod compare;
+mod demand;
 mod facts;
 mod glimpse;
 mod integers;
+mod order;
 mod store;
 mod unify;
 mod walk;
 
 use std::rc::Rc;
 
-pub use self::agenda::{Agenda, Filling, Goal, GoalId, Stance, Task};
+pub use self::agenda::{Agenda, Filling, Goal, GoalId, Inquiry, Stance, Task};
 pub use self::compare::{Comparison, Doubts};
+pub use self::demand::NearFault;
 pub use self::integers::{is_in_order, order_when, small_arithmetic};
+pub use self::order::{OpenOrder, needed_to_order};
 pub use self::store::{Facts, Kinds, Store};
 pub use self::unify::COMPARABLE;
 pub use self::walk::Visit;
@@ -24,7 +28,7 @@ use super::code::{Mode, SiteId};
 use super::meter::Meter;
 use super::types::Types;
 use super::value::{Value, Var};
-use crate::core::{ConstantId, ExprId};
+use crate::core::{ConstantId, ExprId, Order};
 use crate::solver::{self, IntVar, Solver};
 
 /// Why a step went no further. `State::cause` has the details.
@@ -55,6 +59,8 @@ pub enum Cause {
     Present(Value, Value),
     /// The value cannot have the kind or type that it must.
     WrongType(Value),
+    /// Two values that are no integers are not in this order.
+    OutOfOrder(Order, Value, Value),
     /// The integer constraints have no solution.
     Arithmetic,
     /// No arm can give what is wanted of it. The values are the site's frame.
@@ -87,6 +93,7 @@ pub struct State {
     /// How often an unknown has taken its last constructor, and that had fields.
     pub forced_heads: u64,
     int_vars: Vec<IntVar>,
+    refusals: demand::Refusals,
 }
 
 pub struct Mark {
@@ -114,6 +121,7 @@ impl State {
             has_types: false,
             forced_heads: 0,
             int_vars: Vec::new(),
+            refusals: Default::default(),
         }
     }
 

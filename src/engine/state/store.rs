@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::agenda::GoalId;
 use super::atoms::{AtomLists, Atoms};
+use crate::core::ExprId;
 use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var, View};
 use crate::solver::IntVar;
@@ -21,7 +22,6 @@ impl Kinds {
     pub const INT: Self = Self(1);
     pub const TEXT: Self = Self(2);
     pub const OTHER: Self = Self(4);
-    pub const ORDERED: Self = Self(3);
     pub const ALL: Self = Self(7);
 
     #[inline]
@@ -68,10 +68,12 @@ pub struct Facts {
     pub excluded: Atoms,
     /// Atoms that are nowhere in it.
     pub absent: Atoms,
+    /// The operator that narrowed `kinds`, and the kinds that it has without that.
+    pub demand: Option<(ExprId, Kinds)>,
 }
 
 const NO_FACTS: Facts =
-    Facts { kinds: Kinds::ALL, ty: TypeId::ANY, int: None, excluded: Atoms::NONE, absent: Atoms::NONE };
+    Facts { kinds: Kinds::ALL, ty: TypeId::ANY, int: None, excluded: Atoms::NONE, absent: Atoms::NONE, demand: None };
 
 /// Facts that many unknowns share, so that they need no record of their own. `Notes::facts` counts on from these.
 static COMMON_FACTS: [Facts; 4] = [

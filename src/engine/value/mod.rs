@@ -268,6 +268,10 @@ impl Value {
         }
     }
 
+    pub fn is_head_of_function(&self) -> bool {
+        matches!(self.view(), View::Data(ctor, _) if ctor.0 & CLOSURE != 0)
+    }
+
     /// The same for any two values with the same head.
     #[inline]
     pub fn head_key(&self) -> u64 {

@@ -19,12 +19,20 @@ struct Printer<'a> {
     inlined: FxHashMap<u32, (String, Vec<IntVar>)>,
     /// The variables that have been written where only an integer can stand.
     in_arithmetic: Vec<IntVar>,
+    /// The variables that have been written in an order with each other alone, which says only that they are of one kind.
+    ordered: FxHashMap<IntVar, Vec<IntVar>>,
 }
 
 impl Residue {
     pub(super) fn print(&self, name: &mut dyn FnMut(IntVar) -> String, effort: &Effort) -> Residual {
-        let mut printer =
-            Printer { residue: self, effort, name, inlined: FxHashMap::default(), in_arithmetic: Vec::new() };
+        let mut printer = Printer {
+            residue: self,
+            effort,
+            name,
+            inlined: FxHashMap::default(),
+            in_arithmetic: Vec::new(),
+            ordered: FxHashMap::default(),
+        };
         let mut lines = Vec::new();
         // Substitution can make an operand mention a later operation, or its own. Such a one needs a name.
         let mut used_early = FxHashSet::default();
@@ -38,7 +46,11 @@ impl Residue {
             }
         }
         lines.extend(self.facts.iter().map(|fact| printer.fact(fact)));
-        let in_arithmetic = std::mem::take(&mut printer.in_arithmetic);
+        let (mut in_arithmetic, mut next) = (std::mem::take(&mut printer.in_arithmetic), 0);
+        while let Some(variable) = in_arithmetic.get(next) {
+            in_arithmetic.extend(printer.ordered.remove(variable).unwrap_or_default());
+            next += 1;
+        }
         for ways in &self.choices {
             let ways: Vec<String> = ways.iter().map(|way| printer.fact(way)).collect();
             lines.push(format!("({})", ways.join(" || ")));
@@ -148,10 +160,14 @@ impl Printer<'_> {
             right.constant = -&constant;
         }
         let compares_names = self.is_name(&left) && self.is_name(&right);
+        if compares_names && test == Test::NotPositive {
+            let [a, b] = [&left, &right].map(|side| self.residue.symbols[side.terms[0].0 as usize].1);
+            [(a, b), (b, a)].into_iter().for_each(|(a, b)| self.ordered.entry(a).or_default().push(b));
+        }
         let [left, right] = [left, right].map(|side| {
             let (before, text) = (self.in_arithmetic.len(), self.sum(&side));
-            // `!=` takes values of any kind, and so does `==` between names.
-            if (test == Test::NonZero && self.is_name(&side)) || (test == Test::Zero && compares_names) {
+            // `!=` takes values of any kind, and so does any comparison of two names.
+            if (test == Test::NonZero && self.is_name(&side)) || compares_names {
                 self.in_arithmetic.truncate(before);
             }
             text

@@ -5,12 +5,13 @@
 //! the comparison skips that input.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 
 use super::tree::{Arm, Env, Expr, Name, Pattern, Range, Search, Value};
 
 const MOST_STEPS: u32 = 2_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Abort {
     Raised(Value),
     Fault,
@@ -71,6 +72,27 @@ fn equal(a: &Value, b: &Value) -> bool {
     }
 }
 
+/// None for a type fault.
+pub fn order(a: &Value, b: &Value) -> Option<Ordering> {
+    let kind_and_rank = |name: &'static str, size: usize| match name {
+        "false" | "true" => (("Boolean", 0), (name, 0)),
+        "[]" | "::" => (("list", 0), ("", size)),
+        "" => (("tuple", size), ("", 0)),
+        _ => (("constructor", 0), (name, size)),
+    };
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
+        (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
+        (Value::Data(a, these), Value::Data(b, those)) => {
+            let (a, b) = (kind_and_rank(a, these.len()), kind_and_rank(b, those.len()));
+            let heads = (a.0 == b.0).then(|| a.1.cmp(&b.1));
+            let mut orders = [heads].into_iter().chain(these.iter().zip(those.iter()).map(|(a, b)| order(a, b)));
+            orders.find(|order| *order != Some(Ordering::Equal)).unwrap_or(heads)
+        }
+        _ => None,
+    }
+}
+
 fn bind(pattern: &Pattern, value: &Value, env: &Env) -> Option<Env> {
     let mut bound = Vec::new();
     fits(pattern, value, &mut bound).then(|| env.with_all(bound))
@@ -112,10 +134,9 @@ impl Evaluator {
                 if first == (*operator == "&&") { self.run(&parts[1], env) } else { one(Value::bool(first)) }
             }),
             Expr::Binary(operator, parts) => {
-                let names_a_string = parts.iter().any(|part| matches!(part, Expr::Constant(Value::Text(_))));
-                self.each(&**parts, env, &[], &|parts| self.binary(operator, &parts[0], &parts[1], names_a_string))
+                self.each(&**parts, env, &[], &|parts| self.binary(operator, &parts[0], &parts[1]))
             }
-            Expr::Negate(operand) => then(self.run(operand, env), |n| self.binary("-", &Value::Int(0), &n, false)),
+            Expr::Negate(operand) => then(self.run(operand, env), |n| self.binary("-", &Value::Int(0), &n)),
             Expr::If(parts) => branch(self.run(&parts[0], env), |test| self.run(&parts[if test { 1 } else { 2 }], env)),
             Expr::Let(parts) => then(self.run(&parts[1], env), |value| self.enter(&parts[0], &value, &parts[2], env)),
             Expr::LetRec(group, body) => self.run(body, &Env::Functions(group.clone(), env.clone().into())),
@@ -135,6 +156,14 @@ impl Evaluator {
                 one(Value::list(self.ways(search, env).into_iter().take(count.unwrap_or(usize::MAX))))
             }
             Expr::Results(body) => one(Value::list(self.run(body, env).into_iter().flatten())),
+            Expr::Blank(blank) => then(self.run(&blank.list, env), |list| {
+                let Some(items) = list.items() else { return self.give_up() };
+                let at =
+                    |item| branch(self.run(&blank.goal, &env.with(blank.name, item)), |truth| one(Value::bool(truth)));
+                let (values, aborts): (Results, Results) = items.into_iter().flat_map(at).partition(Result::is_ok);
+                // A value that is no item makes it false.
+                [one(Value::bool(values.contains(&Ok(Value::bool(true))))), aborts].concat()
+            }),
             Expr::Free(name, ty, body) => {
                 ty.values().unwrap().into_iter().flat_map(|value| self.run(body, &env.with(*name, value))).collect()
             }
@@ -203,9 +232,8 @@ impl Evaluator {
         ways
     }
 
-    /// Ordering two unknowns makes them integers, so strings are ordered here only where the source shows one.
-    pub fn binary(&self, operator: &str, a: &Value, b: &Value, names_a_string: bool) -> Results {
-        let test = |order: std::cmp::Ordering| match operator {
+    pub fn binary(&self, operator: &str, a: &Value, b: &Value) -> Results {
+        let test = |order: Ordering| match operator {
             "<" => order.is_lt(),
             "<=" => order.is_le(),
             ">" => order.is_gt(),
@@ -214,14 +242,7 @@ impl Evaluator {
         match (operator, a, b) {
             ("==" | "!=", ..) => one(Value::bool(equal(a, b) == (operator == "=="))),
             ("++", ..) => self.library("append", &[a.clone(), b.clone()]),
-            ("<" | "<=" | ">" | ">=", Value::Int(a), Value::Int(b)) => one(Value::bool(test(a.cmp(b)))),
-            ("<" | "<=" | ">" | ">=", Value::Text(a), Value::Text(b)) => {
-                if names_a_string {
-                    one(Value::bool(test(a.cmp(b))))
-                } else {
-                    self.give_up()
-                }
-            }
+            ("<" | "<=" | ">" | ">=", ..) => order(a, b).map_or_else(fault, |order| one(Value::bool(test(order)))),
             ("/" | "%", Value::Int(_), Value::Int(0)) => raise("DivisionByZero"),
             (_, Value::Int(a), Value::Int(b)) => {
                 let number = match operator {

@@ -4,7 +4,7 @@
 //! answers of a `grab`.
 
 use super::generate::Generator;
-use super::tree::{Arm, Expr, Range, Search, Type, Value};
+use super::tree::{Arm, Blank, Call, Expr, Range, Search, Type, Value};
 
 const ORDERINGS: [&str; 4] = ["<", "<=", ">", ">="];
 
@@ -148,6 +148,10 @@ impl Generator<'_> {
                 Expr::Lambda((pattern, body).into())
             }
             Type::List(item) if self.choices.one_in(2) => self.list(item, depth),
+            Type::Pair(..) if self.choices.one_in(8) => {
+                let name = self.choices.pick(&["min", "max"]);
+                self.call(name, &[ty.clone(), ty.clone()], depth)
+            }
             _ => {
                 let (name, fields) = self.variant(ty);
                 Expr::Data(name, fields.iter().map(|field| self.expr(field, depth)).collect())
@@ -157,7 +161,7 @@ impl Generator<'_> {
 
     pub fn test(&mut self, depth: usize) -> Expr {
         let of = self.type_in_use();
-        match self.choices.below(26) {
+        match self.choices.below(32) {
             0..=5 => self.operator(&["==", "==", "!="], &of, depth),
             6 | 7 => {
                 let mut sides = [self.expr(&of, depth), self.with_wildcards(&of, 2)];
@@ -195,8 +199,21 @@ impl Generator<'_> {
             25 if self.choices.one_in(2) => {
                 Expr::call("member", [self.expr(&of, 0), Expr::Results(self.expr(&of, depth).into())])
             }
+            26 | 27 => self.operator(&ORDERINGS, &of, depth),
+            28 => self.operator(&ORDERINGS, &of.and(&Type::Int), depth.max(1)),
+            29 if self.choices.one_in(2) => self.call("enumerate", &[of], depth.min(1)),
+            30 | 31 if !self.is_plain => Expr::Blank(self.blank(&of, depth).into()),
             _ => self.operator(&["==", "!="], &of, depth),
         }
+    }
+
+    fn blank(&mut self, item: &Type, depth: usize) -> Blank {
+        let (scope, list) = (self.scope.len(), self.expr(&item.list(), depth.min(1)));
+        let (name, goal) = (self.bind(item), self.expr(&Type::Bool, depth.max(1)));
+        self.scope.truncate(scope);
+        let call =
+            self.choices.pick(&[Call::Alone, Call::InData, Call::Partial, Call::OfVariable, Call::PartialOfVariable]);
+        Blank { name, list, goal, call, is_hidden: self.choices.one_in(4) }
     }
 
     fn integer(&mut self, depth: usize) -> Expr {
@@ -243,7 +260,7 @@ impl Generator<'_> {
                 let name = self.choices.pick(&["take", "drop"]);
                 self.call(name, &[Type::Int, list], depth)
             }
-            (7, Type::Int) => self.call("sort", &[list], depth),
+            (7, Type::Int) | (8, Type::Pair(..) | Type::Colour) => self.call("sort", &[list], depth),
             (7, Type::Text) => self.call("chars", &[Type::Text], depth),
             (7, Type::Pair(a, b)) => self.call("zip", &[a.list(), b.list()], depth),
             _ => Expr::list((0..=self.choices.below(3)).map(|_| self.expr(item, depth)).collect()),

@@ -113,6 +113,14 @@ impl Generator<'_> {
             conjuncts.push(Expr::call("between", [Expr::int(-2), Expr::int(2), Expr::Var(name)]));
             return Unknown { name, declared, samples: (-2..=2).map(Value::Int).collect() };
         }
+        // Only a constraint keeps this `enumerate` from going on for ever.
+        if is_bounded && declared == Some(Type::Nat) && self.choices.one_in(2) {
+            let (var, next) = (Expr::Var(name), |n| Value::data("S", [n]));
+            let samples = vec![Value::data("Z", []), next(Value::data("Z", []))];
+            conjuncts.push(Expr::binary(var.clone(), "!=", Expr::Constant(next(next(Value::Wildcard)))));
+            conjuncts.push(Expr::call("enumerate", [var]));
+            return Unknown { name, declared, samples };
+        }
         let (mut random, mut samples) = (Random(self.choices.below(1000) as u64), Vec::new());
         for round in 0..if is_bounded { 4 } else { 16 } {
             let sample = value(ty, 1 + round % 3, &mut |bound| random.below(bound));

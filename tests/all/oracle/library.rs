@@ -1,6 +1,6 @@
 //! The prelude functions that generated programs call, written again from their descriptions.
 
-use super::evaluate::{Abort, Evaluator, Results, branch, fault, one, raise, then};
+use super::evaluate::{Abort, Evaluator, Results, branch, fault, one, order, raise, then};
 use super::tree::Value;
 
 fn arity(name: &str) -> usize {
@@ -23,11 +23,12 @@ fn without_repeats(items: &[Value]) -> Vec<Value> {
 impl Evaluator {
     pub fn library(&self, name: &'static str, arguments: &[Value]) -> Results {
         let truth = |truth| one(Value::bool(truth));
-        let at_most = |a, b| self.binary("<=", a, b, false);
+        let at_most = |a, b| self.binary("<=", a, b);
         match (name, arguments) {
             _ if arguments.len() < arity(name) => one(Value::Library(name, arguments.into())),
             ("id", [value]) => one(value.clone()),
             ("error", [value]) => vec![Err(Abort::Raised(value.clone()))],
+            ("enumerate", _) => truth(true),
             ("fail", _) => Vec::new(),
             ("amb", [a, b]) => vec![Ok(a.clone()), Ok(b.clone())],
             ("not", [test]) => branch(one(test.clone()), |test| truth(!test)),
@@ -82,14 +83,12 @@ impl Evaluator {
             ("nub", []) => list(&without_repeats(items)),
             ("distinct", []) => one(Value::bool(without_repeats(items) == items)),
             ("member", [item]) => one(Value::bool(items.contains(item))),
-            ("sum", []) => fold(Value::Int(0), &|sum, item| self.binary("+", &sum, item, false)),
-            ("sort", []) => {
-                let number = |item: &Value| if let Value::Int(number) = item { Some(*number) } else { None };
-                let Some(mut numbers) = items.iter().map(number).collect::<Option<Vec<_>>>() else {
-                    return self.give_up();
-                };
-                numbers.sort_unstable();
-                one(Value::list(numbers.into_iter().map(Value::Int)))
+            ("sum", []) => fold(Value::Int(0), &|sum, item| self.binary("+", &sum, item)),
+            // Which pairs are compared is not promised.
+            ("sort", []) if items.iter().all(|a| items.iter().all(|b| order(a, b).is_some())) => {
+                let mut sorted = items.to_vec();
+                sorted.sort_by(|a, b| order(a, b).unwrap());
+                list(&sorted)
             }
             ("take", [Value::Int(count)]) => list(&items[..clamp(count)]),
             ("drop", [Value::Int(count)]) => list(&items[clamp(count)..]),

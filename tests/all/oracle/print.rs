@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::tree::{Arm, Expr, Function, Range, Search, Type, Unknown, Value};
+use super::tree::{Arm, Blank, Call, Expr, Function, Range, Search, Type, Unknown, Value};
 
 pub fn joined(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
@@ -73,6 +73,23 @@ impl Display for Expr {
             // Without `id`, an `exists` would give the values of its unknowns.
             Self::Results(body) => write!(out, "(grab all (id {body}))"),
             Self::Free(name, ty, body) => write!(out, "({body} where (v{name} : {ty}) free)"),
+            Self::Blank(blank) => write!(out, "({blank})"),
+        }
+    }
+}
+
+impl Display for Blank {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let Self { name, list, goal, .. } = self;
+        let body =
+            format!("{}(if member v{name} l && {goal} then true else false)", if self.is_hidden { "id " } else { "" });
+        let function = format!("(fun v{name} l -> {body})");
+        match self.call {
+            Call::Alone => write!(out, "{function} _ {list}"),
+            Call::InData => write!(out, "(fun (v{name}, l) -> {body}) (_, {list})"),
+            Call::Partial => write!(out, "(fun g l -> g l) ({function} _) {list}"),
+            Call::OfVariable => write!(out, "let f = id {function} in f _ {list}"),
+            Call::PartialOfVariable => write!(out, "let f = id {function} in (fun g l -> g l) (f _) {list}"),
         }
     }
 }

@@ -203,6 +203,7 @@ pub enum Expr {
     Results(Box<Expr>),
     /// `e where (x : T) free`, for a finite type.
     Free(Name, Type, Box<Expr>),
+    Blank(Box<Blank>),
 }
 
 impl Expr {
@@ -265,6 +266,27 @@ pub enum Range {
     Splits(Expr),
     /// `value == pattern`
     Shape(Expr, Pattern),
+}
+
+/// A call with `_` for `name`, of a function that is true if `name` is an item of `list` and `goal` holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Blank {
+    pub name: Name,
+    pub list: Expr,
+    pub goal: Expr,
+    pub call: Call,
+    /// Whether the function's result goes through `id`, so that it is not plainly a Boolean.
+    pub is_hidden: bool,
+}
+
+/// How the `_` gets to the function.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Call {
+    Alone,
+    InData,
+    Partial,
+    OfVariable,
+    PartialOfVariable,
 }
 
 pub struct Unknown {

@@ -34,7 +34,9 @@ impl State {
             match task {
                 Task::Equal(equal) if equal == truth => self.unify(&args[0], &args[1])?,
                 Task::Equal(_) => self.differ(&args[0], &args[1])?,
-                Task::Order(order) => _ = self.require_order(order_when(order, truth), &args[0], &args[1])?,
+                Task::Order(order) if self.is_integer(&args[0]) && self.is_integer(&args[1]) => {
+                    self.post_order(order_when(order, truth), &args[0], &args[1])?
+                }
                 Task::Kind(kinds) => self.restrict(&args[0], kinds.when(truth))?,
                 _ => {}
             }
