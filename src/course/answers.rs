@@ -9,44 +9,62 @@ use std::collections::BTreeMap;
 use super::checks::{Check, Search};
 use super::instances::{Instance, instances};
 use super::judge::misfit;
-use super::sides::{MODEL_STEPS, Side, Sides, allowance, endless_model, unfinished};
+use super::sides::{MODEL_STEPS, MOST_ANSWERS, Side, Sides, allowance, model_answers, unfinished};
 use super::{Failure, Kind};
-use crate::syntax::counted;
+use crate::syntax::{counted, is_too_large, shorten};
 use crate::{Answer, Answers};
 
-/// A model with more answers than this is taken to have no end of them.
-const MOST_ANSWERS: usize = 10_000;
-/// For a question whose answer can only add to the evidence.
+/// How much more text is read from a learner who has many more answers than the model. Endless ones tend to grow.
+const MOST_BYTES: usize = 1 << 20;
+/// For a question whose answer can only add to the evidence, beyond what it took to find the answers.
 const PROBE_STEPS: u64 = 10_000;
 /// How many concrete values are tried for one query.
 const MOST_PROBES: usize = 400;
 
 pub(super) fn compare(sides: &mut Sides, check: &Check, search: &Search) -> Result<(), Failure> {
     let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::in_model)?;
-    let expected: Vec<Answer> = model.by_ref().take(MOST_ANSWERS + 1).collect();
-    if expected.len() > MOST_ANSWERS || unfinished(&model, MODEL_STEPS).is_some() {
-        return Err(endless_model(&model, check));
-    }
+    let expected = model_answers(&mut model, check)?;
     let steps = allowance(model.stats().steps());
     let mut learner = sides.ask(Side::Learner, &check.text, steps).map_err(|error| misfit(&error))?;
-    // Room for a solution that divides its answers more finely than the model does.
-    let most = search.count.unwrap_or(expected.len() * 8 + 50) + 1;
-    let actual: Vec<Answer> = learner.by_ref().take(most).collect();
-    let stop = match actual.len() == most {
-        true => Some((Kind::Endless, "the answers keep coming".to_owned())),
-        false => unfinished(&learner, steps),
-    };
+    let usual = search.count.unwrap_or(expected.len() * 8 + 50).saturating_add(1);
+    let (mut actual, mut steps_to_find) = read(&mut learner, usual, usize::MAX);
+    let (mut stop, report) = (unfinished(&learner, steps), learner.report());
+    if actual.len() == usual {
+        // A right solution may divide its answers far more finely than the model does.
+        let (more, steps_for_all) = read(&mut learner, MOST_ANSWERS, MOST_BYTES);
+        if learner.is_exhausted() {
+            actual.extend(more);
+            steps_to_find = steps_to_find.max(steps_for_all);
+        } else {
+            stop = Some((Kind::Endless, "the answers keep coming".to_owned()));
+        }
+    }
 
-    let mut probe = Probe { sides, check, search, steps };
+    let probe_steps = PROBE_STEPS + 2 * steps_to_find.max(model.stats().steps());
+    let mut probe = Probe { sides, check, search, steps, probe_steps };
     probe.suspects(&actual, &expected)?;
     if let Some((kind, why)) = stop {
         let found = if actual.is_empty() { why } else { format!("{}, then {why}", counted(actual.len(), "answer")) };
         let failure =
             stopped(kind, learner.query().reported.len(), &check.text, &expected).stopped_by(learner.stop_reason());
         let wanted = counted(expected.len(), "answer") + if model.is_exhausted() { ", no more" } else { "" };
-        return Err(failure.fact("expected", wanted).fact("actual", found).notes(probe.sides.notes(&learner.report())));
+        return Err(failure.fact("expected", wanted).fact("actual", found).notes(probe.sides.notes(&report)));
     }
     probe.suspects(&expected, &actual)
+}
+
+/// The next answers, up to a number and a length of text; and the steps of the search by the last of them.
+fn read(answers: &mut Answers, most: usize, most_bytes: usize) -> (Vec<Answer>, u64) {
+    let (mut found, mut bytes, mut steps) = (Vec::new(), 0, 0);
+    while found.len() < most
+        && bytes < most_bytes
+        && let Some(answer) = answers.next()
+    {
+        bytes += answer.to_string().len();
+        steps = answers.stats().steps();
+        found.push(answer);
+    }
+    (found, steps)
 }
 
 fn stopped(kind: Kind, unknowns: usize, query: &str, answers: &[Answer]) -> Failure {
@@ -69,6 +87,8 @@ struct Probe<'a> {
     search: &'a Search,
     /// The learner's allowance.
     steps: u64,
+    /// Enough for either side to find one of its own answers again.
+    probe_steps: u64,
 }
 
 /// In how many ways a side accepts some values, counted up to two.
@@ -101,8 +121,12 @@ impl Probe<'_> {
     }
 
     fn try_on_both(&mut self, instance: &Instance) -> Result<(), Failure> {
-        let Some(model) = self.ways(Side::Model, instance, self.steps / 10) else { return Ok(()) };
-        let steps = if model.count > 0 { self.steps } else { PROBE_STEPS };
+        if is_too_large(&format!("({})", instance.as_conjuncts())) {
+            let failure = Failure::new(Kind::Undecided, "the answers differ, and one is too large to try");
+            return Err(failure.fact("query", &self.check.text).fact("given", shorten(&instance.to_string(), 60)));
+        }
+        let Some(model) = self.ways(Side::Model, instance, self.probe_steps) else { return Ok(()) };
+        let steps = if model.count > 0 { self.steps } else { self.probe_steps };
         let Some(learner) = self.ways(Side::Learner, instance, steps) else { return Ok(()) };
         let (kind, summary) = match (model.count, learner.count) {
             (0, 1..) if model.answers.is_exhausted() => (Kind::Extra, "an answer is wrong"),
@@ -129,7 +153,7 @@ impl Probe<'_> {
         let mut answers = self.sides.ask(side, &query, steps).ok()?;
         let mut count = answers.by_ref().count();
         if count == 1 {
-            answers.resume(Some(1), &self.sides.limits(PROBE_STEPS));
+            answers.resume(Some(1), &self.sides.limits(self.probe_steps));
             count += answers.by_ref().count();
         }
         Some(Ways { count, answers })

@@ -20,6 +20,7 @@ pub(super) fn compare(
     let text = exercise.model_with(spec);
     let model = Input::Text { name: &exercise.origin, text: &text };
     let options = Options { work: WORK, ..Options::default() };
+    let steps = options.max_steps;
     let mut reference = Reference::load(model, &[function.to_owned()], options)
         .map_err(|refusal| Failure::bad_exercise().notes([refusal.summary()]))?;
     reference.read_submissions_from(files);
@@ -28,6 +29,12 @@ pub(super) fn compare(
         Attempt::Text { name, text } => Input::Text { name, text },
     };
     reference.diff(submission).into_iter().try_for_each(|finding| match finding.verdict {
+        _ if finding.is_vacuous && finding.slow > 0 => {
+            Err(Failure::new(Kind::Endless, format!("no call of `{function}` ends within {steps} steps")))
+        }
+        _ if finding.is_vacuous => {
+            Err(Failure::bad_exercise(format!("the model has a result for no input that was tried: {}", spec.text)))
+        }
         Verdict::Equivalent | Verdict::Undecided { .. } => Ok(()),
         Verdict::Differs(found) => {
             Err(Failure::wrong_result(&found.call, found.expected.to_string(), found.actual.to_string()))

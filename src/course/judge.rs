@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::checks::{Check, Form};
-use super::sides::{MODEL_STEPS, Side, Sides, allowance, endless_model, unfinished};
+use super::sides::{MODEL_STEPS, Side, Sides, allowance, model_answers, unfinished};
 use super::{Exercise, Failure, Kind, answers, difference};
 use crate::analysis::grading::ImportRule;
 use crate::core::{Disk, Files};
-use crate::{Answers, Error, Limits, Source};
+use crate::{Answer, Answers, Error, Limits, Source, Status};
 
-/// An expression with more results than this is not listed in full.
-const MOST_RESULTS: usize = 1000;
 const RESULTS_SHOWN: usize = 8;
 
 /// A learner's program.
@@ -65,6 +63,9 @@ impl Exercise {
         let steps = sides.run(Side::Model, &self.origin, check, MODEL_STEPS).map_err(Failure::in_model)?;
         match sides.run(Side::Learner, &self.origin, check, allowance(steps)) {
             Ok(_) => Ok(()),
+            Err(ref error @ Error::Failed(ref report)) if report.status == Status::Stopped => {
+                Err(Failure::new(Kind::Undecided, "a check cannot be decided").caused_by(&error))
+            }
             Err(error @ Error::Failed(_)) => {
                 Err(Failure::new(Kind::Assertion, "an assertion does not hold").caused_by(&error))
             }
@@ -108,13 +109,11 @@ pub(super) fn misfit(error: &Error) -> Failure {
 
 fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
     let mut model = sides.ask(Side::Model, &check.text, MODEL_STEPS).map_err(Failure::in_model)?;
-    let expected = results(&mut model);
-    if !model.is_exhausted() {
-        return Err(endless_model(&model, check));
-    }
+    let expected: Vec<String> = model_answers(&mut model, check)?.iter().map(Answer::to_string).collect();
     let steps = allowance(model.stats().steps());
     let mut learner = sides.ask(Side::Learner, &check.text, steps).map_err(|error| misfit(&error))?;
-    let actual = results(&mut learner);
+    let most = expected.len().max(RESULTS_SHOWN) + 1;
+    let actual: Vec<String> = learner.by_ref().take(most).map(|answer| answer.to_string()).collect();
     let raises = |answers: &Answers| answers.search().troubles().first_error.is_some();
     let same_set = BTreeSet::from_iter(&actual) == BTreeSet::from_iter(&expected);
     if learner.is_exhausted()
@@ -128,10 +127,6 @@ fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
     let notes = if faulted { sides.notes(&learner.report()) } else { Vec::new() };
     let (expected, actual) = (outcome(&expected, &model, MODEL_STEPS), outcome(&actual, &learner, steps));
     Err(Failure::wrong_result(&check.text, expected, actual).notes(notes).stopped_by(learner.stop_reason()))
-}
-
-fn results(answers: &mut Answers) -> Vec<String> {
-    answers.take(MOST_RESULTS).map(|answer| answer.to_string()).collect()
 }
 
 fn outcome(results: &[String], answers: &Answers, steps: u64) -> String {

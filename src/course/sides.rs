@@ -8,10 +8,13 @@ use std::path::PathBuf;
 use super::checks::Check;
 use super::{Attempt, Exercise, Failure, Kind};
 use crate::core::{Files, Scope};
+use crate::engine::answer::LONGEST_PRINTED;
 use crate::engine::{Limit, StopReason};
 use crate::syntax::closest;
-use crate::{Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status};
+use crate::{Answer, Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status};
 
+/// The most answers that one check compares.
+pub(super) const MOST_ANSWERS: usize = 10_000;
 /// What the model may spend on one check.
 pub(super) const MODEL_STEPS: u64 = 5_000_000;
 /// What a learner may spend on one check: this, and a multiple of what the model spent.
@@ -118,9 +121,24 @@ impl Sides {
     }
 }
 
-pub(super) fn endless_model(model: &Answers, check: &Check) -> Failure {
-    let failure = Failure::bad_exercise().notes([format!("the model's search does not end: {}", check.text)]);
-    failure.notes(unfinished(model, MODEL_STEPS).map(|(_, why)| why)).stopped_by(model.stop_reason())
+/// All of the model's answers to a check, each in full.
+pub(super) fn model_answers(model: &mut Answers, check: &Check) -> Result<Vec<Answer>, Failure> {
+    let refuse = |why: &str| Failure::bad_exercise().notes([format!("the model's search {why}: {}", check.text)]);
+    let (mut answers, mut bytes) = (Vec::new(), 0);
+    for answer in model.by_ref() {
+        bytes += answer.to_string().len();
+        if answers.len() == MOST_ANSWERS {
+            return Err(refuse(&format!("has more than {MOST_ANSWERS} answers")));
+        } else if bytes > LONGEST_PRINTED {
+            // Answers are compared as text, and two that were cut could look alike.
+            return Err(refuse("has answers that are too long to compare"));
+        }
+        answers.push(answer);
+    }
+    match unfinished(model, MODEL_STEPS) {
+        Some((_, why)) => Err(refuse("does not end").notes([why]).stopped_by(model.stop_reason())),
+        None => Ok(answers),
+    }
 }
 
 /// Why a search that was given `steps` has not come to its end, if it has not.

@@ -24,7 +24,7 @@ pub use decode::{Undecodable, clean, decode};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
 pub use documentation::{Documentation, Entry, comment_above, comment_start, one_line};
 pub(crate) use foreign::ONE_CLAUSE;
-pub use parse::{is_unfinished, parse};
+pub use parse::{is_too_large, is_unfinished, parse};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
 pub use spelling::{closest, counted, excerpt, in_figures, is_near_miss, shorten};
 pub use stack::deep;

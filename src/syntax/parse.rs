@@ -8,7 +8,7 @@ use pest::iterators::Pairs;
 
 use super::build::Builder;
 use super::explain::explain;
-use super::limits::MOST_NESTING;
+use super::limits::{MOST_DIGITS, MOST_FILE_BYTES, MOST_NESTING};
 use super::nesting::Nesting;
 use super::tokens::{Token, code, shebang_length};
 use super::tree::Tree;
@@ -54,6 +54,12 @@ pub fn parse(file: FileId, source: &SourceFile) -> Result<Tree<'_>, Diagnostic> 
 pub fn is_unfinished(text: &str) -> bool {
     let text = clean(text);
     matches!(parse_within_limit(FileId::default(), &text), Err(Failure::Stuck { at, .. }) if at == text.len())
+}
+
+/// Whether a value that was printed as `text` is too long, or nests too deep, to be read back.
+pub fn is_too_large(text: &str) -> bool {
+    let is_long_number = |token: Token<'_>| token.text.len() > MOST_DIGITS && token.text.starts_with(char::is_numeric);
+    text.len() > MOST_FILE_BYTES || depth(text).is_err() || code(text).any(is_long_number)
 }
 
 fn parse_within_limit(file: FileId, text: &str) -> Result<Tree<'_>, Failure> {

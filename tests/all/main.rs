@@ -2,6 +2,7 @@
 
 mod analyze;
 mod arithmetic;
+mod bounds;
 mod cases;
 mod cli;
 mod constraints;

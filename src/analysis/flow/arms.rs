@@ -146,13 +146,24 @@ impl Flow<'_> {
                 let node = |fields| Shape::Node { ctor: found, whole: whole.clone(), fields };
                 let mut rows = vec![fields];
                 for (position, &pattern) in patterns.iter().enumerate() {
-                    for row in std::mem::take(&mut rows) {
+                    if rows.len() > MOST_SHAPES {
+                        into.misfit.extend(rows.iter().cloned().map(node));
+                        break;
+                    }
+                    for mut row in std::mem::take(&mut rows) {
                         let mut field = Split::default();
                         deep(|| self.split(row[position].clone(), pattern, depth + 1, &mut field));
-                        self.spend(row.len() * (field.fit.len() + field.misfit.len()) / 2);
+                        // Too many misfits are all dropped, so there is no use in making more.
+                        field.misfit.truncate((MOST_SHAPES + 1).saturating_sub(into.misfit.len()));
+                        let last = field.fit.pop();
+                        self.spend(1 + row.len() * (field.fit.len() + field.misfit.len()) / 2);
                         let with = |shape| [&row[..position], &[shape], &row[position + 1..]].concat();
                         into.misfit.extend(field.misfit.into_iter().map(with).map(node));
                         rows.extend(field.fit.into_iter().map(with));
+                        if let Some(last) = last {
+                            row[position] = last;
+                            rows.push(row);
+                        }
                     }
                     if self.gave_up() {
                         return;
@@ -168,13 +179,14 @@ impl Flow<'_> {
                 };
                 let mut nodes = self.open(&value, *ctor);
                 if value.any && !excluded.contains(ctor) {
-                    for ctor in self.siblings(*ctor) {
-                        if !excluded.contains(&ctor) {
-                            excluded.push(ctor);
-                            let fields = vec![Shape::Whole(Value::any()); program.ctors[ctor].arity];
-                            let whole = if fields.is_empty() { self.atom(ctor) } else { Value::any() };
-                            nodes.push(Shape::Node { ctor, whole, fields });
-                        }
+                    let mut siblings = self.siblings(*ctor);
+                    siblings.retain(|sibling| !excluded.contains(sibling));
+                    excluded.extend(&siblings);
+                    for ctor in siblings {
+                        let fields = vec![Shape::Whole(Value::any()); program.ctors[ctor].arity];
+                        self.spend(fields.len() / 2);
+                        let whole = if fields.is_empty() { self.atom(ctor) } else { Value::any() };
+                        nodes.push(Shape::Node { ctor, whole, fields });
                     }
                 }
                 nodes.into_iter().for_each(|node| self.split(node, pattern, depth, into));

@@ -1,5 +1,7 @@
 //! Environments: chains of bindings in one arena. What a test teaches about a local is a new binding that hides the old.
 
+use std::cell::Cell;
+
 use super::value::Value;
 use crate::core::LocalId;
 
@@ -8,26 +10,37 @@ use crate::core::LocalId;
 pub struct Env(usize);
 
 #[derive(Default)]
-pub struct Envs(Vec<(LocalId, Value, Env)>);
+pub struct Envs {
+    bindings: Vec<(LocalId, Value, Env)>,
+    /// How many bindings `get` has looked at since `take_effort`.
+    passed: Cell<usize>,
+}
+
+const BINDINGS_PER_EFFORT: usize = 64;
 
 impl Envs {
     pub fn bind(&mut self, env: Env, local: LocalId, value: Value) -> Env {
-        self.0.push((local, value, env));
-        Env(self.0.len())
+        self.bindings.push((local, value, env));
+        self.mark()
     }
 
     /// The bindings made since `base`, the latest first.
     fn since(&self, mut env: Env, base: Env) -> impl Iterator<Item = (LocalId, &Value)> {
         std::iter::from_fn(move || {
-            let (local, value, outer) = &self.0[(env > base).then(|| env.0 - 1)?];
+            let (local, value, outer) = &self.bindings[(env > base).then(|| env.0 - 1)?];
             env = *outer;
             Some((*local, value))
         })
     }
 
     pub fn get(&self, env: Env, local: LocalId) -> Value {
-        let found = self.since(env, Env::default()).find(|binding| binding.0 == local);
-        found.map_or_else(Value::any, |binding| binding.1.clone())
+        let mut chain = self.since(env, Env::default()).inspect(|_| self.passed.update(|passed| passed + 1));
+        chain.find(|binding| binding.0 == local).map_or_else(Value::any, |binding| binding.1.clone())
+    }
+
+    /// What the last lookups cost. Only those in a long chain cost anything.
+    pub fn take_effort(&self) -> usize {
+        self.passed.take() / BINDINGS_PER_EFFORT
     }
 
     /// What holds in either of two environments that both extend `base`.
@@ -45,10 +58,10 @@ impl Envs {
     }
 
     pub fn mark(&self) -> Env {
-        Env(self.0.len())
+        Env(self.bindings.len())
     }
 
     pub fn release(&mut self, mark: Env) {
-        self.0.truncate(mark.0);
+        self.bindings.truncate(mark.0);
     }
 }

@@ -39,7 +39,7 @@ impl Outcome {
 
 impl Flow<'_> {
     pub(super) fn eval(&mut self, expr: ExprId, env: Env) -> Outcome {
-        self.spend(1);
+        self.spend(1 + self.envs.take_effort());
         if self.gave_up() {
             return Outcome::plain(Value::default(), env);
         }

@@ -84,6 +84,10 @@ struct Class {
 
 impl Class {
     fn new(modulus: BigInt, residue: BigInt) -> Self {
+        // Joins take greatest common divisors, which are quadratic in the length.
+        if modulus.bits().max(residue.bits()) > 4 * MOST_BITS {
+            return Self::all();
+        }
         let residue = if modulus.is_zero() { residue } else { residue.mod_floor(&modulus) };
         Self { modulus, residue }
     }

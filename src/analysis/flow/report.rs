@@ -87,8 +87,8 @@ impl<'p> Analysis<'p> {
             }
             findings.add(span, matches!(root, Root::Call(_, Some(_))), solved);
         }
-        // A query is not reported on, but code that it runs is not dead.
-        if !findings.dead_code(self.program).is_empty() {
+        // A query is not reported on, but code that it runs is not dead, and a call in it may return.
+        if findings.has_endless_call() || !findings.dead_code(self.program).is_empty() {
             queries
                 .into_iter()
                 .for_each(|query| findings.add_use(self.solve(query, &definitions, effort).map(|solved| solved.0)));

@@ -50,7 +50,7 @@ struct Cell {
     readers: BTreeSet<ContextId>,
 }
 
-/// A `data` type can mention ever larger types. Past these bounds, a type is taken for any value.
+/// A `data` type can mention ever larger types. Past these bounds, one with arguments is taken for any value.
 const MOST_TYPE_SIZE: usize = 32;
 const MOST_TYPES: usize = 2000;
 
@@ -132,7 +132,9 @@ impl Store {
         let variants = match ty {
             Type::Int => return Value::of_ints(Ints::all()),
             Type::String => return Value::of_cells([CellId::ANY_STRING]),
-            _ if size(ty) > MOST_TYPE_SIZE || self.typed.len() > MOST_TYPES => return Value::any(),
+            Type::Data(_, args) if !args.is_empty() && (size(ty) > MOST_TYPE_SIZE || self.typed.len() > MOST_TYPES) => {
+                return Value::any();
+            }
             _ => variants(program, ty),
         };
         let Some(variants) = variants else { return Value::any() };

@@ -87,6 +87,10 @@ impl Findings {
         (!doubtful).then_some(has_spec)
     }
 
+    pub fn has_endless_call(&self) -> bool {
+        self.call_ends.values().any(|ends| !ends)
+    }
+
     /// The outermost pieces of code that nothing reaches, in order.
     pub fn dead_code(&self, program: &Program) -> Vec<Span> {
         let mut unreached: Vec<ExprId> = program.functions.iter().map(|function| function.body).collect();

@@ -157,6 +157,7 @@ pub(super) fn compare(reference: &Reference, lab: &Lab<'_>, style: Style) -> Fin
         style,
         skipped: 0,
         slow: 0,
+        unfinished: 0,
         agreeing_steps: (u64::MAX, 0),
         unchecked: -PATHS_CHECKED,
         has_doubt: false,
@@ -175,6 +176,8 @@ struct Judge<'a> {
     style: Style,
     skipped: u64,
     slow: u64,
+    /// The inputs on which either function was stopped. With more room, the two might differ there.
+    unfinished: u64,
     /// The fewest and the most steps that the submission took on an input where it agreed.
     agreeing_steps: (u64, u64),
     /// The finished paths that were not tried on an input. Below zero, the next ones will be.
@@ -207,12 +210,12 @@ impl Judge<'_> {
         if options.budget.is_none() || explorer.is_exhausted() {
             let (inputs, is_whole) =
                 samples::smallest(lab, explorer.is_exhausted() || explorer.relational || self.has_doubt);
-            let (slow, last_work) = (self.slow, explorer.work() + 4 * options.work);
+            let (unfinished, last_work) = (self.unfinished, explorer.work() + 4 * options.work);
             let mut rest = inputs.iter().peekable();
             while let Some(inputs) = rest.next_if(|_| explorer.work() < last_work) {
                 self.judge_admitted(inputs)?;
             }
-            if is_whole && rest.peek().is_none() && self.slow == slow && self.has_agreed() {
+            if is_whole && rest.peek().is_none() && self.unfinished == unfinished && self.has_agreed() {
                 return Continue(Verdict::Equivalent);
             }
             self.judge_herd(options.work.saturating_mul(FUEL_PER_WORK))?;
@@ -280,6 +283,7 @@ impl Judge<'_> {
         let expected = lab.run(0, inputs);
         if !expected.is_expectable() {
             self.skipped += 1;
+            self.unfinished += u64::from(expected.has_no_end());
             return Continue(());
         }
         let actual = lab.run(1, inputs);
@@ -289,6 +293,7 @@ impl Judge<'_> {
             return Continue(());
         } else if self.is_only_slow(&expected, &actual) {
             self.slow += 1;
+            self.unfinished += 1;
             return Continue(());
         }
         Break(Difference::of(lab, inputs, &expected, &actual))

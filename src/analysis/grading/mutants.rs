@@ -2,32 +2,56 @@
 //!
 //! Invariant: a mutant is a well-formed program. A name is replaced only by another that is in scope there.
 
+use super::herd::Dice;
 use crate::analysis::bodies::Body;
 use crate::core::{
-    Arithmetic, Arm, Conditional, CtorId, ExprId, ExprKind, Literal, LocalId, Order, PatternId, PatternKind, Primitive,
+    Arithmetic, Conditional, CtorId, ExprId, ExprKind, Literal, LocalId, Order, PatternId, PatternKind, Primitive,
     Program,
 };
 
 /// A name is confused with this many of the others in scope, the nearest first.
 const NAMES_CONFUSED: usize = 8;
 
+/// A trial takes time in proportion to the code, so large code gets a sample of its mutants: this many times
+/// expressions in all, but never fewer than `FEWEST_TRIED`.
+const MOST_EXPRESSIONS_TRIED: usize = 1_000_000;
+const FEWEST_TRIED: usize = 100;
+
+/// A change to a list of parts is kept as a position, since a copy for each would take quadratic space.
 pub enum Mutant {
     Expr(ExprId, ExprKind),
     Pattern(PatternId, PatternKind),
+    /// A part changes places with the one before it.
+    Swap(ExprId, usize),
+    DropArm(ExprId, usize),
+    DropGuard(ExprId, usize),
 }
 
 impl Mutant {
     pub fn apply(&self, program: &mut Program) {
-        match self {
-            Self::Expr(expr, kind) => program[*expr].kind = kind.clone(),
-            Self::Pattern(pattern, kind) => program[*pattern].kind = kind.clone(),
+        use ExprKind::{Apply, Construct, Either, Match, Try};
+        match *self {
+            Self::Expr(expr, ref kind) => program[expr].kind = kind.clone(),
+            Self::Pattern(pattern, ref kind) => program[pattern].kind = kind.clone(),
+            Self::Swap(expr, at) | Self::DropArm(expr, at) | Self::DropGuard(expr, at) => {
+                match (self, &mut program[expr].kind) {
+                    (Self::Swap(..), Construct(_, parts) | Apply(_, parts) | ExprKind::Primitive(_, parts)) => {
+                        parts.swap(at - 1, at)
+                    }
+                    (Self::DropArm(..), Match { arms, .. } | Try { arms, .. }) => _ = arms.remove(at),
+                    (Self::DropArm(..), Either(arms)) => _ = arms.remove(at),
+                    (Self::DropGuard(..), Match { arms, .. } | Try { arms, .. }) => arms[at].guard = None,
+                    (_, kind) => unreachable!("{kind:?} has no such part"),
+                }
+            }
         }
     }
 }
 
-/// The mutants of the user's code among `bodies`. The parts that they need are added to `program`.
-pub fn mutants(program: &mut Program, bodies: &[Body]) -> Vec<Mutant> {
-    let mut found = Vec::new();
+/// The mutants to try of the user's code among `bodies`, and how many more there are. The parts that they need are
+/// added to `program`.
+pub fn mutants(program: &mut Program, bodies: &[Body]) -> (Vec<Mutant>, usize) {
+    let (mut found, mut size) = (Vec::new(), 0);
     for body in bodies.iter().filter(|body| !body.is_built_in) {
         let function = body.function.map(|function| &program[function]);
         let outer = function.iter().flat_map(|each| each.captures.iter().chain(&each.params)).copied().collect();
@@ -35,6 +59,8 @@ pub fn mutants(program: &mut Program, bodies: &[Body]) -> Vec<Mutant> {
         while let Some((expr, mut scope)) = pending.pop() {
             scope.retain(|&local| program[local].name != "_");
             scope.drain(..scope.len().saturating_sub(NAMES_CONFUSED + 1));
+            size += 1;
+            found.extend(rearrangements(program, expr));
             found.extend(changes(program, expr, &scope).into_iter().map(|kind| Mutant::Expr(expr, kind)));
             if let ExprKind::Match { arms, .. } | ExprKind::Try { arms, .. } = &program[expr].kind {
                 arms.iter().for_each(|arm| change_patterns(program, arm.pattern, &mut found));
@@ -44,7 +70,13 @@ pub fn mutants(program: &mut Program, bodies: &[Body]) -> Vec<Mutant> {
             }
         }
     }
-    found
+    let (count, mut dice) = (found.len(), Dice(0));
+    let most = (MOST_EXPRESSIONS_TRIED / size.max(1)).max(FEWEST_TRIED);
+    // At random, since a fixed stride through code that repeats would pick one kind of change.
+    while found.len() > most {
+        found.swap_remove(dice.below(found.len()));
+    }
+    (found, count.saturating_sub(most))
 }
 
 /// The names that `expr` binds for one of its parts.
@@ -84,13 +116,24 @@ fn change_patterns(program: &Program, root: PatternId, found: &mut Vec<Mutant>) 
     }
 }
 
-/// The list with two neighbours swapped, for each two.
-fn swaps(parts: &[ExprId]) -> impl Iterator<Item = Vec<ExprId>> {
-    (1..parts.len()).map(|second| {
-        let mut swapped = parts.to_vec();
-        swapped.swap(second - 1, second);
-        swapped
-    })
+/// `expr` with two neighbouring parts swapped, or less an arm or a guard.
+fn rearrangements(program: &Program, expr: ExprId) -> Vec<Mutant> {
+    use Arithmetic::{Divide, Remainder, Subtract};
+    let drops = |count: usize| (0..count).filter(move |_| count > 1).map(|at| Mutant::DropArm(expr, at));
+    match &program[expr].kind {
+        ExprKind::Construct(CtorId::CONS, _) => Vec::new(),
+        ExprKind::Construct(_, parts)
+        | ExprKind::Apply(_, parts)
+        | ExprKind::Primitive(Primitive::Arithmetic(Subtract | Divide | Remainder) | Primitive::Cat, parts) => {
+            (1..parts.len()).map(|at| Mutant::Swap(expr, at)).collect()
+        }
+        ExprKind::Match { arms, .. } | ExprKind::Try { arms, .. } => {
+            let guarded = (0..arms.len()).filter(|&at| arms[at].guard.is_some());
+            drops(arms.len()).chain(guarded.map(|at| Mutant::DropGuard(expr, at))).collect()
+        }
+        ExprKind::Either(arms) => drops(arms.len()).collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn other_operators(primitive: Primitive) -> Vec<Primitive> {
@@ -108,7 +151,7 @@ fn other_operators(primitive: Primitive) -> Vec<Primitive> {
     others
 }
 
-/// What `expr` could have been written as by mistake.
+/// What else `expr` could have been written as by mistake.
 fn changes(program: &mut Program, expr: ExprId, scope: &[LocalId]) -> Vec<ExprKind> {
     let (span, atom) = (program[expr].span, |ctor| ExprKind::Construct(ctor, Vec::new()));
     match program[expr].kind.clone() {
@@ -121,16 +164,9 @@ fn changes(program: &mut Program, expr: ExprId, scope: &[LocalId]) -> Vec<ExprKi
             vec![atom(CtorId::of_bool(truth == CtorId::FALSE))]
         }
         ExprKind::Construct(CtorId::CONS, parts) => vec![program[parts[1]].kind.clone()],
-        ExprKind::Construct(ctor, fields) => swaps(&fields).map(|fields| ExprKind::Construct(ctor, fields)).collect(),
-        ExprKind::Apply(callee, args) => swaps(&args).map(|args| ExprKind::Apply(callee, args)).collect(),
         ExprKind::Primitive(Primitive::Raise, _) => vec![ExprKind::Literal(Literal::Int(0.into()))],
         ExprKind::Primitive(primitive, operands) => {
-            use Arithmetic::{Divide, Remainder, Subtract};
-            let has_order = matches!(primitive, Primitive::Arithmetic(Subtract | Divide | Remainder) | Primitive::Cat);
-            let swapped = swaps(&operands).filter(|_| has_order).map(|swapped| ExprKind::Primitive(primitive, swapped));
-            swapped
-                .chain(other_operators(primitive).into_iter().map(|other| ExprKind::Primitive(other, operands.clone())))
-                .collect()
+            other_operators(primitive).into_iter().map(|other| ExprKind::Primitive(other, operands.clone())).collect()
         }
         ExprKind::If { condition, then, otherwise, written } => {
             let mut changed =
@@ -148,26 +184,7 @@ fn changes(program: &mut Program, expr: ExprId, scope: &[LocalId]) -> Vec<ExprKi
             });
             changed
         }
-        ExprKind::Match { subject, arms } => other_arms(&arms).map(|arms| ExprKind::Match { subject, arms }).collect(),
-        ExprKind::Try { body, error, arms } => other_arms(&arms)
-            .map(|arms| ExprKind::Try { body, error, arms })
-            .chain([program[body].kind.clone()])
-            .collect(),
-        ExprKind::Either(arms) => without_each(&arms).map(ExprKind::Either).collect(),
+        ExprKind::Try { body, .. } => vec![program[body].kind.clone()],
         _ => Vec::new(),
     }
-}
-
-fn without_each<T: Copy>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
-    (0..items.len()).filter(|_| items.len() > 1).map(|dropped| [&items[..dropped], &items[dropped + 1..]].concat())
-}
-
-/// The arms less one of them, or less one guard.
-fn other_arms(arms: &[Arm]) -> impl Iterator<Item = Vec<Arm>> {
-    let unguarded = (0..arms.len()).filter(|&index| arms[index].guard.is_some()).map(|index| {
-        let mut arms = arms.to_vec();
-        arms[index].guard = None;
-        arms
-    });
-    without_each(arms).chain(unguarded)
 }

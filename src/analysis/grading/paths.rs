@@ -17,6 +17,7 @@ use super::{Reference, samples};
 use crate::analysis::bodies::bodies;
 use crate::core::ExprId;
 use crate::engine::answer::Constraint;
+use crate::engine::state::State;
 use crate::engine::{Answer, Integers, Value};
 
 /// Without a budget, a function has all its paths listed if it has no more than this many; and else about `SAMPLE` of
@@ -86,6 +87,7 @@ impl Reference {
             } else if is_due || visits_any(&explorer.machine().events, &lister.untaken) {
                 lister.list(&mut explorer, &path);
             } else {
+                lister.undecided += u64::from(!has_outcome(&path, &explorer.machine().state));
                 cheapest_omitted = Some(cheapest_omitted.map_or(path.cost, |cost: u64| cost.min(path.cost)));
                 if lister.untaken.is_empty() {
                     break;
@@ -127,6 +129,15 @@ impl Reference {
     }
 }
 
+/// Whether a path was followed far enough to know what its calls come to.
+fn has_outcome(path: &Path, state: &State) -> bool {
+    match path.end {
+        End::Fault | End::NoResult => true,
+        End::Finished => state.agenda.parked().next().is_none(),
+        End::Stuck | End::Long => false,
+    }
+}
+
 struct Lister<'a> {
     lab: &'a Lab<'a>,
     tracer: Tracer<'a>,
@@ -161,6 +172,11 @@ impl Lister<'_> {
             self.undecided += 1;
             return;
         };
+        // The search has more room than one call, so an example that is stopped may miss branches of its path.
+        if result.is_some() && line.example.1.has_no_end() {
+            self.undecided += 1;
+            return;
+        }
         // One way through a choice may have no result while the call has some.
         if path.end == End::NoResult && explorer.relational {
             // Other calls on this path may get one from another way, so the line speaks for its example alone.
@@ -180,7 +196,7 @@ impl Lister<'_> {
         let outputs = explorer.inputs.iter().chain(path.results.iter()).cloned().collect();
         let (engine, machine) = explorer.engine_and_machine();
         let fault = (path.end == End::Fault).then(|| engine.trouble(machine).text);
-        let waits = machine.state.agenda.parked().next().is_some();
+        let has_outcome = has_outcome(path, &machine.state);
         let mark = machine.mark();
         machine.outputs = outputs;
         let answer = machine.state.enforce_chosen_tests().and_then(|()| machine.answer(engine, Integers::Symbolic));
@@ -190,7 +206,7 @@ impl Lister<'_> {
         let result = match (path.end, values.get(count)) {
             (End::Fault, _) => fault.map(Outcome::Fault),
             (End::NoResult, _) => Some(Outcome::NoResult),
-            (End::Finished, Some(result)) if !waits => {
+            (End::Finished, Some(result)) if has_outcome => {
                 let text = engine.show_whole(&result.parts()[0])?;
                 Some(if result.fields_of(ok).is_some() { Outcome::Value(text) } else { Outcome::Raised(text) })
             }

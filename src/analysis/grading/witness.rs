@@ -20,8 +20,15 @@ const TELLING: [i64; 20] = [5, -3, 7, 2, 11, -8, 4, 13, -6, 9, 17, -12, 21, -15,
 
 const WORDS: [&str; 12] = ["ab", "cat", "z", "Hello", "level", "a b", "42", "aab", "b", "tree", "A", "é!"];
 
+/// A telling value is compared with this many of those before it.
+const KEPT_DISTINCT: usize = 256;
+
 /// A type's smallest value is looked for down to this depth.
 const DEEPEST: u32 = 64;
+
+/// Types whose parameters grow double in number at each level. Past this many looks, a type is taken to be deep.
+const MOST_LOOKS: usize = 8192;
+const LOOKS_PER_FUEL: usize = 64;
 
 /// Which of a path's inputs to pick.
 #[derive(Clone, Copy, Debug)]
@@ -142,7 +149,13 @@ impl Filler {
 
     fn give_constructor(&mut self, state: &mut State, root: Var) -> bool {
         let mut variants = state.variants_left(root);
-        variants.sort_by_cached_key(|variant| (self.height(&state.types, variant), variant.fields.len()));
+        let looks = self.fits.len();
+        if variants.len() > 1 {
+            variants.sort_by_cached_key(|variant| (self.height(&state.types, variant), variant.fields.len()));
+        }
+        if state.spend(((self.fits.len() - looks) / LOOKS_PER_FUEL) as u64).is_err() {
+            return false;
+        }
         if variants.len() > 1 {
             let grows = self.growth > 0;
             let goes_on = self.random.below(self.growth as usize + 2) > 0;
@@ -175,6 +188,8 @@ impl Filler {
             return matches!(ty, TypeId::ANY | TypeId::INT | TypeId::TEXT);
         } else if let Some(&known) = self.fits.get(&(ty, depth)) {
             return known;
+        } else if self.fits.len() >= MOST_LOOKS {
+            return false;
         }
         let fits =
             types.variants(ty).iter().any(|each| each.fields.iter().all(|&field| self.fits(types, field, depth - 1)));
@@ -196,7 +211,8 @@ impl Filler {
         }
         match self.style {
             Style::Smallest => {}
-            Style::Telling { .. } => candidates.sort_by_key(|value| self.used.iter().any(|used| used.same_atom(value))),
+            Style::Telling { .. } => candidates
+                .sort_by_cached_key(|value| self.used.iter().take(KEPT_DISTINCT).any(|used| used.same_atom(value))),
             Style::Random { .. } => {
                 let first = self.random.below(candidates.len());
                 candidates.rotate_left(first);

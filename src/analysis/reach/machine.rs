@@ -14,6 +14,8 @@ use crate::core::{ConstantId, ExprId, FunctionId, LocalId, Program};
 /// How many calls are opened between two choices. The rest wait their turn, so an endless one starves nothing.
 const CALLS_BETWEEN_CHOICES: usize = 2000;
 
+const BINDINGS_PER_WORK: u64 = 64;
+
 /// The locals in scope, and how many undecided branches the evaluation has passed.
 #[derive(Clone, Copy, Default)]
 pub struct Scope {
@@ -150,12 +152,13 @@ impl<'p> Machine<'p> {
     }
 
     pub fn lookup(&mut self, scope: Scope, local: LocalId) -> Term {
-        let mut env = scope.env;
+        let (mut env, mut passed) = (scope.env, 0);
         while let Some(&(name, term, outer)) = env.checked_sub(1).map(|index| &self.bindings[index]) {
             if name == local {
+                self.terms.work += passed / BINDINGS_PER_WORK;
                 return term;
             }
-            env = outer;
+            (env, passed) = (outer, passed + 1);
         }
         self.terms.fresh()
     }

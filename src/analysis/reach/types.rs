@@ -9,6 +9,8 @@ use crate::core::{CtorId, Program, Type};
 
 /// A `data` type can mention ever larger types. One past this size is not opened.
 const MOST_SIZE: usize = 256;
+/// Nor is a new one, once there are this many more than were declared.
+const MOST_TYPES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(usize);
@@ -53,7 +55,14 @@ impl<'p> Types<'p> {
             return known.clone();
         }
         let declared = variants(self.program, &self.all[ty.0].0).unwrap_or_default();
-        let mut id = |field: &Type| if size(field) > MOST_SIZE { TypeId::OPAQUE } else { self.id(field) };
+        let is_full = self.all.len() > MOST_TYPES + self.program.data_types.len();
+        let mut id = |field: &Type| match field {
+            // Only through a `data` type can the others grow.
+            Type::Data(_, args) if !args.is_empty() && (is_full || size(field) > MOST_SIZE) => {
+                self.ids.get(field).copied().unwrap_or(TypeId::OPAQUE)
+            }
+            _ => self.id(field),
+        };
         let found: Variants =
             declared.iter().map(|(ctor, fields)| (*ctor, fields.iter().map(&mut id).collect())).collect();
         self.all[ty.0].1.insert(found).clone()

@@ -2,6 +2,8 @@
 //!
 //! Invariant: nothing here rules out a value that is possible. Where it cannot be exact, it allows too much.
 
+use rustc_hash::FxHashSet;
+
 use super::terms::{Head, Need, Node, Step, Stop, Term, Terms, require};
 use super::types::TypeId;
 use crate::solver::{Operand, Relation};
@@ -37,7 +39,7 @@ impl Terms<'_> {
                 Some(true)
             }
             (Node::Open(ty, not), _) => {
-                let (ty, excluded) = (*ty, not.contains(head));
+                let (ty, excluded, compared) = (*ty, not.contains(head), not.len());
                 let allowed = match head {
                     Head::Number(_) | Head::AnyInt => ty == TypeId::ANY && !not.contains(&Head::AnyInt),
                     Head::Text(_) | Head::AnyString => {
@@ -46,6 +48,7 @@ impl Terms<'_> {
                     Head::Ctor(_) if ty == TypeId::ANY => true,
                     Head::Ctor(ctor) => self.types.variants(ty).iter().any(|variant| variant.0 == *ctor),
                 };
+                self.work += compared as u64 / 64;
                 (excluded || !allowed && ty != TypeId::OPAQUE).then_some(false)
             }
             _ => Some(false),
@@ -70,7 +73,7 @@ impl Terms<'_> {
                 self.post(Relation::NotEqual, &operand, &Operand::Known(n.clone()))
             }
             (Node::Open(ty, not), _) => {
-                self.spend(not.len() / 8)?;
+                self.spend(not.len() / 4)?;
                 self.set(term, Node::Open(ty, not.iter().chain([head]).cloned().collect()));
                 self.demand(term, Need::Head);
                 let variants = self.types.variants(ty);
@@ -87,7 +90,9 @@ impl Terms<'_> {
     /// The constructors that an open term of a data type can still have.
     pub fn heads_left(&mut self, term: Term) -> Vec<Head> {
         let Node::Open(ty, not) = self.node(term).clone() else { return Vec::new() };
-        self.types.variants(ty).iter().map(|variant| Head::Ctor(variant.0)).filter(|head| !not.contains(head)).collect()
+        let (variants, not) = (self.types.variants(ty), FxHashSet::from_iter(not.iter()));
+        self.work += variants.len() as u64 / 16;
+        variants.iter().map(|variant| Head::Ctor(variant.0)).filter(|head| !not.contains(head)).collect()
     }
 
     pub fn answer(&mut self, question: &Question, yes: bool) -> Step {

@@ -25,6 +25,7 @@ use super::outcome::{Inputs, Outcome};
 use super::{Reference, Refusal};
 use crate::analysis::bodies::bodies;
 use crate::core::{Disk, ExprId, Input, Loaded, Program, Spec};
+use crate::syntax::is_too_large;
 
 /// A writer of tests for one reference and some submissions.
 pub struct Suite<'a> {
@@ -70,6 +71,8 @@ pub struct Tests {
     /// The mutants that fail, out of those that are not proved equivalent.
     pub mutants: Share,
     pub equivalent_mutants: usize,
+    /// The mutants of a very large function that were left out of the sample.
+    pub untried_mutants: usize,
     /// The submissions that fail, out of those that load and define the function.
     pub submissions: Share,
 }
@@ -80,7 +83,8 @@ impl Tests {
             "function": self.function, "tests": self.lines, "branches": self.branches.to_json(),
             "unreached": self.unreached.iter().map(Unreached::to_json).collect::<Vec<_>>(),
             "boundaries": self.boundaries.to_json(), "mutants": self.mutants.to_json(),
-            "equivalent_mutants": self.equivalent_mutants, "submissions": self.submissions.to_json(),
+            "equivalent_mutants": self.equivalent_mutants, "untried_mutants": self.untried_mutants,
+            "submissions": self.submissions.to_json(),
         })
     }
 }
@@ -129,7 +133,7 @@ impl<'a> Suite<'a> {
 
         let (mut twin, loaded) = (self.twin.0.clone(), &self.twin.1);
         let to_mutate = defined(loaded, &spec.name).map(|target| bodies(&twin, &loaded.items, target));
-        let mutants = mutants(&mut twin, &to_mutate.unwrap_or_default());
+        let (mutants, untried_mutants) = mutants(&mut twin, &to_mutate.unwrap_or_default());
         let mut rivals: Vec<Rival<'_>> = mutants.iter().map(|mutant| Rival::Mutant(mutant, &twin, loaded)).collect();
         rivals.extend(self.submissions.iter().map(|file| Rival::Submission(file)));
         let screen = |rival: &Rival<'_>| rival.screen(reference, spec, &inputs, 0);
@@ -157,6 +161,7 @@ impl<'a> Suite<'a> {
             boundaries: Share::of(boundaries.into_iter().map(Goal::Visit), &met),
             mutants: counted(0..mutants.len(), |each| !matches!(each, Standing::Absent | Standing::Equivalent)),
             equivalent_mutants: counted(0..mutants.len(), |each| matches!(each, Standing::Equivalent)).total,
+            untried_mutants,
             submissions: counted(mutants.len()..rivals.len(), |each| !matches!(each, Standing::Absent)),
         }
     }
@@ -273,12 +278,14 @@ struct Form {
 fn assertion(lab: &Lab<'_>, inputs: &Inputs, form: Form) -> Option<String> {
     let inputs = inputs.values(lab.program())?;
     let (call, run) = (lab.call_text(&inputs), lab.run(0, &inputs));
-    Some(match &run.result {
-        _ if !run.is_expectable() => return None,
-        Ok(value) if form.counts_results => {
-            format!("assert grab 2 ({call}) == [{}]", lab.bench.engine.show_whole(value)?)
-        }
-        Ok(value) => format!("assert {call} == {}", lab.bench.engine.show_whole(value)?),
+    let value = run.result.as_ref().map_or(Some(String::new()), |value| lab.bench.engine.show_whole(value))?;
+    // One line that does not load would fail everyone. The brackets are the most that any form adds.
+    if !run.is_expectable() || is_too_large(&format!("(({call})) [{value}]")) {
+        return None;
+    }
+    Some(match run.result {
+        Ok(_) if form.counts_results => format!("assert grab 2 ({call}) == [{value}]"),
+        Ok(_) => format!("assert {call} == {value}"),
         Err(_) if form.avoids_raises => format!("assert try let _ = {call} in false with _ -> true end"),
         Err(_) => format!("assert raises (fun () -> {call})"),
     })

@@ -99,6 +99,9 @@ impl Arguments {
             unreached
                 .map(|(name, branch)| format!("Not reached from {name}: {}, {}", branch.place, branch.description)),
         );
+        lines.extend(all.iter().filter(|tests| tests.untried_mutants > 0).map(|tests| {
+            format!("Not tried on {}, which is large: {}", tests.function, counted(tests.untried_mutants, "mutant"))
+        }));
         lines
     }
 }
