@@ -32,9 +32,8 @@ pub(super) fn compare(
         _ if finding.is_vacuous && finding.slow > 0 => {
             Err(Failure::new(Kind::Endless, format!("no call of `{function}` ends within {steps} steps")))
         }
-        _ if finding.is_vacuous => {
-            Err(Failure::bad_exercise(format!("the model has a result for no input that was tried: {}", spec.text)))
-        }
+        _ if finding.is_vacuous => Err(Failure::bad_exercise()
+            .notes([format!("the model has a result for no input that was tried: {}", spec.text)])),
         Verdict::Equivalent | Verdict::Undecided { .. } => Ok(()),
         Verdict::Differs(found) => {
             Err(Failure::wrong_result(&found.call, found.expected.to_string(), found.actual.to_string()))

@@ -64,7 +64,7 @@ impl Exercise {
         match sides.run(Side::Learner, &self.origin, check, allowance(steps)) {
             Ok(_) => Ok(()),
             Err(ref error @ Error::Failed(ref report)) if report.status == Status::Stopped => {
-                Err(Failure::new(Kind::Undecided, "a check cannot be decided").caused_by(&error))
+                Err(Failure::new(Kind::Undecided, "a check cannot be decided").caused_by(error))
             }
             Err(error @ Error::Failed(_)) => {
                 Err(Failure::new(Kind::Assertion, "an assertion does not hold").caused_by(&error))

@@ -172,7 +172,8 @@ impl Engine {
 
     /// The work done since the engine was made.
     pub fn stats(&self) -> Stats {
-        self.meter.stats()
+        // Work that no search has collected may be another engine's, and would make this count fall again.
+        Stats { fuel: self.meter.fuel.get(), ..self.meter.stats() }
     }
 
     /// A value with no bound unknown, as source text that is short enough for a message.

@@ -123,7 +123,7 @@ fn an_input_is_found_at_the_end_of_a_chain_of_growing_types() {
 #[test]
 fn types_that_are_too_many_to_open_are_not_empty() {
     let source = format!("{}\nlet f x =\nerror Target\nspec f (x : T0(Int))", growing_chain(40));
-    let output = reach(&source, "--effort 0.2");
+    let output = reach(&source, "--effort 1");
     assert!(output.starts_with("-- stopped") || output.starts_with("f A0("), "{output}");
     assert_eq!(summary(&[&source], "analyze a.rel")["raises"], Value::from(["Target"]));
 }

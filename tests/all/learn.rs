@@ -202,7 +202,7 @@ fn a_faulty_course_is_explained_to_its_author() {
         ("--# starter\n", "", "has no `--# starter` section"),
         ("spec double (n : Int)", "let unused = 1", "checks nothing"),
         ("spec double (n : Int)", "grab 2 (double 1)", "must start with `exists`"),
-        ("spec double (n : Int)", "exists n. double n > 0", "the model's search does not end"),
+        ("spec double (n : Int)", "exists n. double n > 0", "the model's search has more than 10000 answers"),
         ("n + n", "n + m", "1.rel:10:20"),
         ("error Todo", "2 * n", "1.rel:5: this starter passes, but should fail"),
         ("differs: double", "missing", "this mistake should fail with `missing`, not `differs`"),

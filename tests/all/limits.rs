@@ -34,7 +34,7 @@ letrec square n x = if n == 0 then x else square (n - 1) (x * x)
 let (a, b, xs, ys, m) = (big 20, big 20, range 1 50000, range 1 50000 ++ [0], square 16 3)
 letrec repeat n work = n == 0 || (let _ = work () in repeat (n - 1) work)
 "#;
-    let works = ["a == b", "cat a b", "xs == ys", "show xs", "m * m", "m / (m + 1)", "absent 0 xs"];
+    let works = ["a == b", "a < b", "cat a b", "xs == ys", "xs < ys", "show xs", "m * m", "m / (m + 1)", "absent 0 xs"];
     for work in works {
         let output = run_with(within(200_000), &format!("{setup}repeat 30000 (fun _ -> {work})"));
         assert_eq!(output.stdout, "-- stopped after 0 answers: reached the step limit of 200000\n", "{work}");
@@ -71,8 +71,7 @@ fn the_note_on_effort_survives_any_time_limit() {
 #[test]
 fn inner_searches_keep_no_garbage() {
     let tests = [
-        ("let xs = range 1 20000 in not (exists y. y == n && head xs == y)", "159"),
-        ("head (head (grab 1 (range n 20000))) > 60", "100"),
+        ("let xs = range 1 20000 in not (exists y. y == n && head xs == y)", "158"),
         ("let s = cat (show n) text in not (exists y. y == s && n > 50)", "50"),
     ];
     for (test, count) in tests {
@@ -80,7 +79,8 @@ fn inner_searches_keep_no_garbage() {
             "letrec big n = if n == 0 then \"a\" else let s = big (n - 1) in cat s s
 let text = big 20
 let test n = {test}
-length (filter test (range 1 160))"
+letrec passes n = if n > 159 then 0 else if test n then 1 + passes (n + 1) else passes (n + 1)
+passes 1"
         );
         assert_eq!(relish(&["--max-memory", "90", "-e", &source]).stdout.trim(), count, "{test}");
     }

@@ -127,7 +127,7 @@ impl<'a> Lab<'a> {
                 (None, None) => Outcome::NoResult,
             },
             NoValue::Stopped(StopReason::Undecided(undecided)) => Outcome::Stopped(undecided.reason),
-            NoValue::Stopped(StopReason::Limit(Limit::Steps)) => Outcome::NoEnd(steps),
+            NoValue::Stopped(StopReason::Limit(Limit::Steps | Limit::Fuel)) => Outcome::NoEnd(steps),
             NoValue::Stopped(_) => Outcome::Stopped(format!("its values grow too large for {steps} steps")),
         });
         Run { result, steps: search.stats().steps() }

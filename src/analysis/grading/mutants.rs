@@ -2,8 +2,8 @@
 //!
 //! Invariant: a mutant is a well-formed program. A name is replaced only by another that is in scope there.
 
-use super::herd::Dice;
 use crate::analysis::bodies::Body;
+use crate::analysis::random::Random;
 use crate::core::{
     Arithmetic, Conditional, CtorId, ExprId, ExprKind, Literal, LocalId, Order, PatternId, PatternKind, Primitive,
     Program,
@@ -70,11 +70,11 @@ pub fn mutants(program: &mut Program, bodies: &[Body]) -> (Vec<Mutant>, usize) {
             }
         }
     }
-    let (count, mut dice) = (found.len(), Dice(0));
+    let (count, mut random) = (found.len(), Random::new(0));
     let most = (MOST_EXPRESSIONS_TRIED / size.max(1)).max(FEWEST_TRIED);
     // At random, since a fixed stride through code that repeats would pick one kind of change.
     while found.len() > most {
-        found.swap_remove(dice.below(found.len()));
+        found.swap_remove(random.below(found.len()));
     }
     (found, count.saturating_sub(most))
 }

@@ -8,6 +8,7 @@ use super::walk::Trodden;
 use super::{Cause, Kinds, State, Step, is_in_order};
 use crate::core::{Ctors, Family, Order};
 use crate::engine::value::{Value, Var, View};
+use crate::work::Work;
 
 /// The pairs of parts still to be compared, the next one last.
 type Pending<'a> = SmallVec<[(&'a Value, &'a Value); 8]>;
@@ -56,7 +57,7 @@ impl State {
     /// Compares pairs until one is not plainly equal, and leaves those after it in `pending`.
     fn next_difference<'a>(&'a self, ctors: &Ctors, pending: &mut Pending<'a>) -> Difference {
         let mut trodden = Trodden::new();
-        let difference = loop {
+        loop {
             let Some((a, b)) = pending.pop() else { break Difference::Known(Ordering::Equal) };
             let (a, b) = (self.resolve(a), self.resolve(b));
             let ordering = match (a.view(), b.view()) {
@@ -65,7 +66,10 @@ impl State {
                 _ if a.is(b) && !a.holds_function() => continue,
                 (View::Unknown(_), _) | (_, View::Unknown(_)) => break Difference::Doubt([a.clone(), b.clone()]),
                 (View::Small(a), View::Small(b)) => Some(a.cmp(&b)),
-                (View::Text(a), View::Text(b)) => Some(a.cmp(b)),
+                (View::Text(a), View::Text(b)) => {
+                    Work::Bytes(a.len().min(b.len())).charge();
+                    Some(a.cmp(b))
+                }
                 (View::Data(first, left), View::Data(second, right)) if first == second => {
                     if !trodden.again(a, (a.identity(), b.identity())) {
                         pending.extend(left.iter().zip(right).rev());
@@ -80,9 +84,7 @@ impl State {
                 Some(ordering) => break Difference::Known(ordering),
                 None => break incomparable(ctors, a, b),
             }
-        };
-        trodden.charge(&self.meter);
-        difference
+        }
     }
 
     /// The unknowns on which it next depends how `a` and `b` compare.
