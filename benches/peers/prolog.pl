@@ -1,6 +1,5 @@
 % The forward and integer workloads of benches/workloads/queries.tsv for SWI-Prolog:
-%   swipl -O -g "measure('queens-8')" -t halt prolog.pl
-% prints the answers, then its CPU time and peak memory on standard error, as `relish --stats` does.
+%   swipl -O -g "measure(print_answers('queens-8'))" -t halt measure.pl prolog.pl
 :- use_module(library(clpfd)).
 
 fib(N, F) :- ( N < 2 -> F = N ; A is N - 1, B is N - 2, fib(A, FA), fib(B, FB), F is FA + FB ).
@@ -55,20 +54,4 @@ answer('queens-8', Qs) :- queens(8, Qs).
 answer('queens-30', Qs) :- once(queens(30, Qs)).
 answer(sudoku, Rows) :- sudoku(Rows).
 
-measure(Name) :-
-    statistics(cputime, Start),
-    forall(answer(Name, Answer), writeln(Answer)),
-    statistics(cputime, End),
-    Milliseconds is (End - Start) * 1000,
-    format(user_error, "stats: ~3f ms CPU", [Milliseconds]),
-    forall(peak_mib(Peak), format(user_error, ", ~1f MiB peak memory", [Peak])),
-    nl(user_error).
-
-% The largest resident size so far. Fails where the system does not tell it.
-peak_mib(Peak) :-
-    exists_file('/proc/self/status'),
-    read_file_to_string('/proc/self/status', Status, []),
-    split_string(Status, " \t\n", " \t\n", Words),
-    once(nextto("VmHWM:", Text, Words)),
-    number_string(KiB, Text),
-    Peak is KiB / 1024.
+print_answers(Name) :- forall(answer(Name, Answer), writeln(Answer)).

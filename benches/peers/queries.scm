@@ -1,5 +1,4 @@
-;; The miniKanren query for each row of the tables in benches/workloads/. Load a miniKanren and the other .scm files here, and
-;; (measure 'quines-100) prints the answers, then the CPU time and peak memory on standard error, as `relish --stats` does.
+;; The miniKanren query for each row of the tables in benches/workloads/: (answers 'quines-100) is the list of its answers.
 
 (define (answers name)
   (case name
@@ -40,25 +39,3 @@
     ((append-arguments) (run 1 (a b) (appendso `(if (null? ,a) s (cons (car l) (append (cdr ,b) s))))))
     ((append-splits-100) (run* (x y) (evaluateso (with-append append-body `(append ',x ',y)) (iota 100))))
     (else (error 'answers "no such query" name))))
-
-(define (cpu-milliseconds)
-  (let ((now (current-time 'time-process)))
-    (+ (* 1e3 (time-second now)) (/ (time-nanosecond now) 1e6))))
-
-;; The largest resident size so far, or #f where the system does not tell it.
-(define (peak-mib)
-  (and (file-exists? "/proc/self/status")
-       (call-with-input-file "/proc/self/status"
-         (lambda (status)
-           (let next ((line (get-line status)))
-             (cond
-               ((eof-object? line) #f)
-               ((string=? "VmHWM:" (substring line 0 (min 6 (string-length line))))
-                (/ (read (open-input-string (substring line 6 (string-length line)))) 1024.0))
-               (else (next (get-line status)))))))))
-
-(define (measure name)
-  (let ((start (cpu-milliseconds)))
-    (for-each (lambda (answer) (write answer) (newline)) (answers name))
-    (let* ((spent (- (cpu-milliseconds) start)) (peak (peak-mib)))
-      (fprintf (console-error-port) "stats: ~,3f ms CPU~@[, ~,1f MiB peak memory~]\n" spent peak))))

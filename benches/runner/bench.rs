@@ -1,7 +1,7 @@
 //! What a section measures with. A row keeps its cost, so that later tables of a run show the same figure for it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -43,6 +43,11 @@ impl Bench {
     /// The peer, set to run one query or only to start. None if it is missing or left out.
     pub fn peer(&self, peer: Peer, query: Option<&str>) -> Option<Command> {
         if self.options.no_peers { None } else { self.peers.command(peer, query) }
+    }
+
+    /// The peer, set to run a whole program. None if it is missing or left out.
+    pub fn peer_program(&self, peer: Peer, file: &Path) -> Option<Measured<Command>> {
+        if self.options.no_peers { None } else { self.peers.program(peer, file) }
     }
 
     /// Runs a command once, under the timeout, at the top of the repository.
@@ -103,12 +108,17 @@ impl Bench {
         self.run(command)?.succeeded()?.cost(answers)
     }
 
-    fn best_runs<const N: usize>(&self, mut commands: [Command; N], answers: usize) -> [Measured; N] {
-        let mut costs = commands.each_mut().map(|command| self.once(command, answers));
+    fn best_runs<const N: usize>(&self, commands: [Command; N], answers: usize) -> [Measured; N] {
+        self.in_turns(commands, |command| self.once(command, answers))
+    }
+
+    /// The best of the runs of each job. They take turns, and one that fails or takes long is not run again.
+    pub fn in_turns<T, const N: usize>(&self, mut jobs: [T; N], once: impl Fn(&mut T) -> Measured) -> [Measured; N] {
+        let mut costs = jobs.each_mut().map(&once);
         for _ in 1..self.options.runs {
-            for (command, cost) in commands.iter_mut().zip(&mut costs) {
+            for (job, cost) in jobs.iter_mut().zip(&mut costs) {
                 if let Some(best) = cost.clone().ok().filter(|best| best.cpu_ms < LONG_RUN_MS) {
-                    *cost = self.once(command, answers).map(|next| best.best(next));
+                    *cost = once(job).map(|next| best.best(next));
                 }
             }
         }

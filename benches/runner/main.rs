@@ -1,11 +1,13 @@
-//! `cargo bench`: runs the tables in `benches/workloads/` through relish and its peers, and prints Markdown.
+//! `cargo bench`: runs `benches/workloads/` and `benches/field/` through relish and its peers, and prints Markdown.
 //!
-//! Invariant: a time is shown only for a run that gave the expected number of answers. docs/benchmarks.md has the method.
+//! Invariant: a time is shown only for a run that gave the expected answers. docs/benchmarks.md has the method.
 
 mod bench;
+mod chez;
 mod options;
 mod peers;
 mod process;
+mod programs;
 mod rows;
 mod sections;
 mod table;

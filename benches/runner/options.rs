@@ -8,6 +8,7 @@ use clap::builder::PossibleValuesParser;
 use crate::sections::{self, Section};
 
 /// Runs relish's workloads beside its peers. MINIKANREN names a miniKanren: its folder, or the files to load.
+/// BARLIMAN names a checkout of Barliman.
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --")]
 pub struct Options {

@@ -4,6 +4,7 @@
 
 use std::hash::BuildHasher;
 use std::io::{Read, Seek};
+use std::ops::Add;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -34,9 +35,14 @@ pub struct Cost {
 
 pub fn run(command: &mut Command, timeout: Duration) -> Measured<Finished> {
     match run_or_kill(command, timeout) {
-        Ok(finished) => finished.ok_or_else(|| format!("over {} s", timeout.as_secs())),
+        Ok(finished) => finished.ok_or_else(|| too_slow(timeout)),
         Err(error) => Err(format!("cannot run {}: {error}", command.get_program().display())),
     }
+}
+
+/// The reason that `run` gives for a process that it had to end.
+pub fn too_slow(timeout: Duration) -> String {
+    format!("over {} s", timeout.as_secs())
 }
 
 fn run_or_kill(command: &mut Command, timeout: Duration) -> std::io::Result<Option<Finished>> {
@@ -76,13 +82,26 @@ impl Finished {
         if found != answers {
             return Err(format!("{found} answers, not {answers}"));
         }
-        let stats = self.stderr.lines().rev().find_map(|line| line.strip_prefix("stats: ")).unwrap_or_default();
-        let field = |unit: &str| stats.split(", ").find_map(|field| field.strip_suffix(unit)?.parse().ok());
+        self.cost_on(self.stats().last().as_slice())
+    }
+
+    /// The cost of all its queries together.
+    pub fn total_cost(&self) -> Measured {
+        self.cost_on(&self.stats().collect::<Vec<_>>())
+    }
+
+    fn stats(&self) -> impl Iterator<Item = &str> {
+        self.stderr.lines().filter_map(|line| line.strip_prefix("stats: "))
+    }
+
+    fn cost_on(&self, stats: &[&str]) -> Measured {
+        let fields = stats.iter().flat_map(|line| line.split(", "));
+        let figures = |unit| fields.clone().filter_map(move |field| field.strip_suffix(unit)?.parse().ok());
         Ok(Cost {
-            cpu_ms: field(" ms CPU").ok_or("reported no CPU time")?,
+            cpu_ms: figures(" ms CPU").reduce(f64::add).ok_or("reported no CPU time")?,
             wall_ms: self.wall_ms,
-            steps: field(" steps"),
-            peak_mib: field(" MiB peak memory"),
+            steps: figures(" steps").reduce(f64::add),
+            peak_mib: figures(" MiB peak memory").reduce(f64::max),
             output: self.stdout.lines().map(|line| FxBuildHasher.hash_one(line)).fold(0, u64::wrapping_add),
         })
     }

@@ -43,7 +43,7 @@ impl fmt::Display for Table {
 
 /// A figure to about three digits, which is more than a timing can be trusted for.
 pub fn figure(value: f64) -> String {
-    let decimals = [100.0, 10.0].iter().filter(|bound| value < **bound).count();
+    let decimals = [100.0, 10.0, 0.1, 0.01, 0.001].iter().filter(|bound| 0.0 < value && value < **bound).count();
     format!("{value:.decimals$}")
 }
 
@@ -67,6 +67,11 @@ pub fn cost_cells(name: &str, cost: &Measured) -> [String; 4] {
 }
 
 pub const COST_HEADER: [&str; 4] = ["workload", "relish ms", "steps", "MiB"];
+pub const FAMILY_HEADER: [&str; 4] = ["family", "peer", "geometric mean of ratios", "least ratio"];
+
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64)
+}
 
 /// How many times longer `a` took than `b`.
 pub fn time_ratio(a: &Measured, b: &Measured) -> Option<f64> {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::bench::Bench;
 use crate::peers::Peer::{self, MiniKanren, Prolog};
 use crate::rows::{self, Row};
-use crate::table::{self, COST_HEADER, NONE, Table, optional};
+use crate::table::{self, COST_HEADER, FAMILY_HEADER, NONE, Table, optional};
 
 /// Rows whose ratios are summed up together.
 struct Family {
@@ -76,7 +76,7 @@ struct Report {
 impl Report {
     fn new() -> Self {
         Self {
-            summary: Table::new(&["family", "peer", "geometric mean of ratios", "least ratio"]),
+            summary: Table::new(&FAMILY_HEADER),
             rows: Table::new(&[&COST_HEADER[..], &["peer", "peer ms", "peer MiB", "ratio"]].concat()),
         }
     }
@@ -90,7 +90,7 @@ impl Report {
         let ratios: Vec<Option<f64>> = members.iter().map(|row| self.add_row(bench, row, Some(family.peer))).collect();
         if members.iter().all(|row| bench.options.wants_row(&row.name)) && !bench.options.no_peers {
             let ratios: Option<Vec<f64>> = ratios.into_iter().collect();
-            let mean = ratios.as_ref().map(|all| all.iter().product::<f64>().powf(1.0 / all.len() as f64));
+            let mean = ratios.as_deref().map(table::geometric_mean);
             let least = ratios.and_then(|all| all.into_iter().reduce(f64::min));
             self.summary.push([family.name.to_owned(), family.peer.name().to_owned(), optional(mean), optional(least)]);
         }

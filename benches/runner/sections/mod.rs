@@ -1,6 +1,7 @@
 //! The sections of the report. To add one, write a module here and give it a line in `ALL`.
 
 mod families;
+mod field;
 mod fruitless;
 mod grading;
 mod jobs;
@@ -26,6 +27,7 @@ pub struct Section {
 #[rustfmt::skip]
 pub const ALL: &[Section] = &[
     Section { name: "families", title: "Beside the peers", optional: false, run: families::run },
+    Section { name: "field", title: "Programs as people write them", optional: false, run: field::run },
     Section { name: "start-up", title: "Start-up", optional: false, run: start_up::run },
     Section { name: "inverses", title: "Hard inverses", optional: false, run: variants::inverses },
     Section { name: "reversed", title: "The interpreters' arms reversed", optional: false, run: variants::reversed },
@@ -33,6 +35,7 @@ pub const ALL: &[Section] = &[
     Section { name: "class", title: "`diff` on a class of 200", optional: true, run: grading::class },
     Section { name: "reach", title: "Finding inputs that reach a line", optional: false, run: reach::run },
     Section { name: "aside", title: "Queries kept aside", optional: true, run: families::aside },
+    Section { name: "field-aside", title: "Programs kept aside", optional: true, run: field::aside },
     Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
     Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },
     Section { name: "scale", title: "Large programs and states", optional: true, run: scale::run },
