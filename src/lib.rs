@@ -45,10 +45,12 @@
 
 mod session;
 mod work;
+mod world;
 
 pub use engine::{Integers, Limits, MemoryLimit, Settings, Strategy};
 pub use session::{Answer, Answers, Error, Message, Outcome, Place, Report, Script, Session, Source, Status};
 pub use syntax::Severity;
+pub use world::{FileKind, Found, Join, Refused, System, World};
 
 // The hidden modules serve the `relish` binary. They are not part of the API, and change without notice.
 #[doc(hidden)]

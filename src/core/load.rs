@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::files::{Disk, Files, Found, Refused};
 use super::library::{LIBRARIES, PRELUDE};
 use super::lower::{Lowered, lower};
 use super::scope::Names;
@@ -16,6 +15,7 @@ use super::{Global, Item, ItemKind, Program, Scope};
 use crate::syntax::limits::MOST_IMPORT_DEPTH;
 use crate::syntax::tree::{self, Import};
 use crate::syntax::{Diagnostic, FileId, Severity, SourceFile, clean, closest, decode, deep, parse};
+use crate::world::{Found, Refused, World};
 
 /// Imports in `Text` and `Bytes` are relative to the current folder.
 #[derive(Clone, Copy, Debug)]
@@ -63,33 +63,28 @@ pub fn prelude() -> (Program, Scope) {
     (program, Scope::of_prelude(lowered.names))
 }
 
-/// `load_from` the disk.
-pub fn load(program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded, LoadError> {
-    load_from(&Disk, program, scope, input)
-}
-
 /// Checks `input` in `scope` and adds its code to `program`. Nothing runs. Each load reads its imports afresh.
-pub fn load_from(files: &dyn Files, program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded, LoadError> {
+pub fn load(world: &dyn World, program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded, LoadError> {
     let contents;
     let (origin, bytes) = match input {
         Input::Text { name, text } => (Origin::unsaved(name), text.as_bytes()),
         Input::Bytes { name, bytes } => (Origin::unsaved(name), bytes),
         Input::File(path) => {
             let unreadable = |error| LoadError::Unreadable { path: path.to_owned(), error };
-            let found = files.find(path).map_err(|refused| match refused {
+            let found = world.find(path).map_err(|refused| match refused {
                 Refused::Unreadable(error) => unreadable(error),
                 Refused::Forbidden => {
                     let message = format!("`{}` is a link to a file that a submission may not import", path.display());
                     LoadError::Invalid(vec![Diagnostic::new(Severity::Error, message).hint(ALLOW_IMPORT)])
                 }
             })?;
-            contents = files.read(&found).map_err(unreadable)?;
+            contents = world.read(&found.path).map_err(unreadable)?;
             (Origin::of(&found), &contents[..])
         }
     };
     let size = program.size();
     let mut loader = Loader {
-        files,
+        world,
         program,
         base: scope.only_prelude(),
         chain: Vec::new(),
@@ -140,7 +135,7 @@ impl Origin {
 }
 
 struct Loader<'a> {
-    files: &'a dyn Files,
+    world: &'a dyn World,
     program: &'a mut Program,
     /// The scope in which an imported file starts.
     base: Scope,
@@ -178,11 +173,11 @@ impl Loader<'_> {
                 self.once(origin, import, || Ok(text.as_bytes().to_vec()))
             }
             None => {
-                let files = self.files;
-                let explain = |refused| vec![not_imported(files, folder, import, refused)];
-                let found = files.find_import(folder, &import.path).map_err(explain)?;
+                let world = self.world;
+                let explain = |refused| vec![not_imported(world, folder, import, refused)];
+                let found = world.find_import(folder, &import.path).map_err(explain)?;
                 self.once(Origin::of(&found), import, || {
-                    files.read(&found).map_err(Refused::Unreadable).map_err(explain)
+                    world.read(&found.path).map_err(Refused::Unreadable).map_err(explain)
                 })
             }
         }
@@ -223,7 +218,7 @@ impl Loader<'_> {
     }
 }
 
-fn not_imported(files: &dyn Files, folder: &Path, import: &Import, refused: Refused) -> Diagnostic {
+fn not_imported(world: &dyn World, folder: &Path, import: &Import, refused: Refused) -> Diagnostic {
     let libraries = || LIBRARIES.iter().map(|(name, _)| *name);
     let suggest = |error: Diagnostic, name: &str| error.hint(format!("did you mean \"{name}\"?"));
     let kind = if let Refused::Unreadable(error) = &refused { Some(error.kind()) } else { None };
@@ -247,7 +242,7 @@ fn not_imported(files: &dyn Files, folder: &Path, import: &Import, refused: Refu
         Some(other) => unreadable(&other.to_string()),
     };
     let (error, with_extension) = (Diagnostic::error(import.path_span, message), format!("{}.rel", import.path));
-    if files.find_import(folder, &with_extension).is_ok() {
+    if world.find_import(folder, &with_extension).is_ok() {
         return suggest(error, &with_extension);
     }
     match libraries().find(|name| name.strip_prefix("std/") == Some(import.path.as_str())) {

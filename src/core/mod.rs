@@ -1,7 +1,6 @@
 //! The core form: a checked program with every name resolved. The engine and the analyses read nothing else.
 
 mod expr;
-mod files;
 mod item;
 mod library;
 mod load;
@@ -12,10 +11,9 @@ mod scope;
 mod walk;
 
 pub use expr::*;
-pub use files::{Disk, Files, Found, Refused, as_on_disk, read_source};
 pub use item::*;
 pub use library::{LIBRARIES, PRELUDE};
-pub use load::{Input, LoadError, Loaded, load, load_from, prelude};
+pub use load::{Input, LoadError, Loaded, load, prelude};
 pub use order::Family;
 pub use program::*;
 pub use scope::Scope;

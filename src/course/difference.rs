@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::checks::Check;
 use super::{Attempt, Exercise, Failure, Kind};
 use crate::analysis::grading::{Options, Reference, Verdict};
-use crate::core::{Files, Input};
+use crate::core::Input;
+use crate::world::World;
 
 /// Less than `relish diff` spends, since this runs at every save.
 const WORK: u64 = 100_000;
@@ -14,14 +15,14 @@ pub(super) fn compare(
     exercise: &Exercise,
     spec: &Check,
     function: &str,
-    files: Arc<dyn Files>,
+    files: Arc<dyn World>,
     attempt: Attempt<'_>,
 ) -> Result<(), Failure> {
     let text = exercise.model_with(spec);
     let model = Input::Text { name: &exercise.origin, text: &text };
     let options = Options { work: WORK, ..Options::default() };
     let steps = options.max_steps;
-    let mut reference = Reference::load(model, &[function.to_owned()], options)
+    let mut reference = Reference::load(exercise.world.clone(), model, &[function.to_owned()], options)
         .map_err(|refusal| Failure::bad_exercise().notes([refusal.summary()]))?;
     reference.read_submissions_from(files);
     let submission = match attempt {

@@ -3,9 +3,11 @@
 //! Invariant: code taken from a section keeps its line numbers, so messages point into the author's file.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::checks::{Check, Checks, Form};
 use crate::syntax::{closest, comment_text};
+use crate::world::World;
 
 const MARK: &str = "--#";
 const SECTIONS: [&str; 5] = ["starter", "hint", "solution", "mistake", "checks"];
@@ -13,6 +15,7 @@ const SECTIONS: [&str; 5] = ["starter", "hint", "solution", "mistake", "checks"]
 pub struct Exercise {
     /// The name of its file, without `.rel`.
     pub id: String,
+    pub(super) world: Arc<dyn World>,
     /// What messages call the author's file.
     pub(super) origin: String,
     pub(super) text: String,
@@ -70,10 +73,10 @@ fn sections(text: &str) -> Result<(usize, Vec<Section>), (usize, String)> {
 }
 
 impl Exercise {
-    pub(super) fn parse(id: &str, origin: &str, text: &str) -> Result<Self, String> {
+    pub(super) fn parse(world: Arc<dyn World>, id: &str, origin: &str, text: &str) -> Result<Self, String> {
         let (shared_end, sections) = sections(text).map_err(|(line, why)| format!("{origin}:{line}: {why}"))?;
         let (id, origin, text) = (id.to_owned(), origin.to_owned(), text.to_owned());
-        let mut exercise = Self { id, origin, text, shared_end, sections, checks: Checks::default() };
+        let mut exercise = Self { id, world, origin, text, shared_end, sections, checks: Checks::default() };
         let required = |kind| {
             exercise.sections(kind).next().ok_or_else(|| format!("{} has no `{MARK} {kind}` section", exercise.origin))
         };

@@ -8,8 +8,7 @@ use super::checks::{Check, Form};
 use super::sides::{MODEL_STEPS, Side, Sides, allowance, model_answers, unfinished};
 use super::{Exercise, Failure, Kind, answers, difference};
 use crate::analysis::grading::ImportRule;
-use crate::core::{Disk, Files};
-use crate::{Answer, Answers, Error, Limits, Source, Status};
+use crate::{Answer, Answers, Error, Limits, Source, Status, World};
 
 const RESULTS_SHOWN: usize = 8;
 
@@ -32,17 +31,18 @@ impl<'a> Attempt<'a> {
 impl Exercise {
     /// Of `limits`, only those on memory and the interrupt are used.
     pub fn judge(&self, attempt: Attempt<'_>, limits: &Limits) -> Result<(), Failure> {
-        self.judge_from(Sides::load(self, limits)?, Arc::new(Disk), attempt)
+        self.judge_from(Sides::load(self, limits)?, self.world.clone(), attempt)
     }
 
     /// The same for work that was handed in. It may import only what the model does, and `allowed`.
     pub(super) fn grade(&self, file: &Path, allowed: &[PathBuf], limits: &Limits) -> Result<(), Failure> {
         let sides = Sides::load(self, limits)?;
-        let rule = ImportRule::new(sides.imports.iter().chain(allowed), Some(Path::new(&self.origin)));
+        let rule =
+            ImportRule::new(self.world.clone(), sides.imports.iter().chain(allowed), Some(Path::new(&self.origin)));
         self.judge_from(sides, Arc::new(rule), Attempt::File(file))
     }
 
-    fn judge_from(&self, mut sides: Sides, files: Arc<dyn Files>, attempt: Attempt<'_>) -> Result<(), Failure> {
+    fn judge_from(&self, mut sides: Sides, files: Arc<dyn World>, attempt: Attempt<'_>) -> Result<(), Failure> {
         sides.add_learner(self, &*files, attempt)?;
         for check in &self.checks.items {
             let verdict = match &check.form {

@@ -16,14 +16,15 @@ mod workspace;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use exercise::Exercise;
 pub use failure::{Failure, Kind};
 pub use judge::Attempt;
 pub use workspace::{Workspace, Written};
 
-use crate::core::read_source;
 use crate::syntax::{Sources, clean, decode};
+use crate::world::World;
 
 /// Why a course, or a learner's folder, cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -47,24 +48,24 @@ pub struct Course {
 }
 
 impl Course {
-    pub fn built_in() -> Self {
+    pub fn built_in(world: &Arc<dyn World>) -> Self {
         let parse = |&(id, text): &(&str, &str)| {
-            Exercise::parse(id, &format!("course/{id}.rel"), &clean(text))
+            Exercise::parse(world.clone(), id, &format!("course/{id}.rel"), &clean(text))
                 .expect("the built-in exercises are well formed")
         };
         Self { exercises: built_in::EXERCISES.iter().map(parse).collect() }
     }
 
     /// The `.rel` files of a teacher's folder.
-    pub fn read(folder: &Path) -> Result<Self, Error> {
+    pub fn read(world: &Arc<dyn World>, folder: &Path) -> Result<Self, Error> {
         let mut exercises = Vec::new();
-        for (id, path) in rel_files(folder)? {
+        for (id, path) in rel_files(&**world, folder)? {
             let name = path.display().to_string();
-            let text = decode(&read_source(&path).map_err(Error::io("read", &path))?).map_err(|fault| {
+            let text = decode(&world.read(&path).map_err(Error::io("read", &path))?).map_err(|fault| {
                 let mut sources = Sources::default();
                 Error::Invalid(without_severity(&fault.diagnostic(&name, &mut sources).render(&sources, false)))
             })?;
-            exercises.push(Exercise::parse(&id, &name, &text).map_err(Error::Invalid)?);
+            exercises.push(Exercise::parse(world.clone(), &id, &name, &text).map_err(Error::Invalid)?);
         }
         if exercises.is_empty() {
             return Err(Error::Invalid(format!("`{}` holds no `.rel` files, so it is no course", folder.display())));
@@ -80,12 +81,11 @@ fn without_severity(rendered: &str) -> String {
 
 /// Each `.rel` file directly in `folder` with its stem, by leading number and then by name. Hidden files, which editors
 /// leave, are passed over.
-fn rel_files(folder: &Path) -> Result<Vec<(String, PathBuf)>, Error> {
+fn rel_files(world: &dyn World, folder: &Path) -> Result<Vec<(String, PathBuf)>, Error> {
     let mut files = Vec::new();
-    for entry in folder.read_dir().map_err(Error::io("read the folder", folder))? {
-        let path = entry.map_err(Error::io("read the folder", folder))?.path();
+    for path in world.list(folder).map_err(Error::io("read the folder", folder))? {
         let stem = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".rel"));
-        if let Some(stem) = stem.filter(|stem| !stem.starts_with('.') && path.is_file()) {
+        if let Some(stem) = stem.filter(|stem| !stem.starts_with('.') && world.is_file(&path)) {
             files.push((stem.to_owned(), path.clone()));
         }
     }

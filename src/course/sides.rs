@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 use super::checks::Check;
 use super::{Attempt, Exercise, Failure, Kind};
-use crate::core::{Files, Scope};
+use crate::core::Scope;
 use crate::engine::answer::LONGEST_PRINTED;
 use crate::engine::{Limit, StopReason};
 use crate::syntax::closest;
-use crate::{Answer, Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status};
+use crate::{Answer, Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status, World};
 
 /// The most answers that one check compares.
 pub(super) const MOST_ANSWERS: usize = 10_000;
@@ -43,7 +43,7 @@ pub(super) fn allowance(model_steps: u64) -> u64 {
 impl Sides {
     /// Loads the model's side.
     pub fn load(exercise: &Exercise, limits: &Limits) -> Result<Self, Failure> {
-        let mut session = Session::new();
+        let mut session = Session::in_world(exercise.world.clone());
         session.settings_mut().limits = Limits { max_steps: Some(MODEL_STEPS), timeout: None, ..limits.clone() };
         session.keep_old_values();
         let prelude = session.scope().clone();
@@ -53,7 +53,7 @@ impl Sides {
         Ok(Self { session, scopes, imports: script.loaded().imports.clone() })
     }
 
-    pub fn add_learner(&mut self, exercise: &Exercise, files: &dyn Files, attempt: Attempt<'_>) -> Result<(), Failure> {
+    pub fn add_learner(&mut self, exercise: &Exercise, files: &dyn World, attempt: Attempt<'_>) -> Result<(), Failure> {
         let Self { session, scopes: [model, learner], .. } = self;
         let model_steps = session.engine().stats().steps();
         session.settings_mut().limits.max_steps = Some(allowance(model_steps));

@@ -3,24 +3,22 @@
 //! Invariant: a learner's file is never written to, only created. A file is known by its name without the number, so
 //! a course may be renumbered under folders that exist.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use rayon::prelude::*;
 
 use super::exercise::{opens_section, split_id};
 use super::{Attempt, Course, Error, Exercise, Failure, Kind, rel_files};
 use crate::Limits;
-use crate::core::read_source;
 use crate::syntax::{closest, decode};
+use crate::world::{FileKind, World};
 
 /// Where a learner's folder keeps its copy of a teacher's course.
 const COURSE_COPY: &str = ".course";
 
 #[derive(Clone)]
 pub struct Workspace {
+    world: Arc<dyn World>,
     pub folder: PathBuf,
     pub course: Arc<Course>,
     /// For each exercise, its file, or where that should be.
@@ -35,26 +33,29 @@ pub struct Written {
 
 impl Workspace {
     /// The course is the one in the folder `course`, or else the one that `init` was given.
-    fn at(folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
+    fn at(world: &Arc<dyn World>, folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
         let copy = folder.join(COURSE_COPY);
-        let course = match course.or(Some(copy.as_path()).filter(|copy| copy.is_dir())) {
-            Some(course) => Course::read(course)?,
-            None => Course::built_in(),
+        let course = match course
+            .or(Some(copy.as_path()).filter(|copy| world.kind(copy).is_ok_and(|kind| kind == FileKind::Folder)))
+        {
+            Some(course) => Course::read(world, course)?,
+            None => Course::built_in(world),
         };
-        let mut workspace = Self { folder: folder.to_owned(), course: Arc::new(course), files: Vec::new() };
+        let mut workspace =
+            Self { world: world.clone(), folder: folder.to_owned(), course: Arc::new(course), files: Vec::new() };
         workspace.find_files()?;
         Ok(workspace)
     }
 
-    pub fn open(folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
+    pub fn open(world: &Arc<dyn World>, folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
         let shown = folder.display();
-        if !folder.exists() {
+        if world.kind(folder).is_err() {
             return Err(Error::Invalid(format!("there is no folder `{shown}`; `relish learn init {shown}` makes it")));
         }
-        let workspace = Self::at(folder, course)?;
-        refuse_a_course(folder)?;
+        let workspace = Self::at(world, folder, course)?;
+        refuse_a_course(&**world, folder)?;
         // A folder that is graded against a named course may be empty: the learner handed in nothing.
-        if course.is_none() && !workspace.files.iter().any(|file| file.exists()) {
+        if course.is_none() && !workspace.files.iter().any(|file| world.kind(file).is_ok()) {
             let why =
                 format!("`{shown}` holds no exercises; name the folder that does, or run `relish learn init DIR`");
             return Err(Error::Invalid(why));
@@ -63,28 +64,21 @@ impl Workspace {
     }
 
     /// Writes the starter of each exercise that has no file.
-    pub fn init(folder: &Path, course: Option<&Path>) -> Result<Written, Error> {
+    pub fn init(world: &Arc<dyn World>, folder: &Path, course: Option<&Path>) -> Result<Written, Error> {
         // A faulty course leaves no folder behind.
-        course.map(Course::read).transpose()?;
-        fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
-        refuse_a_course(folder)?;
-        let workspace = Self::at(folder, course)?;
+        course.map(|course| Course::read(world, course)).transpose()?;
+        world.create_folder(folder).map_err(Error::io("make the folder", folder))?;
+        refuse_a_course(&**world, folder)?;
+        let workspace = Self::at(world, folder, course)?;
         if course.is_some() {
             workspace.copy_course()?;
         }
         let mut written = Written { new: 0, kept: 0 };
         for (exercise, path) in workspace.course.exercises.iter().zip(&workspace.files) {
-            match File::create_new(path) {
+            match world.create(path, &exercise.starter()) {
+                Ok(()) => written.new += 1,
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => written.kept += 1,
-                file => {
-                    let mut file = file.map_err(Error::io("write", path))?;
-                    // Half a starter would later be kept, as if it were the learner's work.
-                    let discard = |_: &_| drop(fs::remove_file(path));
-                    file.write_all(exercise.starter().as_bytes())
-                        .inspect_err(discard)
-                        .map_err(Error::io("write", path))?;
-                    written.new += 1;
-                }
+                Err(error) => return Err(Error::io("write", path)(error)),
             }
         }
         Ok(written)
@@ -92,13 +86,13 @@ impl Workspace {
 
     fn copy_course(&self) -> Result<(), Error> {
         let copy = self.folder.join(COURSE_COPY);
-        fs::create_dir_all(&copy).map_err(Error::io("make the folder", &copy))?;
+        self.world.create_folder(&copy).map_err(Error::io("make the folder", &copy))?;
         for Exercise { id, text, .. } in &self.course.exercises {
             let path = copy.join(format!("{id}.rel"));
-            fs::write(&path, text).map_err(Error::io("write", &path))?;
+            self.world.write(&path, text).map_err(Error::io("write", &path))?;
         }
-        let mut stale = rel_files(&copy)?.into_iter().filter(|(id, _)| !self.has_exercise(id));
-        stale.try_for_each(|(_, path)| fs::remove_file(&path).map_err(Error::io("remove", &path)))
+        let mut stale = rel_files(&*self.world, &copy)?.into_iter().filter(|(id, _)| !self.has_exercise(id));
+        stale.try_for_each(|(_, path)| self.world.remove(&path).map_err(Error::io("remove", &path)))
     }
 
     fn has_exercise(&self, id: &str) -> bool {
@@ -107,7 +101,7 @@ impl Workspace {
 
     /// Looks again for each exercise's file.
     pub fn find_files(&mut self) -> Result<(), Error> {
-        let present = rel_files(&self.folder)?;
+        let present = rel_files(&*self.world, &self.folder)?;
         let file = |exercise: &Exercise| {
             let renumbered = |id: &str| split_id(id).1 == split_id(&exercise.id).1 && !self.has_exercise(id);
             let found =
@@ -140,7 +134,7 @@ impl Workspace {
     /// For the learner, whose file may import any other.
     pub fn judge(&self, position: usize, limits: &Limits) -> Result<(), Failure> {
         let file = &self.files[position];
-        if !file.is_file() {
+        if !self.world.is_file(file) {
             return Err(self.no_file());
         }
         self.course.exercises[position].judge(Attempt::File(file), limits)
@@ -148,7 +142,7 @@ impl Workspace {
 
     fn grade(&self, position: usize, allowed: &[PathBuf], limits: &Limits) -> Result<(), Failure> {
         let file = &self.files[position];
-        if !file.is_file() && !file.is_symlink() {
+        if !self.world.is_file(file) && !self.world.is_link(file) {
             return Err(self.no_file());
         }
         self.course.exercises[position].grade(file, allowed, limits)
@@ -166,7 +160,7 @@ impl Workspace {
         limits: &Limits,
     ) -> impl Iterator<Item = (usize, Result<(), Failure>)> {
         let grade = move |position| self.grade(position, allowed, limits);
-        let verdicts: Vec<_> = positions.par_iter().map(|&position| (position, grade(position))).collect();
+        let verdicts = self.world.map(positions, |&position| (position, grade(position)));
         verdicts.into_iter().map(move |(position, verdict)| {
             // The memory limit is the whole process's, so a neighbour may have used it up.
             let lacked_memory = positions.len() > 1 && verdict.as_ref().is_err_and(|failure| failure.lacked_memory);
@@ -176,13 +170,13 @@ impl Workspace {
 }
 
 /// An author's folder is no place for a learner's files, and none of its files could pass.
-fn refuse_a_course(folder: &Path) -> Result<(), Error> {
+fn refuse_a_course(world: &dyn World, folder: &Path) -> Result<(), Error> {
     let is_authors = |path: &Path| {
-        let text = read_source(path).ok().and_then(|bytes| decode(&bytes).ok());
+        let text = world.read(path).ok().and_then(|bytes| decode(&bytes).ok());
         text.is_some_and(|text| text.lines().any(opens_section))
     };
     // A learner's link may lead to a file that must not be opened.
-    let files: Vec<_> = rel_files(folder)?.into_iter().filter(|(_, path)| !path.is_symlink()).collect();
+    let files: Vec<_> = rel_files(world, folder)?.into_iter().filter(|(_, path)| !world.is_link(path)).collect();
     if files.is_empty() || !files.iter().all(|(_, path)| is_authors(path)) {
         return Ok(());
     }

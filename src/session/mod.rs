@@ -11,15 +11,17 @@ mod wording;
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use answers::{Answer, Answers};
 pub use message::{Error, Message, Place};
 pub use report::{Report, Status};
 pub use script::{Outcome, Script, Source};
 
-use crate::core::{self, Count, Disk, ExprId, Files, Item, ItemKind, LoadError, Scope};
+use crate::core::{self, Count, ExprId, Item, ItemKind, LoadError, Scope};
 use crate::engine::{Engine, Settings};
 use crate::syntax::{Diagnostic, Severity};
+use crate::world::{System, World};
 use wording::Wording;
 
 /// The prelude, and all that has been defined since.
@@ -28,6 +30,7 @@ use wording::Wording;
 pub struct Session {
     // Shared with each `Answers`, so that a search can be suspended while more source is loaded.
     engine: Rc<RefCell<Engine>>,
+    world: Arc<dyn World>,
     scope: Scope,
     settings: Settings,
     /// Whether the owner keeps other scopes, and so must say itself which values can go.
@@ -43,9 +46,20 @@ impl Default for Session {
 impl Session {
     /// A session that knows the prelude and has no limits.
     pub fn new() -> Self {
+        Self::in_world(Arc::new(System))
+    }
+
+    /// Like [`Session::new`], but with files, the clock and threads from `world`.
+    pub fn in_world(world: Arc<dyn World>) -> Self {
         let (program, scope) = core::prelude();
         let engine = crate::analysis::engine(program);
-        Self { engine: Rc::new(RefCell::new(engine)), scope, settings: Settings::default(), keeps_old_values: false }
+        Self {
+            engine: Rc::new(RefCell::new(engine)),
+            world,
+            scope,
+            settings: Settings::default(),
+            keeps_old_values: false,
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -96,14 +110,14 @@ impl Session {
     /// # Errors
     /// If the source cannot be read or is not valid.
     pub fn load(&mut self, source: Source<'_>) -> Result<Script, Error> {
-        self.load_from(&Disk, source)
+        self.load_from(&*self.world.clone(), source)
     }
 
-    pub(crate) fn load_from(&mut self, files: &dyn Files, source: Source<'_>) -> Result<Script, Error> {
+    pub(crate) fn load_from(&mut self, world: &dyn World, source: Source<'_>) -> Result<Script, Error> {
         if !self.keeps_old_values {
             self.free_unused(Vec::new(), None);
         }
-        let loaded = self.engine_mut().extend(|program| core::load_from(files, program, &self.scope, source.0));
+        let loaded = self.engine_mut().extend(|program| core::load(world, program, &self.scope, source.0));
         let messages = |diagnostics: Vec<Diagnostic>| diagnostics.into_iter().map(|each| self.message(each)).collect();
         match loaded {
             Ok(mut loaded) => {

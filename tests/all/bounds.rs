@@ -150,7 +150,7 @@ fn a_call_that_returns_in_an_assert_is_not_endless() {
 fn judge(model: &str, checks: &str, attempt: &str) -> Result<(), Failure> {
     let text = format!("{SPIN}\n--# starter\n--# solution\n{model}\n--# checks\n{checks}\n");
     let folder = folder(&[("1-test.rel", &text)]);
-    let exercise = Course::read(folder.path()).unwrap().exercises.remove(0);
+    let exercise = Course::read(&crate::support::system(), folder.path()).unwrap().exercises.remove(0);
     exercise.judge(Attempt::Text { name: "attempt.rel", text: &exercise.answered(attempt) }, &Limits::default())
 }
 

@@ -10,7 +10,7 @@ use crate::support::folder;
 
 fn load_file(path: &Path) -> (Program, Loaded) {
     let (mut program, scope) = prelude();
-    let loaded = load(&mut program, &scope, Input::File(path)).unwrap();
+    let loaded = load(&relish::System, &mut program, &scope, Input::File(path)).unwrap();
     (program, loaded)
 }
 
@@ -61,13 +61,15 @@ fn faults_of_imports_are_explained() {
 fn a_failed_load_leaves_no_code_and_a_later_one_may_hide_names() {
     let (mut program, scope) = prelude();
     let functions = program.functions.len();
-    let failed = load(&mut program, &scope, Input::Text { name: "1", text: "let f x = nope" });
+    let failed = load(&relish::System, &mut program, &scope, Input::Text { name: "1", text: "let f x = nope" });
     assert!(matches!(failed, Err(LoadError::Invalid(errors)) if errors[0].kind == DiagnosticKind::Undefined));
     assert_eq!(program.functions.len(), functions);
 
-    let first = load(&mut program, &scope, Input::Text { name: "2", text: "data T = A(Int)\nlet f x = 1" }).unwrap();
+    let first =
+        load(&relish::System, &mut program, &scope, Input::Text { name: "2", text: "data T = A(Int)\nlet f x = 1" })
+            .unwrap();
     let text = "data T = B\nlet f x = A\nlet id x = x";
-    let mut second = load(&mut program, &first.scope, Input::Text { name: "3", text }).unwrap().scope;
+    let mut second = load(&relish::System, &mut program, &first.scope, Input::Text { name: "3", text }).unwrap().scope;
     assert_ne!(second.lookup("f"), first.scope.lookup("f"));
     for name in ["f", "id"] {
         second.revert(name, &first.scope);

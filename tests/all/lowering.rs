@@ -5,7 +5,7 @@ use relish::syntax::{TokenKind, is_unfinished, tokens};
 
 fn loaded(text: &str) -> (Program, Loaded) {
     let (mut program, scope) = prelude();
-    let loaded = load(&mut program, &scope, Input::Text { name: "test.rel", text });
+    let loaded = load(&relish::System, &mut program, &scope, Input::Text { name: "test.rel", text });
     (program, loaded.unwrap_or_else(|error| panic!("{text}\n{error}")))
 }
 
@@ -262,7 +262,7 @@ proptest::proptest! {
             words[place] = spare[word % spare.len()];
         }
         let (text, mut program) = (words.join(" "), START.0.clone());
-        if let Err(LoadError::Invalid(errors)) = load(&mut program, &START.1, Input::Text { name: "t", text: &text }) {
+        if let Err(LoadError::Invalid(errors)) = load(&relish::System, &mut program, &START.1, Input::Text { name: "t", text: &text }) {
             for error in errors {
                 assert!(error.hint.is_some() && error.render(&program.sources, false).contains("--> t:"), "{text}");
             }

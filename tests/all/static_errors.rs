@@ -5,7 +5,7 @@ use relish::core::{Input, LoadError, load, prelude};
 /// The errors of a file, or else its warnings, as they are shown.
 pub fn messages(input: Input) -> String {
     let (mut program, scope) = prelude();
-    let diagnostics = match load(&mut program, &scope, input) {
+    let diagnostics = match load(&relish::System, &mut program, &scope, input) {
         Ok(loaded) => loaded.warnings,
         Err(LoadError::Invalid(errors)) => errors,
         Err(unreadable) => return unreadable.to_string(),

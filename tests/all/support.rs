@@ -159,3 +159,7 @@ pub fn skip(why: &str) {
     // Unlike `eprintln!`, this is not hidden when the test passes.
     std::io::Write::write_all(&mut std::io::stderr(), format!("skipped a test: {why}\n").as_bytes()).unwrap();
 }
+
+pub fn system() -> std::sync::Arc<dyn relish::World> {
+    std::sync::Arc::new(relish::System)
+}

@@ -4,12 +4,15 @@
 //! could pass by importing the reference, or have a private file quoted in its report.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
-use crate::core::{Disk, Files, Found, Refused, as_on_disk};
+use crate::world::{Found, Refused, World, as_stored, without_dots};
 
-#[derive(Clone, Debug)]
+/// The world as a submission is loaded from it.
 pub struct ImportRule {
+    world: Arc<dyn World>,
     /// Files and folders. All paths here are canonical.
     allowed: Vec<PathBuf>,
     /// To allow a folder that holds it does not allow it.
@@ -17,17 +20,21 @@ pub struct ImportRule {
 }
 
 impl ImportRule {
-    pub fn new<'a>(allowed: impl IntoIterator<Item = &'a PathBuf>, reference: Option<&Path>) -> Self {
-        let allowed = allowed.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
-        Self { allowed, reference: reference.and_then(|path| path.canonicalize().ok()) }
+    pub fn new<'a>(
+        world: Arc<dyn World>,
+        allowed: impl IntoIterator<Item = &'a PathBuf>,
+        reference: Option<&Path>,
+    ) -> Self {
+        let allowed = allowed.into_iter().filter_map(|path| world.canonical(path).ok()).collect();
+        Self { allowed, reference: reference.and_then(|path| world.canonical(path).ok()), world }
     }
 
     fn admit(&self, path: PathBuf) -> Result<Found, Refused> {
-        let identity = path.canonicalize().map_err(|_| Refused::Forbidden)?;
+        let identity = self.world.canonical(&path).map_err(|_| Refused::Forbidden)?;
         let is_reference = self.reference.as_ref() == Some(&identity);
         let covers =
             |allowed: &PathBuf| if is_reference { *allowed == identity } else { identity.starts_with(allowed) };
-        if self.allowed.iter().any(covers) && identity.is_file() {
+        if self.allowed.iter().any(covers) && self.world.is_file(&identity) {
             Ok(Found { path, identity })
         } else {
             Err(Refused::Forbidden)
@@ -35,26 +42,23 @@ impl ImportRule {
     }
 }
 
-impl Files for ImportRule {
+impl World for ImportRule {
     /// An archive can hold a link, which does what an import would. A link such as `/dev/stdin` is the teacher's own.
     fn find(&self, path: &Path) -> Result<Found, Refused> {
         let is_handed_in = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rel"));
-        if is_handed_in && path.is_symlink() { self.admit(path.to_owned()) } else { Disk.find(path) }
+        if is_handed_in && self.world.is_link(path) { self.admit(path.to_owned()) } else { self.world.find(path) }
     }
 
     fn find_import(&self, folder: &Path, written: &str) -> Result<Found, Refused> {
         // On disk, `private/../allowed.rel` is found only if `private` exists, so `..` is resolved as text.
-        let mut plain = PathBuf::new();
-        for part in Path::new(written).components() {
-            match (part, plain.components().next_back()) {
-                (Component::ParentDir, Some(Component::Normal(_))) => _ = plain.pop(),
-                _ => plain.push(part),
-            }
-        }
-        self.admit(as_on_disk(folder, &plain))
+        self.admit(as_stored(&*self.world, folder, &without_dots(Path::new(written))))
     }
 
-    fn read(&self, file: &Found) -> io::Result<Vec<u8>> {
-        Disk.read(file)
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.world.read(path)
+    }
+
+    fn now(&self) -> Duration {
+        self.world.now()
     }
 }

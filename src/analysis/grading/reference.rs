@@ -11,9 +11,10 @@ use super::herd::Herd;
 use super::{ImportRule, Options};
 use crate::analysis::specs::{self, NoSpec};
 use crate::analysis::{self, costs};
-use crate::core::{self, Definition, Disk, Files, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
+use crate::core::{self, Definition, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
 use crate::engine::{Engine, NoValue, Troubles};
 use crate::syntax::{Diagnostic, Sources, Span};
+use crate::world::World;
 
 /// The top-level `let`s of a file may take the steps of this many calls between them.
 const CALLS_TO_LOAD: u64 = 10;
@@ -23,8 +24,9 @@ pub struct Reference {
     pub(super) loaded: Loaded,
     pub(super) path: Option<PathBuf>,
     prelude: Scope,
+    pub(super) world: Arc<dyn World>,
     /// What submissions are read through.
-    files: Arc<dyn Files>,
+    files: Arc<dyn World>,
     pub(super) specs: Vec<Spec>,
     /// One for each `spec`, bred when it is first needed.
     herds: Vec<OnceLock<Herd>>,
@@ -67,9 +69,9 @@ pub(super) fn place(sources: &Sources, span: Span) -> String {
 
 impl Reference {
     /// Loads a file as `import` would. The functions to work on are those in `only`, or else all that have a `spec`.
-    pub fn load(input: Input<'_>, only: &[String], options: Options) -> Result<Self, Refusal> {
+    pub fn load(world: Arc<dyn World>, input: Input<'_>, only: &[String], options: Options) -> Result<Self, Refusal> {
         let (mut program, prelude) = core::prelude();
-        let loaded = load(&Disk, &mut program, &prelude, input)?;
+        let loaded = load(&*world, &mut program, &prelude, input)?;
         let specs = specs::pick(&program, &loaded, only).map_err(|why| match why {
             NoSpec::Undefined(message) => Refusal::UnknownName(message),
             NoSpec::Unwritten(error) => Refusal::Invalid(vec![*error], program.sources.clone()),
@@ -77,8 +79,8 @@ impl Reference {
         costs::check(&program, &options.costs).map_err(Refusal::UnknownName)?;
         let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
         let herds = specs.iter().map(|_| OnceLock::new()).collect();
-        let files = Arc::new(ImportRule::new(&loaded.imports, None));
-        let reference = Self { program: Arc::new(program), loaded, path, prelude, files, specs, herds, options };
+        let files = Arc::new(ImportRule::new(world.clone(), &loaded.imports, None));
+        let reference = Self { program: Arc::new(program), loaded, path, prelude, world, files, specs, herds, options };
         reference.bench(reference.program.clone(), &[])?;
         Ok(reference)
     }
@@ -86,12 +88,13 @@ impl Reference {
     /// Lets submissions import these files, and those under these folders, as well as what the reference imports.
     pub fn allow_imports(&mut self, paths: &[PathBuf]) {
         self.read_submissions_from(Arc::new(ImportRule::new(
+            self.world.clone(),
             self.loaded.imports.iter().chain(paths),
             self.path.as_deref(),
         )));
     }
 
-    pub fn read_submissions_from(&mut self, files: Arc<dyn Files>) {
+    pub fn read_submissions_from(&mut self, files: Arc<dyn World>) {
         self.files = files;
     }
 
@@ -114,7 +117,7 @@ impl Reference {
         self.beside_from(&*self.files, submission)
     }
 
-    pub(super) fn beside_from(&self, files: &dyn Files, input: Input<'_>) -> Result<(Program, Loaded), Refusal> {
+    pub(super) fn beside_from(&self, files: &dyn World, input: Input<'_>) -> Result<(Program, Loaded), Refusal> {
         let mut program = Program::clone(&self.program);
         let loaded = load(files, &mut program, &self.prelude, input)?;
         Ok((program, loaded))
@@ -152,8 +155,8 @@ pub struct Bench {
     pub gauge: Gauge,
 }
 
-fn load(files: &dyn Files, program: &mut Program, scope: &Scope, input: Input<'_>) -> Result<Loaded, Refusal> {
-    core::load_from(files, program, scope, input).map_err(|error| match error {
+fn load(files: &dyn World, program: &mut Program, scope: &Scope, input: Input<'_>) -> Result<Loaded, Refusal> {
+    core::load(files, program, scope, input).map_err(|error| match error {
         LoadError::Unreadable { path, error } => Refusal::Unreadable { path, error },
         LoadError::Invalid(diagnostics) => Refusal::Invalid(diagnostics, program.sources.clone()),
     })

@@ -99,7 +99,7 @@ impl Replay {
 
 /// The query for the precondition on the call's arguments, and the one for the call, whose outcome is dropped.
 fn queries(program: &mut Program, scope: &Scope, precondition: Option<FunctionId>, call: &str) -> Option<[Query; 2]> {
-    let loaded = core::load(program, scope, Input::Text { name: "<call>", text: call }).ok()?;
+    let loaded = core::load(&crate::System, program, scope, Input::Text { name: "<call>", text: call }).ok()?;
     let &[Item { span, kind: ItemKind::Ask { ref query, .. } }] = &loaded.items[..] else { return None };
     let truth = |program: &mut Program| program.expr(span, ExprKind::Construct(CtorId::TRUE, Vec::new()));
     let mut check = truth(program);

@@ -24,7 +24,7 @@ use super::mutants::mutants;
 use super::outcome::{Inputs, Outcome};
 use super::{Reference, Refusal};
 use crate::analysis::bodies::bodies;
-use crate::core::{Disk, ExprId, Input, Loaded, Program, Spec};
+use crate::core::{ExprId, Input, Loaded, Program, Spec};
 use crate::syntax::is_too_large;
 
 /// A writer of tests for one reference and some submissions.
@@ -93,9 +93,11 @@ impl<'a> Suite<'a> {
     pub fn new(reference: &'a Reference, submissions: &'a [PathBuf]) -> Result<Self, Refusal> {
         let source = reference.program.sources.file(reference.loaded.file);
         // A file is read again for the sake of its imports, which start from its folder. A pipe cannot be.
-        let path = reference.path.as_deref().filter(|path| path.is_file());
-        let twin = reference
-            .beside_from(&Disk, path.map_or(Input::Text { name: &source.name, text: &source.text }, Input::File))?;
+        let path = reference.path.as_deref().filter(|path| reference.world.is_file(path));
+        let twin = reference.beside_from(
+            &*reference.world,
+            path.map_or(Input::Text { name: &source.name, text: &source.text }, Input::File),
+        )?;
         let hides = |file: &PathBuf| {
             reference.beside(Input::File(file)).is_ok_and(|(_, loaded)| defined(&loaded, "raises").is_some())
         };

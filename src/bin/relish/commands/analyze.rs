@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueHint;
 use relish::analysis::flow::{Analysis, Report};
 use relish::analysis::specs;
-use relish::core::{self, Global, Loaded, Program};
+use relish::core::{Global, Loaded, Program};
 use relish::syntax::{FileId, Sources, decode};
 use relish::{Session, Source, Status};
 
@@ -67,7 +67,7 @@ impl Arguments {
     /// The prelude's source names primitives, so it does not load as a script. Its built-in copy serves instead.
     fn as_prelude(&self, session: &Session) -> Option<Loaded> {
         let (file, scope) = (FileId::default(), session.scope().clone());
-        let text = decode(&core::read_source(&self.file).ok()?).ok()?;
+        let text = decode(&relish::World::read(&relish::System, &self.file).ok()?).ok()?;
         let is_prelude = text == *session.engine().program().sources.file(file).text;
         let defined = scope.names().map(|(name, global)| (name.to_owned(), global)).collect();
         is_prelude.then_some(Loaded {

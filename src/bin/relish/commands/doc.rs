@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
-use relish::core::{LIBRARIES, PRELUDE, read_source};
+use relish::core::{LIBRARIES, PRELUDE};
 use relish::syntax::{Diagnostic, Documentation, Entry, SourceFile, Sources, decode, parse};
 use relish::{Error, Status};
 
@@ -63,7 +63,7 @@ fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
 fn contents(path: &Path) -> std::io::Result<Vec<u8>> {
     match built_in().find(|&(name, _)| path == Path::new(name)) {
         Some((_, text)) => Ok(text.into()),
-        None => read_source(path),
+        None => relish::World::read(&relish::System, path),
     }
 }
 

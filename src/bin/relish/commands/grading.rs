@@ -56,17 +56,18 @@ impl Flags {
         let show = |diagnostics: &[relish::syntax::Diagnostic], sources: &_| {
             diagnostics.iter().for_each(|diagnostic| console::err(diagnostic.render(sources, console::ERR.colour)));
         };
-        let mut reference = match Reference::load(Input::File(file), &self.common.only, options) {
-            Ok(reference) => reference,
-            Err(Refusal::UnknownName(message)) => bail!(message),
-            Err(Refusal::Unreadable { path, error }) => {
-                return Ok(scripts::refuse(&Error::Unreadable { path, error }).into());
-            }
-            Err(Refusal::Invalid(diagnostics, sources)) => {
-                show(&diagnostics, &sources);
-                return Ok(Status::Error.exit_code().into());
-            }
-        };
+        let mut reference =
+            match Reference::load(std::sync::Arc::new(relish::System), Input::File(file), &self.common.only, options) {
+                Ok(reference) => reference,
+                Err(Refusal::UnknownName(message)) => bail!(message),
+                Err(Refusal::Unreadable { path, error }) => {
+                    return Ok(scripts::refuse(&Error::Unreadable { path, error }).into());
+                }
+                Err(Refusal::Invalid(diagnostics, sources)) => {
+                    show(&diagnostics, &sources);
+                    return Ok(Status::Error.exit_code().into());
+                }
+            };
         let (warnings, sources) = reference.warnings();
         show(warnings, sources);
         // More threads than this would gain nothing on any machine, and could exhaust this one.

@@ -85,7 +85,7 @@ enum Action {
 
 impl Place {
     fn open(&self) -> Result<Workspace> {
-        Ok(Workspace::open(&self.folder, self.course.as_deref())?)
+        Ok(Workspace::open(&system(), &self.folder, self.course.as_deref())?)
     }
 }
 
@@ -109,7 +109,7 @@ fn limits() -> Limits {
 }
 
 fn init(place: &Place) -> Result<()> {
-    let Written { new, kept } = Workspace::init(&place.folder, place.course.as_deref())?;
+    let Written { new, kept } = Workspace::init(&system(), &place.folder, place.course.as_deref())?;
     let folder = place.folder.display().to_string();
     let kept = if kept > 0 { format!(", and kept the {} already there", counted(kept, "file")) } else { String::new() };
     console::out(format!("wrote {} into {folder}{kept}", counted(new, "exercise")))?;
@@ -169,7 +169,7 @@ fn to_json(id: &str, file: &Path, verdict: &Result<(), Failure>) -> String {
 }
 
 fn verify(folder: Option<&Path>) -> Result<bool> {
-    let course = folder.map_or_else(|| Ok(Course::built_in()), Course::read)?;
+    let course = folder.map_or_else(|| Ok(Course::built_in(&system())), |folder| Course::read(&system(), folder))?;
     let mut sound = true;
     for exercise in &course.exercises {
         let faults = exercise.faults(&limits());
@@ -182,4 +182,8 @@ fn verify(folder: Option<&Path>) -> Result<bool> {
         faults.iter().try_for_each(console::out)?;
     }
     Ok(sound)
+}
+
+pub fn system() -> std::sync::Arc<dyn relish::World> {
+    std::sync::Arc::new(relish::System)
 }
