@@ -68,6 +68,137 @@ fn programs_that_go_wrong_have_no_value() {
     gives(r#"exists v. evaluates [["quote", Procedure :: Primitive("not")], 1] v"#, &["-- no answers"]);
 }
 
+/// Each program, in Scheme's notation, has exactly one value, which is written so.
+fn writes(cases: &[(&str, &str)]) {
+    for (program, value) in cases {
+        gives(&format!("write (eval (read {program:?}))"), &[&format!("{value:?}")]);
+    }
+}
+
+#[test]
+fn let_binds_all_its_names_at_once() {
+    writes(&[
+        ("(let () 1)", "1"),
+        ("(let ((x 1) (y 2)) (let ((x y) (y x)) (list x y)))", "(2 1)"),
+        ("(let ((f (let ((x 1)) (lambda () x))) (x 2)) (f))", "1"),
+        ("(let next ((l '(1 2)) (done '())) (if (null? l) done (next (cdr l) (cons (car l) done))))", "(2 1)"),
+        ("(let ((let list) (cond list)) (let (cond 1) 2))", "((1) 2)"),
+    ]);
+}
+
+#[test]
+fn cond_takes_the_first_clause_that_holds() {
+    writes(&[
+        ("(cond (#f oops) ('() 1) (else oops))", "1"),
+        ("(cond (#f oops) (else 1 2))", "2"),
+        ("(cond (#f) ((car '(3))) (else oops))", "3"),
+        ("(let ((else #f)) (cond (else oops) (#t 4)))", "4"),
+    ]);
+}
+
+#[test]
+fn definitions_see_each_other() {
+    let even = "(define (even? l) (or (null? l) (odd? (cdr l))))";
+    let odd = "(define odd? (lambda (l) (and (pair? l) (even? (cdr l)))))";
+    writes(&[
+        (&format!("(begin {even} {odd} (list (even? '(1 2)) (odd? '(1 2)) (odd? '(1 2 3))))"), "(#t #f #t)"),
+        ("(begin (define (f) x) (define x 1) (define y (list (f) x)) y)", "(1 1)"),
+        ("(begin (define (all . items) items) (all 1 2))", "(1 2)"),
+        ("((lambda (x) (define y (list x)) (cons x y)) 1)", "(1 1)"),
+        ("(begin (define (f x) (define (g) x) (g)) (let ((x 1)) (define y (f 2)) (list x y)))", "(1 2)"),
+    ]);
+}
+
+#[test]
+fn match_takes_the_first_pattern_that_fits() {
+    writes(&[
+        ("(match 2 (1 oops) (#t oops) ('a oops) (2 'two) (_ oops))", "two"),
+        ("(match '(1 2 3) (`(,a ,b) oops) (`(,a . ,d) (list d a)))", "((2 3) 1)"),
+        ("(match '(1 2 1) (`(,x ,x ,_) oops) (`(,_ ,_) oops) (`(,x ,y ,x) y))", "2"),
+        (
+            "(match '(f 1) (`(,(? number? n) ,_) oops) (`(g ,n) oops) (`(,(? symbol? s) ,(? number? n)) (cons n s)))",
+            "(1 . f)",
+        ),
+        ("(let ((x 1)) (match 2 (x x)))", "2"),
+        ("(match car (`(,a . ,d) oops) (f (f '(1))))", "1"),
+    ]);
+}
+
+#[test]
+fn derived_forms_that_go_wrong_have_no_value() {
+    let programs = [
+        "(let ((x 1) (y x)) y)",
+        "(let ((x 1) (x 2)) x)",
+        "(let ((x 1)))",
+        "(cond (#f 1))",
+        "(cond (else 1) (#t 2))",
+        "(match 1 (2 2))",
+        "(match 1 ((a) 2) (_ 3))",
+        "(define x 1)",
+        "(begin)",
+        "(begin oops 1)",
+        "(begin (define x 1))",
+        "(begin (define x x) 1)",
+        "(begin (define (f) 1) (define (f) 2) (f))",
+    ];
+    for program in programs {
+        gives(&format!("exists v. evaluates (read {program:?}) v"), &["-- no answers"]);
+    }
+}
+
+#[test]
+fn derived_forms_run_backwards() {
+    let join = "(define (join l s) (match l ('() s) (`(,a . ,d) (let ((r (join d s))) (cond (else (cons a r)))))))";
+    let program = format!(r#"read_with [("x", x), ("y", y)] "(begin {join} (join '?x '?y))""#);
+    let splits = ["x = [], y = [1]", "x = [1], y = []", "-- 2 answers, no more"];
+    gives(&format!("exists x y. evaluates ({program}) [1]"), &splits);
+}
+
+#[test]
+fn text_is_read() {
+    let cases = [
+        ("(a -12 +3 - 1+ #t #f)", r#"["a", -12, 3, "-", "1+", true, false]"#),
+        (" [a ; a comment\n\t(b . c)] ", r#"["a", "b" :: "c"]"#),
+        ("`(,a . ,b)", r#"["quasiquote", [["unquote", "a"], "unquote", "b"]]"#),
+        ("(?x ?y '?x ? null?)", r#"[_0, _1, ["quote", _0], "?", "null?"]"#),
+    ];
+    for (text, value) in cases {
+        gives(&format!("read {text:?}"), &[value]);
+    }
+}
+
+#[test]
+fn bad_text_is_refused() {
+    let cases = [
+        ("", "the text ends too soon"),
+        ("(a '", "the text ends too soon"),
+        ("(a]", "unexpected ]"),
+        ("(. a)", "unexpected ."),
+        ("(a . b c)", "after a dot come one datum and )"),
+        ("a b", "the text goes on after its datum"),
+        ("#x", "unknown syntax #x"),
+        ("\"a\"", "there are no strings"),
+    ];
+    for (text, reason) in cases {
+        gives(&format!("outcome (fun () -> read {text:?})"), &[&format!("Error(BadScheme({reason:?}))")]);
+    }
+}
+
+#[test]
+fn values_are_written_as_they_are_read() {
+    for text in ["a", "-1", "(#t #f () (a . 1))", "'(a 'b)", "`(,a . ,d)", "(quote a b)", "(a quote b)"] {
+        gives(&format!("write (read {text:?})"), &[&format!("{text:?}")]);
+    }
+    writes(&[("(cons car cdr)", "(#<procedure> . #<procedure>)")]);
+    gives("outcome (fun () -> write [1, Leaf])", &["Error(NotScheme(Leaf))"]);
+}
+
+#[test]
+fn a_hole_is_filled_in_schemes_notation() {
+    let query = r#"let p = read "(?f '(1 2))" in if absent "lambda" p && evaluates p [2] then write p else fail ()"#;
+    gives(&format!("grab 1 ({query})"), &[r#""(cdr '(1 2))""#, "-- 1 answer"]);
+}
+
 #[test]
 fn a_scheme_function_runs_backwards() {
     let program = with_append(APPEND, "(append ',x ',y)");
