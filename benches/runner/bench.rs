@@ -71,8 +71,8 @@ impl Bench {
         self.remembered(&row.name, self.query(row), row.answers)
     }
 
-    /// `cost`, and the peer's, unless it is missing or left out. The two take turns, so that a slow spell of the machine
-    /// falls on both.
+    /// `cost`, and the peer's, unless it is missing or left out. The two take turns, so that a slow spell of the
+    /// machine falls on both.
     pub fn cost_beside(&mut self, peer: Peer, row: &Row) -> (Measured, Option<Measured>) {
         let Some(theirs) = self.peer(peer, Some(row.name_for_peer())) else { return (self.cost(row), None) };
         let [ours, theirs] = self.best_runs([self.query(row), theirs], row.answers);
