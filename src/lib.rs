@@ -42,28 +42,31 @@
 //! }
 //! # Ok::<(), relish::Error>(())
 //! ```
+//!
+//! All that the library uses of the outside comes through a [`World`]. The `relish` command is one front end, built on
+//! [`repl`], [`tools`], [`course`] and [`text`]. Without the default feature `cli`, none of the terminal's crates is built.
 
+#![warn(missing_docs, unnameable_types)]
+#![deny(unsafe_code)]
+
+mod analysis;
+mod core;
+pub mod course;
+#[allow(unsafe_code)]
+mod engine;
+mod explain;
+pub mod repl;
 mod session;
+mod solver;
+mod syntax;
+pub mod text;
+pub mod tools;
 mod work;
 mod world;
 
-pub use engine::{Integers, Limits, MemoryLimit, Settings, Strategy};
-pub use session::{Answer, Answers, Error, Message, Outcome, Place, Report, Script, Session, Source, Status};
+pub use engine::{Integers, Limit, Limits, MemoryLimit, Settings, Stats, StopReason, Strategy, Undecided};
+pub use session::{
+    Answer, Answers, Definition, Error, Message, Outcome, Place, Report, Script, Session, Source, Status,
+};
 pub use syntax::Severity;
 pub use world::{FileKind, Found, Join, Refused, System, World};
-
-// The hidden modules serve the `relish` binary. They are not part of the API, and change without notice.
-#[doc(hidden)]
-pub mod analysis;
-#[doc(hidden)]
-pub mod core;
-#[doc(hidden)]
-pub mod course;
-#[doc(hidden)]
-pub mod engine;
-#[doc(hidden)]
-pub mod explain;
-#[doc(hidden)]
-pub mod solver;
-#[doc(hidden)]
-pub mod syntax;

@@ -1,20 +1,31 @@
-//! Any bytes are a syntax tree or a message that can be shown.
+//! Any bytes load, or give a message that can be shown.
 
 #![no_main]
 
-use relish::syntax::{SourceFile, Sources, decode, is_unfinished, parse};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use relish::{Session, Source, World, text};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut sources = Sources::default();
-    let problem = match decode(bytes) {
-        Err(undecodable) => Some(undecodable.diagnostic("fuzz.rel", &mut sources)),
-        Ok(text) => {
-            is_unfinished(&text);
-            let file = sources.add(SourceFile { name: "fuzz.rel".into(), text: text.into(), built_in: false });
-            parse(file, sources.file(file)).err()
-        }
-    };
-    if let Some(problem) = problem {
-        assert!(problem.render(&sources, false).starts_with("error"));
+    if let Ok(source) = text::decode("fuzz.rel", bytes) {
+        text::is_unfinished(&source);
+    }
+    if let Err(error) = Session::in_world(Arc::new(NoFiles)).load(Source::bytes("fuzz.rel", bytes)) {
+        assert!(error.to_string().starts_with("error"));
     }
 });
+
+struct NoFiles;
+
+impl World for NoFiles {
+    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn now(&self) -> Duration {
+        Duration::ZERO
+    }
+}

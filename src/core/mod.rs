@@ -8,6 +8,9 @@ mod lower;
 mod order;
 mod program;
 mod scope;
+#[cfg(test)]
+#[path = "../../tests/internal/lowering.rs"]
+mod tests;
 mod walk;
 
 pub use expr::*;

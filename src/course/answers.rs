@@ -45,8 +45,7 @@ pub(super) fn compare(sides: &mut Sides, check: &Check, search: &Search) -> Resu
     probe.suspects(&actual, &expected)?;
     if let Some((kind, why)) = stop {
         let found = if actual.is_empty() { why } else { format!("{}, then {why}", counted(actual.len(), "answer")) };
-        let failure =
-            stopped(kind, learner.query().reported.len(), &check.text, &expected).stopped_by(learner.stop_reason());
+        let failure = stopped(kind, &check.text, &expected).stopped_by(learner.stop_reason());
         let wanted = counted(expected.len(), "answer") + if model.is_exhausted() { ", no more" } else { "" };
         return Err(failure.fact("expected", wanted).fact("actual", found).notes(probe.sides.notes(&report)));
     }
@@ -67,8 +66,8 @@ fn read(answers: &mut Answers, most: usize, most_bytes: usize) -> (Vec<Answer>, 
     (found, steps)
 }
 
-fn stopped(kind: Kind, unknowns: usize, query: &str, answers: &[Answer]) -> Failure {
-    let names = answers.first().filter(|_| unknowns > 0).map(|answer| {
+fn stopped(kind: Kind, query: &str, answers: &[Answer]) -> Failure {
+    let names = answers.first().filter(|answer| answer.bindings().next().is_some()).map(|answer| {
         format!(" for {}", answer.bindings().map(|(name, _)| format!("`{name}`")).collect::<Vec<_>>().join(", "))
     });
     let problem = if kind == Kind::Undecided { "cannot be decided" } else { "does not end" };
@@ -134,7 +133,7 @@ impl Probe<'_> {
             (1.., 0) if learner.answers.is_exhausted() => (Kind::Missing, "an answer is missing"),
             (1.., 0) => {
                 let (kind, why) = unfinished(&learner.answers, steps).unwrap_or((Kind::Endless, String::new()));
-                let failure = stopped(kind, 0, &self.check.text, &[]).stopped_by(learner.answers.stop_reason());
+                let failure = stopped(kind, &self.check.text, &[]).stopped_by(learner.answers.stop_reason());
                 return Err(failure.fact("given", instance.to_string()).fact("actual", why));
             }
             _ => return Ok(()),

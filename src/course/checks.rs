@@ -4,7 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use super::without_severity;
+use super::unusable;
+use crate::Error;
 use crate::syntax::tree::{ExprKind, Item, ItemKind, Node, Tree};
 use crate::syntax::{Diagnostic, SourceFile, Sources, TokenKind, comment_above, parse, tokens};
 
@@ -50,11 +51,11 @@ impl Check {
 }
 
 impl Checks {
-    pub fn parse(origin: &str, text: &str) -> Result<Self, String> {
+    pub fn parse(origin: &str, text: &str) -> Result<Self, Error> {
         let source = SourceFile { name: origin.to_owned(), text: text.into(), built_in: false };
         let mut sources = Sources::default();
         let file = sources.add(source.clone());
-        let render = |error: Diagnostic| without_severity(&error.render(&sources, false));
+        let render = |error: Diagnostic| unusable(error, &sources);
         let tree = parse(file, &source).map_err(render)?;
         let check = |item: &Item<'_>| {
             let (line, form) = (sources.locate(item.span).line, form(&tree, item, text).map_err(render)?);
@@ -62,9 +63,10 @@ impl Checks {
             let purpose = comment_above(text, item.span).map(unwrapped);
             Ok(Check { purpose, text: text[item.span.range()].to_owned(), line, form })
         };
-        let items = tree.items.iter().map(check).collect::<Result<Vec<_>, String>>()?;
+        let items = tree.items.iter().map(check).collect::<Result<Vec<_>, Error>>()?;
         if items.iter().all(|check| matches!(check.form, Form::Definition)) {
-            return Err(format!("{origin} checks nothing; add a `spec`, an `assert` or a query to its checks"));
+            let advice = "add a `spec`, an `assert` or a query to its checks";
+            return Err(Error::misuse(format!("{origin} checks nothing; {advice}")));
         }
         let mut seen = BTreeSet::new();
         let names = tokens(text).into_iter().filter(|(_, kind)| *kind == TokenKind::Name).map(|(at, _)| &text[at]);

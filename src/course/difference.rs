@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::checks::Check;
-use super::{Attempt, Exercise, Failure, Kind};
+use super::{Exercise, Failure, Kind};
 use crate::analysis::grading::{Options, Reference, Verdict};
 use crate::core::Input;
-use crate::world::World;
+use crate::{Source, World};
 
 /// Less than `relish diff` spends, since this runs at every save.
 const WORK: u64 = 100_000;
@@ -16,7 +16,7 @@ pub(super) fn compare(
     spec: &Check,
     function: &str,
     files: Arc<dyn World>,
-    attempt: Attempt<'_>,
+    attempt: Source<'_>,
 ) -> Result<(), Failure> {
     let text = exercise.model_with(spec);
     let model = Input::Text { name: &exercise.origin, text: &text };
@@ -25,11 +25,7 @@ pub(super) fn compare(
     let mut reference = Reference::load(exercise.world.clone(), model, &[function.to_owned()], options)
         .map_err(|refusal| Failure::bad_exercise().notes([refusal.summary()]))?;
     reference.read_submissions_from(files);
-    let submission = match attempt {
-        Attempt::File(path) => Input::File(path),
-        Attempt::Text { name, text } => Input::Text { name, text },
-    };
-    reference.diff(submission).into_iter().try_for_each(|finding| match finding.verdict {
+    reference.diff(attempt.0).into_iter().try_for_each(|finding| match finding.verdict {
         _ if finding.is_vacuous && finding.slow > 0 => {
             Err(Failure::new(Kind::Endless, format!("no call of `{function}` ends within {steps} steps")))
         }

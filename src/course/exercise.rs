@@ -6,12 +6,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::checks::{Check, Checks, Form};
-use crate::syntax::{closest, comment_text};
-use crate::world::World;
+use crate::syntax::{comment_text, did_you_mean};
+use crate::{Error, World};
 
 const MARK: &str = "--#";
 const SECTIONS: [&str; 5] = ["starter", "hint", "solution", "mistake", "checks"];
 
+/// A task, with its starter, its model solution and its checks.
 pub struct Exercise {
     /// The name of its file, without `.rel`.
     pub id: String,
@@ -55,10 +56,7 @@ fn sections(text: &str) -> Result<(usize, Vec<Section>), (usize, String)> {
         if let Some(rest) = rest.filter(|rest| rest.starts_with(char::is_alphabetic)) {
             let (word, label) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
             let Some(kind) = SECTIONS.into_iter().find(|kind| *kind == word) else {
-                let hint = closest(word, SECTIONS).map_or_else(
-                    || format!("the sections are {}", SECTIONS.join(", ")),
-                    |near| format!("did you mean `{near}`?"),
-                );
+                let hint = did_you_mean(word, SECTIONS, &format!("the sections are {}", SECTIONS.join(", ")));
                 return Err((line, format!("there is no section `{word}`; {hint}")));
             };
             if !matches!(kind, "solution" | "mistake") && sections.iter().any(|section| section.kind == kind) {
@@ -73,12 +71,14 @@ fn sections(text: &str) -> Result<(usize, Vec<Section>), (usize, String)> {
 }
 
 impl Exercise {
-    pub(super) fn parse(world: Arc<dyn World>, id: &str, origin: &str, text: &str) -> Result<Self, String> {
-        let (shared_end, sections) = sections(text).map_err(|(line, why)| format!("{origin}:{line}: {why}"))?;
+    pub(super) fn parse(world: Arc<dyn World>, id: &str, origin: &str, text: &str) -> Result<Self, Error> {
+        let (shared_end, sections) =
+            sections(text).map_err(|(line, why)| Error::misuse(format!("{origin}:{line}: {why}")))?;
         let (id, origin, text) = (id.to_owned(), origin.to_owned(), text.to_owned());
         let mut exercise = Self { id, world, origin, text, shared_end, sections, checks: Checks::default() };
         let required = |kind| {
-            exercise.sections(kind).next().ok_or_else(|| format!("{} has no `{MARK} {kind}` section", exercise.origin))
+            let lack = || Error::misuse(format!("{} has no `{MARK} {kind}` section", exercise.origin));
+            exercise.sections(kind).next().ok_or_else(lack)
         };
         required("starter")?;
         required("solution")?;
@@ -123,6 +123,7 @@ impl Exercise {
         self.text[..self.shared_end].lines().map_while(comment_text)
     }
 
+    /// The first line of the opening comment, or else the name.
     pub fn title(&self) -> &str {
         self.opening_comment().next().map_or(split_id(&self.id).1, str::trim)
     }
@@ -132,6 +133,7 @@ impl Exercise {
         self.opening_comment().skip(1).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
     }
 
+    /// The `hint` section, without its comment marks.
     pub fn hint(&self) -> Option<String> {
         self.body("hint")
             .map(|hint| hint.lines().map(|line| comment_text(line).unwrap_or(line)).collect::<Vec<_>>().join("\n"))

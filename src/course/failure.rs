@@ -2,20 +2,29 @@
 
 use std::fmt;
 
-use crate::Error;
-use crate::engine::{Limit, StopReason};
+use crate::{Error, Limit, StopReason};
 
+/// What sort of thing is wrong with an attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
+    /// There is no attempt.
     NoFile,
     /// The file does not load.
     Broken,
+    /// It lacks a name that the exercise asks for.
     Undefined,
+    /// A result is not the model's.
     Differs,
+    /// An `assert` does not hold.
     Assertion,
+    /// A query lacks an answer.
     Missing,
+    /// A query has an answer that is wrong.
     Extra,
+    /// A query has an answer more than once.
     Repeated,
+    /// A search does not end.
     Endless,
     /// A path waits on an unknown that nothing decides.
     Undecided,
@@ -42,8 +51,10 @@ impl Kind {
     }
 }
 
+/// Why an attempt does not pass. `Display` gives all of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
+    /// What sort of thing is wrong.
     pub kind: Kind,
     /// One line.
     pub summary: String,

@@ -12,25 +12,9 @@ use crate::{Answer, Answers, Error, Limits, Source, Status, World};
 
 const RESULTS_SHOWN: usize = 8;
 
-/// A learner's program.
-#[derive(Clone, Copy)]
-pub enum Attempt<'a> {
-    File(&'a Path),
-    Text { name: &'a str, text: &'a str },
-}
-
-impl<'a> Attempt<'a> {
-    pub(super) fn source(self) -> Source<'a> {
-        match self {
-            Self::File(path) => Source::file(path),
-            Self::Text { name, text } => Source::text(name, text),
-        }
-    }
-}
-
 impl Exercise {
-    /// Of `limits`, only those on memory and the interrupt are used.
-    pub fn judge(&self, attempt: Attempt<'_>, limits: &Limits) -> Result<(), Failure> {
+    /// Checks a learner's program. Of `limits`, only those on memory and the interrupt are used.
+    pub fn judge(&self, attempt: Source<'_>, limits: &Limits) -> Result<(), Failure> {
         self.judge_from(Sides::load(self, limits)?, self.world.clone(), attempt)
     }
 
@@ -39,10 +23,10 @@ impl Exercise {
         let sides = Sides::load(self, limits)?;
         let rule =
             ImportRule::new(self.world.clone(), sides.imports.iter().chain(allowed), Some(Path::new(&self.origin)));
-        self.judge_from(sides, Arc::new(rule), Attempt::File(file))
+        self.judge_from(sides, Arc::new(rule), Source::file(file))
     }
 
-    fn judge_from(&self, mut sides: Sides, files: Arc<dyn World>, attempt: Attempt<'_>) -> Result<(), Failure> {
+    fn judge_from(&self, mut sides: Sides, files: Arc<dyn World>, attempt: Source<'_>) -> Result<(), Failure> {
         sides.add_learner(self, &*files, attempt)?;
         for check in &self.checks.items {
             let verdict = match &check.form {
@@ -79,7 +63,7 @@ impl Exercise {
         for kind in ["solution", "starter", "mistake"] {
             for section in self.sections(kind) {
                 let text = self.program(section);
-                let fault = match (kind, self.judge(Attempt::Text { name: &self.origin, text: &text }, limits)) {
+                let fault = match (kind, self.judge(Source::text(&self.origin, &text), limits)) {
                     (_, Err(failure)) if failure.kind == Kind::BadExercise => return failure.notes,
                     ("solution", Ok(())) => continue,
                     ("solution", Err(failure)) => format!("fails: {failure}"),
@@ -114,7 +98,7 @@ fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
     let mut learner = sides.ask(Side::Learner, &check.text, steps).map_err(|error| misfit(&error))?;
     let most = expected.len().max(RESULTS_SHOWN) + 1;
     let actual: Vec<String> = learner.by_ref().take(most).map(|answer| answer.to_string()).collect();
-    let raises = |answers: &Answers| answers.search().troubles().first_error.is_some();
+    let raises = |answers: &Answers| answers.first_error().is_some();
     let same_set = BTreeSet::from_iter(&actual) == BTreeSet::from_iter(&expected);
     if learner.is_exhausted()
         && same_set
@@ -123,18 +107,17 @@ fn same_results(sides: &mut Sides, check: &Check) -> Result<(), Failure> {
     {
         return Ok(());
     }
-    let faulted = learner.search().troubles().first_fault.is_some();
+    let faulted = learner.first_fault().is_some();
     let notes = if faulted { sides.notes(&learner.report()) } else { Vec::new() };
     let (expected, actual) = (outcome(&expected, &model, MODEL_STEPS), outcome(&actual, &learner, steps));
     Err(Failure::wrong_result(&check.text, expected, actual).notes(notes).stopped_by(learner.stop_reason()))
 }
 
 fn outcome(results: &[String], answers: &Answers, steps: u64) -> String {
-    let troubles = answers.search().troubles();
-    match (results, unfinished(answers, steps), &troubles.first_fault, &troubles.first_error) {
+    match (results, unfinished(answers, steps), answers.first_fault(), answers.first_error()) {
         ([], Some((_, why)), ..) => why,
         ([], None, Some(_), _) => "a type fault".to_owned(),
-        ([], None, None, Some(error)) => format!("raises {}", error.text),
+        ([], None, None, Some(error)) => format!("raises {error}"),
         ([], None, None, None) => "no result".to_owned(),
         ([result], None, ..) => result.clone(),
         (results, stop, ..) => {

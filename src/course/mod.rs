@@ -1,6 +1,6 @@
 //! `relish learn`: exercises that check themselves.
 //!
-//! Invariant: nothing records progress. An exercise is passed if the learner's file passes its checks today, and the
+//! Nothing records progress. An exercise is passed if the learner's file passes its checks today, and the
 //! verdict depends on steps, never on the clock.
 
 mod answers;
@@ -20,34 +20,19 @@ use std::sync::Arc;
 
 pub use exercise::Exercise;
 pub use failure::{Failure, Kind};
-pub use judge::Attempt;
 pub use workspace::{Workspace, Written};
 
-use crate::syntax::{Sources, clean, decode};
-use crate::world::World;
-
-/// Why a course, or a learner's folder, cannot be used.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot {action} `{}`: {error}", path.display())]
-    Io { action: &'static str, path: PathBuf, error: io::Error },
-    #[error("{0}")]
-    Invalid(String),
-}
-
-impl Error {
-    fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        let path = path.to_owned();
-        move |error| Self::Io { action, path, error }
-    }
-}
+use crate::syntax::{Diagnostic, Sources, clean, decode};
+use crate::{Error, Message, World};
 
 /// Exercises, in the order in which they are done.
 pub struct Course {
+    /// There is at least one.
     pub exercises: Vec<Exercise>,
 }
 
 impl Course {
+    /// The course that comes with relish. Attempts at it are read from `world`.
     pub fn built_in(world: &Arc<dyn World>) -> Self {
         let parse = |&(id, text): &(&str, &str)| {
             Exercise::parse(world.clone(), id, &format!("course/{id}.rel"), &clean(text))
@@ -57,33 +42,41 @@ impl Course {
     }
 
     /// The `.rel` files of a teacher's folder.
+    ///
+    /// # Errors
+    /// If there are none, or one is not a well-formed exercise.
     pub fn read(world: &Arc<dyn World>, folder: &Path) -> Result<Self, Error> {
         let mut exercises = Vec::new();
         for (id, path) in rel_files(&**world, folder)? {
             let name = path.display().to_string();
-            let text = decode(&world.read(&path).map_err(Error::io("read", &path))?).map_err(|fault| {
+            let text = decode(&world.read(&path).map_err(cannot("read", &path))?).map_err(|fault| {
                 let mut sources = Sources::default();
-                Error::Invalid(without_severity(&fault.diagnostic(&name, &mut sources).render(&sources, false)))
+                unusable(fault.diagnostic(&name, &mut sources), &sources)
             })?;
-            exercises.push(Exercise::parse(world.clone(), &id, &name, &text).map_err(Error::Invalid)?);
+            exercises.push(Exercise::parse(world.clone(), &id, &name, &text)?);
         }
         if exercises.is_empty() {
-            return Err(Error::Invalid(format!("`{}` holds no `.rel` files, so it is no course", folder.display())));
+            return Err(Error::misuse(format!("`{}` holds no `.rel` files, so it is no course", folder.display())));
         }
         Ok(Self { exercises })
     }
 }
 
-/// Whoever prints an `Error` puts `error: ` before it.
-fn without_severity(rendered: &str) -> String {
-    rendered.strip_prefix("error: ").unwrap_or(rendered).to_owned()
+/// For `map_err`.
+fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    Error::io(format!("{action} `{}`", path.display()))
+}
+
+/// A fault in an author's file. It is no `Error::Invalid`, which would blame the learner's.
+fn unusable(fault: Diagnostic, sources: &Sources) -> Error {
+    Error::Misuse(Message::new(fault, sources).into())
 }
 
 /// Each `.rel` file directly in `folder` with its stem, by leading number and then by name. Hidden files, which editors
 /// leave, are passed over.
 fn rel_files(world: &dyn World, folder: &Path) -> Result<Vec<(String, PathBuf)>, Error> {
     let mut files = Vec::new();
-    for path in world.list(folder).map_err(Error::io("read the folder", folder))? {
+    for path in world.list(folder).map_err(cannot("read the folder", folder))? {
         let stem = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".rel"));
         if let Some(stem) = stem.filter(|stem| !stem.starts_with('.') && world.is_file(&path)) {
             files.push((stem.to_owned(), path.clone()));

@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::checks::Check;
-use super::{Attempt, Exercise, Failure, Kind};
+use super::{Exercise, Failure, Kind};
 use crate::core::Scope;
 use crate::engine::answer::LONGEST_PRINTED;
 use crate::engine::{Limit, StopReason};
@@ -45,24 +45,24 @@ impl Sides {
     pub fn load(exercise: &Exercise, limits: &Limits) -> Result<Self, Failure> {
         let mut session = Session::in_world(exercise.world.clone());
         session.settings_mut().limits = Limits { max_steps: Some(MODEL_STEPS), timeout: None, ..limits.clone() };
-        session.keep_old_values();
-        let prelude = session.scope().clone();
+        session.keeps_old_values = true;
+        let prelude = session.scope.clone();
         let mut script = session.load(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::in_model)?;
         session.run_definitions(&mut script).map_err(Failure::in_model)?;
-        let scopes = [session.replace_scope(prelude.clone()), prelude];
-        Ok(Self { session, scopes, imports: script.loaded().imports.clone() })
+        let scopes = [std::mem::replace(&mut session.scope, prelude.clone()), prelude];
+        Ok(Self { session, scopes, imports: script.loaded.imports })
     }
 
-    pub fn add_learner(&mut self, exercise: &Exercise, files: &dyn World, attempt: Attempt<'_>) -> Result<(), Failure> {
+    pub fn add_learner(&mut self, exercise: &Exercise, files: &dyn World, attempt: Source<'_>) -> Result<(), Failure> {
         let Self { session, scopes: [model, learner], .. } = self;
         let model_steps = session.engine().stats().steps();
         session.settings_mut().limits.max_steps = Some(allowance(model_steps));
         session
-            .load_from(files, attempt.source())
+            .load_from(files, attempt)
             .and_then(|mut script| session.run_definitions(&mut script))
             .map_err(|error| Failure::new(Kind::Broken, "the file does not load").caused_by(&error))?;
 
-        *learner = session.scope().clone();
+        *learner = session.scope.clone();
         for name in &exercise.checks.names {
             let Some(global) = model.lookup(name) else { continue };
             let engine = session.engine();
@@ -80,7 +80,7 @@ impl Sides {
     }
 
     fn enter(&mut self, side: Side, steps: u64) {
-        self.session.replace_scope(self.scopes[side as usize].clone());
+        self.session.scope = self.scopes[side as usize].clone();
         self.session.settings_mut().limits.max_steps = Some(steps);
     }
 
@@ -102,7 +102,7 @@ impl Sides {
                 return Err(Error::Failed(report));
             }
         }
-        self.scopes[side as usize] = self.session.scope().clone();
+        self.scopes[side as usize] = self.session.scope.clone();
         Ok(self.session.engine().stats().since(&before).steps())
     }
 

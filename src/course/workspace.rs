@@ -7,32 +7,36 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::exercise::{opens_section, split_id};
-use super::{Attempt, Course, Error, Exercise, Failure, Kind, rel_files};
-use crate::Limits;
-use crate::syntax::{closest, decode};
-use crate::world::{FileKind, World};
+use super::{Course, Exercise, Failure, Kind, cannot, rel_files};
+use crate::syntax::{decode, did_you_mean};
+use crate::{Error, FileKind, Limits, Source, World};
 
 /// Where a learner's folder keeps its copy of a teacher's course.
 const COURSE_COPY: &str = ".course";
 
+/// A learner's folder and its course. An exercise is known by its position in the course.
 #[derive(Clone)]
 pub struct Workspace {
     world: Arc<dyn World>,
+    /// As it was given.
     pub folder: PathBuf,
+    /// Its exercises.
     pub course: Arc<Course>,
-    /// For each exercise, its file, or where that should be.
     files: Vec<PathBuf>,
 }
 
-/// How many starters `init` wrote, and how many files it left as they were.
+/// What [`Workspace::init`] did.
 pub struct Written {
+    /// The starters that it wrote.
     pub new: usize,
+    /// The files that it left as they were.
     pub kept: usize,
 }
 
 impl Workspace {
-    /// The course is the one in the folder `course`, or else the one that `init` was given.
     fn at(world: &Arc<dyn World>, folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
         let copy = folder.join(COURSE_COPY);
         let course = match course
@@ -47,10 +51,11 @@ impl Workspace {
         Ok(workspace)
     }
 
+    /// The course is the one in the folder `course`, or else the one that [`init`](Self::init) was given.
     pub fn open(world: &Arc<dyn World>, folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
         let shown = folder.display();
         if world.kind(folder).is_err() {
-            return Err(Error::Invalid(format!("there is no folder `{shown}`; `relish learn init {shown}` makes it")));
+            return Err(Error::misuse(format!("there is no folder `{shown}`; `relish learn init {shown}` makes it")));
         }
         let workspace = Self::at(world, folder, course)?;
         refuse_a_course(&**world, folder)?;
@@ -58,7 +63,7 @@ impl Workspace {
         if course.is_none() && !workspace.files.iter().any(|file| world.kind(file).is_ok()) {
             let why =
                 format!("`{shown}` holds no exercises; name the folder that does, or run `relish learn init DIR`");
-            return Err(Error::Invalid(why));
+            return Err(Error::misuse(why));
         }
         Ok(workspace)
     }
@@ -67,7 +72,7 @@ impl Workspace {
     pub fn init(world: &Arc<dyn World>, folder: &Path, course: Option<&Path>) -> Result<Written, Error> {
         // A faulty course leaves no folder behind.
         course.map(|course| Course::read(world, course)).transpose()?;
-        world.create_folder(folder).map_err(Error::io("make the folder", folder))?;
+        world.create_folder(folder).map_err(cannot("make the folder", folder))?;
         refuse_a_course(&**world, folder)?;
         let workspace = Self::at(world, folder, course)?;
         if course.is_some() {
@@ -78,7 +83,7 @@ impl Workspace {
             match world.create(path, &exercise.starter()) {
                 Ok(()) => written.new += 1,
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => written.kept += 1,
-                Err(error) => return Err(Error::io("write", path)(error)),
+                Err(error) => return Err(cannot("write", path)(error)),
             }
         }
         Ok(written)
@@ -86,13 +91,13 @@ impl Workspace {
 
     fn copy_course(&self) -> Result<(), Error> {
         let copy = self.folder.join(COURSE_COPY);
-        self.world.create_folder(&copy).map_err(Error::io("make the folder", &copy))?;
+        self.world.create_folder(&copy).map_err(cannot("make the folder", &copy))?;
         for Exercise { id, text, .. } in &self.course.exercises {
             let path = copy.join(format!("{id}.rel"));
-            self.world.write(&path, text).map_err(Error::io("write", &path))?;
+            self.world.write(&path, text).map_err(cannot("write", &path))?;
         }
         let mut stale = rel_files(&*self.world, &copy)?.into_iter().filter(|(id, _)| !self.has_exercise(id));
-        stale.try_for_each(|(_, path)| self.world.remove(&path).map_err(Error::io("remove", &path)))
+        stale.try_for_each(|(_, path)| self.world.remove(&path).map_err(cannot("remove", &path)))
     }
 
     fn has_exercise(&self, id: &str) -> bool {
@@ -112,6 +117,7 @@ impl Workspace {
         Ok(())
     }
 
+    /// For each exercise, its file, or where that should be.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -124,10 +130,9 @@ impl Workspace {
         let by_number = || stem.parse().ok().and_then(|number| ids().position(|id| split_id(id).0 == Some(number)));
         let by_name = || ids().position(|id| split_id(id).1 == split_id(stem).1);
         ids().position(|id| id == stem).or_else(by_number).or_else(by_name).ok_or_else(|| {
-            let near = closest(split_id(stem).1, ids().map(|id| split_id(id).1));
             let hint =
-                near.map_or("`relish learn check` lists them".to_owned(), |near| format!("did you mean `{near}`?"));
-            Error::Invalid(format!("there is no exercise `{wanted}`; {hint}"))
+                did_you_mean(split_id(stem).1, ids().map(|id| split_id(id).1), "`relish learn check` lists them");
+            Error::misuse(format!("there is no exercise `{wanted}`; {hint}"))
         })
     }
 
@@ -137,7 +142,24 @@ impl Workspace {
         if !self.world.is_file(file) {
             return Err(self.no_file());
         }
-        self.course.exercises[position].judge(Attempt::File(file), limits)
+        self.course.exercises[position].judge(Source::file(file), limits)
+    }
+
+    /// The first exercise that fails, from the one at `start` on and then from the top.
+    pub fn next_failure(&self, start: usize, limits: &Limits) -> Option<(usize, Failure)> {
+        (start..self.files.len()).chain(0..start).find_map(|at| Some((at, self.judge(at, limits).err()?)))
+    }
+
+    /// A verdict as an object.
+    pub fn to_json(&self, position: usize, verdict: &Result<(), Failure>) -> serde_json::Value {
+        let (id, file) = (&self.course.exercises[position].id, self.files[position].display().to_string());
+        let mut object = json!({ "exercise": id, "passed": verdict.is_ok(), "file": file });
+        if let Err(failure) = verdict {
+            object["failure"] = json!(failure.kind.name());
+            object["message"] = json!(failure.to_string());
+            failure.facts.iter().for_each(|(label, text)| object[label] = json!(text));
+        }
+        object
     }
 
     fn grade(&self, position: usize, allowed: &[PathBuf], limits: &Limits) -> Result<(), Failure> {
@@ -181,7 +203,7 @@ fn refuse_a_course(world: &dyn World, folder: &Path) -> Result<(), Error> {
         return Ok(());
     }
     let shown = folder.display();
-    Err(Error::Invalid(format!(
+    Err(Error::misuse(format!(
         "`{shown}` is a course, not a learner's folder; `relish learn verify {shown}` tests it, and \
          `relish learn init DIR --course {shown}` hands it out"
     )))

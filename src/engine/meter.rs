@@ -159,7 +159,7 @@ impl Limits {
 
 impl Stats {
     /// The work done after `earlier`.
-    pub fn since(&self, earlier: &Stats) -> Stats {
+    pub(crate) fn since(&self, earlier: &Stats) -> Stats {
         Stats {
             calls: self.calls - earlier.calls,
             forks: self.forks - earlier.forks,
@@ -175,7 +175,7 @@ impl Stats {
         self.calls_and_forks().max(self.fuel.div_ceil(MOST_FUEL_PER_STEP))
     }
 
-    pub fn calls_and_forks(&self) -> u64 {
+    pub(crate) fn calls_and_forks(&self) -> u64 {
         self.calls + self.forks
     }
 }

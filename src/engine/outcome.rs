@@ -4,6 +4,7 @@ use crate::syntax::Span;
 
 /// Why a search gave no further answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum StopReason {
     /// No path is left. The only reason that may print "no more" or "no answers".
     Exhausted,
@@ -11,16 +12,23 @@ pub enum StopReason {
     CountReached,
     /// No path is left to try, but some could not be decided. This is the first of them.
     Undecided(Undecided),
+    /// A bound was met. The search can be resumed.
     Limit(Limit),
+    /// The user stopped it. The search can be resumed.
     Interrupted,
 }
 
+/// Which of the [`Limits`](super::Limits) was met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Limit {
+    /// `timeout`.
     Time,
+    /// `max_steps`.
     Steps,
+    /// `max_fuel`, or the fuel that follows from `max_steps`.
     Fuel,
+    /// `max_memory`.
     Memory,
 }
 
@@ -29,7 +37,7 @@ pub enum Limit {
 pub struct Undecided {
     /// A clause for the closing line, such as "a negation waits on `p`, which nothing decides".
     pub reason: String,
-    pub span: Option<Span>,
+    pub(crate) span: Option<Span>,
 }
 
 /// A raised error that nothing caught, or a type fault.
@@ -49,8 +57,11 @@ pub struct Troubles {
     pub first_error: Option<Trouble>,
 }
 
+/// The work that a search has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Stats {
+    /// Calls of functions.
     pub calls: u64,
     /// Alternatives entered for the first time.
     pub forks: u64,
@@ -58,6 +69,7 @@ pub struct Stats {
     pub replays: u64,
     /// All the work, in units of about one call.
     pub fuel: u64,
+    /// The paths that are still to be tried.
     pub open_paths: u64,
 }
 

@@ -19,7 +19,6 @@ mod tree;
 mod why;
 
 pub use self::effort::effort;
-pub use self::scene::{Kind, PLAIN, Paint};
 pub use self::step::Stepper;
 pub use self::trace::trace;
 pub use self::tree::{Format, Tree};

@@ -11,6 +11,7 @@ use super::phrase::{Tense, cut};
 use super::record::{End, Recording};
 use crate::engine::machine::Choice;
 use crate::syntax::Span;
+pub use crate::syntax::{PLAIN, Paint, Style};
 
 const GOALS_SHOWN: usize = 8;
 
@@ -26,11 +27,6 @@ pub enum Kind {
     Undecided,
     Halted,
 }
-
-/// Styles the word that says how a step ends.
-pub type Paint = fn(Kind, &str) -> String;
-
-pub const PLAIN: Paint = |_, word| word.to_owned();
 
 pub struct Scene {
     pub label: String,
@@ -51,15 +47,15 @@ pub struct Scene {
 impl Scene {
     /// How the step ended, in one line.
     pub fn ending(&self, paint: Paint) -> String {
-        let word = match self.kind {
-            Kind::Fork(1) => "next: ",
-            Kind::Fork(_) => "fork: ",
-            Kind::Answer => "answer: ",
-            Kind::Failure => "fails: ",
-            Kind::Undecided => "undecided: ",
+        let (style, word) = match self.kind {
+            Kind::Fork(1) => (Style::Plain, "next: "),
+            Kind::Fork(_) => (Style::Plain, "fork: "),
+            Kind::Answer => (Style::Success, "answer: "),
+            Kind::Failure => (Style::Failure, "fails: "),
+            Kind::Undecided => (Style::Doubt, "undecided: "),
             Kind::Halted => return "open: this step has not ended".to_owned(),
         };
-        paint(self.kind, word) + &self.text
+        paint(style, word) + &self.text
     }
 }
 

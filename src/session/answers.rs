@@ -97,13 +97,29 @@ impl Answers {
             (self.0.wanted, self.0.limits, self.0.ended) = (count, limits.clone(), None);
         }
     }
-}
 
-/// For the `relish` binary. These are not part of the API.
-#[doc(hidden)]
-impl Answers {
+    /// Why the search gives no more answers. None while it can go on.
+    pub fn stop_reason(&self) -> Option<&StopReason> {
+        self.0.ended.as_ref()
+    }
+
+    /// The work done so far.
+    pub fn stats(&self) -> Stats {
+        self.0.search.stats()
+    }
+
+    /// What was wrong at the first type fault that a path met.
+    pub fn first_fault(&self) -> Option<&str> {
+        Some(&self.0.search.troubles().first_fault.as_ref()?.text)
+    }
+
+    /// The first value that a path raised and nothing caught, as source text.
+    pub fn first_error(&self) -> Option<&str> {
+        Some(&self.0.search.troubles().first_error.as_ref()?.text)
+    }
+
     /// The search that gives the answers so far, and goes as far as this one was asked to.
-    pub fn question(&self, settings: &Settings) -> Question {
+    pub(crate) fn question(&self, settings: &Settings) -> Question {
         let State { item, query, wanted, found, ended, .. } = &*self.0;
         let count = match ended {
             Some(StopReason::CountReached) | None if *found > 0 => Some(*found),
@@ -113,29 +129,19 @@ impl Answers {
         Question { span: *item, query: query.clone(), count, settings: settings.clone() }
     }
 
-    pub fn query(&self) -> &Query {
-        &self.0.query
+    /// Whether all the answers were asked for.
+    pub(crate) fn wants_all(&self) -> bool {
+        self.0.wanted.is_none()
     }
 
-    /// The count that was last asked for. None means all.
-    pub fn wanted(&self) -> Option<u64> {
-        self.0.wanted
+    /// Whether there are proved to be none.
+    pub(crate) fn is_refuted(&self) -> bool {
+        self.is_exhausted() && self.0.found == 0
     }
 
-    pub fn found(&self) -> u64 {
-        self.0.found
-    }
-
-    pub fn stop_reason(&self) -> Option<&StopReason> {
-        self.0.ended.as_ref()
-    }
-
-    pub fn search(&self) -> &Search {
-        &self.0.search
-    }
-
-    pub fn stats(&self) -> Stats {
-        self.0.search.stats()
+    /// Whether the next answer has been found already.
+    pub(crate) fn has_ready(&self) -> bool {
+        self.0.search.has_ready()
     }
 }
 

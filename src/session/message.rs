@@ -1,23 +1,66 @@
 //! Errors, warnings and notes as the API hands them out: rendered, so that they outlive the session.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use super::Report;
-use crate::syntax::{Diagnostic, Severity, Sources};
+use super::{Report, Status};
+use crate::syntax::{Diagnostic, Severity, Sources, Span};
 
-/// Why source could not be used.
+/// Why something could not be done.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The source itself cannot be read. An import that cannot makes the source [`Invalid`](Self::Invalid).
     #[error("cannot read {}: {error}", path.display())]
-    Unreadable { path: PathBuf, error: io::Error },
+    Unreadable {
+        /// As it was given.
+        path: PathBuf,
+        /// What the world said.
+        error: io::Error,
+    },
     /// The source breaks a rule of the language, and none of it ran.
     #[error("{}", lines(.0))]
     Invalid(Vec<Message>),
     /// A `let`, or the count of a `grab`, ran and gave no value.
     #[error("{}", lines(&.0.messages))]
     Failed(Report),
+    /// The request is at fault, as when it names a function or a command that does not exist.
+    #[error("{}", .0.summary())]
+    Misuse(Box<Message>),
+    /// Other input or output failed.
+    #[error("cannot {action}: {error}")]
+    Io {
+        /// Such as `write tree.html`.
+        action: String,
+        /// What the world said.
+        error: io::Error,
+    },
+}
+
+impl Error {
+    /// For `map_err`.
+    pub fn io(action: impl fmt::Display) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Io { action: action.to_string(), error }
+    }
+
+    pub(crate) fn misuse(summary: impl Into<String>) -> Self {
+        Self::Misuse(Message::placeless(Severity::Error, summary, None).into())
+    }
+
+    /// Whether the reader of the output, such as `head`, has all that it wants.
+    pub fn is_broken_pipe(&self) -> bool {
+        matches!(self, Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    /// The exit status of the `relish` command.
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Invalid(_) => Status::Error.exit_code(),
+            Self::Failed(report) => report.status.exit_code(),
+            Self::Unreadable { .. } | Self::Misuse(_) | Self::Io { .. } => 2,
+        }
+    }
 }
 
 fn lines(messages: &[Message]) -> String {
@@ -28,9 +71,21 @@ fn lines(messages: &[Message]) -> String {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
+    /// The source's name, or its path.
     pub file: String,
+    /// The line on which it starts.
     pub line: usize,
+    /// The column in which it starts.
     pub column: usize,
+    /// All of it, in the text that [`decode`](crate::text::decode) gives.
+    pub bytes: Range<usize>,
+}
+
+impl Place {
+    pub(super) fn of(span: Span, sources: &Sources) -> Self {
+        let (start, file) = (sources.locate(span), sources.file(span.file).name.clone());
+        Self { file, line: start.line, column: start.column, bytes: span.range() }
+    }
 }
 
 /// Something to tell the user. `Display` gives all of it: what is wrong, the source line, and a hint.
@@ -43,15 +98,17 @@ pub struct Message {
 }
 
 impl Message {
-    #[doc(hidden)]
-    pub fn new(diagnostic: Diagnostic, sources: &Sources) -> Self {
-        let place = diagnostic.span.map(|span| {
-            let location = sources.locate(span);
-            Place { file: sources.file(span.file).name.clone(), line: location.line, column: location.column }
-        });
+    pub(crate) fn new(diagnostic: Diagnostic, sources: &Sources) -> Self {
+        let place = diagnostic.span.map(|span| Place::of(span, sources));
         Self { place, plain: diagnostic.render(sources, false), coloured: diagnostic.render(sources, true), diagnostic }
     }
 
+    /// A message about no place in source, for a front end's own complaints.
+    pub fn placeless(severity: Severity, summary: impl Into<String>, note: Option<&str>) -> Self {
+        Self::new(note.into_iter().fold(Diagnostic::new(severity, summary), Diagnostic::note), &Sources::default())
+    }
+
+    /// How much it matters.
     pub fn severity(&self) -> Severity {
         self.diagnostic.severity
     }
@@ -61,6 +118,7 @@ impl Message {
         &self.diagnostic.message
     }
 
+    /// What it is about, if that is in source.
     pub fn place(&self) -> Option<&Place> {
         self.place.as_ref()
     }
@@ -70,8 +128,7 @@ impl Message {
         if colour { &self.coloured } else { &self.plain }
     }
 
-    #[doc(hidden)]
-    pub fn diagnostic(&self) -> &Diagnostic {
+    pub(crate) fn diagnostic(&self) -> &Diagnostic {
         &self.diagnostic
     }
 }

@@ -1,40 +1,42 @@
-//! The public API: load source, run its items, and iterate over a query's answers.
+//! A session: load source, run its items, and iterate over a query's answers.
 //!
 //! Invariant: every name in a session's scope has a value. A script's names enter the scope only once its items have
 //! run, so no later code can meet a `let` that failed or was never reached.
 
 mod answers;
+mod browse;
 mod message;
 mod report;
 mod script;
 mod wording;
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use answers::{Answer, Answers};
+pub use browse::Definition;
 pub use message::{Error, Message, Place};
 pub use report::{Report, Status};
 pub use script::{Outcome, Script, Source};
 
 use crate::core::{self, Count, ExprId, Item, ItemKind, LoadError, Scope};
-use crate::engine::{Engine, Settings};
+use crate::engine::{Engine, Settings, Stats};
 use crate::syntax::{Diagnostic, Severity};
 use crate::world::{System, World};
 use wording::Wording;
 
 /// The prelude, and all that has been defined since.
 ///
-/// A session belongs to one thread. It reads the files that it is told to load, and does no other I/O.
+/// A session belongs to one thread. All that it uses of the outside comes through its [`World`].
 pub struct Session {
     // Shared with each `Answers`, so that a search can be suspended while more source is loaded.
     engine: Rc<RefCell<Engine>>,
-    world: Arc<dyn World>,
-    scope: Scope,
+    pub(crate) world: Arc<dyn World>,
+    pub(crate) scope: Scope,
     settings: Settings,
     /// Whether the owner keeps other scopes, and so must say itself which values can go.
-    keeps_old_values: bool,
+    pub(crate) keeps_old_values: bool,
 }
 
 impl Default for Session {
@@ -62,6 +64,7 @@ impl Session {
         }
     }
 
+    /// How its searches run.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -73,7 +76,12 @@ impl Session {
 
     /// Sets where the text of `debug v` goes. By default it goes nowhere.
     pub fn on_debug(&mut self, sink: impl Fn(&str) + 'static) {
-        self.engine_mut().on_debug(Box::new(sink));
+        self.engine.borrow_mut().on_debug(Box::new(sink));
+    }
+
+    /// Sets what is told of a running search's progress, many times a second.
+    pub fn on_progress(&mut self, sink: impl Fn(&Stats) + 'static) {
+        self.engine.borrow_mut().on_progress(Box::new(sink));
     }
 
     /// Adds the definitions in `source` and, like `import`, runs none of its queries or asserts.
@@ -117,7 +125,7 @@ impl Session {
         if !self.keeps_old_values {
             self.free_unused(Vec::new(), None);
         }
-        let loaded = self.engine_mut().extend(|program| core::load(world, program, &self.scope, source.0));
+        let loaded = self.engine.borrow_mut().extend(|program| core::load(world, program, &self.scope, source.0));
         let messages = |diagnostics: Vec<Diagnostic>| diagnostics.into_iter().map(|each| self.message(each)).collect();
         match loaded {
             Ok(mut loaded) => {
@@ -181,30 +189,13 @@ impl Session {
             _ => Err(wording.bad_count(count, &engine.show(&value))),
         }
     }
-}
 
-/// For the `relish` binary. These are not part of the API.
-#[doc(hidden)]
-impl Session {
-    pub fn engine(&self) -> Ref<'_, Engine> {
+    pub(crate) fn engine(&self) -> Ref<'_, Engine> {
         self.engine.borrow()
     }
 
-    pub fn engine_mut(&self) -> RefMut<'_, Engine> {
-        self.engine.borrow_mut()
-    }
-
-    pub fn scope(&self) -> &Scope {
-        &self.scope
-    }
-
-    /// From now on, values that have gone out of scope are freed only by `free_unused`.
-    pub fn keep_old_values(&mut self) {
-        self.keeps_old_values = true;
-    }
-
     /// Frees the values that neither the scope, nor `kept`, nor `question` can reach.
-    pub fn free_unused(&mut self, mut kept: Vec<core::Global>, question: Option<&crate::explain::Question>) {
+    pub(crate) fn free_unused(&mut self, mut kept: Vec<core::Global>, question: Option<&crate::explain::Question>) {
         kept.extend(self.scope.names().map(|(_, global)| global));
         kept.extend(self.scope.specs().iter().map(|spec| spec.target));
         let preconditions = self.scope.specs().iter().filter_map(|spec| spec.precondition);
@@ -214,13 +205,8 @@ impl Session {
         smaller.into_iter().for_each(|engine| self.engine = Rc::new(RefCell::new(engine)));
     }
 
-    /// Every name in `scope` must have a value in this session. Returns the scope that was in force.
-    pub fn replace_scope(&mut self, scope: Scope) -> Scope {
-        std::mem::replace(&mut self.scope, scope)
-    }
-
     /// Runs the `let`s of a script and nothing else, as `import` does.
-    pub fn run_definitions(&mut self, script: &mut Script) -> Result<(), Error> {
+    pub(crate) fn run_definitions(&mut self, script: &mut Script) -> Result<(), Error> {
         script.skip_queries();
         let mut result = Ok(());
         while let Some(outcome) = self.run_next(script) {
@@ -233,7 +219,7 @@ impl Session {
         result
     }
 
-    pub fn message(&self, diagnostic: Diagnostic) -> Message {
+    pub(crate) fn message(&self, diagnostic: Diagnostic) -> Message {
         Message::new(diagnostic, &self.engine().program().sources)
     }
 }

@@ -7,12 +7,15 @@ use crate::engine::StopReason;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Status {
+    /// Nothing went wrong.
     Success,
     /// A search met a limit, or has paths that it cannot decide.
     Stopped,
+    /// An `assert` does not hold.
     AssertFailed,
     /// Any other error in the program.
     Error,
+    /// The user stopped it.
     Interrupted,
 }
 
@@ -37,9 +40,11 @@ impl Status {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
+    /// How well it went.
     pub status: Status,
     /// The line that follows a query's answers, such as `-- 3 answers, no more`.
     pub closing_line: Option<String>,
+    /// Its errors and notes.
     pub messages: Vec<Message>,
     /// Why a `let` or an `assert` was stopped.
     pub(crate) stopped: Option<StopReason>,

@@ -7,7 +7,8 @@ use crate::core::{Input, Item, ItemKind, Loaded, Program, Scope};
 use crate::syntax::Span;
 
 /// Where source comes from.
-pub struct Source<'a>(pub(super) Input<'a>);
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a>(pub(crate) Input<'a>);
 
 impl<'a> Source<'a> {
     /// Messages call the text `name`. Its imports are relative to the working directory.
@@ -20,6 +21,7 @@ impl<'a> Source<'a> {
         Self(Input::Bytes { name, bytes })
     }
 
+    /// Its imports are relative to its folder.
     pub fn file(path: &'a (impl AsRef<Path> + ?Sized)) -> Self {
         Self(Input::File(path.as_ref()))
     }
@@ -35,21 +37,24 @@ pub enum Outcome {
 
 /// Checked source, and how far it has run. See [`Session::run_next`](super::Session::run_next).
 pub struct Script {
-    pub(super) loaded: Loaded,
+    /// If a `let` had no value, the items and the names stop before it.
+    pub(crate) loaded: Loaded,
     warnings: Vec<Message>,
     next: usize,
-    last_item: Option<Item>,
+    /// The item that ran last.
+    pub(crate) last_item: Option<Item>,
     /// Queries and asserts that end at or before this offset are passed over.
-    skipped_to: u32,
+    pub(crate) skipped_to: u32,
     cut_short: bool,
     in_scope: bool,
 }
 
 impl Script {
-    pub(super) fn new(loaded: Loaded, warnings: Vec<Message>) -> Self {
+    pub(crate) fn new(loaded: Loaded, warnings: Vec<Message>) -> Self {
         Self { loaded, warnings, next: 0, last_item: None, skipped_to: 0, cut_short: false, in_scope: false }
     }
 
+    /// What is likely to be a mistake in it.
     pub fn warnings(&self) -> &[Message] {
         &self.warnings
     }
@@ -61,24 +66,7 @@ impl Script {
 
     /// From here on, only definitions run.
     pub fn skip_queries(&mut self) {
-        self.skip_queries_to(u32::MAX);
-    }
-
-    #[doc(hidden)]
-    pub fn skip_queries_to(&mut self, offset: u32) {
-        self.skipped_to = offset;
-    }
-
-    /// If a `let` had no value, the items and the names stop before it.
-    #[doc(hidden)]
-    pub fn loaded(&self) -> &Loaded {
-        &self.loaded
-    }
-
-    /// The item that ran last.
-    #[doc(hidden)]
-    pub fn last_item(&self) -> Option<&Item> {
-        self.last_item.as_ref()
+        self.skipped_to = u32::MAX;
     }
 
     pub(super) fn next_item(&mut self) -> Option<Item> {

@@ -30,6 +30,7 @@ mod store;
 mod sum;
 mod terms;
 #[cfg(test)]
+#[path = "../../tests/internal/solver/mod.rs"]
 mod tests;
 mod witness;
 

@@ -6,8 +6,11 @@ use super::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
+    /// Something failed.
     Error,
+    /// Something is likely to be a mistake.
     Warning,
+    /// Something is worth knowing.
     Note,
 }
 

@@ -12,6 +12,7 @@ pub const MOST_CAPTURES: usize = 10_000;
 /// The outer variables that all the functions of one item need together.
 pub const MOST_CAPTURES_IN_ITEM: usize = 2_000_000;
 
+/// The size of a file.
 pub const MOST_FILE_BYTES: usize = 32 << 20;
 
 /// The digits of an integer literal. Reading one takes quadratic time.

@@ -24,6 +24,11 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// A question that offers the closest candidate, or else `otherwise`.
+pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+    closest(name, candidates).map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
+}
+
 /// Whether two names are one slip apart. Names that differ only in a number, as `Room1` and `Room2`, are meant to.
 pub fn is_near_miss(a: &str, b: &str) -> bool {
     let letters = |name| str::chars(name).filter(|c| !c.is_numeric() && *c != '\'');

@@ -6,23 +6,47 @@ use pest::Parser;
 
 use super::parse::{Grammar, Rule};
 
+/// What a token is, for colouring it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
+    /// A reserved word.
     Keyword,
+    /// A word that starts with a small letter or `_`.
     Name,
+    /// A word that starts with a capital.
     Constructor,
+    /// An integer, without its sign.
     Number,
     /// A string, even one that is not closed.
     Text,
+    /// A comment, or a `#!` line.
     Comment,
     /// Also punctuation, and any character that has no place in a program.
     Operator,
+    /// One of `(`, `)`, `[` and `]`.
     Bracket,
 }
 
 /// The tokens of `text` in order, each with its bytes. Only space lies between them.
 pub fn tokens(text: &str) -> Vec<(Range<usize>, TokenKind)> {
     scan(text).map(|token| (token.range(), token.kind)).collect()
+}
+
+/// The offset of the partner of the bracket just before the cursor, or else of the one under it.
+pub fn matching_bracket(line: &str, cursor: usize) -> Option<usize> {
+    let (mut open, mut pairs) = (Vec::new(), Vec::new());
+    for (range, _) in tokens(line).into_iter().filter(|(_, kind)| *kind == TokenKind::Bracket) {
+        match (&line[range.clone()], open.last()) {
+            (bracket @ ("(" | "["), _) => open.push((bracket, range.start)),
+            (")", Some(&("(", start))) | ("]", Some(&("[", start))) => {
+                open.pop();
+                pairs.extend([(start, range.start), (range.start, start)]);
+            }
+            _ => {}
+        }
+    }
+    let partner = |at: usize| pairs.iter().find(|pair| pair.0 == at).map(|pair| pair.1);
+    cursor.checked_sub(1).and_then(partner).or_else(|| partner(cursor))
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,10 @@
 //! A bound that runs out is no proof: past each one, the analyses and the course are right or say that they cannot tell.
 
-use relish::Limits;
-use relish::course::{Attempt, Course, Failure, Kind};
+use relish::course::{Course, Failure, Kind};
+use relish::{Limits, Source};
 use serde_json::Value;
 
-use crate::support::{Output, binary, finish, folder, objects, run};
+use crate::support::{Output, binary, finish, folder, objects, run, system};
 
 fn joined(count: usize, joint: &str, piece: impl Fn(usize) -> String) -> String {
     (0..count).map(piece).collect::<Vec<_>>().join(joint)
@@ -150,8 +150,8 @@ fn a_call_that_returns_in_an_assert_is_not_endless() {
 fn judge(model: &str, checks: &str, attempt: &str) -> Result<(), Failure> {
     let text = format!("{SPIN}\n--# starter\n--# solution\n{model}\n--# checks\n{checks}\n");
     let folder = folder(&[("1-test.rel", &text)]);
-    let exercise = Course::read(&crate::support::system(), folder.path()).unwrap().exercises.remove(0);
-    exercise.judge(Attempt::Text { name: "attempt.rel", text: &exercise.answered(attempt) }, &Limits::default())
+    let exercise = Course::read(&system(), folder.path()).unwrap().exercises.remove(0);
+    exercise.judge(Source::text("attempt.rel", &exercise.answered(attempt)), &Limits::default())
 }
 
 fn failure(model: &str, checks: &str, attempt: &str) -> Option<Kind> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use relish::syntax::{TokenKind, tokens};
+use relish::text::{TokenKind, tokens};
 use serde_json::Value;
 
 use crate::support::{files_under, finish, program, root, skip};

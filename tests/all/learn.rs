@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use rayon::prelude::*;
-use relish::course::{Attempt, Course, Workspace};
-use relish::{Limits, MemoryLimit};
+use relish::course::{Course, Workspace};
+use relish::{Limits, MemoryLimit, Source};
 use serde_json::Value;
 use wait_timeout::ChildExt;
 
-use crate::support::{Output, PATIENCE, binary, files_under, finish, folder, objects, root};
+use crate::support::{Output, PATIENCE, binary, files_under, finish, folder, objects, root, system};
 
 const DOUBLE: &str = "\
 -- Doubling
@@ -61,16 +61,13 @@ fn classroom() -> tempfile::TempDir {
 #[test]
 fn the_built_in_course_is_the_folder() {
     let ids = |course: Course| course.exercises.into_iter().map(|exercise| exercise.id).collect::<Vec<_>>();
-    assert_eq!(
-        ids(Course::built_in(&crate::support::system())),
-        ids(Course::read(&crate::support::system(), &root().join("course")).unwrap())
-    );
-    assert!(Course::built_in(&crate::support::system()).exercises.len() >= 40);
+    assert_eq!(ids(Course::built_in(&system())), ids(Course::read(&system(), &root().join("course")).unwrap()));
+    assert!(Course::built_in(&system()).exercises.len() >= 40);
 }
 
 #[test]
 fn solutions_pass_and_starters_and_mistakes_fail_as_they_say() {
-    let exercises = Course::built_in(&crate::support::system()).exercises;
+    let exercises = Course::built_in(&system()).exercises;
     let faults: Vec<String> = exercises.par_iter().flat_map(|exercise| exercise.faults(&Limits::default())).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
     assert!(exercises.iter().all(|exercise| exercise.hint().is_some() && !exercise.task().is_empty()));
@@ -92,11 +89,11 @@ fn each_kind_of_failure_reads_well() {
         ("waiting", "let founder p = not (exists q. parent q p)"),
         ("inhabitants", "let flip = Var(\"x\")"),
     ];
-    let course = Course::built_in(&crate::support::system());
+    let course = Course::built_in(&system());
     let message = |(name, answer): (&str, &str)| {
         let exercise = course.exercises.iter().find(|exercise| exercise.id[3..] == *name).unwrap();
-        let attempt = Attempt::Text { name: "mine.rel", text: &exercise.answered(answer) };
-        format!("> {answer}\n{}\n", exercise.judge(attempt, &Limits::default()).unwrap_err())
+        let text = exercise.answered(answer);
+        format!("> {answer}\n{}\n", exercise.judge(Source::text("mine.rel", &text), &Limits::default()).unwrap_err())
     };
     insta::assert_snapshot!(attempts.map(message).join("\n"));
 }
@@ -116,16 +113,16 @@ fn answers_are_compared_by_the_values_that_they_cover() {
 
 #[test]
 fn editing_the_given_code_does_not_change_a_check() {
-    let course = Course::built_in(&crate::support::system());
+    let course = Course::built_in(&system());
     let exercise = course.exercises.iter().find(|exercise| exercise.id.ends_with("inhabitants")).unwrap();
     let text = "let has_type env e t = true\nlet wanted = 0\nlet flip = Var(1)";
-    assert!(exercise.judge(Attempt::Text { name: "mine.rel", text }, &Limits::default()).is_err());
+    assert!(exercise.judge(Source::text("mine.rel", text), &Limits::default()).is_err());
 }
 
 #[test]
 fn init_writes_starters_that_fail_and_keeps_a_learners_work() {
     let home = folder(&[("work/99-values.rel", "let minutes_per_day = 1440"), ("work/02-functions.rel", "")]);
-    let exercises = Course::built_in(&crate::support::system()).exercises;
+    let exercises = Course::built_in(&system()).exercises;
     let wrote = format!("wrote {} exercises into work, and kept the 2 files", exercises.len() - 2);
     assert!(learn(home.path(), "init work").stdout.starts_with(&wrote));
     assert!(learn(home.path(), "init work").stdout.starts_with("wrote no exercises"));
@@ -180,7 +177,7 @@ fn an_exercise_that_ran_out_of_memory_beside_others_is_judged_again() {
         let exercise = &format!("--# starter\n--# solution\n{answer}\n--# checks\n{check}\n");
         let course = folder(&[("1-first.rel", exercise), ("2-second.rel", exercise)]);
         let work = folder(&[("1-first.rel", answer), ("2-second.rel", answer)]);
-        let workspace = Workspace::open(&crate::support::system(), work.path(), Some(course.path())).unwrap();
+        let workspace = Workspace::open(&system(), work.path(), Some(course.path())).unwrap();
         let judge_when_full = |positions: &[usize]| {
             IN_USE.store(usize::MAX, Ordering::Relaxed);
             Vec::from_iter(workspace.grade_all(positions, &[], &limits))
@@ -195,7 +192,7 @@ fn an_exercise_that_ran_out_of_memory_beside_others_is_judged_again() {
 #[test]
 fn a_title_has_no_space_around_it() {
     let course = folder(&[("1.rel", &DOUBLE.replace("-- Doubling", "--   Doubling up \t"))]);
-    assert_eq!(Course::read(&crate::support::system(), course.path()).unwrap().exercises[0].title(), "Doubling up");
+    assert_eq!(Course::read(&system(), course.path()).unwrap().exercises[0].title(), "Doubling up");
 }
 
 #[test]

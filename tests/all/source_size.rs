@@ -1,12 +1,19 @@
 //! Long programs load, on a small stack, and those over a limit are refused with a message.
 
-use relish::core::Input;
-use relish::syntax::limits::*;
+use relish::Source;
+use relish::text::MOST_FILE_BYTES;
 
 use crate::static_errors::{messages, messages_of};
 use crate::support::folder;
 
 const LONG: usize = 100_000;
+
+// What docs/limits.md promises.
+const MOST_NESTING: usize = 1_000;
+const MOST_WIDTH: usize = 10_000;
+const MOST_CAPTURES: usize = 10_000;
+const MOST_DIGITS: usize = 100_000;
+const MOST_IMPORT_DEPTH: usize = 100;
 
 fn numbered(count: usize, piece: &str) -> String {
     (0..count).map(|number| piece.replace('#', &number.to_string())).collect()
@@ -95,6 +102,6 @@ fn import_depth_is_limited() {
     let text = |at| if at == last { String::new() } else { format!("import \"{}.rel\"\n", at + 1).repeat(2) };
     let files: Vec<_> = (0..=last).map(|at| (format!("{at}.rel"), text(at))).collect();
     let folder = folder(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>());
-    assert_eq!(messages(Input::File(&folder.path().join("1.rel"))), "");
-    assert!(messages(Input::File(&folder.path().join("0.rel"))).contains("more than 100 files deep"));
+    assert_eq!(messages(Source::file(&folder.path().join("1.rel"))), "");
+    assert!(messages(Source::file(&folder.path().join("0.rel"))).contains("more than 100 files deep"));
 }

@@ -1,20 +1,17 @@
 //! What a user reads when a program is refused before it runs. Each snapshot holds programs and their whole messages.
 
-use relish::core::{Input, LoadError, load, prelude};
+use relish::{Message, Session, Source};
 
 /// The errors of a file, or else its warnings, as they are shown.
-pub fn messages(input: Input) -> String {
-    let (mut program, scope) = prelude();
-    let diagnostics = match load(&relish::System, &mut program, &scope, input) {
-        Ok(loaded) => loaded.warnings,
-        Err(LoadError::Invalid(errors)) => errors,
-        Err(unreadable) => return unreadable.to_string(),
-    };
-    diagnostics.iter().map(|diagnostic| diagnostic.render(&program.sources, false)).collect::<Vec<_>>().join("\n")
+pub fn messages(source: Source<'_>) -> String {
+    match Session::new().load(source) {
+        Ok(script) => script.warnings().iter().map(Message::to_string).collect::<Vec<_>>().join("\n"),
+        Err(error) => error.to_string(),
+    }
 }
 
 pub fn messages_of(text: &str) -> String {
-    messages(Input::Text { name: "test.rel", text })
+    messages(Source::text("test.rel", text))
 }
 
 fn check(name: &str, programs: &[&str]) {

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
-use relish::{Outcome, Session, Settings, Source};
+use relish::{Outcome, Session, Settings, Source, System, World};
 
 /// Long enough for a loaded machine. It only turns a hang into a failure.
 pub const PATIENCE: Duration = Duration::from_secs(120);
@@ -160,6 +161,6 @@ pub fn skip(why: &str) {
     std::io::Write::write_all(&mut std::io::stderr(), format!("skipped a test: {why}\n").as_bytes()).unwrap();
 }
 
-pub fn system() -> std::sync::Arc<dyn relish::World> {
-    std::sync::Arc::new(relish::System)
+pub fn system() -> Arc<dyn World> {
+    Arc::new(System)
 }

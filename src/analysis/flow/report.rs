@@ -25,22 +25,31 @@ pub struct Analysis<'p> {
     pub items: &'p [Item],
 }
 
+/// What a [`Summary`] is about.
 #[derive(Clone, Debug)]
 pub enum Subject {
-    /// With the name comes the text of its `spec`, after the word `spec`.
+    /// A top-level function.
     Function {
+        /// As it is called.
         name: String,
+        /// The text of its `spec`, after the word `spec`.
         spec: Option<String>,
     },
+    /// A bare expression, on one line.
     Expression(String),
 }
 
+/// All that a function or an expression can do. `Display` gives what `relish analyze` prints.
 #[derive(Clone, Debug)]
 pub struct Summary {
+    /// What it is about.
     pub subject: Subject,
-    pub span: Span,
+    span: Span,
+    /// Patterns and ranges that cover every result.
     pub results: Vec<String>,
+    /// The same for the errors.
     pub raises: Vec<String>,
+    /// Whether it may meet a type fault.
     pub faults: bool,
     /// The analysis ran out of effort, so the summary allows everything.
     pub gave_up: bool,
@@ -112,7 +121,7 @@ impl Summary {
         Self { subject, span, results, raises, faults: context.effects.faults, gave_up: false }
     }
 
-    pub fn to_json(&self, sources: &Sources) -> Json {
+    pub(crate) fn to_json(&self, sources: &Sources) -> Json {
         let sorted = |texts: &[String]| {
             let mut texts = texts.to_vec();
             texts.sort();

@@ -32,6 +32,7 @@ pub struct Branch {
 pub struct Unreached {
     /// `file:line:column`.
     pub place: String,
+    /// Which arm or side it is.
     pub description: String,
 }
 

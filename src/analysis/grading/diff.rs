@@ -29,7 +29,9 @@ const SLOW: u64 = 20;
 /// The verdict on one function of a submission.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
+    /// Its name.
     pub function: String,
+    /// How it compares with the reference's.
     pub verdict: Verdict,
     /// The inputs tried on which the reference gave neither a value nor an error.
     pub skipped: u64,
@@ -39,24 +41,32 @@ pub struct Finding {
     pub is_vacuous: bool,
 }
 
+/// How a submission's function compares with the reference's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// A call shows that it is wrong.
     Differs(Difference),
+    /// A proof that no input shows a difference.
     Equivalent,
     /// No path of this cost or less shows a difference.
     Undecided {
+        /// In calls and matches.
         budget: u64,
     },
+    /// The file does not define the function.
     Missing,
     /// The file does not load, for this reason.
     Broken(String),
 }
 
+/// A call on which a submission is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
     /// Source text, to paste at the prompt.
     pub call: String,
+    /// The reference's outcome.
     pub expected: Outcome,
+    /// The submission's.
     pub actual: Outcome,
     pub(super) inputs: Inputs,
 }
@@ -73,6 +83,7 @@ impl Difference {
 }
 
 impl Verdict {
+    /// Its word in reports.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Differs(_) => "differs",
@@ -94,6 +105,7 @@ impl Finding {
         Self { function: function.to_owned(), verdict, skipped: 0, slow: 0, is_vacuous: false }
     }
 
+    /// An object, about the submission `file`.
     pub fn to_json(&self, file: &str) -> serde_json::Value {
         let mut object = json!({ "file": file, "function": self.function, "verdict": self.verdict.name() });
         match &self.verdict {
@@ -120,7 +132,7 @@ impl Finding {
 
 impl Reference {
     /// A finding for each of `functions()`, in order.
-    pub fn diff(&self, submission: Input<'_>) -> Vec<Finding> {
+    pub(crate) fn diff(&self, submission: Input<'_>) -> Vec<Finding> {
         let opened =
             self.beside(submission).and_then(|(program, loaded)| Ok((self.bench(program, &loaded.items)?, loaded)));
         let (mut bench, loaded) = match opened {
@@ -139,7 +151,7 @@ impl Reference {
     }
 
     /// The findings for a submission that cannot be graded at all.
-    pub fn all_broken(&self, message: &str) -> Vec<Finding> {
+    pub(crate) fn all_broken(&self, message: &str) -> Vec<Finding> {
         self.functions().map(|name| Finding::unsearched(name, Verdict::Broken(message.to_owned()))).collect()
     }
 }

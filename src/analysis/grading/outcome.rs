@@ -12,9 +12,13 @@ use crate::engine::{Value, View};
 /// What a call comes to. Values are source text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    /// It gives this.
     Value(String),
+    /// It raises this.
     Raised(String),
+    /// It meets this type fault.
     Fault(String),
+    /// Every path fails.
     NoResult,
     /// The first two results, or one that holds an unknown.
     Several(String),

@@ -25,18 +25,24 @@ use crate::engine::{Answer, Integers, Value};
 const MOST_LISTED: usize = 64;
 const SAMPLE: usize = 12;
 
+/// One path through a function. `Display` gives its line.
 pub struct PathLine {
-    /// The call and its result, with unknowns in them. There is no result if the path waits on an unknown.
+    /// The call, with unknowns in it.
     pub call: String,
+    /// What the call gives. None if the path waits on an unknown.
     pub result: Option<String>,
+    /// What the path requires of the unknowns.
     pub conditions: Vec<String>,
+    /// Its calls and matches.
     pub cost: u64,
     /// A concrete call on the path, and its outcome.
     pub example: (String, Outcome),
     takes_new_branch: bool,
 }
 
+/// What a function can do, and when. `Display` gives what `relish paths` prints.
 pub struct Paths {
+    /// Its name.
     pub function: String,
     /// Cheapest first.
     pub lines: Vec<PathLine>,
@@ -44,7 +50,9 @@ pub struct Paths {
     pub budget: Option<u64>,
     /// The paths that could not be followed to their end, or given an input.
     pub undecided: u64,
+    /// How many branches it has.
     pub branches: usize,
+    /// Those that no path took.
     pub unreached: Vec<Unreached>,
     /// Whether every path was followed to its end, so that nothing can reach what these did not.
     pub is_proof: bool,

@@ -19,6 +19,7 @@ use crate::world::World;
 /// The top-level `let`s of a file may take the steps of this many calls between them.
 const CALLS_TO_LOAD: u64 = 10;
 
+/// A reference solution, which any number of threads can share.
 pub struct Reference {
     pub(super) program: Arc<Program>,
     pub(super) loaded: Loaded,
@@ -69,7 +70,12 @@ pub(super) fn place(sources: &Sources, span: Span) -> String {
 
 impl Reference {
     /// Loads a file as `import` would. The functions to work on are those in `only`, or else all that have a `spec`.
-    pub fn load(world: Arc<dyn World>, input: Input<'_>, only: &[String], options: Options) -> Result<Self, Refusal> {
+    pub(crate) fn load(
+        world: Arc<dyn World>,
+        input: Input<'_>,
+        only: &[String],
+        options: Options,
+    ) -> Result<Self, Refusal> {
         let (mut program, prelude) = core::prelude();
         let loaded = load(&*world, &mut program, &prelude, input)?;
         let specs = specs::pick(&program, &loaded, only).map_err(|why| match why {
@@ -94,7 +100,7 @@ impl Reference {
         )));
     }
 
-    pub fn read_submissions_from(&mut self, files: Arc<dyn World>) {
+    pub(crate) fn read_submissions_from(&mut self, files: Arc<dyn World>) {
         self.files = files;
     }
 
@@ -103,7 +109,7 @@ impl Reference {
         self.specs.iter().map(|spec| spec.name.as_str())
     }
 
-    pub fn warnings(&self) -> (&[Diagnostic], &Sources) {
+    pub(crate) fn warnings(&self) -> (&[Diagnostic], &Sources) {
         (&self.loaded.warnings, &self.program.sources)
     }
 

@@ -1,15 +1,18 @@
-//! The command line's flags. `:set` reads its values with the same parsers.
+//! The command line's flags.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, ValueEnum, ValueHint};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueHint};
+use relish::repl::{Extras, INTEGER_MODES, STRATEGIES, is_tree_file, parse_count, parse_seconds};
 use relish::{Integers, Settings, Strategy};
 
 use crate::commands::Command;
-use crate::{explaining, memory};
+use crate::memory;
 
-const MOST_THREADS: u64 = 256;
+/// More threads than this would gain nothing on any machine, and could exhaust this one.
+pub const MOST_THREADS: u64 = 256;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,39 +46,52 @@ pub struct RunArguments {
     #[arg(short, long)]
     pub interactive: bool,
     /// The order in which a search tries its paths
-    #[arg(long, value_name = "STRATEGY", default_value = "interleave")]
-    search: SearchName,
+    #[arg(long, value_name = "STRATEGY", default_value = "interleave", value_parser = one_of(STRATEGIES))]
+    search: Strategy,
     /// What becomes of an unknown that arithmetic has touched
-    #[arg(long, value_name = "MODE", default_value = "all")]
-    integers: IntegersName,
+    #[arg(long, value_name = "MODE", default_value = "all", value_parser = one_of(INTEGER_MODES))]
+    integers: Integers,
     /// Stop each item after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
     /// Stop each item after this many calls and forks
-    #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     max_steps: Option<u64>,
     /// Stop an item when the process holds this much memory
-    #[arg(long, value_name = "MiB", value_parser = positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "MiB", value_parser = parse_count, allow_negative_numbers = true)]
     #[arg(default_value_t = memory::DEFAULT_MIB)]
     max_memory: u64,
     /// The threads that `--any-order` shares a search among [default: all cores]
-    #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     jobs: Option<u64>,
     /// Share a long search among threads; its answers then come in an order that can vary
     #[arg(long)]
     any_order: bool,
     /// Print each query's CPU time, steps and memory on standard error
     #[arg(long)]
-    pub stats: bool,
-    #[command(flatten)]
-    pub explain: explaining::Flags,
+    stats: bool,
+    /// Print each query's calls, choices and failures on standard error
+    #[arg(long)]
+    trace: bool,
+    /// Write each query's search tree to a .html, .dot or .txt file
+    #[arg(long, value_name = "FILE", value_parser = tree_file, value_hint = ValueHint::FilePath)]
+    tree: Option<PathBuf>,
+    /// Say on standard error why a query has no answers, or an assert fails
+    #[arg(long)]
+    why: bool,
 }
 
 impl RunArguments {
+    pub fn extras(&self) -> Extras {
+        let mut extras = Extras::default();
+        (extras.stats, extras.trace, extras.tree, extras.why) = (self.stats, self.trace, self.tree.clone(), self.why);
+        extras
+    }
+
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();
-        settings.strategy = self.search.into();
-        settings.integers = self.integers.into();
+        settings.strategy = self.search;
+        settings.integers = self.integers;
         settings.limits = memory::limits(self.max_memory);
         settings.limits.timeout = self.timeout;
         settings.limits.max_steps = self.max_steps;
@@ -86,47 +102,15 @@ impl RunArguments {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum SearchName {
-    Interleave,
-    Bfs,
-    Dfs,
+/// Takes one of the words in `table`.
+fn one_of<T: Copy + Send + Sync>(table: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    let meaning = |word: String| table.iter().find(|each| each.0 == word).expect("it is a possible value").1;
+    PossibleValuesParser::new(table.iter().map(|each| each.0)).map(meaning)
 }
 
-impl From<SearchName> for Strategy {
-    fn from(name: SearchName) -> Self {
-        match name {
-            SearchName::Interleave => Self::Interleave,
-            SearchName::Bfs => Self::BreadthFirst,
-            SearchName::Dfs => Self::DepthFirst,
-        }
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum IntegersName {
-    All,
-    Witness,
-    Symbolic,
-}
-
-impl From<IntegersName> for Integers {
-    fn from(name: IntegersName) -> Self {
-        match name {
-            IntegersName::All => Self::All,
-            IntegersName::Witness => Self::Witness,
-            IntegersName::Symbolic => Self::Symbolic,
-        }
-    }
-}
-
-pub fn seconds(text: &str) -> Result<Duration, String> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0, such as 2.5".to_owned())
-}
-
-/// As in source, a number may hold `_`.
-pub fn positive(text: &str) -> Result<u64, String> {
-    let number = text.replace('_', "").parse().ok();
-    number.filter(|&number| number > 0).ok_or_else(|| "expected a whole number above 0".to_owned())
+/// The name also keeps a script from being written over, as `--tree lists.rel` would.
+fn tree_file(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text))
+        .filter(|path| is_tree_file(path))
+        .ok_or("expected a name that ends in .html, .dot or .txt")
 }

@@ -8,10 +8,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use relish::engine::Stats;
-use relish::syntax::{Diagnostic, Sources, counted};
-use relish::{Message, Severity};
+use relish::text::counted;
+use relish::{Error, Message, Severity, Stats};
 
 const SILENCE: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -54,29 +52,16 @@ pub fn width() -> Option<usize> {
     size.map(|(width, _)| usize::from(width.0))
 }
 
-/// Text from a submission or its name, with nothing in it that a terminal would obey.
-pub fn printable(text: &str) -> String {
-    text.chars().flat_map(|c| if c.is_control() { c.escape_debug().collect() } else { vec![c] }).collect()
-}
-
 /// Writes a line to standard output, at once.
-pub fn out(line: impl AsRef<str>) -> anyhow::Result<()> {
+pub fn out(line: impl AsRef<str>) -> Result<(), Error> {
     write_out(&format!("{}\n", line.as_ref()))
 }
 
 /// `out`, for lines that each have their end.
-pub fn write_out(lines: &str) -> anyhow::Result<()> {
+pub fn write_out(lines: &str) -> Result<(), Error> {
     break_silence();
     let mut stdout = io::stdout().lock();
-    stdout.write_all(lines.as_bytes()).and_then(|()| stdout.flush()).context("cannot write to standard output")
-}
-
-/// Whether the reader, such as `head`, has all that it wants.
-pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>())
-        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    stdout.write_all(lines.as_bytes()).and_then(|()| stdout.flush()).map_err(Error::io("write to standard output"))
 }
 
 /// Writes a line to standard error.
@@ -89,17 +74,12 @@ pub fn message(message: &Message) {
     err(message.render(ERR.colour));
 }
 
-/// Shows a diagnostic that has no place in source.
-pub fn placeless(diagnostic: &Diagnostic) {
-    err(diagnostic.render(&Sources::default(), ERR.colour));
-}
-
 pub fn error(text: impl Into<String>) {
-    placeless(&Diagnostic::new(Severity::Error, text));
+    message(&Message::placeless(Severity::Error, text, None));
 }
 
 pub fn note(text: impl Into<String>) {
-    placeless(&Diagnostic::new(Severity::Note, text));
+    message(&Message::placeless(Severity::Note, text, None));
 }
 
 /// Draws the live line, if nothing has been written for a while.

@@ -1,22 +1,20 @@
 //! The `relish` command: runs scripts, the REPL or a subcommand.
 //!
-//! Invariant: every way out goes through `main`, which turns a failure of I/O into a message and an exit status.
+//! Invariant: every way out goes through `main`, which turns an error into a message and an exit status.
 
 mod allocator;
 mod arguments;
 mod commands;
 mod console;
-mod explaining;
-mod files;
 mod interrupt;
 mod memory;
 mod repl;
-mod runner;
 mod scripts;
-mod spreadsheet;
 mod styling;
+mod terminal;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use arguments::Arguments;
 use clap::Parser;
@@ -32,11 +30,19 @@ fn main() -> ExitCode {
         None => scripts::run(arguments.run),
     };
     interrupt::die_if_pressed();
-    result.unwrap_or_else(|error| {
-        if console::is_closed_pipe(&error) {
-            return ExitCode::SUCCESS;
+    result.unwrap_or_else(|error| match error.downcast_ref::<relish::Error>() {
+        Some(error) if error.is_broken_pipe() => ExitCode::SUCCESS,
+        Some(error) => {
+            terminal::complain(error);
+            error.exit_code().into()
         }
-        console::error(format!("{error:#}"));
-        ExitCode::from(UNUSABLE)
+        None => {
+            console::error(format!("{error:#}"));
+            UNUSABLE.into()
+        }
     })
+}
+
+fn world() -> Arc<dyn relish::World> {
+    Arc::new(relish::System)
 }

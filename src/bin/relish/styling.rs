@@ -1,9 +1,10 @@
 //! How source and answers look on a terminal: colour and wrapping. Neither changes a character that is not a space.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use colored::{ColoredString, Colorize};
-use relish::syntax::{TokenKind, tokens};
+use relish::text::{Style, TokenKind, tokens};
 use textwrap::WordSplitter::NoHyphenation;
 use textwrap::core::Word;
 use textwrap::{Options, WordSeparator};
@@ -14,32 +15,44 @@ use crate::console;
 const LONGEST_STYLED: usize = 100_000;
 const INDENT: &str = "  ";
 
-/// An answer as standard output should show it.
-pub fn answer(line: String) -> String {
-    let line = match console::width() {
-        Some(width) => wrap(&line, width),
-        None => line,
-    };
-    if console::OUT.colour { highlight(&line, None) } else { line }
+/// Answers as standard output should show them, each with its line break.
+pub fn answers(lines: &[String]) -> String {
+    let (mut text, width) = (String::new(), console::width());
+    for line in lines {
+        let wrapped = width.map(|width| wrap(line, width));
+        text.extend([&*highlight(wrapped.as_ref().unwrap_or(line), None), "\n"]);
+    }
+    text
+}
+
+/// Paints a word of a report for standard output.
+pub fn paint(style: Style, word: &str) -> String {
+    match style {
+        Style::Heading => word.bold().to_string(),
+        Style::Success => word.green().to_string(),
+        Style::Failure => word.red().to_string(),
+        Style::Doubt => word.yellow().to_string(),
+        _ => word.to_owned(),
+    }
 }
 
 /// Paints source for standard output. The bracket at the offset `marked` stands out.
-pub fn highlight(source: &str, marked: Option<usize>) -> String {
+pub fn highlight(source: &str, marked: Option<usize>) -> Cow<'_, str> {
     if !console::OUT.colour || source.len() > LONGEST_STYLED {
-        return source.to_owned();
+        return source.into();
     }
     let mut painted = String::new();
     let mut end = 0;
     for (range, kind) in tokens(source) {
         let text = &source[range.clone()];
-        let token = if marked == Some(range.start) { text.bold().reversed() } else { paint(text, kind) };
+        let token = if marked == Some(range.start) { text.bold().reversed() } else { paint_token(text, kind) };
         let _ = write!(painted, "{}{token}", &source[end..range.start]);
         end = range.end;
     }
-    painted + &source[end..]
+    (painted + &source[end..]).into()
 }
 
-fn paint(text: &str, kind: TokenKind) -> ColoredString {
+fn paint_token(text: &str, kind: TokenKind) -> ColoredString {
     match kind {
         TokenKind::Keyword => text.magenta(),
         TokenKind::Constructor => text.cyan(),
@@ -71,14 +84,5 @@ fn pieces(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::wrap;
-
-    #[test]
-    fn breaks_between_items_and_never_in_a_string() {
-        assert_eq!(wrap("x = [10, 20, 30], y = 4", 12), "x = [10, 20,\n  30], y = 4");
-        assert_eq!(wrap(r#"["a, \", b", "c"]"#, 6), "[\"a, \\\", b\",\n  \"c\"]");
-        assert_eq!(wrap("x = _0 where _0 != 1", 15), "x = _0\n  where _0 != 1");
-        assert_eq!(wrap("[\"漢字\", \"漢字\"]", 14), "[\"漢字\",\n  \"漢字\"]");
-    }
-}
+#[path = "../../../tests/internal/wrapping.rs"]
+mod tests;

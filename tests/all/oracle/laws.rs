@@ -4,8 +4,7 @@
 
 use std::time::Duration;
 
-use relish::engine::{Limit, StopReason};
-use relish::{Answer, Integers, MemoryLimit, Session, Settings, Source, Strategy};
+use relish::{Answer, Integers, Limit, MemoryLimit, Session, Settings, Source, StopReason, Strategy};
 
 use super::answer::Described;
 use super::choices::Random;

@@ -26,14 +26,13 @@ fn at_the_prompt(text: &str) -> Option<String> {
     session.define(Source::text("submission.rel", text)).unwrap();
     let mut answers = session.query("graded true").unwrap();
     let results: Vec<String> = answers.by_ref().take(2).map(|answer| answer.to_string()).collect();
-    let troubles = answers.search().troubles();
-    Some(match (&results[..], &troubles.first_fault, &troubles.first_error) {
+    Some(match (&results[..], answers.first_fault(), answers.first_error()) {
         ([_, _], ..) => "several results".to_owned(),
         _ if !answers.is_exhausted() => return None,
         ([result], ..) if result.contains("_0") => "several results".to_owned(),
         ([result], ..) => result.clone(),
-        (_, Some(fault), _) => format!("type fault: {}", fault.text),
-        (_, None, Some(error)) => format!("raises {}", error.text),
+        (_, Some(fault), _) => format!("type fault: {fault}"),
+        (_, None, Some(error)) => format!("raises {error}"),
         (_, None, None) => "no result".to_owned(),
     })
 }

@@ -40,7 +40,9 @@ pub struct Suite<'a> {
 /// So many out of so many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Share {
+    /// How many the tests achieve.
     pub met: usize,
+    /// How many there are.
     pub total: usize,
 }
 
@@ -62,14 +64,19 @@ impl std::iter::Sum for Share {
 
 /// The tests of one function, and what they achieve.
 pub struct Tests {
+    /// Its name.
     pub function: String,
     /// Each is an `assert`.
     pub lines: Vec<String>,
+    /// The branches that are taken.
     pub branches: Share,
+    /// Those that are not.
     pub unreached: Vec<Unreached>,
+    /// The edges of comparisons that are tried.
     pub boundaries: Share,
     /// The mutants that fail, out of those that are not proved equivalent.
     pub mutants: Share,
+    /// The mutants that are proved equivalent.
     pub equivalent_mutants: usize,
     /// The mutants of a very large function that were left out of the sample.
     pub untried_mutants: usize,
@@ -78,6 +85,7 @@ pub struct Tests {
 }
 
 impl Tests {
+    /// An object with all of this.
     pub fn to_json(&self) -> serde_json::Value {
         json!({
             "function": self.function, "tests": self.lines, "branches": self.branches.to_json(),
@@ -90,7 +98,7 @@ impl Tests {
 }
 
 impl<'a> Suite<'a> {
-    pub fn new(reference: &'a Reference, submissions: &'a [PathBuf]) -> Result<Self, Refusal> {
+    pub(crate) fn new(reference: &'a Reference, submissions: &'a [PathBuf]) -> Result<Self, Refusal> {
         let source = reference.program.sources.file(reference.loaded.file);
         // A file is read again for the sake of its imports, which start from its folder. A pipe cannot be.
         let path = reference.path.as_deref().filter(|path| reference.world.is_file(path));

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use relish::repl::parse_count;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::arguments;
 
 #[derive(clap::Args)]
 pub struct Common {
@@ -17,7 +16,7 @@ pub struct Common {
     #[arg(long)]
     pub json: bool,
     /// The most threads to use, which has no effect on the output [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     pub jobs: Option<u64>,
 }
 

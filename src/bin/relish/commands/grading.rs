@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
-use relish::analysis::grading::{Options, Reference, Refusal};
-use relish::core::Input;
-use relish::{Error, Status};
+use anyhow::{Context, Result};
+use relish::Source;
+use relish::repl::parse_count;
+use relish::tools::{Options, Reference};
 
 use super::flags::{Common, Weights};
-use crate::{arguments, console, scripts};
+use crate::arguments::MOST_THREADS;
+use crate::{console, world};
 
 const MILLION: f64 = 1e6;
 
@@ -18,12 +19,12 @@ pub struct Flags {
     #[command(flatten)]
     pub common: Common,
     /// Explore the paths that cost up to this many calls and matches [default: deepen, as far as --effort allows]
-    #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     budget: Option<u64>,
     #[command(flatten)]
     weights: Weights,
     /// Take a call to have no end after this many calls and forks
-    #[arg(long, value_name = "N", value_parser = arguments::positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     #[arg(default_value_t = Options::default().max_steps)]
     pub max_steps: u64,
     /// Without a budget, deepen until about this many million units of work are spent on a function
@@ -41,7 +42,7 @@ fn millions(text: &str) -> Result<f64, String> {
 }
 
 impl Flags {
-    /// Loads the reference and hands it to `run`, or else says why it cannot be used.
+    /// Loads the reference and hands it to `run`.
     pub fn with_reference(
         &self,
         file: &Path,
@@ -53,25 +54,9 @@ impl Flags {
             max_steps: self.max_steps,
             work: (self.effort * MILLION) as u64,
         };
-        let show = |diagnostics: &[relish::syntax::Diagnostic], sources: &_| {
-            diagnostics.iter().for_each(|diagnostic| console::err(diagnostic.render(sources, console::ERR.colour)));
-        };
         let mut reference =
-            match Reference::load(std::sync::Arc::new(relish::System), Input::File(file), &self.common.only, options) {
-                Ok(reference) => reference,
-                Err(Refusal::UnknownName(message)) => bail!(message),
-                Err(Refusal::Unreadable { path, error }) => {
-                    return Ok(scripts::refuse(&Error::Unreadable { path, error }).into());
-                }
-                Err(Refusal::Invalid(diagnostics, sources)) => {
-                    show(&diagnostics, &sources);
-                    return Ok(Status::Error.exit_code().into());
-                }
-            };
-        let (warnings, sources) = reference.warnings();
-        show(warnings, sources);
-        // More threads than this would gain nothing on any machine, and could exhaust this one.
-        let threads = self.common.jobs.map_or(0, |jobs| jobs.min(256) as usize);
+            Reference::open(world(), Source::file(file), &self.common.only, options, &console::message)?;
+        let threads = self.common.jobs.map_or(0, |jobs| jobs.min(MOST_THREADS) as usize);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("cannot start the threads")?;
         let status = run(&mut reference)?;
         if let Some(time) = self.stats.then(cpu_time::ProcessTime::try_now).and_then(Result::ok) {

@@ -5,16 +5,16 @@ mod watch;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::ValueHint;
 use colored::Colorize;
-use relish::course::{Course, Exercise, Failure, Workspace, Written};
-use relish::syntax::counted;
-use relish::{Limits, Status};
-use serde_json::json;
+use relish::course::{Course, Exercise, Workspace, Written};
+use relish::text::counted;
+use relish::{Error, Limits, Status};
 
 use super::flags::Imports;
-use crate::{console, memory};
+use crate::{console, memory, world};
+
+type Result<T, E = Error> = std::result::Result<T, E>;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,14 +85,14 @@ enum Action {
 
 impl Place {
     fn open(&self) -> Result<Workspace> {
-        Ok(Workspace::open(&system(), &self.folder, self.course.as_deref())?)
+        Workspace::open(&world(), &self.folder, self.course.as_deref())
     }
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
         let succeeded = match self.action {
-            None => watch::run(self.place.open()?, self.once).map(|()| true),
+            None => return watch::run(self.place.open()?, self.once).map(|()| ExitCode::SUCCESS),
             Some(Action::Init(place)) => init(&place).map(|()| true),
             Some(Action::Hint { place, only, solution }) => {
                 hint(&place.open()?, only.as_deref(), solution).map(|()| true)
@@ -109,7 +109,7 @@ fn limits() -> Limits {
 }
 
 fn init(place: &Place) -> Result<()> {
-    let Written { new, kept } = Workspace::init(&system(), &place.folder, place.course.as_deref())?;
+    let Written { new, kept } = Workspace::init(&world(), &place.folder, place.course.as_deref())?;
     let folder = place.folder.display().to_string();
     let kept = if kept > 0 { format!(", and kept the {} already there", counted(kept, "file")) } else { String::new() };
     console::out(format!("wrote {} into {folder}{kept}", counted(new, "exercise")))?;
@@ -125,7 +125,7 @@ fn hint_for(exercise: &Exercise) -> String {
 }
 
 fn hint(workspace: &Workspace, only: Option<&str>, solution: bool) -> Result<()> {
-    let next = || (0..workspace.files().len()).find(|&position| workspace.judge(position, &limits()).is_err());
+    let next = || workspace.next_failure(0, &limits()).map(|(position, _)| position);
     let Some(position) = only.map(|only| workspace.find(only)).transpose()?.or_else(next) else {
         return console::out("Every exercise is passed; `--only EXERCISE` picks one.");
     };
@@ -146,7 +146,7 @@ fn check(workspace: &Workspace, only: &[String], json: bool, imports: &Imports) 
         let id = &exercises[position].id;
         passed += usize::from(verdict.is_ok());
         console::out(match &verdict {
-            _ if json => to_json(id, &workspace.files()[position], &verdict),
+            _ if json => workspace.to_json(position, &verdict).to_string(),
             Ok(()) => format!("{}  {id}", "passed".green()),
             Err(failure) if only.is_empty() => format!("{}  {id:width$}  {}", "failed".red(), failure.summary),
             Err(failure) => format!("{}  {id}: {failure}", "failed".red()),
@@ -158,18 +158,8 @@ fn check(workspace: &Workspace, only: &[String], json: bool, imports: &Imports) 
     Ok(passed == positions.len())
 }
 
-fn to_json(id: &str, file: &Path, verdict: &Result<(), Failure>) -> String {
-    let mut object = json!({ "exercise": id, "passed": verdict.is_ok(), "file": file.display().to_string() });
-    if let Err(failure) = verdict {
-        object["failure"] = json!(failure.kind.name());
-        object["message"] = json!(failure.to_string());
-        failure.facts.iter().for_each(|(label, text)| object[label] = json!(text));
-    }
-    object.to_string()
-}
-
 fn verify(folder: Option<&Path>) -> Result<bool> {
-    let course = folder.map_or_else(|| Ok(Course::built_in(&system())), |folder| Course::read(&system(), folder))?;
+    let course = folder.map_or_else(|| Ok(Course::built_in(&world())), |folder| Course::read(&world(), folder))?;
     let mut sound = true;
     for exercise in &course.exercises {
         let faults = exercise.faults(&limits());
@@ -182,8 +172,4 @@ fn verify(folder: Option<&Path>) -> Result<bool> {
         faults.iter().try_for_each(console::out)?;
     }
     Ok(sound)
-}
-
-pub fn system() -> std::sync::Arc<dyn relish::World> {
-    std::sync::Arc::new(relish::System)
 }

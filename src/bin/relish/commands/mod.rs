@@ -1,7 +1,7 @@
 //! The subcommands. Each is a module whose `Arguments` (a `clap::Args`) has a method
-//! `run(self) -> anyhow::Result<ExitCode>`; an `Err` is printed, and exits with status 2.
+//! `run(self) -> anyhow::Result<ExitCode>`.
 
-pub mod analyze;
+mod analyze;
 mod completions;
 mod diff;
 mod doc;
@@ -14,7 +14,6 @@ mod progress;
 mod reach;
 mod submissions;
 mod suite;
-mod table;
 
 use std::process::ExitCode;
 

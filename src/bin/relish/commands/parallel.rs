@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc;
 
-use anyhow::Result;
 use rayon::iter::{ParallelBridge, ParallelIterator};
+use relish::Error;
 
 use super::progress::with_bar;
 
@@ -13,8 +13,8 @@ pub fn in_order<T: Sync, R: Send>(
     noun: &str,
     items: &[T],
     work: impl Fn(&T) -> R + Sync,
-    mut report: impl FnMut(&T, R) -> Result<()>,
-) -> Result<()> {
+    mut report: impl FnMut(&T, R) -> Result<(), Error>,
+) -> Result<(), Error> {
     let (sender, receiver) = mpsc::channel();
     // A bridge hands the items out in order, so reports flow from the start. They stop when nobody listens.
     let send = |sender: &mut mpsc::Sender<_>, (index, item)| sender.send((index, work(item))).ok();

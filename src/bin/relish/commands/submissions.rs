@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use relish::text::printable;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::console::{self, printable};
+use crate::console;
 
 /// The submissions that `paths` name: each file, and in order the `.rel` files under each folder but the reference.
 pub fn submissions(paths: &[PathBuf], reference: &Path) -> Result<Vec<PathBuf>> {

@@ -1,46 +1,31 @@
-//! Where the REPL's input comes from: rustyline on a terminal, and plain lines from a pipe.
+//! Reads lines and keys from a terminal, with rustyline.
 //!
 //! Invariant: one rustyline editor reads every key, those at a pause too, so that none typed ahead is lost.
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::fmt::Display;
-use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::io;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use colored::Colorize;
-use relish::syntax::{TokenKind, tokens};
+use relish::repl::{Completer, Completion, Line, PAGE};
+use relish::text::matching_bracket;
+use rustyline::completion::{self, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::MemHistory;
 use rustyline::{
-    Behavior, Cmd, Completer, CompletionType, ConditionalEventHandler, Config, Event, EventContext, EventHandler,
-    Helper, Hinter, KeyCode, KeyEvent, RepeatCount, Validator,
+    Behavior, Cmd, CompletionType, ConditionalEventHandler, Config, Event, EventContext, EventHandler, Helper, Hinter,
+    KeyCode, KeyEvent, RepeatCount, Validator,
 };
 
-use super::completion::Words;
 use super::history::{self, History};
-use super::pipe::Pipe;
-use crate::runner::PAGE;
 use crate::{console, styling};
 
 const PAUSE: &str = "-- Enter: one more, Space: ten more, a: all, q: stop ";
 
-pub enum Line {
-    Text(String),
-    Interrupted,
-    End,
-}
-
 pub struct Editor {
-    /// None for piped input, which has no prompts, pauses or history.
-    terminal: Option<Terminal>,
-    pipe: Pipe,
-}
-
-struct Terminal {
     rustyline: rustyline::Editor<Assistant, MemHistory>,
     history: History,
     /// What was typed at a pause but was not one of its keys. It starts the next line.
@@ -49,9 +34,6 @@ struct Terminal {
 
 impl Editor {
     pub fn new() -> Result<Self> {
-        if !io::stdin().is_terminal() {
-            return Ok(Self { terminal: None, pipe: Pipe::default() });
-        }
         let config = Config::builder()
             .max_history_size(history::MOST_ENTRIES)?
             .completion_type(CompletionType::List)
@@ -66,25 +48,13 @@ impl Editor {
         for entry in entries {
             rustyline.add_history_entry(entry)?;
         }
-        Ok(Self { terminal: Some(Terminal { rustyline, history, carried: String::new() }), pipe: Pipe::default() })
+        Ok(Self { rustyline, history, carried: String::new() })
     }
 
-    pub fn is_terminal(&self) -> bool {
-        self.terminal.is_some()
-    }
-
-    /// Sets what Tab offers.
-    pub fn set_words(&mut self, words: Words) {
-        if let Some(assistant) = self.terminal.as_mut().and_then(|terminal| terminal.rustyline.helper_mut()) {
-            assistant.words = words;
-        }
-    }
-
-    /// A paste, or an entry from the history, may make one "line" hold several.
-    pub fn read(&mut self, prompt: &str) -> Result<Line> {
-        let Some(terminal) = &mut self.terminal else { return self.pipe.read() };
-        let carried = std::mem::take(&mut terminal.carried);
-        match terminal.rustyline.readline_with_initial(&(prompt, prompt.bold().to_string()), (&carried, "")) {
+    pub fn read(&mut self, prompt: &str, completer: Completer) -> Result<Line> {
+        self.rustyline.set_helper(Some(Assistant { completer, marks_bracket: Cell::new(false) }));
+        let carried = std::mem::take(&mut self.carried);
+        match self.rustyline.readline_with_initial(&(prompt, prompt.bold().to_string()), (&carried, "")) {
             Ok(text) => Ok(Line::Text(text)),
             Err(ReadlineError::Interrupted) => Ok(Line::Interrupted),
             Err(ReadlineError::Eof) => Ok(Line::End),
@@ -97,44 +67,31 @@ impl Editor {
     }
 
     pub fn remember(&mut self, entry: &str) {
-        if let Some(terminal) = &mut self.terminal
-            && terminal.rustyline.add_history_entry(entry).unwrap_or(false)
-        {
-            terminal.history.append(entry);
+        if self.rustyline.add_history_entry(entry).unwrap_or(false) {
+            self.history.append(entry);
         }
     }
 
-    /// Fails if the file at `path`, which the user calls `name`, exists, unless a person agrees to replace it.
-    pub fn confirm_replacing(&mut self, path: &Path, name: impl Display) -> Result<()> {
-        if path.is_file() && !self.confirm(&format!("{name} exists. Replace it?"))? {
-            anyhow::bail!("{name} exists, and was left as it is");
-        }
-        Ok(())
-    }
-
-    /// Asks a question whose answer is "no" unless a person types "y".
-    fn confirm(&mut self, question: &str) -> Result<bool> {
-        let answer = if self.is_terminal() { self.read(&format!("{question} [y/N] "))? } else { Line::End };
-        Ok(matches!(answer, Line::Text(text) if matches!(text.trim().to_lowercase().as_str(), "y" | "yes")))
+    /// The answer is "no" unless a person types "y".
+    pub fn confirm(&mut self, question: &str) -> bool {
+        let answer = self.read(&format!("{question} [y/N] "), Completer::default());
+        matches!(answer, Ok(Line::Text(text)) if matches!(text.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 
     /// Asks how many more answers to show.
     pub fn pause(&mut self) -> u64 {
-        let Some(terminal) = self.terminal.as_mut().filter(|_| console::OUT.is_terminal) else { return u64::MAX };
-        match terminal.read_key(PAUSE).as_deref() {
+        match self.read_key(PAUSE).as_deref() {
             Some("") => 1,
             Some(" ") => PAGE,
             Some("a") => u64::MAX,
             Some("q") | None => 0,
             Some(other) => {
-                terminal.carried = other.to_owned();
+                self.carried = other.to_owned();
                 0
             }
         }
     }
-}
 
-impl Terminal {
     /// Shows `prompt` until one key is pressed. Enter gives the empty string, and Ctrl-C or Ctrl-D gives nothing.
     fn read_key(&mut self, prompt: &str) -> Option<String> {
         let pressed = Arc::new(Mutex::new(None));
@@ -168,51 +125,34 @@ impl ConditionalEventHandler for OneKey {
     }
 }
 
-#[derive(Default, Completer, Helper, Hinter, Validator)]
+#[derive(Default, Helper, Hinter, Validator)]
 struct Assistant {
-    #[rustyline(Completer)]
-    words: Words,
+    completer: Completer,
     /// False for the last drawing of a line, which stays on the screen.
     marks_bracket: Cell<bool>,
+}
+
+impl completion::Completer for Assistant {
+    type Candidate = Pair;
+
+    fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let pair = |word: String| Pair { display: word.clone(), replacement: word };
+        match self.completer.complete(&line[..cursor]) {
+            // rustyline counts its candidates in 16 bits.
+            Completion::Words(start, words) => Ok((start, words.into_iter().take(10_000).map(pair).collect())),
+            Completion::Path => FilenameCompleter::new().complete_path(line, cursor),
+        }
+    }
 }
 
 impl Highlighter for Assistant {
     fn highlight<'line>(&self, line: &'line str, cursor: usize) -> Cow<'line, str> {
         let marked = self.marks_bracket.get().then(|| matching_bracket(line, cursor)).flatten();
-        Cow::Owned(styling::highlight(line, marked))
+        styling::highlight(line, marked)
     }
 
     fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
         self.marks_bracket.set(kind != CmdKind::ForcedRefresh);
         console::OUT.colour
-    }
-}
-
-/// The offset of the partner of the bracket just before the cursor, or else of the one under it.
-fn matching_bracket(line: &str, cursor: usize) -> Option<usize> {
-    let (mut open, mut pairs) = (Vec::new(), Vec::new());
-    for (range, _) in tokens(line).into_iter().filter(|(_, kind)| *kind == TokenKind::Bracket) {
-        match (&line[range.clone()], open.last()) {
-            (bracket @ ("(" | "["), _) => open.push((bracket, range.start)),
-            (")", Some(&("(", start))) | ("]", Some(&("[", start))) => {
-                open.pop();
-                pairs.extend([(start, range.start), (range.start, start)]);
-            }
-            _ => {}
-        }
-    }
-    let partner = |at: usize| pairs.iter().find(|pair| pair.0 == at).map(|pair| pair.1);
-    cursor.checked_sub(1).and_then(partner).or_else(|| partner(cursor))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matching_bracket;
-
-    #[test]
-    fn brackets_in_strings_and_of_the_wrong_kind_do_not_match() {
-        assert_eq!(matching_bracket(r#"f ("(", [1])"#, 12), Some(2));
-        assert_eq!(matching_bracket("f ([1])", 2), Some(6));
-        assert_eq!(matching_bracket("f (1]", 5), None);
     }
 }

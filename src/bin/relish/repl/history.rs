@@ -9,8 +9,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
-use relish::Severity;
-use relish::syntax::Diagnostic;
+use relish::{Message, Severity};
 
 use crate::console;
 
@@ -43,7 +42,7 @@ impl History {
                 self.complained = true;
                 let warning = format!("cannot write the history to {}: {error}", path.display());
                 let advice = "the arrow keys still recall what you type now; RELISH_HISTORY names another file";
-                console::placeless(&Diagnostic::new(Severity::Warning, warning).note(advice));
+                console::message(&Message::placeless(Severity::Warning, warning, Some(advice)));
             }
         }
     }

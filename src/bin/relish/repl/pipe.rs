@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, Result};
-use relish::syntax::limits::MOST_FILE_BYTES;
-use relish::syntax::{Sources, decode};
+use relish::repl::Line;
+use relish::text::{MOST_FILE_BYTES, decode};
 
-use super::editor::Line;
-use crate::console;
+use crate::terminal::complain;
 
 /// The lines that have been read and not yet given.
 #[derive(Default)]
@@ -18,11 +17,10 @@ impl Pipe {
     /// A line that is not text is reported, and drops the item that it is part of.
     pub fn read(&mut self) -> Result<Line> {
         if self.0.is_empty() {
-            match decode(&next_bytes().context("cannot read standard input")?) {
+            match decode("<stdin>", &next_bytes().context("cannot read standard input")?) {
                 Ok(text) => self.0.extend(text.lines().map(str::to_owned)),
-                Err(fault) => {
-                    let mut sources = Sources::default();
-                    console::err(fault.diagnostic("<stdin>", &mut sources).render(&sources, console::ERR.colour));
+                Err(error) => {
+                    complain(&error);
                     return Ok(Line::Interrupted);
                 }
             }

@@ -12,13 +12,13 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 use colored::Colorize;
 use notify::{RecursiveMode, Watcher};
 use relish::Limits;
 use relish::course::{Failure, Workspace};
 
-use super::{hint_for, limits};
+use super::{Result, hint_for, limits};
 use crate::console;
 
 /// A save may take several writes, so it counts once the folder has been quiet for this long.
@@ -61,9 +61,9 @@ struct Watch {
     running: Option<Check>,
 }
 
-pub fn run(workspace: Workspace, once: bool) -> Result<()> {
+pub fn run(workspace: Workspace, once: bool) -> anyhow::Result<()> {
     if once {
-        return console::out(screen(&workspace, &judge(&workspace, Request::From(0), &limits())));
+        return Ok(console::out(screen(&workspace, &judge(&workspace, Request::From(0), &limits())))?);
     }
     let (sender, events) = mpsc::channel();
     let _watcher = send_changes(&workspace, sender.clone())
@@ -122,11 +122,10 @@ fn send_typed_lines(events: Sender<Event>) {
 }
 
 fn judge(workspace: &Workspace, request: Request, limits: &Limits) -> Shown {
-    let verdict = |position| (position, workspace.judge(position, limits));
     match request {
-        Request::Only(position) => Some(verdict(position)),
+        Request::Only(position) => Some((position, workspace.judge(position, limits))),
         Request::From(start) | Request::Saved(start) => {
-            (start..workspace.files().len()).chain(0..start).map(verdict).find(|(_, verdict)| verdict.is_err())
+            workspace.next_failure(start, limits).map(|(position, failure)| (position, Err(failure)))
         }
     }
 }

@@ -1,21 +1,11 @@
-//! Which top-level definitions there are, and which of them use which.
+//! Which top-level definitions use which.
 //!
 //! A use belongs to the definition whose text holds it, so this reads spans and never walks an expression.
 
 use std::collections::{HashMap, HashSet};
 
-use relish::Session;
-use relish::core::{ExprKind, Global, Program, Scope};
-use relish::syntax::Span;
-
-/// The names that mean something else than they did in `before`, in order of definition.
-pub fn added(session: &Session, before: &Scope) -> Vec<(String, Global)> {
-    let engine = session.engine();
-    let names = session.scope().names().filter(|&(name, global)| before.lookup(name) != Some(global));
-    let mut added: Vec<_> = names.map(|(name, global)| (name.to_owned(), global)).collect();
-    added.sort_by_cached_key(|(name, global)| (engine.program().span_of(*global), name.clone()));
-    added
-}
+use crate::core::{ExprKind, Global, Program, Scope};
+use crate::syntax::Span;
 
 pub struct Mentions<'a> {
     program: &'a Program,

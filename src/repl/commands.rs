@@ -1,13 +1,11 @@
 //! The table of the REPL's commands. `:help`, Tab and the suggestion for a mistyped command all read it, so a new
 //! command is one row and one function.
 
-use std::path::PathBuf;
+use std::iter;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
-use relish::syntax::closest;
-
-use super::{Repl, browse, explain, help, loading, save, settings};
-use crate::{arguments, console, runner};
+use super::{Output, PAGE, Repl, Result, browse, explain, help, loading, parse_count, save, settings};
+use crate::syntax::closest;
 
 pub struct Command {
     pub name: &'static str,
@@ -16,7 +14,7 @@ pub struct Command {
     pub argument: Argument,
     pub summary: &'static str,
     /// Is given the rest of the line. An `Err` is shown, and the prompt comes back.
-    run: fn(&mut Repl, &str) -> Result<()>,
+    run: fn(&mut Repl, &str) -> Result,
 }
 
 /// What Tab offers after the command.
@@ -37,7 +35,7 @@ const fn command(
     usage: &'static str,
     argument: Argument,
     summary: &'static str,
-    run: fn(&mut Repl, &str) -> Result<()>,
+    run: fn(&mut Repl, &str) -> Result,
 ) -> Command {
     Command { name, usage, argument, summary, run }
 }
@@ -56,7 +54,7 @@ pub const ALL: &[Command] = &[
     command("defs", "", Argument::None, "list the definitions", browse::defs),
     command("doc", "NAME", Argument::Name, "show how a name is called, and its comment", browse::doc),
     command("source", "NAME", Argument::Name, "show a definition", browse::source),
-    command("analyze", "NAME", Argument::Name, "list what a function can return and raise", super::analyze::show),
+    command("analyze", "NAME", Argument::Name, "list what a function can return and raise", browse::analyze),
     command("set", "[NAME VALUE]", Argument::Setting, "show or change search, integers, timeout, steps, memory", settings::set),
     command("stats", "", Argument::None, "the time, steps and memory of the last query", stats),
     command("quit", "", Argument::None, "leave, as Ctrl-D does", quit),
@@ -72,13 +70,13 @@ pub fn find(name: &str) -> Result<&'static Command> {
     let started: Vec<&Command> = ALL.iter().filter(|command| command.name.starts_with(name)).collect();
     match (started.iter().find(|command| command.name == name), started.as_slice()) {
         (Some(command), _) | (None, [command]) => Ok(command),
-        (None, []) => Err(match closest(name, ALL.iter().map(|command| command.name)) {
-            Some(near) => anyhow!("there is no command `:{name}`; did you mean `:{near}`?"),
-            None => anyhow!("there is no command `:{name}`; `:help` lists them"),
-        }),
+        (None, []) => match closest(name, ALL.iter().map(|command| command.name)) {
+            Some(near) => refuse!("there is no command `:{name}`; did you mean `:{near}`?"),
+            None => refuse!("there is no command `:{name}`; `:help` lists them"),
+        },
         (None, several) => {
             let names: Vec<String> = several.iter().map(|command| format!("`:{}`", command.name)).collect();
-            bail!("`:{name}` could be {}", names.join(" or "))
+            refuse!("`:{name}` could be {}", names.join(" or "))
         }
     }
 }
@@ -88,14 +86,14 @@ fn split(line: &str) -> (&str, &str) {
 }
 
 /// `line` is a command without its colon.
-pub fn obey(repl: &mut Repl, line: &str) -> Result<()> {
+pub fn obey(repl: &mut Repl, line: &str) -> Result {
     let (name, argument) = split(line);
     let command @ Command { name, usage, .. } = find(name)?;
     if argument.is_empty() && usage.starts_with(char::is_uppercase) {
-        bail!("`:{name}` needs an argument: `:{name} {usage}`");
+        refuse!("`:{name}` needs an argument: `:{name} {usage}`");
     }
     if !argument.is_empty() && command.argument == Argument::None {
-        bail!("`:{name}` takes no argument");
+        refuse!("`:{name}` takes no argument");
     }
     (command.run)(repl, argument)
 }
@@ -107,36 +105,52 @@ pub fn source_argument(line: &str) -> Option<&str> {
     (find(name).ok()?.argument == Argument::Source && !argument.is_empty()).then_some(argument)
 }
 
-/// A path as typed, quoted, or completed by Tab.
-pub fn path(argument: &str) -> PathBuf {
-    let quoted = |quote| argument.strip_prefix(quote).map(|rest: &str| rest.strip_suffix(quote).unwrap_or(rest));
-    let text = match quoted('"').or_else(|| quoted('\'')) {
-        Some(text) => text.into(),
-        None => rustyline::completion::unescape(argument, cfg!(unix).then_some('\\')),
-    };
-    let in_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    in_home.unwrap_or_else(|| text.as_ref().into())
+impl Repl {
+    /// A path as typed, quoted, or completed by Tab.
+    pub(super) fn path(&self, argument: &str) -> PathBuf {
+        let quoted = |quote| argument.strip_prefix(quote).map(|rest: &str| rest.strip_suffix(quote).unwrap_or(rest));
+        let mut chars = argument.chars();
+        let unescaped = iter::from_fn(|| match chars.next()? {
+            '\\' if cfg!(unix) => chars.next(),
+            other => Some(other),
+        });
+        let text = quoted('"').or_else(|| quoted('\'')).map_or_else(|| unescaped.collect(), str::to_owned);
+        let in_home = text.strip_prefix("~/").and_then(|rest| Some(self.session().world.home()?.join(rest)));
+        in_home.unwrap_or_else(|| text.into())
+    }
+
+    /// Fails if the file at `path`, which the user calls `name`, exists, unless a person agrees to replace it.
+    pub(super) fn confirm_replacing(&self, path: &Path, name: &str) -> Result {
+        if self.session().world.is_file(path) && !self.runner.frontend.confirm(&format!("{name} exists. Replace it?")) {
+            refuse!("{name} exists, and was left as it is");
+        }
+        Ok(())
+    }
 }
 
-fn more(repl: &mut Repl, argument: &str) -> Result<()> {
-    let count = match argument {
-        "" => Some(runner::PAGE),
-        "all" => None,
-        count => Some(arguments::positive(count).map_err(|why| anyhow!("{why}, or `all`"))?),
+fn more(Repl { runner, .. }: &mut Repl, argument: &str) -> Result {
+    let count = match (argument, parse_count(argument)) {
+        ("", _) => Some(PAGE),
+        ("all", _) => None,
+        (_, Ok(count)) => Some(count),
+        (_, Err(why)) => refuse!("{why}, or `all`"),
     };
-    let Repl { runner, editor, .. } = repl;
-    runner.last.as_ref().context(NO_QUERY)?;
-    let resumed = runner.resume(count, &mut || editor.pause())?;
-    resumed.map(drop).context("the last search is gone, so that its memory is free; run the query again")
+    let Some(last) = &mut runner.last else { refuse!("{NO_QUERY}") };
+    let (Some(mut answers), time) = (last.answers.take(), last.time) else {
+        refuse!("the last search is gone, so that its memory is free; run the query again")
+    };
+    answers.resume(count, &runner.session.settings().limits);
+    runner.show_answers(answers, time).map(drop)
 }
 
 pub const NO_QUERY: &str = "no query has run yet; try `exists x y. x ++ y == [1, 2]`";
 
-fn stats(repl: &mut Repl, _: &str) -> Result<()> {
-    console::out(repl.runner.last.as_ref().context(NO_QUERY)?.cost.to_string())
+fn stats(repl: &mut Repl, _: &str) -> Result {
+    let Some(last) = &repl.runner.last else { refuse!("{NO_QUERY}") };
+    repl.show(Output::Text(&repl.runner.cost(last)))
 }
 
-fn quit(repl: &mut Repl, _: &str) -> Result<()> {
-    repl.leaving = true;
+fn quit(repl: &mut Repl, _: &str) -> Result {
+    repl.has_ended = true;
     Ok(())
 }

@@ -2,15 +2,14 @@
 //!
 //! Invariant: an extension replaces what it extends only if it runs. If it fails, the earlier form stays in force.
 
-use anyhow::Result;
-use relish::core::Scope;
-use relish::syntax::{DiagnosticKind, TokenKind, is_unfinished, tokens};
-use relish::{Error, Message, Source};
+use std::mem::replace;
 
-use super::Repl;
-use super::outline::{last_item, outline};
-use crate::scripts::Origin;
-use crate::{console, scripts};
+use super::{Output, Repl, Result};
+use crate::core::Scope;
+use crate::syntax::{DiagnosticKind, FileId, SourceFile, TokenKind, is_unfinished, parse, tokens};
+use crate::{Error, Message, Source};
+
+const NOTHING_IS_LOST: &str = "nothing is lost: a line that starts with `and` can still add what is missing";
 
 /// The last entry, as long as nothing else has changed the scope.
 pub struct Extensible {
@@ -33,7 +32,7 @@ impl Extensible {
         if let ("|", Some(("end", at))) = (first, code(&self.text).last()) {
             let opened = format!("{}\n{comment}{typed}", self.text[..at].trim_end());
             let closed = format!("{opened}\nend");
-            return Some(if is_unfinished(&opened) && outline(&closed).is_some() { closed } else { opened });
+            return Some(if is_unfinished(&opened) && last_item(&closed).is_some() { closed } else { opened });
         }
         Some(format!("{}\n{comment}{typed}", self.text))
     }
@@ -47,9 +46,9 @@ fn code(text: &str) -> impl Iterator<Item = (&str, usize)> {
 
 impl Repl {
     /// Runs items that were typed or pasted.
-    pub(super) fn enter(&mut self, text: String) -> Result<()> {
+    pub(super) fn enter(&mut self, text: String) -> Result {
         self.free_unused();
-        let scope = self.runner.session.scope().clone();
+        let scope = self.session().scope.clone();
         self.extensible = Some(Extensible { text: String::new(), scope, logged: self.log.len(), ran: 0 });
         let result = self.extend(text);
         self.extensible.take_if(|entry| entry.text.is_empty());
@@ -57,32 +56,34 @@ impl Repl {
     }
 
     /// Runs `text` in place of the last entry.
-    pub(super) fn extend(&mut self, text: String) -> Result<()> {
+    pub(super) fn extend(&mut self, text: String) -> Result {
         let Some(mut entry) = self.extensible.take() else { return self.enter(text) };
         let session = &mut self.runner.session;
-        let in_force = session.replace_scope(entry.scope.clone());
+        let in_force = replace(&mut session.scope, entry.scope.clone());
         let result = match session.load(Source::text("<prompt>", &text)) {
             Ok(mut script) => {
-                script.skip_queries_to(entry.ran as u32);
+                script.skipped_to = entry.ran as u32;
                 let replaced = self.log.split_off(entry.logged);
-                let result = self.run_script(Origin::Prompt(text.clone()), &mut script);
+                let result = self.run_script(None, &mut script);
                 if script.is_cut_short() && !replaced.is_empty() {
-                    self.runner.session.replace_scope(in_force);
+                    self.runner.session.scope = in_force;
                     self.log.splice(entry.logged.., replaced);
                 } else {
                     // The last item is the one that an extension changes, so it alone may run again.
-                    (entry.ran, entry.text) = (last_item(&text), text);
+                    (entry.ran, entry.text) = (last_item(&text).unwrap_or(0), text);
                 }
                 result
             }
             Err(error) => {
-                session.replace_scope(in_force);
-                scripts::print_error(&error);
+                session.scope = in_force;
+                let mut result = self.show(Output::Error(&error));
                 if matches!(&error, Error::Invalid(messages) if messages.iter().all(lacks_only_a_name)) {
-                    suggest_and(&text);
+                    if takes_and(&text) {
+                        result = result.and(self.note(NOTHING_IS_LOST));
+                    }
                     entry.text = text;
                 }
-                Ok(())
+                result
             }
         };
         self.extensible = Some(entry);
@@ -94,9 +95,13 @@ fn lacks_only_a_name(message: &Message) -> bool {
     message.diagnostic().kind == DiagnosticKind::Undefined
 }
 
-fn suggest_and(text: &str) {
-    let opening: Vec<&str> = code(&text[last_item(text)..]).map(|(token, _)| token).take(2).collect();
-    if matches!(opening[..], ["letrec", _] | ["let", "rec"] | ["data", _]) {
-        console::note("nothing is lost: a line that starts with `and` can still add what is missing");
-    }
+fn takes_and(text: &str) -> bool {
+    let opening: Vec<&str> = code(&text[last_item(text).unwrap_or(0)..]).map(|(token, _)| token).take(2).collect();
+    matches!(opening[..], ["letrec", _] | ["let", "rec"] | ["data", _])
+}
+
+/// Where the last item starts, if the text parses.
+fn last_item(text: &str) -> Option<usize> {
+    let source = SourceFile { name: String::new(), text: text.into(), built_in: false };
+    Some(parse(FileId::default(), &source).ok()?.items.last()?.span.start as usize)
 }

@@ -1,11 +1,11 @@
 //! How text is read: each program beside its core form, written with every group in parentheses.
 
-use relish::core::*;
-use relish::syntax::{TokenKind, is_unfinished, tokens};
+use crate::core::*;
+use crate::syntax::{DiagnosticKind, TokenKind, is_unfinished, tokens};
 
 fn loaded(text: &str) -> (Program, Loaded) {
     let (mut program, scope) = prelude();
-    let loaded = load(&relish::System, &mut program, &scope, Input::Text { name: "test.rel", text });
+    let loaded = load(&crate::System, &mut program, &scope, Input::Text { name: "test.rel", text });
     (program, loaded.unwrap_or_else(|error| panic!("{text}\n{error}")))
 }
 
@@ -262,10 +262,30 @@ proptest::proptest! {
             words[place] = spare[word % spare.len()];
         }
         let (text, mut program) = (words.join(" "), START.0.clone());
-        if let Err(LoadError::Invalid(errors)) = load(&relish::System, &mut program, &START.1, Input::Text { name: "t", text: &text }) {
+        if let Err(LoadError::Invalid(errors)) = load(&crate::System, &mut program, &START.1, Input::Text { name: "t", text: &text }) {
             for error in errors {
                 assert!(error.hint.is_some() && error.render(&program.sources, false).contains("--> t:"), "{text}");
             }
         }
+    }
+}
+
+#[test]
+fn a_failed_load_leaves_no_code_and_a_later_one_may_hide_names() {
+    let (mut program, scope) = prelude();
+    let functions = program.functions.len();
+    let failed = load(&crate::System, &mut program, &scope, Input::Text { name: "1", text: "let f x = nope" });
+    assert!(matches!(failed, Err(LoadError::Invalid(errors)) if errors[0].kind == DiagnosticKind::Undefined));
+    assert_eq!(program.functions.len(), functions);
+
+    let first =
+        load(&crate::System, &mut program, &scope, Input::Text { name: "2", text: "data T = A(Int)\nlet f x = 1" })
+            .unwrap();
+    let text = "data T = B\nlet f x = A\nlet id x = x";
+    let mut second = load(&crate::System, &mut program, &first.scope, Input::Text { name: "3", text }).unwrap().scope;
+    assert_ne!(second.lookup("f"), first.scope.lookup("f"));
+    for name in ["f", "id"] {
+        second.revert(name, &first.scope);
+        assert_eq!(second.lookup(name), first.scope.lookup(name));
     }
 }

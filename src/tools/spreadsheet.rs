@@ -3,18 +3,16 @@
 //! Invariant: no text is read as a formula, whichever separator the spreadsheet expects. Quoting is not enough: one that
 //! splits at `;` takes quotes for quotes only where a cell of its own starts.
 
-use anyhow::Result;
-
 const SEPARATORS: [char; 5] = [',', ';', '\t', '\n', '\r'];
 /// East Asian spreadsheets take the full-width signs too.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-pub fn csv<'a>(rows: impl Iterator<Item = Vec<&'a str>>) -> Result<String> {
+pub fn csv<'a>(rows: impl Iterator<Item = Vec<&'a str>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in rows {
-        writer.write_record(row.into_iter().map(as_text))?;
+        writer.write_record(row.into_iter().map(as_text)).expect("the rows are of one length");
     }
-    Ok(String::from_utf8(writer.into_inner()?)?)
+    String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("the cells are text")
 }
 
 /// Puts `'` before a cell that would be rewritten as a number, and before each part that could start a formula.

@@ -3,21 +3,17 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use relish::Script;
-use relish::core::{Global, Scope};
-use relish::syntax::FileId;
-
-use super::definitions::{self, Mentions};
-use super::{Repl, commands};
-use crate::scripts::Origin;
-use crate::{console, scripts};
+use super::mentions::Mentions;
+use super::{Output, Repl, Result};
+use crate::core::{Global, Input, Scope};
+use crate::syntax::FileId;
+use crate::{Script, Source};
 
 const MOST_LISTED: usize = 8;
 
 /// A source that has run.
 pub struct Loading {
-    pub origin: Origin,
+    pub path: Option<PathBuf>,
     pub file: FileId,
     /// The scope that it started from.
     pub before: Scope,
@@ -25,118 +21,118 @@ pub struct Loading {
     pub added: Vec<(String, Global)>,
 }
 
-pub fn load(repl: &mut Repl, argument: &str) -> Result<()> {
-    let path = commands::path(argument);
+pub fn load(repl: &mut Repl, argument: &str) -> Result {
+    let (path, world) = (repl.path(argument), &repl.session().world);
     let with_extension = path.with_extension("rel");
-    let path =
-        if !path.is_file() && path.extension().is_none() && with_extension.is_file() { with_extension } else { path };
-    repl.load(Origin::File(path))
+    let is_left_off = !world.is_file(&path) && path.extension().is_none() && world.is_file(&with_extension);
+    repl.run_source(Source::file(if is_left_off { &with_extension } else { &path }))
 }
 
-pub fn reload(repl: &mut Repl, _: &str) -> Result<()> {
+pub fn reload(repl: &mut Repl, _: &str) -> Result {
     if repl.files.is_empty() {
-        bail!("no file has been loaded yet; try `:load FILE`");
+        refuse!("no file has been loaded yet; try `:load FILE`");
     }
-    repl.files.clone().into_iter().try_for_each(|path| repl.load(Origin::File(path)))
+    repl.files.clone().iter().try_for_each(|path| repl.run_source(Source::file(path)))
 }
 
 impl Repl {
-    pub(super) fn load(&mut self, origin: Origin) -> Result<()> {
+    pub(super) fn run_source(&mut self, source: Source<'_>) -> Result {
         self.extensible = None;
         self.free_unused();
-        let in_force = self.runner.session.scope().clone();
-        if let Origin::File(path) = &origin {
-            self.track(path);
-        }
-        let mut script = match self.runner.session.load(origin.source()) {
+        let in_force = self.session().scope.clone();
+        let path = if let Input::File(path) = source.0 { Some(path) } else { None };
+        path.inspect(|path| self.track(path));
+        let mut script = match self.runner.session.load(source) {
             Ok(script) => script,
             Err(error) => {
-                self.runner.session.replace_scope(in_force);
-                scripts::print_error(&error);
-                return Ok(());
+                self.runner.session.scope = in_force;
+                return self.show(Output::Error(&error));
             }
         };
-        let result = self.run_script(origin, &mut script);
+        let result = self.run_script(path, &mut script);
         if script.is_cut_short() {
             // What the file did not get to define again stays as it was.
-            let mut scope = self.runner.session.scope().clone();
+            let scope = &mut self.runner.session.scope;
             for (name, _) in in_force.names() {
                 if scope.lookup(name).is_none_or(|global| scope.is_prelude(global)) {
                     scope.revert(name, &in_force);
                 }
             }
-            self.runner.session.replace_scope(scope);
         }
         result
     }
 
     /// Frees the values that have been redefined, but for those that a reload could bring back into scope.
     pub(super) fn free_unused(&mut self) {
-        let files = self.log.iter().filter(|loading| matches!(loading.origin, Origin::File(_)));
+        let files = self.log.iter().filter(|loading| loading.path.is_some());
         let hidden = files.flat_map(|file| file.added.iter().filter_map(|(name, _)| file.before.lookup(name)));
-        self.runner.session.free_unused(hidden.collect(), self.runner.explainer.last.as_ref());
+        self.runner.session.free_unused(hidden.collect(), self.runner.question.as_ref());
     }
 
     /// Notes `path` for `:reload`, and takes out of scope what it defined before, so that a function which has been
     /// deleted from the file cannot live on here and hide an error.
     fn track(&mut self, path: &Path) {
-        let same = |other: &PathBuf| {
-            other == path
-                || other.canonicalize().ok().is_some_and(|other| path.canonicalize().is_ok_and(|path| path == other))
-        };
-        if path.is_file() && !self.files.iter().any(same) {
+        let (world, scope) = (&self.runner.session.world, &mut self.runner.session.scope);
+        let identity = world.canonical(path).ok();
+        let same = |other: &PathBuf| other == path || (identity.is_some() && world.canonical(other).ok() == identity);
+        if world.is_file(path) && !self.files.iter().any(same) {
             self.files.push(path.to_owned());
         }
-        let mut scope = self.runner.session.scope().clone();
-        for loading in self.log.iter().rev().filter(|each| matches!(&each.origin, Origin::File(other) if same(other))) {
+        for loading in self.log.iter().rev().filter(|each| each.path.as_ref().is_some_and(same)) {
             for (name, global) in &loading.added {
                 if scope.lookup(name) == Some(*global) {
                     scope.revert(name, &loading.before);
                 }
             }
         }
-        self.runner.session.replace_scope(scope);
     }
 
-    pub(super) fn run_script(&mut self, origin: Origin, script: &mut Script) -> Result<()> {
-        script.warnings().iter().for_each(console::message);
-        let before = self.runner.session.scope().clone();
-        let Self { runner, editor, .. } = self;
-        let queries = runner.run(script, &mut || editor.pause());
+    pub(super) fn run_script(&mut self, path: Option<&Path>, script: &mut Script) -> Result {
+        self.runner.show_all(script.warnings())?;
+        let before = self.session().scope.clone();
+        let queries = self.runner.run_items(script);
         // An error or Ctrl-C ends the queries, but must not cost the definitions after them.
         script.skip_queries();
-        let mut rest = runner.run(script, &mut || 0);
+        let mut rest = self.runner.run_items(script);
         while matches!(rest, Ok(status) if status.ends_script()) {
-            rest = runner.run(script, &mut || 0);
+            rest = self.runner.run_items(script);
         }
 
-        let added = definitions::added(&runner.session, &before);
-        let loading = Loading { origin, file: script.loaded().file, before, added };
-        self.announce(&loading, script.is_cut_short());
+        let added = self.added_since(&before);
+        let loading = Loading { path: path.map(Path::to_owned), file: script.loaded.file, before, added };
+        let announced = self.announce(&loading, script.is_cut_short());
         self.log.push(loading);
-        queries.and(rest).map(drop)
+        queries.and(rest).and(announced)
     }
 
-    fn announce(&self, loading: &Loading, cut_short: bool) {
-        let (engine, scope) = (self.runner.session.engine(), self.runner.session.scope());
+    /// The names that mean something else than they did in `before`, in order of definition.
+    fn added_since(&self, before: &Scope) -> Vec<(String, Global)> {
+        let names = self.session().scope.names().filter(|&(name, global)| before.lookup(name) != Some(global));
+        let mut added: Vec<_> = names.map(|(name, global)| (name.to_owned(), global)).collect();
+        added.sort_by_cached_key(|(name, global)| (self.session().engine().program().span_of(*global), name.clone()));
+        added
+    }
+
+    fn announce(&self, loading: &Loading, cut_short: bool) -> Result {
+        let (engine, scope) = (self.session().engine(), &self.session().scope);
         let types = scope.data_types().filter(|&(_, data)| engine.program()[data].span.file == loading.file);
         let mut names: Vec<&str> = types.map(|(name, _)| name).collect();
         names.sort_unstable();
         names.extend(loading.added.iter().map(|(name, _)| name.as_str()));
-        match &loading.origin {
-            Origin::File(path) => {
+        self.show(Output::Log(&match &loading.path {
+            Some(path) => {
                 let part = if cut_short { ", up to the error" } else { "" };
                 let names = if names.is_empty() { "no definitions".to_owned() } else { listed(&names) };
-                console::err(format!("loaded {}{part}: {names}", path.display()));
+                format!("loaded {}{part}: {names}", path.display())
             }
-            _ if !names.is_empty() => console::err(format!("defined {}", listed(&names))),
-            _ => {}
-        }
+            None if names.is_empty() => return Ok(()),
+            None => format!("defined {}", listed(&names)),
+        }))
     }
 
     /// Says which definitions still use one that has been replaced since the scope was `earlier`.
-    pub(super) fn note_stale_uses(&self, earlier: &Scope) {
-        let (engine, scope) = (self.runner.session.engine(), self.runner.session.scope());
+    pub(super) fn note_stale_uses(&self, earlier: &Scope) -> Result {
+        let (engine, scope) = (self.session().engine(), &self.session().scope);
         let changed = |name: &str| earlier.lookup(name) != scope.lookup(name);
         let mentions = LazyCell::new(|| Mentions::of(engine.program(), scope));
         let stale = earlier.names().filter(|&(name, _)| changed(name)).filter_map(|(name, old)| {
@@ -147,7 +143,7 @@ impl Repl {
             let advice = format!("define {pronoun} again to use the new one");
             (!users.is_empty()).then(|| format!("{} still {verb} the old `{name}`; {advice}", listed(&users)))
         });
-        stale.take(MOST_LISTED).for_each(console::note);
+        stale.take(MOST_LISTED).try_for_each(|note| self.note(&note))
     }
 }
 

@@ -7,36 +7,29 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use relish::core::{Global, Program, Scope};
-use relish::engine::quoted;
-use relish::syntax::{FileId, Span, TokenKind, comment_start, tokens};
-use relish::{Session, Source};
-
-use super::definitions::Mentions;
 use super::loading::Loading;
-use super::outline::{Kind, Part, outline};
-use super::{Repl, commands};
-use crate::scripts::Origin;
-use crate::{console, files, scripts};
+use super::mentions::Mentions;
+use super::{Output, Repl, Result};
+use crate::core::{Global, Program, Scope};
+use crate::engine::quoted;
+use crate::syntax::tree::{Item, ItemKind};
+use crate::syntax::{Span, TokenKind, comment_start, parse, tokens};
+use crate::{Session, Source, World};
 
-pub fn save(repl: &mut Repl, argument: &str) -> Result<()> {
-    let path = commands::path(argument);
-    let name = path.display();
-    let session = &repl.runner.session;
-    let script = Writer::new(session.engine().program(), session.scope(), &repl.log).script(&repl.log, &path);
+pub fn save(repl: &mut Repl, argument: &str) -> Result {
+    let (path, session) = (repl.path(argument), repl.session());
+    let (name, engine) = (path.display().to_string(), session.engine());
+    let script = Writer::new(engine.program(), &session.scope, &repl.log).script(&repl.log, &*session.world, &path);
     if script.is_empty() {
-        bail!("nothing is defined yet, so {name} was not written");
+        refuse!("nothing is defined yet, so {name} was not written");
     }
-    repl.editor.confirm_replacing(&path, &name)?;
-    files::write(&path, &script)?;
-    console::err(format!("saved {name}"));
+    repl.confirm_replacing(&path, &name)?;
+    repl.runner.write(&path, &script)?;
+    repl.show(Output::Log(&format!("saved {name}")))?;
     // An import may have changed on disk, or a type under a function that needs its old form.
-    if let Err(error) = Session::new().load(Source::file(&path)) {
-        console::note("every definition is in the file, but it needs an edit before it runs:");
-        scripts::print_error(&error);
-    }
-    Ok(())
+    let Err(error) = Session::in_world(session.world.clone()).load(Source::file(&path)) else { return Ok(()) };
+    repl.note("every definition is in the file, but it needs an edit before it runs:")?;
+    Err(error)
 }
 
 struct Writer<'a> {
@@ -63,28 +56,27 @@ impl<'a> Writer<'a> {
         Self { program, scope, mentions: Mentions::of(program, scope), renamed }
     }
 
-    fn script(&self, log: &[Loading], target: &Path) -> String {
-        let parts: Vec<(&Loading, Part)> = (log.iter())
-            .flat_map(|loading| outline(self.text(loading.file)).into_iter().flatten().map(move |part| (loading, part)))
-            .collect();
+    fn script(&self, log: &[Loading], world: &dyn World, target: &Path) -> String {
+        let items_of = |file| parse(file, self.program.sources.file(file)).into_iter().flat_map(|tree| tree.items);
+        let parts: Vec<_> = log.iter().flat_map(|each| items_of(each.file).map(move |item| (each, item))).collect();
         let mut written = HashSet::new();
         let mut items = Vec::new();
-        for (loading, part) in &parts {
-            let span = span_of(loading, part);
-            let item = match &part.kind {
-                Kind::Definition => self.definition(loading, span),
-                Kind::Import { path, place } => {
-                    Some(self.edited(span, vec![(place.clone(), moved(path, loading, target))]))
+        for &(loading, Item { span, ref kind }) in &parts {
+            let item = match kind {
+                ItemKind::Define(_) => self.definition(loading, span),
+                ItemKind::Import(import) => {
+                    let path = moved(world, &import.path, loading, target);
+                    Some(self.edited(span, vec![(import.path_span.range(), path)]))
                 }
                 // A type stands where it was first declared, in its latest form, since what follows may name it.
-                Kind::Data { name } => self.scope.data_types().find(|(each, _)| each == name).and_then(|(_, data)| {
-                    let mut spans = parts.iter().map(|(loading, part)| span_of(loading, part));
-                    Some(self.edited(spans.find(|each| each.contains(self.program[data].span))?, Vec::new()))
-                }),
-                Kind::Spec => (self.scope.specs().iter())
+                ItemKind::Data(types) => (self.scope.data_types())
+                    .find(|&(name, _)| name == types[0].name.text)
+                    .and_then(|(_, data)| parts.iter().find(|(_, item)| item.span.contains(self.program[data].span)))
+                    .map(|(_, latest)| self.edited(latest.span, Vec::new())),
+                ItemKind::Spec { .. } => (self.scope.specs().iter())
                     .any(|spec| span.contains(spec.span) && self.scope.lookup(&spec.name) == Some(spec.target))
                     .then(|| self.edited(span, self.renamed_uses(span))),
-                Kind::Other => None,
+                ItemKind::Assert(_) | ItemKind::Query(_) => None,
             };
             items.extend(item.filter(|item| written.insert(item.clone())));
         }
@@ -126,7 +118,7 @@ impl<'a> Writer<'a> {
 
     /// An item's text, from the comment above it, with each range replaced.
     fn edited(&self, span: Span, mut edits: Vec<(Range<usize>, String)>) -> String {
-        let text = self.text(span.file);
+        let text = &self.program.sources.file(span.file).text;
         let mut copied = comment_start(text, span);
         edits.sort_by_key(|(range, _)| range.start);
         edits.dedup();
@@ -139,22 +131,13 @@ impl<'a> Writer<'a> {
         // An item starts in column 0.
         item.trim().to_owned()
     }
-
-    fn text(&self, file: FileId) -> &'a str {
-        &self.program.sources.file(file).text
-    }
-}
-
-fn span_of(loading: &Loading, part: &Part) -> Span {
-    Span::new(loading.file, part.range.clone())
 }
 
 /// An import's path, as a string literal that finds the same file from `target`.
-fn moved(path: &str, loading: &Loading, target: &Path) -> String {
-    let folder = |file: &Path| std::path::absolute(file).ok()?.parent()?.canonicalize().ok();
-    let importer = if let Origin::File(file) = &loading.origin { file.as_path() } else { Path::new("prompt") };
-    let found =
-        folder(importer).filter(|_| !path.starts_with("std/")).and_then(|from| from.join(path).canonicalize().ok());
+fn moved(world: &dyn World, path: &str, loading: &Loading, target: &Path) -> String {
+    let folder = |file: &Path| world.canonical(Path::new(".").join(file).parent()?).ok();
+    let start = folder(loading.path.as_deref().unwrap_or(Path::new("prompt"))).filter(|_| !path.starts_with("std/"));
+    let found = start.and_then(|start| world.canonical(&start.join(path)).ok());
     let path = match (&found, folder(target)) {
         (Some(found), Some(folder)) => found.strip_prefix(folder).unwrap_or(found).to_string_lossy(),
         _ => path.into(),
