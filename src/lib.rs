@@ -55,6 +55,7 @@ pub mod course;
 #[allow(unsafe_code)]
 mod engine;
 mod explain;
+mod random;
 pub mod repl;
 mod session;
 mod solver;
@@ -64,7 +65,11 @@ pub mod tools;
 mod work;
 mod world;
 
-pub use engine::{Integers, Limit, Limits, MemoryLimit, Settings, Stats, StopReason, Strategy, Undecided};
+pub use engine::{
+    Closure, Integers, Items, Limit, Limits, MemoryLimit, Settings, Stats, StopReason, Strategy, Term as Value,
+    Undecided,
+};
+pub use num_bigint::BigInt;
 pub use session::{
     Answer, Answers, Definition, Error, Message, Outcome, Place, Report, Script, Session, Source, Status,
 };

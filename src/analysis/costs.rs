@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::core::{CtorId, FunctionId, Program};
-use crate::syntax::closest;
+use crate::core::{CtorId, Ctors, FunctionId, Program};
+use crate::engine::Term;
+use crate::syntax::{closest, deep};
 
 #[derive(Clone, Debug, Default)]
 pub struct Costs {
@@ -22,6 +23,16 @@ impl Costs {
         }
     }
 
+    /// What the named constructors in `terms` cost above 1 each.
+    pub fn surcharge(&self, ctors: &Ctors, terms: &[Term]) -> u64 {
+        let of_term = |term: &Term| {
+            let ctor = if let Term::Constructor(name, fields) = term { ctors.find(name, fields.len()) } else { None };
+            let own = ctor.and_then(|ctor| self.ctors.get(&ctor)).map_or(0, |cost| cost.saturating_sub(1));
+            own.saturating_add(deep(|| self.surcharge(ctors, term.parts())))
+        };
+        terms.iter().map(of_term).fold(0, u64::saturating_add)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.functions.is_empty() && self.ctors.is_empty()
     }
@@ -30,7 +41,7 @@ impl Costs {
 /// Fails with a message if one of the names stands for nothing.
 pub fn check(program: &Program, named: &[(String, u64)]) -> Result<(), String> {
     let functions = || program.functions.iter().filter_map(|function| function.name.as_deref());
-    let names = || program.ctors.iter().map(|(_, ctor)| ctor.name.as_str()).chain(functions());
+    let names = || program.ctors.iter().map(|(_, ctor)| &*ctor.name).chain(functions());
     let Some((unknown, _)) = named.iter().find(|(name, _)| names().all(|known| known != name)) else {
         return Ok(());
     };

@@ -11,6 +11,7 @@ mod scope;
 #[cfg(test)]
 #[path = "../../tests/internal/lowering.rs"]
 mod tests;
+mod types;
 mod walk;
 
 pub use expr::*;
@@ -20,3 +21,4 @@ pub use load::{Input, LoadError, Loaded, load, prelude};
 pub use order::Family;
 pub use program::*;
 pub use scope::Scope;
+pub use types::{Cardinality, TypeId, Types, Variant};

@@ -45,6 +45,29 @@ impl Order {
         }
     }
 
+    /// Whether two values that compare in this way are in this order. It makes no jump that depends on the order.
+    #[inline(always)]
+    pub fn holds(self, comparison: Ordering) -> bool {
+        let if_greater_equal_less: u8 = match self {
+            Self::Less => 0b001,
+            Self::AtMost => 0b011,
+            Self::Greater => 0b100,
+            Self::AtLeast => 0b110,
+        };
+        if_greater_equal_less >> (comparison as i8 + 1) & 1 == 1
+    }
+
+    /// This order if `truth`, and else its denial.
+    pub fn when(self, truth: bool) -> Self {
+        match self {
+            _ if truth => self,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
     /// The order in the same direction that holds of equal values, or that does not.
     pub fn allowing_equal(self, equal: bool) -> Self {
         match (self, equal) {

@@ -3,11 +3,12 @@
 //! Invariant: tables only grow, so an id, and code compiled from it, stays good as more source is loaded.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::{Expr, ExprKind, Global, Pattern, Type};
-use crate::syntax::{Sources, Span};
+use crate::syntax::{SourceFile, Sources, Span};
 
 macro_rules! tables {
     ($($id:ident => $table:ident: $entry:ty, $add:ident;)*) => {$(
@@ -74,6 +75,12 @@ impl Program {
 
     pub fn expr(&mut self, span: Span, kind: ExprKind) -> ExprId {
         self.add_expr(Expr { span, kind })
+    }
+
+    /// A constant whose value comes from outside, and not from source.
+    pub fn add_given(&mut self, name: &str) -> ConstantId {
+        let file = self.sources.add(SourceFile { name: "<value>".to_owned(), text: name.into(), built_in: false });
+        self.add_constant(Constant { name: name.to_owned(), span: Span::new(file, 0..name.len()), doc: None })
     }
 
     pub(super) fn size(&self) -> [usize; 6] {
@@ -151,7 +158,7 @@ impl CtorId {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ctor {
     /// Empty for a tuple.
-    pub name: String,
+    pub name: Arc<str>,
     pub arity: usize,
 }
 
@@ -159,12 +166,12 @@ pub struct Ctor {
 #[derive(Clone, Debug)]
 pub struct Ctors {
     by_id: Vec<Ctor>,
-    ids: FxHashMap<Ctor, CtorId>,
+    by_name: FxHashMap<Arc<str>, Vec<CtorId>>,
 }
 
 impl Default for Ctors {
     fn default() -> Self {
-        let mut ctors = Self { by_id: Vec::new(), ids: FxHashMap::default() };
+        let mut ctors = Self { by_id: Vec::new(), by_name: FxHashMap::default() };
         let built_in =
             [("false", 0), ("true", 0), ("[]", 0), ("::", 2), ("", 0), ("NoMatch", 0), ("DivisionByZero", 0)];
         for (name, arity) in built_in {
@@ -176,10 +183,11 @@ impl Default for Ctors {
 
 impl Ctors {
     pub fn intern(&mut self, name: &str, arity: usize) -> CtorId {
-        let ctor = Ctor { name: name.to_owned(), arity };
-        *self.ids.entry(ctor).or_insert_with_key(|ctor| {
-            self.by_id.push(ctor.clone());
-            CtorId(self.by_id.len() as u32 - 1)
+        self.find(name, arity).unwrap_or_else(|| {
+            let (id, name) = (CtorId(self.by_id.len() as u32), Arc::<str>::from(name));
+            self.by_name.entry(name.clone()).or_default().push(id);
+            self.by_id.push(Ctor { name, arity });
+            id
         })
     }
 
@@ -188,11 +196,15 @@ impl Ctors {
     }
 
     pub fn find(&self, name: &str, arity: usize) -> Option<CtorId> {
-        self.ids.get(&Ctor { name: name.to_owned(), arity }).copied()
+        self.by_name.get(name)?.iter().copied().find(|&ctor| self[ctor].arity == arity)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (CtorId, &Ctor)> {
-        (0..).map(CtorId).zip(&self.by_id)
+    pub fn get(&self, ctor: CtorId) -> Option<&Ctor> {
+        self.by_id.get(ctor.0 as usize)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (CtorId, &Ctor)> {
+        (0..self.by_id.len() as u32).map(CtorId).zip(&self.by_id)
     }
 }
 

@@ -76,6 +76,11 @@ impl Scope {
         self.prelude.values.values().any(|&defined| defined == global)
     }
 
+    pub fn define(&mut self, name: &str, global: Global) {
+        self.revert(name, &Self::default());
+        Arc::make_mut(&mut self.loaded).values.insert(name.into(), global);
+    }
+
     /// Makes `name` mean what it meant in `earlier`, which may be nothing, with the `spec` that it had there.
     pub fn revert(&mut self, name: &str, earlier: &Scope) {
         let loaded = Arc::make_mut(&mut self.loaded);

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::checks::Check;
 use super::{Exercise, Failure, Kind};
 use crate::core::Scope;
-use crate::engine::answer::LONGEST_PRINTED;
+use crate::engine::LONGEST_PRINTED;
 use crate::engine::{Limit, StopReason};
 use crate::syntax::closest;
 use crate::{Answer, Answers, Error, Limits, Message, Outcome, Report, Session, Source, Status, World};

@@ -3,7 +3,7 @@
 use super::answer::Answer;
 use super::code::{BlockId, Mode};
 use super::machine::Start;
-use super::value::Value;
+use super::value::Handle;
 use super::{Assertion, Engine, NoValue, Search, Settings, StopReason, Troubles};
 use crate::core::{CtorId, Definition, ExprId, ExprKind, Query, QueryForm};
 
@@ -27,12 +27,12 @@ impl Engine {
         Start { code: self.code.id, block, inputs: Vec::new(), unknowns: Vec::new(), shows_result, is_outermost: true }
     }
 
-    fn brief(&self, answer: &Answer) -> String {
-        self.show(&answer.values[0])
+    fn result_in(&self, answer: &Answer) -> String {
+        self.brief(&answer.values[0])
     }
 
     /// The one, fully known result of a closed expression.
-    pub fn evaluate(&self, expr: ExprId, settings: &Settings) -> Result<Value, NoValue> {
+    pub fn evaluate(&self, expr: ExprId, settings: &Settings) -> Result<Handle, NoValue> {
         self.only_result(&mut self.search_for_value(expr, settings))
     }
 
@@ -44,17 +44,17 @@ impl Engine {
     }
 
     /// The one result of a search that shows a result and was asked for two.
-    pub fn only_result(&self, search: &mut Search) -> Result<Value, NoValue> {
+    pub fn only_result(&self, search: &mut Search) -> Result<Handle, NoValue> {
         let mut first = search.next_answer(self).map_err(|reason| match reason {
             StopReason::Exhausted => NoValue::NoResult(Box::new(search.troubles().clone())),
             reason => NoValue::Stopped(reason),
         })?;
         if first.unknowns > 0 {
-            return Err(NoValue::NotKnown(self.brief(&first)));
+            return Err(NoValue::NotKnown(self.result_in(&first)));
         }
         match search.next_answer(self) {
-            Ok(second) => Err(NoValue::Several(self.brief(&first), self.brief(&second))),
-            Err(StopReason::Exhausted) => Ok(first.values[0].take()),
+            Ok(second) => Err(NoValue::Several(self.result_in(&first), self.result_in(&second))),
+            Err(StopReason::Exhausted) => Ok(Handle(first.values[0].take())),
             Err(reason) => Err(NoValue::Stopped(reason)),
         }
     }
@@ -62,7 +62,7 @@ impl Engine {
     /// Gives a top-level `let` its values. Returns what its other paths met.
     pub fn define(&self, definition: &Definition, settings: &Settings) -> Result<Troubles, NoValue> {
         let mut search = self.search_for_value(definition.value, settings);
-        let value = self.only_result(&mut search)?;
+        let Handle(value) = self.only_result(&mut search)?;
         let values = if definition.constants.len() == 1 { std::slice::from_ref(&value) } else { value.parts() };
         self.constants.borrow_mut().extend(definition.constants.iter().copied().zip(values.iter().cloned()));
         Ok(search.troubles().clone())
@@ -85,7 +85,9 @@ impl Engine {
         let plain = search.evaluate_plainly(self);
         match &plain {
             Some(Ok(answer)) if answer.values[0].truth() == Some(true) => return Assertion::Passed,
-            Some(Ok(answer)) if answer.values[0].truth().is_none() => return Assertion::NotBoolean(self.brief(answer)),
+            Some(Ok(answer)) if answer.values[0].truth().is_none() => {
+                return Assertion::NotBoolean(self.result_in(answer));
+            }
             Some(Err(StopReason::Exhausted)) => return Assertion::NoResult(Box::new(search.troubles().clone())),
             Some(Err(reason)) => return Assertion::Stopped(reason.clone()),
             Some(Ok(_)) | None => {}
@@ -117,7 +119,7 @@ impl Engine {
     fn look_for_an_error(&self, goal: ExprId, settings: &Settings, search: &mut Search) -> Assertion {
         search.go_on_with(self.search_in(self.errors_block(goal), 1, settings));
         match search.next_within(self, FORKS_FOR_AN_ERROR, FUEL_FOR_AN_ERROR) {
-            Some(Ok(error)) => Assertion::Raises(self.brief(&error)),
+            Some(Ok(error)) => Assertion::Raises(self.result_in(&error)),
             Some(Err(reason @ (StopReason::Limit(_) | StopReason::Interrupted))) => Assertion::Stopped(reason),
             Some(Err(_)) | None => Assertion::Passed,
         }
@@ -140,7 +142,7 @@ impl Engine {
     ) -> Option<(String, String)> {
         let answer = find(self.counterexample_block(goal)?).ok()?;
         let [a, b] = answer.values[0].fields_of(CtorId::CONS)? else { return None };
-        Some((self.show(a), self.show(b)))
+        Some((self.brief(a), self.brief(b)))
     }
 }
 

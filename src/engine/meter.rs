@@ -1,11 +1,13 @@
 //! Counts the engine's work, and checks every limit in one place.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::Duration;
 
 use super::{Limit, Limits, Stats, StopReason};
 use crate::work;
+use crate::world::World;
 
 /// Fuel is what the search shares among its paths. A call costs one unit, and a fork this many.
 pub const STEP_FUEL: u64 = 4;
@@ -24,8 +26,8 @@ pub const USUAL_ROOM: u64 = 1 << 20;
 
 type ProgressSink = Box<dyn Fn(&Stats)>;
 
-#[derive(Default)]
-pub struct Meter {
+pub(super) struct Meter {
+    pub world: Arc<dyn World>,
     pub calls: Cell<u64>,
     pub forks: Cell<u64>,
     pub replays: Cell<u64>,
@@ -49,7 +51,7 @@ pub struct Meter {
 #[derive(Default)]
 struct Run {
     limits: Limits,
-    deadline: Option<Instant>,
+    deadline: Option<Duration>,
     /// What the counters would have read at its start, had it run without a pause.
     origin: Stats,
     halted: Option<StopReason>,
@@ -64,6 +66,27 @@ pub fn room_for_paths(limits: &Limits) -> u64 {
 }
 
 impl Meter {
+    pub fn new(world: Arc<dyn World>) -> Self {
+        let (calls, forks, replays, open_paths, room_for_paths, fuel, side_fuel, in_grab) = Default::default();
+        let (next_check, last_step, last_fuel, run, progress) = Default::default();
+        Self {
+            world,
+            calls,
+            forks,
+            replays,
+            open_paths,
+            room_for_paths,
+            fuel,
+            side_fuel,
+            in_grab,
+            next_check,
+            last_step,
+            last_fuel,
+            run,
+            progress,
+        }
+    }
+
     pub fn stats(&self) -> Stats {
         let (calls, forks, replays) = (self.calls.get(), self.forks.get(), self.replays.get());
         Stats { calls, forks, replays, fuel: self.all_fuel(), open_paths: self.open_paths.get() }
@@ -88,7 +111,7 @@ impl Meter {
         // What the thread has done since the last search is no work of this one.
         work::collect();
         let now = self.stats();
-        let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline = limits.timeout.and_then(|timeout| self.world.now().checked_add(timeout));
         self.last_step.set((now.calls + now.forks).saturating_add(limits.max_steps.unwrap_or(u64::MAX)));
         self.last_fuel.set(now.fuel.saturating_add(limits.fuel()));
         self.next_check.set(0);
@@ -115,6 +138,12 @@ impl Meter {
         self.run.borrow().halted.clone().unwrap_or(StopReason::Limit(Limit::Steps))
     }
 
+    /// Stops the search in progress, as its observer has asked.
+    pub fn halt(&self) {
+        self.run.borrow_mut().halted = Some(StopReason::Interrupted);
+        self.next_check.set(0);
+    }
+
     pub fn has_halted(&self) -> bool {
         self.run.borrow().halted.is_some()
     }
@@ -135,13 +164,14 @@ impl Meter {
             progress(&self.done());
         }
         let (mut run, fuel) = (self.run.borrow_mut(), self.all_fuel());
-        if run.limits.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+        if self.world.is_interrupted() || run.limits.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+        {
             run.halted = Some(StopReason::Interrupted);
         } else if fuel + unreported > self.last_fuel.get() {
             run.halted = Some(StopReason::Limit(Limit::Fuel));
         } else if run.limits.max_memory.is_some_and(|limit| (limit.in_use)() > limit.bytes) {
             run.halted = Some(StopReason::Limit(Limit::Memory));
-        } else if run.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if run.deadline.is_some_and(|deadline| self.world.now() >= deadline) {
             run.halted = Some(StopReason::Limit(Limit::Time));
         }
         let next_check = (fuel + FUEL_BETWEEN_CHECKS).min(self.last_fuel.get().saturating_add(1));

@@ -1,21 +1,23 @@
 //! The engine: evaluates the core form, and searches when that meets an unknown.
 //!
-//! `docs/architecture.md` has its layers. None of them touches the terminal.
+//! What this module re-exports is all that the rest of the crate can use. Values, code, the machine and its state are
+//! visible only inside it. `docs/architecture.md` has its layers.
 
-pub mod answer;
-pub mod code;
+mod answer;
+mod code;
 mod compile;
 mod constants;
+mod inspect;
 mod items;
-pub mod machine;
+mod machine;
 mod meter;
 mod observer;
 mod outcome;
-pub mod search;
+mod search;
 mod settings;
-pub mod state;
+mod state;
+mod term;
 mod trouble;
-pub mod types;
 mod value;
 
 use std::cell::RefCell;
@@ -25,17 +27,21 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-pub use self::answer::{Answer, AnswerText, Printer, quoted};
+pub use self::answer::{Answer, AnswerText, LONGEST_PRINTED, Printer, quoted};
 use self::code::{Code, FunctionCode};
+pub use self::inspect::*;
 use self::meter::Meter;
 pub use self::observer::{Attempt, Event, Observer};
 pub use self::outcome::*;
 pub use self::search::{Prepared, Search};
 pub use self::settings::*;
-use self::types::Types;
-use self::value::Parcel;
-pub use self::value::{Value, Var, View};
-use crate::core::{ConstantId, CtorId, ExprId, FunctionId, Program};
+pub use self::state::{Cause, GoalId, Stop};
+pub use self::term::{Closure, Items, Term};
+use self::value::Value;
+pub use self::value::{Handle, Var};
+use crate::core::{ConstantId, ExprId, FunctionId, Program, Types};
+use crate::syntax::{TokenKind, is_token};
+use crate::world::World;
 
 /// The least and the greatest integer that a function can return, where there are such.
 pub type Range<T> = (Option<T>, Option<T>);
@@ -51,30 +57,29 @@ pub struct Engine {
     program: Arc<Program>,
     code: Code,
     constants: RefCell<FxHashMap<ConstantId, Value>>,
-    pub types: Rc<Types>,
-    pub meter: Rc<Meter>,
+    types: Rc<Types>,
+    meter: Rc<Meter>,
     observer: Option<Rc<dyn Observer>>,
     debug_sink: Option<Rc<DebugSink>>,
-    range_finder: Option<RangeFinder>,
+    range_finder: RangeFinder,
     ranges: RefCell<FxHashMap<FunctionId, Option<Range<Value>>>>,
-    /// If set, a type fault under a `try` raises this constructor, which only the outermost `try` sees.
-    pub fault_error: Option<CtorId>,
 }
 
 impl Engine {
-    pub fn new(program: impl Into<Arc<Program>>) -> Self {
+    /// `range_finder` gives bounds on the integers that a function returns, which must hold for any arguments. It is
+    /// asked once a function, when a search is first stuck in that function with an integer wanted.
+    pub fn new(program: impl Into<Arc<Program>>, world: Arc<dyn World>, range_finder: RangeFinder) -> Self {
         value::free_spares_at_exit();
         let mut engine = Self {
             program: program.into(),
             code: Code::default(),
             constants: RefCell::default(),
             types: Rc::default(),
-            meter: Rc::default(),
+            meter: Rc::new(Meter::new(world)),
             observer: None,
             debug_sink: None,
-            range_finder: None,
+            range_finder,
             ranges: RefCell::default(),
-            fault_error: None,
         };
         engine.note_new_functions();
         engine
@@ -85,27 +90,37 @@ impl Engine {
         Self { constants: self.constants.clone(), observer: Some(observer), ..self.sibling() }
     }
 
-    /// An engine like this one, with no code and no constants yet.
-    fn sibling(&self) -> Self {
-        Self {
-            meter: self.meter.clone(),
-            debug_sink: self.debug_sink.clone(),
-            range_finder: self.range_finder,
-            fault_error: self.fault_error,
-            ..Self::new(self.program.clone())
-        }
+    /// This engine, with counts and limits of its own, so that others can run between the steps of its searches.
+    pub fn metered_apart(self) -> Self {
+        Self { meter: Rc::new(Meter::new(self.world().clone())), ..self }
     }
 
-    /// What makes, on any thread, an engine for the same program and constants.
-    fn copier(&self) -> impl Fn() -> Self + Send + Sync + use<> {
-        let constants: Vec<_> =
-            self.constants.borrow().iter().map(|(&constant, value)| (constant, Parcel::of(value))).collect();
-        let (program, range_finder) = (self.program.clone(), self.range_finder);
-        move || {
-            let constants =
-                RefCell::new(constants.iter().map(|(constant, parcel)| (*constant, parcel.open())).collect());
-            Self { constants, range_finder, ..Self::new(program.clone()) }
-        }
+    /// An engine like this one, with no code and no constants yet.
+    fn sibling(&self) -> Self {
+        let new = Self::new(self.program.clone(), self.world().clone(), self.range_finder);
+        Self { meter: self.meter.clone(), debug_sink: self.debug_sink.clone(), ..new }
+    }
+
+    /// What makes, on any thread, an engine for the same program and constants. None if one is too large to copy.
+    fn copier(&self) -> Option<impl Fn() -> Self + Send + Sync + use<>> {
+        let export = |(&constant, value): (&ConstantId, &Value)| Some((constant, value.to_term(&self.program.ctors)?));
+        let constants: Vec<_> = self.constants.borrow().iter().map(export).collect::<Option<_>>()?;
+        let (program, world, range_finder) = (self.program.clone(), self.world().clone(), self.range_finder);
+        Some(move || {
+            let engine = Self::new(program.clone(), world.clone(), range_finder);
+            let import = |(constant, term): &(ConstantId, Term)| Some((*constant, engine.import(term)?));
+            engine.constants.borrow_mut().extend(constants.iter().filter_map(import));
+            engine
+        })
+    }
+
+    /// None if the program lacks one of its constructors.
+    fn import(&self, term: &Term) -> Option<Value> {
+        Value::of_term(term, |name, arity| self.program.ctors.find(name, arity))
+    }
+
+    pub fn world(&self) -> &Arc<dyn World> {
+        &self.meter.world
     }
 
     #[inline]
@@ -141,8 +156,25 @@ impl Engine {
     }
 
     /// The value of a top-level `let` that has been defined.
-    pub fn constant(&self, constant: ConstantId) -> Option<Value> {
+    pub fn value_of(&self, constant: ConstantId) -> Option<Handle> {
+        self.constant(constant).map(Handle)
+    }
+
+    fn constant(&self, constant: ConstantId) -> Option<Value> {
         self.constants.borrow().get(&constant).cloned()
+    }
+
+    /// Gives a new constant a value. False unless that is plain data, which source could write.
+    pub fn bind(&mut self, constant: ConstantId, term: &Term) -> bool {
+        let value = self.extend(|Program { ctors, .. }| {
+            let is_valid =
+                |name: &str, arity| if name.is_empty() { arity != 1 } else { is_token(name, TokenKind::Constructor) };
+            Value::of_term(term, |name, arity| {
+                ctors.find(name, arity).or_else(|| is_valid(name, arity).then(|| ctors.intern(name, arity)))
+            })
+        });
+        let is_data = |value: &Value| value.is_ground() && !value.holds_wildcard() && !value.holds_function();
+        value.filter(is_data).map(|value| self.constants.get_mut().insert(constant, value)).is_some()
     }
 
     /// Sets where the text of `debug v` goes.
@@ -155,15 +187,9 @@ impl Engine {
         self.meter.progress.replace(Some(sink));
     }
 
-    /// Sets what is asked for bounds on the integers that a function returns. They must hold for any arguments. It is
-    /// asked once a function, when a search is first stuck in that function with an integer wanted.
-    pub fn on_result_range(&mut self, finder: RangeFinder) {
-        self.range_finder = Some(finder);
-    }
-
     /// Bounds on the result of the `match` or `if` at `expr`, if that is a function's result.
     fn result_range(&self, expr: ExprId) -> Option<Range<Value>> {
-        let (finder, function) = (self.range_finder?, *self.code.owners.borrow().get(&expr)?);
+        let (finder, function) = (self.range_finder, *self.code.owners.borrow().get(&expr)?);
         let find = || {
             finder(&self.program, function).map(|(least, greatest)| (least.map(Value::big), greatest.map(Value::big)))
         };
@@ -177,13 +203,11 @@ impl Engine {
     }
 
     /// A value with no bound unknown, as source text that is short enough for a message.
-    pub fn show(&self, value: &Value) -> String {
-        Printer::new(&self.program, LONGEST_IN_A_MESSAGE).print(value)
+    pub fn show(&self, value: &Handle) -> String {
+        self.brief(&value.0)
     }
 
-    /// `show`, in full. None if the text would be too long.
-    pub fn show_whole(&self, value: &Value) -> Option<String> {
-        let mut text = String::new();
-        Printer::new(&self.program, answer::LONGEST_PRINTED).write(value, &mut text).then_some(text)
+    fn brief(&self, value: &Value) -> String {
+        Printer::new(&self.program.ctors, LONGEST_IN_A_MESSAGE).print(value)
     }
 }

@@ -2,11 +2,12 @@
 //!
 //! An observed engine compiles code of its own, with extra instructions, so an engine with no observer pays nothing.
 
-use super::Engine;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
 use super::machine::Machine;
 use super::search::{Branch, Outcome};
-use super::state::GoalId;
-use super::value::Value;
+use super::{End, GoalId, Handle, Way};
 use crate::core::{ExprId, FunctionId, LocalId, Program};
 
 pub trait Observer {
@@ -21,22 +22,39 @@ pub trait Observer {
     }
 
     /// A watched expression is about to be evaluated, on any path of any search, an inner one included.
-    fn visited(&self, _expr: ExprId) {}
+    /// `Break` stops the search, as an interrupt does.
+    fn visited(&self, _expr: ExprId) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
 
-    /// A branch has been tried for the first time. The machine is as the step left it, even if it failed.
-    fn tried(&self, _engine: &Engine, _machine: &mut Machine, _attempt: &Attempt<'_>) {}
+    /// A way has been tried for the first time.
+    fn tried(&self, _attempt: &Attempt<'_>) {}
 
     /// The side search that started from a twin of `region` has won, and takes its place.
-    fn replaced(&self, _region: &Branch, _twin: &Branch) {}
+    fn replaced(&self, _region: &Way, _twin: &Way) {}
 }
 
 pub struct Attempt<'a> {
-    pub branch: &'a Branch,
-    pub outcome: &'a Outcome,
-    /// Where this step's events start in the machine's.
-    pub first_event: usize,
+    pub(super) branch: &'a Rc<Branch>,
+    pub(super) outcome: &'a Outcome,
+    pub(super) machine: &'a Machine,
     /// Zero for the query's own search, and one more for each inner search.
     pub nesting: u32,
+}
+
+impl Attempt<'_> {
+    pub fn way(&self) -> Way {
+        Way(self.branch.clone())
+    }
+
+    pub fn end(&self) -> End {
+        End::of(self.branch, self.outcome, self.machine)
+    }
+
+    /// How much has happened on its path.
+    pub fn events(&self) -> usize {
+        self.machine.events.len()
+    }
 }
 
 /// Something that happened on a path. A rollback forgets it. Its values are glimpses, taken at the time.
@@ -45,16 +63,16 @@ pub enum Event {
     Visit(ExprId),
     Call {
         function: FunctionId,
-        args: Vec<Value>,
+        args: Vec<Handle>,
         /// The result that the caller needs, if it has said.
-        wanted: Option<Value>,
+        wanted: Option<Handle>,
     },
     /// The result is an unknown, or holds one, if part of the call has parked.
     Return {
         function: FunctionId,
-        result: Value,
+        result: Handle,
     },
-    Named(LocalId, Value),
+    Named(LocalId, Handle),
     Parked(GoalId),
     /// A goal or a constraint is looked at again, because one of its unknowns has changed.
     Woken(GoalId),

@@ -4,15 +4,15 @@ use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
 use super::state::{Cause, Kinds, NearFault, State, needed_to_order};
-use super::types::TypeId;
-use super::value::{Value, Var, View};
+use super::value::{Handle, Value, Var, View};
 use super::{Engine, Trouble};
+use crate::core::TypeId;
 use crate::core::{Arithmetic, Conditional, CtorId, ExprKind, Primitive};
 
 impl Engine {
     /// A value of a live state as short text, with its unknowns numbered from `_0`.
     fn show_in(&self, state: &State, value: &Value) -> String {
-        self.show(&numbered(state, value))
+        self.brief(&numbered(state, value))
     }
 
     pub(super) fn debug(&self, state: &State, value: &Value) {
@@ -22,12 +22,12 @@ impl Engine {
     }
 
     /// Describes the error or the fault that ended the machine's last step.
-    pub fn trouble(&self, machine: &Machine) -> Trouble {
+    pub(super) fn trouble(&self, machine: &Machine) -> Trouble {
         let (program, state) = (self.program(), &machine.state);
         let origin = &program[state.origin];
         let (text, hint) = match &state.cause {
-            Cause::Raised(error) => (self.show_in(state, error), error_hint(state.resolve(error))),
-            Cause::Needed(needed, found) => {
+            Cause::Raised(Handle(error)) => (self.show_in(state, error), error_hint(state.resolve(error))),
+            Cause::Needed(needed, Handle(found)) => {
                 let found = state.resolve(found);
                 (
                     format!("{} {needed}, but got {}", subject(&origin.kind, needed), self.describe(state, found)),
@@ -50,12 +50,9 @@ impl Engine {
             _ if *needed == Kinds::TEXT => "a string",
             _ => "integers",
         };
-        let text = match found.as_ref().map(|head| (head, head.view())) {
-            Some((head, _)) if head.is_head_of_function() => "a function".to_owned(),
-            Some((_, View::Data(ctor, _))) => {
-                self.show(&Value::data(ctor, program.ctors[ctor].arity, |_| Value::WILDCARD))
-            }
-            Some((head, _)) => self.show(head),
+        let text = match found {
+            Some(head) if head.is_head_of_function() => "a function".to_owned(),
+            Some(head) => self.brief(&head.with_blanks(&program.ctors)),
             None => "a value of another kind".to_owned(),
         };
         let hint = fault_hint(&operator.kind, found.as_ref().unwrap_or(&Value::TRUE)).map(str::to_owned);

@@ -2,7 +2,6 @@
 //!
 //! Only the start of the search is run again, and the report says how much of it.
 
-use std::cell::RefCell;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -10,11 +9,9 @@ use rustc_hash::FxHashMap;
 use super::Question;
 use super::path::{Deed, Path};
 use super::phrase::{Tense, cut, file_and_line, first_few, function_name};
-use super::record::{Bounds, End, Recording};
-use crate::core::{ExprId, Program};
-use crate::engine::machine::Choice;
-use crate::engine::state::{Task, Visit};
-use crate::engine::{Engine, Printer, StopReason, Strategy, Value, Var};
+use super::record::{Bounds, Recording};
+use crate::core::ExprId;
+use crate::engine::{End, Engine, GoalKind, Handle, StopReason, Strategy};
 use crate::syntax::{Diagnostic, Severity};
 
 /// Nobody has asked for this report, so it must not keep them waiting.
@@ -52,8 +49,8 @@ fn waiting(recording: &Recording) -> Option<Diagnostic> {
         _ => None,
     })?;
     let path = Some(recording.path_to(node)).filter(|path| !path.is_lost())?;
-    let (state, agenda) = (path.state(), &path.state().agenda);
-    let goals: Vec<_> = agenda.parked().filter(|&goal| agenda[goal].task != Task::Stuck).collect();
+    let cursor = &path.cursor;
+    let goals: Vec<_> = cursor.parked().filter(|&goal| cursor.goal(goal).kind != GoalKind::Stuck).collect();
     if goals.is_empty() || path.outcome.is_err() {
         return Some(Diagnostic::new(Severity::Note, format!("a path cannot be decided: {}", why.reason)));
     }
@@ -62,9 +59,9 @@ fn waiting(recording: &Recording) -> Option<Diagnostic> {
     let mut note = Diagnostic::new(Severity::Note, format!("a path{known} has nothing left to do but wait"));
     let mut awaited = Vec::new();
     let lines = goals.iter().map(|&goal| {
-        let args = agenda.args(goal);
+        let args = cursor.goal(goal).args;
         let names: Vec<_> =
-            state.unknowns(&args[..args.len() - 1]).into_iter().take(4).map(|var| path.name(var)).collect();
+            cursor.unknowns_in(&args[..args.len() - 1]).into_iter().take(4).map(|var| path.name(var)).collect();
         awaited.extend(names.first().cloned());
         let place = path.place_of_goal(goal).map(|place| format!(" ({})", file_and_line(path.program(), place)));
         let names = if names.is_empty() { String::new() } else { format!(" on `{}`", names.join("`, `")) };
@@ -98,8 +95,8 @@ fn census(recording: &Recording) -> Census {
     let mut pending = recording.roots.clone();
     while let Some(index) = pending.pop() {
         let node = &recording.nodes[index];
-        path.retreat(node.depth as usize);
-        path.enter(&node.choice);
+        path.retreat(node.way.depth());
+        path.enter(&node.way);
         for deed in &path.deeds {
             let Deed::Called(call) = *deed else { continue };
             census.calls += 1;
@@ -109,10 +106,7 @@ fn census(recording: &Recording) -> Census {
             tally.deepest = tally.deepest.max((path.calls[call].depth, index, call));
         }
         census.forks += u64::from(node.parent.is_some());
-        census.labellings += u64::from(matches!(
-            node.choice,
-            Choice::Integer(_) | Choice::Fill(..) | Choice::Head { asked_by: None, .. }
-        ));
+        census.labellings += u64::from(node.way.is_labelling());
         if path.is_lost() {
             break;
         }
@@ -163,10 +157,9 @@ fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
     let start: Vec<String> =
         chain[..3].iter().map(|&call| format!("`{}`", path.call_text(Tense::Then, call))).collect();
     let mut notes = vec![format!("`{name}` is {} calls deep: {}, …", chain.len(), start.join(", "))];
-    let outline = |call: usize| outline(path.program(), &path.calls[call].args, &path.calls[call].wanted);
-    let last = outline(shown);
-    let repeats = last.is_some() && chain.iter().rev().skip(1).take(64).any(|&call| outline(call) == last);
-    let is_known = path.calls[shown].args.iter().all(Value::is_ground);
+    let row = |call: usize| Vec::from_iter(path.calls[call].args.iter().chain(&path.calls[call].wanted).cloned());
+    let repeats = chain.iter().rev().skip(1).take(64).any(|&call| Handle::are_variants(&row(call), &row(shown)));
+    let is_known = path.calls[shown].args.iter().all(Handle::is_ground);
     notes.extend(match (repeats, is_known) {
         (true, true) => {
             Some(format!("it calls itself with the same arguments again: `{}`", path.application(Tense::Then, shown)))
@@ -182,37 +175,17 @@ fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
     notes
 }
 
-/// A text that is the same for two calls that differ only in the names of their unknowns. None if it would be long.
-fn outline(program: &Program, args: &[Value], wanted: &Option<Value>) -> Option<String> {
-    let seen: RefCell<Vec<Var>> = RefCell::default();
-    let number = |var| {
-        let mut seen = seen.borrow_mut();
-        seen.push(var);
-        format!("_{}", seen.iter().take_while(|&&other| other != var).count())
-    };
-    const LONGEST: usize = 200;
-    let mut printer = Printer::new(program, LONGEST);
-    printer.names = Some(&number);
-    let mut text = String::new();
-    let is_whole = args.iter().chain(wanted).all(|value| {
-        // Functions all print alike.
-        text += &if value.is_function() { format!(" {}", value.identity()) } else { " ".to_owned() };
-        printer.write(value, &mut text) && text.len() <= LONGEST
-    });
-    is_whole.then_some(text)
-}
-
 /// The unknown of the query that gains most in the second half of the deepest path.
 fn growth(recording: &Recording) -> Option<String> {
-    let (deepest, _) = recording.steps().max_by_key(|(_, node)| node.depth)?;
+    let (deepest, _) = recording.steps().max_by_key(|(_, node)| node.way.depth())?;
     let (lineage, mut path) = (recording.lineage(deepest), recording.path());
     let sizes = [&lineage[..lineage.len().div_ceil(2)], &lineage[lineage.len().div_ceil(2)..]].map(|half| {
-        half.iter().for_each(|&node| path.enter(&recording.nodes[node].choice));
+        half.iter().for_each(|&node| path.enter(&recording.nodes[node].way));
         path.unknowns.iter().map(|(.., value)| size(&path, value)).collect::<Vec<_>>()
     });
     // One step can do much, so what is already large at the middle and still has an unknown counts as well.
-    let gain = |((half, whole), (.., value)): &((&usize, &usize), &(_, _, Value))| {
-        let is_open = path.state().first_unknown(std::slice::from_ref(value)).is_some();
+    let gain = |((half, whole), (.., value)): &((&usize, &usize), &(_, _, Handle))| {
+        let is_open = !path.cursor.unknowns_in(std::slice::from_ref(value)).is_empty();
         if is_open && **whole >= LARGE { **whole } else { whole.saturating_sub(**half) }
     };
     let largest = sizes[0].iter().zip(&sizes[1]).zip(&path.unknowns).rev().max_by_key(gain)?;
@@ -222,11 +195,8 @@ fn growth(recording: &Recording) -> Option<String> {
 }
 
 /// The constructors with fields in a value.
-fn size(path: &Path, value: &Value) -> usize {
-    let mut size = 0;
-    path.state().walk(std::slice::from_ref(value), |part| {
-        size += usize::from(!part.parts().is_empty());
-        Visit::Enter
-    });
+fn size(path: &Path, value: &Handle) -> usize {
+    let (mut size, ctors) = (0, &path.program().ctors);
+    path.cursor.for_each_ctor(std::slice::from_ref(value), |ctor| size += usize::from(ctors[ctor].arity > 0));
     size
 }

@@ -5,11 +5,9 @@
 use std::cmp::Reverse;
 
 use super::path::{Activity, Deed, Path};
-use super::phrase::{Tense, cut, with_blanks};
-use crate::core::{CtorId, ExprKind, PatternKind, Primitive};
-use crate::engine::code::{Mode, SiteId};
-use crate::engine::state::{Cause, Stop};
-use crate::engine::{Value, View};
+use super::phrase::{Tense, cut};
+use crate::core::{CtorId, ExprKind, Literal, PatternKind, Primitive};
+use crate::engine::{Cause, Comparison, Handle, Stop};
 use crate::syntax::{Span, counted, is_near_miss};
 
 const ARMS_ENTERED: usize = 256;
@@ -27,6 +25,8 @@ pub struct Failure {
     pub arms: Vec<Failure>,
     pub arms_left_out: usize,
     pub hint: Option<String>,
+    /// The one of `calls` that `text` quotes.
+    pub quoted_call: Option<String>,
 }
 
 impl Failure {
@@ -46,26 +46,24 @@ impl Path {
         let callers = self.shown_callers(frame.filter(|_| !is_guess && self.outcome.is_err())).take(CALLS_SHOWN);
         let mut failure =
             Failure { calls: callers.map(|call| self.call_text(Tense::Now, call)).collect(), ..self.clash() };
-        if let (Cause::NoArm(site, mode, args), Err(_)) = (self.state().cause.clone(), self.outcome) {
-            self.add_arms(&mut failure, (site, mode, &args));
+        if let (Cause::NoArm(_), Err(_)) = (self.cursor.cause(), self.outcome) {
+            self.add_arms(&mut failure);
         }
         failure
     }
 
-    fn add_arms(&mut self, failure: &mut Failure, site @ (id, _, args): (SiteId, Mode, &[Value])) {
-        let (engine, Activity { frame, woken, .. }) = (self.engine.clone(), self.activity);
-        let rows = &engine.site(id).rows;
-        let open = (0..rows.len() as u32).filter(|&row| self.machine.pattern_may_fit(&engine, id, row, args));
-        let open: Vec<u32> = open.collect();
+    fn add_arms(&mut self, failure: &mut Failure) {
+        let (site, Activity { frame, woken, .. }) = (self.cursor.origin(), self.activity);
+        let open = self.cursor.dropped_arms(woken);
         failure.arms_left_out = open.len().saturating_sub(ARMS_ENTERED);
         let mut arms = Vec::new();
-        for row in open.into_iter().take(ARMS_ENTERED) {
-            self.attempt(frame, |machine, engine| machine.force_dropped(engine, site, row, woken));
-            match (self.outcome, &self.state().cause) {
-                (Err(Stop::Fail), Cause::Fits(fitted, _)) if *fitted == id => {}
+        for (row, (way, body)) in open.into_iter().take(ARMS_ENTERED).enumerate() {
+            self.attempt(frame, |cursor| cursor.enter(&way));
+            match (self.outcome, self.cursor.cause()) {
+                (Err(Stop::Fail), Cause::Fits(fitted)) if *fitted == site => {}
                 (Err(Stop::Fail | Stop::Fault), _) => arms.push((row, self.deeds.len(), self.clash())),
                 _ => {
-                    let place = self.place(rows[row as usize].body, frame);
+                    let place = self.place(body, frame);
                     arms.push((
                         row,
                         0,
@@ -85,15 +83,15 @@ impl Path {
 
     /// The cause alone, and its place.
     fn clash(&mut self) -> Failure {
-        let (origin, frame) = (self.state().origin, self.activity.frame);
+        let (origin, frame) = (self.cursor.origin(), self.activity.frame);
         let mut failure = Failure { place: self.place(origin, frame), ..Failure::default() };
-        let kind = &self.engine.program()[origin].kind;
-        failure.text = match self.state().cause.clone() {
+        let kind = &self.program()[origin].kind;
+        failure.text = match self.cursor.cause().clone() {
             _ if self.is_lost() => "the explanation was stopped before it got here".to_owned(),
             Cause::Unstated => return unsatisfiable(),
             _ if self.outcome.is_ok() => return unsatisfiable(),
             Cause::Clash(a, b) => {
-                failure.hint = self.near_miss(&a.head(), &b.head());
+                failure.hint = self.near_miss(&a, &b);
                 return self.unequal(&a, &b, failure);
             }
             Cause::Same(a, b) => format!("`{}` must differ from `{}`", self.value(&a), self.value(&b)),
@@ -118,23 +116,23 @@ impl Path {
                     .then(|| format!(" at `{}`", self.source(Tense::Now, origin, frame)));
                 format!("the integer constraints have no solution{}", at.unwrap_or_default())
             }
-            Cause::NoArm(..) => match self.shown(frame) {
-                Some(call) => format!("no arm can make `{}` hold", self.call_text(Tense::Now, call)),
+            Cause::NoArm(..) => match self.shown(frame).map(|call| self.call_text(Tense::Now, call)) {
+                Some(call) => format!("no arm can make `{}` hold", failure.quoted_call.insert(call)),
                 None => "no arm can hold".to_owned(),
             },
             Cause::Fits(..) => "an earlier arm fits, so the later one that this path chose is not taken".to_owned(),
             Cause::NoResult => "`fail ()` has no result".to_owned(),
             Cause::Raised(error) => match kind {
-                ExprKind::Match { subject, arms } if error.is(&Value::atom(CtorId::NO_MATCH)) => {
+                ExprKind::Match { subject, arms } if error.ctor() == Some(CtorId::NO_MATCH) => {
                     let program = self.program();
                     let heads = arms.iter().filter_map(|arm| match program[arm.pattern].kind {
-                        PatternKind::Construct(ctor, _) => Some(Value::atom(ctor)),
+                        PatternKind::Construct(ctor, _) => Some(Handle::with_blanks(&program.ctors, ctor)),
                         _ => None,
                     });
                     if let ExprKind::Local(local) = program[*subject].kind
                         && let Some(value) = self.local(frame, local)
                     {
-                        let head = self.state().resolve(value).head();
+                        let head = self.cursor.resolve(value);
                         failure.hint = heads.into_iter().find_map(|other| self.near_miss(&head, &other));
                     }
                     format!("no arm fits `{}`, which raises `NoMatch`", self.source(Tense::Now, *subject, frame))
@@ -142,7 +140,7 @@ impl Path {
                 _ => format!("`{}` is raised, and nothing catches it", self.value(&error)),
             },
             Cause::Needed(..) | Cause::Undefined(_) => {
-                let trouble = self.engine.trouble(&self.machine);
+                let trouble = self.cursor.trouble();
                 failure.hint = trouble.hint;
                 cut(trouble.text, 160)
             }
@@ -151,8 +149,8 @@ impl Path {
         failure
     }
 
-    fn unequal(&mut self, a: &Value, b: &Value, mut failure: Failure) -> Failure {
-        let (origin, frame) = (self.state().origin, self.activity.frame);
+    fn unequal(&mut self, a: &Handle, b: &Handle, mut failure: Failure) -> Failure {
+        let (origin, frame) = (self.cursor.origin(), self.activity.frame);
         let (left, right) = (self.value(a), self.value(b));
         let is_search = matches!(self.program()[origin].kind, ExprKind::Exists { .. } | ExprKind::Either(_));
         let is_arithmetic = matches!(self.program()[origin].kind, ExprKind::Primitive(Primitive::Arithmetic(_), _))
@@ -161,14 +159,17 @@ impl Path {
             let whole_call = frame.filter(|&call| self.program()[self.calls[call].function].body == origin);
             let goal = whole_call
                 .map_or_else(|| self.source(Tense::Now, origin, frame), |call| self.application(Tense::Now, call));
-            failure.text = format!("`{goal}` has no way to be true");
+            failure.text = format!("`{}` has no way to be true", failure.quoted_call.insert(goal));
             return failure;
-        } else if is_arithmetic && a.var().is_some() && left.starts_with('_') && self.names_an_unknown(origin, frame) {
+        } else if is_arithmetic
+            && a.var().is_some_and(|var| !self.names.is_held(&self.cursor, var))
+            && self.names_an_unknown(origin, frame)
+        {
             // The result of the operation has no name of its own.
             failure.text = format!("`{}` cannot be `{right}`", self.source(Tense::Now, origin, frame));
             return failure;
         } else if let Some(root) = a.var() {
-            let is_cyclic = self.state().find_unknown(std::slice::from_ref(b), |other| other == root).is_some();
+            let is_cyclic = self.cursor.unknowns_in(std::slice::from_ref(b)).contains(&root);
             let reasons = if is_cyclic { Vec::new() } else { self.constraints_on(&[root]) };
             failure.text = match &reasons[..] {
                 _ if is_cyclic => format!("`{left}` cannot be `{right}`, which contains it"),
@@ -187,11 +188,13 @@ impl Path {
             {
                 let shown = self.calls[*call].shown == *call;
                 failure.place = self.calls[*call].site.map(|site| program[site].span);
-                shown.then(|| (self.application(Tense::Then, *call), self.value(result)))
+                let is_whole = matches!(self.cursor.compare(result, b), Comparison::Equal);
+                failure.quoted_call = shown.then(|| self.application(Tense::Then, *call));
+                failure.quoted_call.clone().map(|call| (call, (!is_whole).then(|| self.value(result))))
             }
-            _ if is_arithmetic => Some((self.source(Tense::Now, origin, frame), right.clone())),
+            _ if is_arithmetic => Some((self.source(Tense::Now, origin, frame), None)),
             _ if is_search && a.truth().is_some() && b.truth().is_some() => {
-                Some((self.source(Tense::Now, origin, frame), right.clone()))
+                Some((self.source(Tense::Now, origin, frame), None))
             }
             (_, ExprKind::Construct(ctor @ (CtorId::TRUE | CtorId::FALSE), _))
                 if a.truth().is_some() && b.truth().is_some() =>
@@ -201,8 +204,9 @@ impl Path {
                     !self.is_users(origin)
                         || self.calls[call].wanted.as_ref().is_some_and(|wanted| wanted.truth() == Some(needed))
                 });
-                failure.text = match call {
-                    Some(call) => format!("`{}` does not hold", self.call_text(Tense::Now, call)),
+                failure.quoted_call = call.map(|call| self.call_text(Tense::Now, call));
+                failure.text = match &failure.quoted_call {
+                    Some(call) => format!("`{call}` does not hold"),
                     None => format!("this gives `{given}`, where `{needed}` is needed"),
                 };
                 return failure;
@@ -210,10 +214,10 @@ impl Path {
             _ => None,
         };
         failure.text = match result {
-            Some((source, result)) if result == right => {
+            Some((source, None)) => {
                 format!("`{source}` gives `{right}`, where `{left}` is needed")
             }
-            Some((source, result)) => {
+            Some((source, Some(result))) => {
                 format!("`{source}` gives `{result}`, which has `{right}` where `{left}` is needed")
             }
             None => format!("`{left}` is not `{right}`"),
@@ -222,15 +226,25 @@ impl Path {
     }
 
     /// A hint, if two heads differ by what looks like a slip.
-    fn near_miss(&self, a: &Value, b: &Value) -> Option<String> {
+    fn near_miss(&self, a: &Handle, b: &Handle) -> Option<String> {
         let program = self.program();
-        let (left, right) = (self.value(&with_blanks(program, a)), self.value(&with_blanks(program, b)));
-        match (a.view(), b.view()) {
-            (View::Data(a, _), View::Data(b, _)) if a != b => {
+        let top = |value: &Handle| {
+            value.ctor().map_or_else(|| value.clone(), |ctor| Handle::with_blanks(&program.ctors, ctor))
+        };
+        let (left, right) = (self.value(&top(a)), self.value(&top(b)));
+        let spelling = |value: &Handle| match (value.literal(), value.ctor()) {
+            (Some(Literal::Str(text)), _) => Some((true, text.to_string())),
+            (Some(Literal::Int(n)), _) => Some((false, n.to_string())),
+            (None, ctor) => {
+                ctor.filter(|_| value.parts().len() == 0).map(|ctor| (false, program.ctors[ctor].name.to_string()))
+            }
+        };
+        match (a.ctor(), b.ctor()) {
+            (Some(a), Some(b)) if a != b => {
                 let (a, b) = (&program.ctors[a], &program.ctors[b]);
                 let (short, long) = if a.name.len() < b.name.len() { (a, b) } else { (b, a) };
                 let is_abbreviation = !short.name.is_empty()
-                    && long.name.starts_with(&short.name)
+                    && long.name.starts_with(&*short.name)
                     && a.arity == b.arity
                     && !long.name.ends_with(char::is_numeric);
                 if a.name == b.name {
@@ -245,11 +259,11 @@ impl Path {
                     })
                 }
             }
-            (View::Text(_), View::Data(..) | View::Small(_)) | (View::Data(..) | View::Small(_), View::Text(_)) => {
-                (left.trim_matches('"').eq_ignore_ascii_case(right.trim_matches('"')))
+            _ => {
+                let ((is_string, text), (is_other_string, other)) = (spelling(a)?, spelling(b)?);
+                (is_string != is_other_string && text.eq_ignore_ascii_case(&other))
                     .then(|| format!("only one of `{left}` and `{right}` is a string, so they are never equal"))
             }
-            _ => None,
         }
     }
 }

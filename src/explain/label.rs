@@ -1,68 +1,53 @@
 //! Says what a choice is, in the terms of the source: the label of an edge in the search tree.
 
 use super::path::Path;
-use super::phrase::{Tense, with_blanks};
-use crate::core::{ExprKind, Order, PatternKind};
-use crate::engine::machine::{Choice, Finding};
-use crate::engine::state::{Filling, GoalId, Task};
-use crate::engine::{Value, Var};
-use crate::solver::Decision;
+use super::phrase::Tense;
+use crate::core::{ExprId, ExprKind, PatternKind};
+use crate::engine::{Action, Found, Goal, GoalId, GoalKind, Handle, Way};
 use crate::syntax::counted;
-
-/// The goal that a fork is about. One that only gives values to unknowns has none.
-pub fn goal_of(choice: &Choice) -> Option<GoalId> {
-    match *choice {
-        Choice::Fill(goal, ..) | Choice::Proceed(goal) | Choice::Found(goal, _) => Some(goal),
-        _ => choice.forked_goal(),
-    }
-}
 
 impl Path {
     /// Takes a step, and returns its label.
-    pub fn enter_labelled(&mut self, choice: &Choice) -> String {
-        if let Choice::Arm(goal, row) = *choice {
-            return self.enter_arm(goal, row);
+    pub fn enter_labelled(&mut self, way: &Way) -> String {
+        // After a halt, the way may be about a goal that was never parked.
+        if self.outcome.is_ok()
+            && let Action::Arm { goal, of, arm, body } = self.cursor.action(way)
+        {
+            return self.enter_arm(way, goal, of, arm, body);
         }
-        let label = self.label(choice);
-        self.enter(choice);
+        let label = if self.outcome.is_ok() { self.label(way) } else { String::new() };
+        self.enter(way);
         label
     }
 
-    /// The label of a choice that is open here. The path is left as it was.
-    pub fn label(&mut self, choice: &Choice) -> String {
-        match choice {
-            Choice::Start(_) => String::new(),
-            Choice::Arm(goal, row) => {
-                let label = self.enter_arm(*goal, *row);
+    /// The label of a way that is open here. The path is left as it was.
+    pub fn label(&mut self, way: &Way) -> String {
+        match self.cursor.action(way) {
+            Action::Start => String::new(),
+            Action::Arm { .. } => {
+                let label = self.enter_labelled(way);
                 self.leave();
                 label
             }
-            Choice::Truth(goal, truth) => self.verdict(*goal, *truth),
-            Choice::Head { unknown, head, arity, .. } => self.head(*unknown, head, arity.is_some()),
-            Choice::Integer(decision) => self.narrowing(decision),
-            Choice::Cut(goal, bytes) => {
-                let args = self.state().agenda.args(*goal);
-                let whole = self.state().resolve(&args[2]).as_text().unwrap_or_default();
-                format!("{} = {}", self.value(&args[0]), self.value(&Value::text(&whole[..*bytes as usize])))
+            Action::Truth(goal, truth) => self.verdict(goal, truth),
+            Action::Fits(unknown, pattern, fits) => {
+                format!("{} {} {}", self.value(&unknown), if fits { "=" } else { "!=" }, self.value(&pattern))
             }
-            Choice::CutFrom(goal, bytes) => {
-                format!("{} has {bytes} bytes or more", self.value(&self.state().agenda.args(*goal)[0]))
+            Action::Integers => self.narrowing(way),
+            Action::Longer(string, bytes) => format!("{} has {bytes} bytes or more", self.value(&string)),
+            Action::Size { least, is_exact } => {
+                format!("values of size {least}{}", if is_exact { "" } else { " or more" })
             }
-            Choice::Fill(_, _, Some(filled)) => self.head(filled.0, &filled.1, true),
-            Choice::Fill(_, Filling::Exactly(size), None) => format!("values of size {size}"),
-            Choice::Fill(_, Filling::Remaining(0), None) => "values of any size".to_owned(),
-            Choice::Fill(_, Filling::AtLeast(size) | Filling::Remaining(size), None) => {
-                format!("values of size {size} or more")
-            }
-            Choice::Proceed(_) => "go on".to_owned(),
-            Choice::Found(goal, finding) => {
-                let found = match (finding, self.state().agenda[*goal].task) {
-                    (Finding::Cached(_), _) => "finds many answers".to_owned(),
-                    (Finding::Unfinished(_), _) => "has not ended yet".to_owned(),
-                    (Finding::Undecided(_), _) => "cannot be decided".to_owned(),
-                    (Finding::Answers(ways), Task::Truth(_)) if ways.is_empty() => "finds no way".to_owned(),
-                    (Finding::Answers(_), Task::Truth(_)) => "finds a way".to_owned(),
-                    (Finding::Answers(answers), _) => format!("finds {}", counted(answers.len(), "answer")),
+            Action::AnySize => "values of any size".to_owned(),
+            Action::Proceed => "go on".to_owned(),
+            Action::Search(found) => {
+                let found = match found {
+                    Found::Unfinished => "has not ended yet".to_owned(),
+                    Found::Undecided => "cannot be decided".to_owned(),
+                    Found::Truth(false) => "finds no way".to_owned(),
+                    Found::Truth(true) => "finds a way".to_owned(),
+                    Found::Answers(None) => "finds many answers".to_owned(),
+                    Found::Answers(Some(count)) => format!("finds {}", counted(count, "answer")),
                 };
                 format!("the inner search {found}")
             }
@@ -70,30 +55,28 @@ impl Path {
     }
 
     /// A pattern's variables have their names only once the arm has been entered.
-    fn enter_arm(&mut self, goal: GoalId, row: u32) -> String {
-        let (engine, frame, choice) = (self.engine.clone(), self.home(goal), Choice::Arm(goal, row));
-        let Task::Choose(site, _) = self.state().agenda[goal].task else { unreachable!("only a site has arms") };
-        let (program, site) = (engine.program(), engine.site(site));
-        let (expr, row) = (site.key.expr(), &site.rows[row as usize]);
+    fn enter_arm(&mut self, way: &Way, goal: GoalId, expr: ExprId, arm: usize, body: ExprId) -> String {
+        let (engine, frame) = (self.cursor.engine().clone(), self.home(goal));
+        let program = engine.program();
         let (subject, arm) = match &program[expr].kind {
-            ExprKind::Match { subject, arms } => (self.source(Tense::Now, *subject, frame), arms[row.arm as usize]),
-            ExprKind::Try { arms, .. } => ("the error".to_owned(), arms[row.arm as usize]),
+            ExprKind::Match { subject, arms } => (self.source(Tense::Now, *subject, frame), arms[arm]),
+            ExprKind::Try { arms, .. } => ("the error".to_owned(), arms[arm]),
             kind => {
                 let label = match *kind {
                     // What a library's `if` tests means nothing to its caller, so the branch stands for it.
                     ExprKind::If { .. } if !self.is_users(expr) => {
-                        format!("give {}", self.source(Tense::Now, row.body, frame))
+                        format!("give {}", self.source(Tense::Now, body, frame))
                     }
                     ExprKind::If { condition, .. } => {
-                        format!("{} is {}", self.source(Tense::Now, condition, frame), row.arm == 0)
+                        format!("{} is {}", self.source(Tense::Now, condition, frame), arm == 0)
                     }
-                    _ => self.source(Tense::Now, row.body, frame),
+                    _ => self.source(Tense::Now, body, frame),
                 };
-                self.enter(&choice);
+                self.enter(way);
                 return label;
             }
         };
-        self.enter(&choice);
+        self.enter(way);
         let is_any = matches!(program[arm.pattern].kind, PatternKind::Any | PatternKind::Bind(_));
         let pattern = (!is_any).then(|| self.pattern(arm.pattern, frame)).filter(|pattern| *pattern != subject);
         match (pattern, arm.guard.map(|guard| self.source(Tense::Then, guard, frame))) {
@@ -105,25 +88,20 @@ impl Path {
     }
 
     fn verdict(&self, goal: GoalId, truth: bool) -> String {
-        let (parked, args) = (&self.state().agenda[goal], self.state().agenda.args(goal));
-        let sign = match parked.task {
-            Task::Equal(equal) if equal == truth => "==",
-            Task::Equal(_) => "!=",
-            Task::Ordered(_) => {
+        let Goal { kind, origin, args } = self.cursor.goal(goal);
+        let sign = match kind {
+            GoalKind::Equal(equal) if equal == truth => "==",
+            GoalKind::Equal(_) => "!=",
+            GoalKind::Ordered => {
                 let (a, b) = (self.value(&args[0]), self.value(&args[1]));
                 return format!("{a} and {b} are {}integers", if truth { "" } else { "not " });
             }
-            Task::Order(order) => match (order, truth) {
-                (Order::Less, true) | (Order::AtLeast, false) => "<",
-                (Order::AtMost, true) | (Order::Greater, false) => "<=",
-                (Order::Greater, true) | (Order::AtMost, false) => ">",
-                (Order::AtLeast, true) | (Order::Less, false) => ">=",
-            },
-            _ => return format!("{} is {truth}", self.source(Tense::Now, parked.origin, self.home(goal))),
+            GoalKind::Order(order) => order.when(truth).sign(),
+            _ => return format!("{} is {truth}", self.source(Tense::Now, origin, self.home(goal))),
         };
         // An operand that is the result of arithmetic has no name but its source.
-        let operand = |index: usize| match &self.program()[parked.origin].kind {
-            ExprKind::Primitive(_, operands) if self.is_users(parked.origin) && operands.len() == 2 => {
+        let operand = |index: usize| match &self.program()[origin].kind {
+            ExprKind::Primitive(_, operands) if self.is_users(origin) && operands.len() == 2 => {
                 self.source(Tense::Now, operands[index], self.home(goal))
             }
             _ => self.value(&args[index]),
@@ -131,19 +109,14 @@ impl Path {
         format!("{} {sign} {}", operand(0), operand(1))
     }
 
-    fn head(&self, unknown: Var, head: &Value, has_it: bool) -> String {
-        let head = self.value(&with_blanks(self.program(), head));
-        format!("{} {} {head}", self.name(unknown), if has_it { "=" } else { "!=" })
-    }
-
     /// A decision of the solver's is told by what it changes.
-    fn narrowing(&mut self, decision: &Decision) -> String {
+    fn narrowing(&mut self, way: &Way) -> String {
         let before = [self.bindings(), self.constraints()].concat();
-        let roots = self.names.open(self.state());
-        self.attempt(None, |machine, _| machine.state.decide_integer(decision));
+        let roots = self.names.open(&self.cursor);
+        self.attempt(None, |cursor| cursor.narrow(way));
         let mut news = Vec::new();
         if self.outcome.is_ok() {
-            let fixed = roots.into_iter().map(Value::unknown).filter(|root| self.state().resolve(root).var().is_none());
+            let fixed = roots.into_iter().map(Handle::from).filter(|root| self.cursor.resolve(root).var().is_none());
             news.extend(fixed.map(|root| format!("{} = {}", self.value_in(Tense::Then, &root), self.value(&root))));
             news.extend(self.constraints().into_iter().filter(|fact| !before.contains(fact)));
         }

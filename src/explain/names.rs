@@ -7,9 +7,8 @@
 
 use std::cell::RefCell;
 
-use crate::core::{LocalId, Program};
-use crate::engine::state::State;
-use crate::engine::{Value, Var};
+use crate::core::LocalId;
+use crate::engine::{Cursor, Handle, Var};
 
 /// Only this many of the newest names follow their unknowns through a unification.
 const NAMES_FOLLOWED: usize = 64;
@@ -24,8 +23,8 @@ pub struct Names {
 #[derive(Clone, Copy)]
 pub struct Mark(usize, usize);
 
-fn root(state: &State, var: Var) -> Option<Var> {
-    state.resolve(&Value::unknown(var)).var()
+fn root(cursor: &Cursor, var: Var) -> Option<Var> {
+    cursor.resolve(&var.into()).var()
 }
 
 impl Names {
@@ -43,29 +42,34 @@ impl Names {
     }
 
     /// Passes each name to the root of its class. Once the next step has bound the class, its members cannot be found.
-    pub fn follow_roots(&mut self, state: &State) {
+    pub fn follow_roots(&mut self, cursor: &Cursor) {
         let shown = self.shown.get_mut();
         for index in shown.len().saturating_sub(NAMES_FOLLOWED)..shown.len() {
-            let moved = root(state, shown[index].0).filter(|&root| shown.iter().rev().all(|(var, _)| *var != root));
+            let moved = root(cursor, shown[index].0).filter(|&root| shown.iter().rev().all(|(var, _)| *var != root));
             moved.into_iter().for_each(|root| shown.push((root, shown[index].1.clone())));
         }
     }
 
     /// The name that `var` had when an event noted it, although it may since have been bound or made equal to another.
-    pub fn then(&self, program: &Program, state: &State, var: Var) -> String {
+    pub fn then(&self, cursor: &Cursor, var: Var) -> String {
         let own = self.shown.borrow().iter().find(|(shown, _)| *shown == var).map(|(_, name)| name.clone());
-        own.unwrap_or_else(|| self.now(program, state, var))
+        own.unwrap_or_else(|| self.now(cursor, var))
     }
 
     /// The oldest name among the unknowns that equal `var`.
-    pub fn now(&self, program: &Program, state: &State, var: Var) -> String {
-        let class = root(state, var);
-        let is_same = |other: Var| other == var || (class.is_some() && root(state, other) == class);
+    pub fn now(&self, cursor: &Cursor, var: Var) -> String {
+        let class = root(cursor, var);
+        let is_same = |other: Var| other == var || (class.is_some() && root(cursor, other) == class);
         if let Some((_, name)) = self.shown.borrow().iter().find(|(shown, _)| is_same(*shown)) {
             return name.clone();
         }
         let local = self.held.iter().find(|(held, _)| is_same(*held));
-        self.give(var, local.map(|(_, local)| program[*local].name.as_str()))
+        self.give(var, local.map(|(_, local)| cursor.engine().program()[*local].name.as_str()))
+    }
+
+    /// Whether `var`, or an unknown that equals it, has been held by a variable of the user's.
+    pub fn is_held(&self, cursor: &Cursor, var: Var) -> bool {
+        self.held.iter().any(|(held, _)| root(cursor, *held) == Some(var))
     }
 
     /// Gives `var` the first name from `stem` that is free.
@@ -83,9 +87,9 @@ impl Names {
     }
 
     /// The unknowns that have a name and no value, oldest first.
-    pub fn open(&self, state: &State) -> Vec<Var> {
-        let shown: Vec<Value> =
-            self.shown.borrow().iter().filter_map(|(var, _)| root(state, *var)).map(Value::unknown).collect();
-        state.unknowns(&shown)
+    pub fn open(&self, cursor: &Cursor) -> Vec<Var> {
+        let shown: Vec<Handle> =
+            self.shown.borrow().iter().filter_map(|(var, _)| root(cursor, *var)).map(Handle::from).collect();
+        cursor.unknowns_in(&shown)
     }
 }

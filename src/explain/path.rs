@@ -6,15 +6,13 @@
 //! Invariant: `leave` undoes all that the last `enter` did, the names that it gave out included.
 
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
 use super::names::{self, Names};
 use crate::core::{ExprId, ExprKind, FunctionId, Local, LocalId, Program};
-use crate::engine::machine::{self, Choice, Machine};
-use crate::engine::state::{GoalId, State, Step, Stop};
-use crate::engine::{Engine, Event, Limit, Limits, StopReason, Value, Var};
+use crate::engine::{Cursor, Engine, Event, GoalId, Handle, Limit, Limits, Settings, Stop, StopReason, Var, Way};
 
 /// A call, by its position in `Path::calls`. None is the query itself.
 pub type Frame = Option<usize>;
@@ -22,8 +20,8 @@ pub type Frame = Option<usize>;
 pub struct Call {
     pub function: FunctionId,
     /// As they were when the call began.
-    pub args: Vec<Value>,
-    pub wanted: Option<Value>,
+    pub args: Vec<Handle>,
+    pub wanted: Option<Handle>,
     pub caller: Frame,
     /// The call that stands for this one: itself, unless it is internal to a library.
     pub shown: usize,
@@ -36,10 +34,10 @@ pub struct Call {
 /// Something that the last step did.
 pub enum Deed {
     Called(usize),
-    Returned(usize, Value),
+    Returned(usize, Handle),
     Parked(Frame),
     Resumed(Frame),
-    Caught(Value, Frame),
+    Caught(Handle, Frame),
 }
 
 /// What the last step was doing when it ended.
@@ -53,7 +51,6 @@ pub struct Activity {
 }
 
 struct Mark {
-    machine: machine::Mark,
     names: names::Mark,
     calls: usize,
     locals: usize,
@@ -62,16 +59,15 @@ struct Mark {
 }
 
 pub struct Path {
-    pub engine: Rc<Engine>,
-    pub machine: Machine,
+    pub cursor: Cursor,
     pub names: Names,
     pub calls: Vec<Call>,
     /// The unknowns of the query itself.
-    pub unknowns: Vec<(LocalId, String, Value)>,
+    pub unknowns: Vec<(LocalId, String, Handle)>,
     pub deeds: Vec<Deed>,
     pub activity: Activity,
-    pub outcome: Step,
-    locals: Vec<(Frame, LocalId, Value)>,
+    pub outcome: Result<(), Stop>,
+    locals: Vec<(Frame, LocalId, Handle)>,
     homes: Vec<(GoalId, Frame)>,
     marks: Vec<Mark>,
     /// The depth of the first step that a limit has stopped, and whether that was a count, which stops it every time.
@@ -79,17 +75,16 @@ pub struct Path {
     /// The variables in which a `try` receives its error.
     catchers: FxHashSet<LocalId>,
     limits: Limits,
-    started: Instant,
+    started: Duration,
 }
 
 impl Path {
     /// The step limit is for each step, and the time limit for all that is done after `started`.
-    pub fn new(engine: Rc<Engine>, limits: &Limits, started: Instant) -> Self {
+    pub fn new(engine: Rc<Engine>, limits: &Limits, started: Duration) -> Self {
         let catcher = |kind: &ExprKind| if let ExprKind::Try { error, .. } = kind { Some(*error) } else { None };
         Self {
-            machine: Machine::new(&engine),
             catchers: engine.program().exprs.iter().filter_map(|expr| catcher(&expr.kind)).collect(),
-            engine,
+            cursor: Cursor::new(engine, &Settings::default()),
             names: Names::default(),
             calls: Vec::new(),
             unknowns: Vec::new(),
@@ -106,11 +101,7 @@ impl Path {
     }
 
     pub fn program(&self) -> &Program {
-        self.engine.program()
-    }
-
-    pub fn state(&self) -> &State {
-        &self.machine.state
+        self.cursor.engine().program()
     }
 
     /// How many steps have been taken.
@@ -123,40 +114,38 @@ impl Path {
         self.halted_at.is_some_and(|(depth, by_count)| !by_count || depth < self.depth())
     }
 
-    pub fn enter(&mut self, choice: &Choice) {
-        self.attempt(None, |machine, engine| machine.step(engine, choice));
+    pub fn enter(&mut self, way: &Way) {
+        self.attempt(None, |cursor| cursor.enter(way));
     }
 
-    /// Does `work` as a step that begins in `frame`.
-    pub fn attempt(&mut self, frame: Frame, work: impl FnOnce(&mut Machine, &Engine) -> Step) {
+    /// Has `work` take a step that begins in `frame`.
+    pub fn attempt(&mut self, frame: Frame, work: impl FnOnce(&mut Cursor) -> Result<(), Stop>) {
         self.marks.push(Mark {
-            machine: self.machine.mark(),
             names: self.names.mark(),
             calls: self.calls.len(),
             locals: self.locals.len(),
             homes: self.homes.len(),
             unknowns: self.unknowns.len(),
         });
-        self.names.follow_roots(&self.machine.state);
-        let timeout = self.limits.timeout.map(|time| time.saturating_sub(self.started.elapsed()));
-        self.engine.meter.begin(&Limits { timeout, ..self.limits.clone() }, &Default::default());
-        let first_event = self.machine.events.len();
+        self.names.follow_roots(&self.cursor);
+        let left = |time: Duration| time.saturating_sub(self.cursor.engine().world().now() - self.started);
+        self.cursor.limit(&Limits { timeout: self.limits.timeout.map(left), ..self.limits.clone() });
         // The later choices of a halted path name goals that it may never have parked.
-        self.outcome = if self.halted_at.is_some() { Err(Stop::Halt) } else { work(&mut self.machine, &self.engine) };
+        self.outcome = if self.halted_at.is_some() { Err(Stop::Halt) } else { work(&mut self.cursor) };
         if self.outcome == Err(Stop::Halt) {
-            let by_count = matches!(self.engine.meter.reason(), StopReason::Limit(Limit::Steps | Limit::Fuel));
+            let by_count = matches!(self.cursor.halt_reason(), StopReason::Limit(Limit::Steps | Limit::Fuel));
             self.halted_at.get_or_insert((self.marks.len(), by_count));
         }
         self.activity = Activity { frame, ..Activity::default() };
         // Nothing reads them again, and a long path has many.
-        let events = self.machine.events.split_off(first_event);
+        let events = self.cursor.take_events();
         self.read(events);
     }
 
     pub fn leave(&mut self) {
         let Some(mark) = self.marks.pop() else { return };
         self.halted_at.take_if(|(depth, _)| *depth > self.marks.len());
-        self.machine.rollback(mark.machine);
+        self.cursor.retreat(self.marks.len());
         self.names.rollback(mark.names);
         self.calls.truncate(mark.calls);
         self.locals.truncate(mark.locals);
@@ -207,7 +196,7 @@ impl Path {
             }
         }
         if self.activity.is_guess && self.outcome.is_err() {
-            let origin = self.program()[self.state().origin].span;
+            let origin = self.program()[self.cursor.origin()].span;
             self.activity.frame = (0..self.calls.len()).rfind(|&call| self.is_within(call, origin));
         }
     }
@@ -217,18 +206,18 @@ impl Path {
     }
 
     /// A raise leaves its calls with no event, so they are left when the error arrives.
-    fn catch(&mut self, local: LocalId, error: Value) {
+    fn catch(&mut self, local: LocalId, error: Handle) {
         let span = self.program()[local].span;
         let frame = self.callers(self.activity.frame).find(|&call| self.is_within(call, span));
         self.activity.frame = frame;
         self.deeds.push(Deed::Caught(error, frame));
     }
 
-    fn keep(&mut self, local: LocalId, value: Value) {
+    fn keep(&mut self, local: LocalId, value: Handle) {
         let frame = self.activity.frame;
         if let Some(var) = self.hold(local, &value) {
             // The query's unknowns take their names at once, before a function's variable can.
-            let is_new = |(known, _, held): &(LocalId, String, Value)| *known != local && !held.is(&value);
+            let is_new = |(known, _, held): &(LocalId, String, Handle)| *known != local && held.var() != Some(var);
             if frame.is_none() && self.unknowns.iter().all(is_new) {
                 self.unknowns.push((local, self.names.give(var, Some(&self.program()[local].name)), value.clone()));
             }
@@ -237,8 +226,8 @@ impl Path {
     }
 
     /// Notes a variable that holds an unknown, if the user gave it a name.
-    fn hold(&mut self, local: LocalId, value: &Value) -> Option<Var> {
-        let program = self.engine.program();
+    fn hold(&mut self, local: LocalId, value: &Handle) -> Option<Var> {
+        let program = self.cursor.engine().program();
         let Local { name, span } = &program[local];
         let var = value
             .var()
@@ -259,8 +248,8 @@ impl Path {
         None
     }
 
-    fn call(&mut self, function: FunctionId, args: Vec<Value>, wanted: Option<Value>, site: Option<ExprId>) {
-        let engine = self.engine.clone();
+    fn call(&mut self, function: FunctionId, args: Vec<Handle>, wanted: Option<Handle>, site: Option<ExprId>) {
+        let engine = self.cursor.engine().clone();
         let (program, caller, new) = (engine.program(), self.activity.frame, self.calls.len());
         program[function].params.iter().zip(&args).for_each(|(&param, arg)| _ = self.hold(param, arg));
         let outer = caller.map(|caller| &self.calls[caller]);
@@ -299,11 +288,11 @@ impl Path {
 
     /// The value that a variable was last given in `frame`. A closure's events do not tell what it has captured, so
     /// of those variables only the query's are found, which have one value on a path.
-    pub fn local(&self, frame: Frame, local: LocalId) -> Option<&Value> {
+    pub fn local(&self, frame: Frame, local: LocalId) -> Option<&Handle> {
         let argument = frame.map(|call| &self.calls[call]).and_then(|call| {
             call.args.get(self.program()[call.function].params.iter().position(|&param| param == local)?)
         });
-        let is_it = |entry: &&(Frame, LocalId, Value)| entry.1 == local && (entry.0 == frame || entry.0.is_none());
+        let is_it = |entry: &&(Frame, LocalId, Handle)| entry.1 == local && (entry.0 == frame || entry.0.is_none());
         argument.or_else(|| self.locals.iter().rfind(is_it).map(|entry| &entry.2))
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! Invariant: every phrase is one short line with no control character, however large what it describes.
 
+use std::cell::RefCell;
+
 use super::path::{Frame, Path};
 use crate::core::{
     Conditional, CtorId, ExprId, ExprKind, FunctionId, LocalId, PatternId, PatternKind, Primitive, Program,
 };
-use crate::engine::state::{Cause, GoalId, Task};
-use crate::engine::{Answer, Printer, Value, Var, View};
-use crate::syntax::{self, Span, tokens};
+use crate::engine::{Cause, GoalId, GoalKind, Handle, Printer, Var};
+use crate::syntax::{self, Span};
 
 const LONGEST_VALUE: usize = 60;
 const LONGEST_SOURCE: usize = 80;
@@ -55,29 +56,16 @@ pub fn file_and_line(program: &Program, span: Span) -> String {
 
 pub fn function_name(program: &Program, function: FunctionId) -> String {
     let function = &program[function];
-    function.name.clone().unwrap_or_else(|| {
-        let source = one_line(program.sources.text(function.span), 30);
-        if source.starts_with('(') && source.ends_with(')') { source } else { format!("({source})") }
-    })
+    function
+        .name
+        .clone()
+        .unwrap_or_else(|| in_brackets(program, function.span, one_line(program.sources.text(function.span), 30)))
 }
 
-/// A constructor with `_` for each field, or else the literal `head`.
-pub fn with_blanks(program: &Program, head: &Value) -> Value {
-    match head.view() {
-        View::Data(ctor, _) => Value::data(ctor, program.ctors[ctor].arity, |_| Value::WILDCARD),
-        _ => head.clone(),
-    }
-}
-
-/// The text of a value, in brackets if it would not be read as one argument.
-fn as_argument(text: String) -> String {
-    let mut depth = 0;
-    let is_split = tokens(&text).into_iter().any(|(range, _)| {
-        depth +=
-            i32::from(matches!(&text[range.clone()], "(" | "[")) - i32::from(matches!(&text[range.clone()], ")" | "]"));
-        depth == 0 && matches!(&text[range], "::" | "-")
-    });
-    if is_split || text.starts_with('-') { format!("({text})") } else { text }
+/// `text`, which stands for the source at `span`, in brackets unless that has its own.
+fn in_brackets(program: &Program, span: Span, text: String) -> String {
+    let source = program.sources.text(span);
+    if source.starts_with('(') && source.ends_with(')') { text } else { format!("({text})") }
 }
 
 /// A place where a variable is written, and the text to put there.
@@ -101,30 +89,39 @@ fn edited(program: &Program, whole: Span, mut edits: Vec<Edit>) -> String {
 
 impl Path {
     pub fn name(&self, var: Var) -> String {
-        self.names.now(self.program(), self.state(), var)
+        self.names.now(&self.cursor, var)
     }
 
-    pub fn value(&self, value: &Value) -> String {
+    pub fn value(&self, value: &Handle) -> String {
         self.value_in(Tense::Now, value)
     }
 
-    pub fn value_in(&self, tense: Tense, value: &Value) -> String {
-        let (program, state) = (self.program(), self.state());
-        let value = if tense == Tense::Now { state.glimpse(value) } else { value.clone() };
-        if let View::Function(function, held) = value.view() {
-            let name = function_name(program, function);
-            return if held.len() > program[function].captures.len() { format!("({name} …)") } else { name };
+    pub fn value_in(&self, tense: Tense, value: &Handle) -> String {
+        self.phrase(tense, value, false, &RefCell::default())
+    }
+
+    /// The names in the text are added to `names`.
+    fn phrase(&self, tense: Tense, value: &Handle, is_argument: bool, names: &RefCell<Vec<String>>) -> String {
+        let program = self.program();
+        let value = if tense == Tense::Now { self.cursor.glimpse(value) } else { value.clone() };
+        let noted = |name: String| {
+            names.borrow_mut().push(name.clone());
+            name
+        };
+        if let Some(function) = value.function() {
+            let name = noted(function_name(program, function));
+            return if value.parts().len() > program[function].captures.len() { format!("({name} …)") } else { name };
         }
-        let name = |var| if tense == Tense::Now { self.name(var) } else { self.names.then(program, state, var) };
-        let mut printer = Printer::new(program, LONGEST_VALUE);
+        let name = |var| noted(if tense == Tense::Now { self.name(var) } else { self.names.then(&self.cursor, var) });
+        let mut printer = Printer::new(&program.ctors, LONGEST_VALUE);
         printer.names = Some(&name);
-        printer.print(&value)
+        if is_argument { printer.show_argument(&value) } else { printer.show(&value) }
     }
 
     /// A call and its arguments, with no word of its result.
     pub fn application(&self, tense: Tense, call: usize) -> String {
         let call = &self.calls[call];
-        let args = call.args.iter().map(|arg| as_argument(self.value_in(tense, arg)));
+        let args = call.args.iter().map(|arg| self.phrase(tense, arg, true, &RefCell::default()));
         let words: Vec<String> = [function_name(self.program(), call.function)].into_iter().chain(args).collect();
         cut(words.join(" "), LONGEST_CALL)
     }
@@ -163,12 +160,10 @@ impl Path {
                 _ => {}
             }
         }
-        let mut edits = self.values_for(tense, holes, frame);
+        let taken = RefCell::default();
+        let mut edits = self.values_for(tense, holes, frame, &taken);
         // A variable that the source binds itself must not be taken for an unknown of the same name.
-        let words =
-            |text: &String| tokens(text).into_iter().map(|(range, _)| text[range].to_owned()).collect::<Vec<_>>();
-        let taken: Vec<String> = edits.iter().flat_map(|(.., text)| words(text)).collect();
-        for (span, local) in binders.into_iter().filter(|(_, local)| taken.contains(&program[*local].name)) {
+        for (span, local) in binders.into_iter().filter(|(_, local)| taken.borrow().contains(&program[*local].name)) {
             edits.push((span, local, format!("{}'", program[local].name)));
         }
         edited(program, program[expr].span, edits)
@@ -179,24 +174,37 @@ impl Path {
         let program = self.program();
         let is_compound = matches!(program[pattern].kind, PatternKind::Construct(CtorId::CONS, _));
         let holes = program.pattern_locals(pattern).into_iter().map(|local| (program[local].span, local, is_compound));
-        edited(program, program[pattern].span, self.values_for(Tense::Then, holes.collect(), frame))
+        edited(
+            program,
+            program[pattern].span,
+            self.values_for(Tense::Then, holes.collect(), frame, &RefCell::default()),
+        )
     }
 
     /// The text for the first few uses of variables. Each use tells whether it must be read as one argument.
-    fn values_for(&self, tense: Tense, mut uses: Vec<(Span, LocalId, bool)>, frame: Frame) -> Vec<Edit> {
+    fn values_for(
+        &self,
+        tense: Tense,
+        mut uses: Vec<(Span, LocalId, bool)>,
+        frame: Frame,
+        names: &RefCell<Vec<String>>,
+    ) -> Vec<Edit> {
         uses.sort_unstable();
         let edit = |(span, local, is_tight)| {
             let value = self.local(frame, local)?;
             // Only the top of a variable's value was noted as it stood.
-            let text = self.value_in(if value.var().is_some() { tense } else { Tense::Now }, value);
-            Some((span, local, if is_tight { as_argument(text) } else { text }))
+            Some((
+                span,
+                local,
+                self.phrase(if value.var().is_some() { tense } else { Tense::Now }, value, is_tight, names),
+            ))
         };
         uses.into_iter().take(LONGEST_SOURCE / 2).filter_map(edit).collect()
     }
 
     /// Whether a variable of `expr` is an unknown in `frame`.
     pub fn names_an_unknown(&self, expr: ExprId, frame: Frame) -> bool {
-        let is_unknown = |value: &Value| self.state().resolve(value).var().is_some();
+        let is_unknown = |value: &Handle| self.cursor.resolve(value).var().is_some();
         self.program().free_locals([expr]).into_iter().any(|local| self.local(frame, local).is_some_and(is_unknown))
     }
 
@@ -211,31 +219,28 @@ impl Path {
     }
 
     pub fn place_of_goal(&self, goal: GoalId) -> Option<Span> {
-        self.place(self.state().agenda[goal].origin, self.home(goal))
+        self.place(self.cursor.goal(goal).origin, self.home(goal))
     }
 
     /// What a parked goal is to decide.
     pub fn goal(&self, goal: GoalId) -> String {
-        let (program, agenda, frame) = (self.program(), &self.state().agenda, self.home(goal));
-        let (origin, call) = (agenda[goal].origin, self.shown(frame).map(|call| self.call_text(Tense::Now, call)));
+        let (program, parked, frame) = (self.program(), self.cursor.goal(goal), self.home(goal));
+        let (origin, call) = (parked.origin, self.shown(frame).map(|call| self.call_text(Tense::Now, call)));
         let source = |expr| self.source(Tense::Now, expr, frame);
-        let is_denied =
-            agenda.args(goal).last().is_some_and(|result| self.state().resolve(result).truth() == Some(false));
-        match (agenda[goal].task, &program[origin].kind, call) {
+        let is_denied = parked.args.last().is_some_and(|result| self.cursor.resolve(result).truth() == Some(false));
+        match (parked.kind, &program[origin].kind, call) {
             (_, _, Some(call)) if !self.is_users(origin) => call,
-            (Task::Misfit(site, row), ExprKind::Match { subject, arms }, _) => {
-                let pattern = arms[self.engine.site(site).rows[row as usize].arm as usize].pattern;
-                let pattern = one_line(program.sources.text(program[pattern].span), LONGEST_VALUE);
+            (GoalKind::Misfit(arm), ExprKind::Match { subject, arms }, _) => {
+                let pattern = one_line(program.sources.text(program[arms[arm].pattern].span), LONGEST_VALUE);
                 format!("{} does not fit the arm {pattern}", source(*subject))
             }
-            (Task::Choose(..) | Task::Continue(_), _, Some(call)) => call,
-            (Task::Choose(..), ExprKind::Match { subject, .. }, _) => format!("match {} with …", source(*subject)),
-            (Task::Choose(..), ExprKind::If { condition, written: Conditional::If, .. }, _) => {
+            (GoalKind::Arms | GoalKind::Call, _, Some(call)) => call,
+            (GoalKind::Arms, ExprKind::Match { subject, .. }, _) => format!("match {} with …", source(*subject)),
+            (GoalKind::Arms, ExprKind::If { condition, written: Conditional::If, .. }, _) => {
                 format!("if {} then …", source(*condition))
             }
-            (Task::Truth(_) | Task::Absent, ..) if is_denied => {
-                let text = source(origin);
-                if text.starts_with('(') { format!("not {text}") } else { format!("not ({text})") }
+            (GoalKind::Claim, ..) if is_denied => {
+                format!("not {}", in_brackets(program, program[origin].span, source(origin)))
             }
             _ => source(origin),
         }
@@ -243,10 +248,10 @@ impl Path {
 
     /// The parked goals, left to right. The goals of one call count once.
     pub fn waiting(&self, most: usize) -> Vec<String> {
-        let mut goals: Vec<GoalId> = self.state().agenda.parked().collect();
+        let mut goals: Vec<GoalId> = self.cursor.parked().collect();
         goals.dedup_by_key(|&mut goal| {
-            let (parked, call) = (&self.state().agenda[goal], self.shown(self.home(goal)));
-            let is_call = !self.is_users(parked.origin) || matches!(parked.task, Task::Choose(..) | Task::Continue(_));
+            let (parked, call) = (self.cursor.goal(goal), self.shown(self.home(goal)));
+            let is_call = !self.is_users(parked.origin) || matches!(parked.kind, GoalKind::Arms | GoalKind::Call);
             call.filter(|_| is_call).ok_or(goal)
         });
         first_few(goals.iter().map(|&goal| self.goal(goal)), goals.len(), most)
@@ -254,26 +259,29 @@ impl Path {
 
     /// Such as `x = 1 :: rest`, for each unknown of the query that something is known of.
     pub fn bindings(&self) -> Vec<String> {
-        let known = self.unknowns.iter().map(|(_, name, value)| (name, self.value(value)));
-        let known: Vec<_> = known.filter(|(name, value)| *name != value).collect();
-        first_few(known.iter().map(|(name, value)| format!("{name} = {value}")), known.len(), 12)
+        let is_known = |(_, name, value): &&(LocalId, String, Handle)| {
+            self.cursor.resolve(value).var().is_none_or(|root| self.name(root) != *name)
+        };
+        let known: Vec<_> = self.unknowns.iter().filter(is_known).collect();
+        let lines: Vec<String> =
+            known.iter().map(|(_, name, value)| format!("{name} = {}", self.value(value))).collect();
+        first_few(lines, known.len(), 12)
     }
 
     /// What is required of the unknowns that have been shown.
     pub fn constraints(&mut self) -> Vec<String> {
-        let mut roots = self.names.open(self.state());
+        let mut roots = self.names.open(&self.cursor);
         roots.truncate(UNKNOWNS_CONSTRAINED);
         self.constraints_on(&roots)
     }
 
     /// `constraints`, after a step that has failed. A solver that has met a conflict can tell only its bounds.
     pub fn last_constraints(&mut self) -> Vec<String> {
-        if !matches!(self.state().cause, Cause::Arithmetic) {
+        if !matches!(self.cursor.cause(), Cause::Arithmetic) {
             return self.constraints();
         }
-        let bounds = self.names.open(self.state()).into_iter().take(UNKNOWNS_CONSTRAINED).flat_map(|root| {
-            let (least, greatest) =
-                self.state().int_var(root).map_or((None, None), |int| self.state().solver.bounds(int));
+        let bounds = self.names.open(&self.cursor).into_iter().take(UNKNOWNS_CONSTRAINED).flat_map(|root| {
+            let (least, greatest) = self.cursor.bounds(root);
             let name = self.name(root);
             if least == greatest {
                 return [least.map(|value| format!("{name} = {value}")), None];
@@ -284,22 +292,8 @@ impl Path {
     }
 
     pub fn constraints_on(&mut self, roots: &[Var]) -> Vec<String> {
-        let unknowns: Vec<Value> = roots.iter().copied().map(Value::unknown).collect();
-        let answer =
-            Answer::export(&mut self.machine.state, self.engine.program(), &unknowns, true).unwrap_or_default();
-        // An answer numbers its unknowns in order of appearance, which is the order of `roots`.
-        let rename = |constraint: &str| {
-            let mut text = constraint[..constraint.floor_char_boundary(SOURCE_READ)].to_owned();
-            for (range, _) in tokens(&text).into_iter().rev() {
-                let Some(number) = text[range.clone()].strip_prefix('_').and_then(|digits| digits.parse().ok()) else {
-                    continue;
-                };
-                let hidden = || format!("_n{}", number - roots.len());
-                text.replace_range(range, &roots.get::<usize>(number).map_or_else(hidden, |&root| self.name(root)));
-            }
-            cut(text, LONGEST_SOURCE)
-        };
-        let text = answer.text(&self.engine, &[]);
-        first_few(text.constraints().map(rename), text.constraints().len(), 12)
+        let names: Vec<String> = roots.iter().map(|&root| self.name(root)).collect();
+        let constraints = self.cursor.constraints(roots, &names);
+        first_few(constraints.iter().map(|constraint| cut(constraint.clone(), LONGEST_SOURCE)), constraints.len(), 12)
     }
 }

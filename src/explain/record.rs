@@ -5,16 +5,14 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use super::Question;
 use super::path::Path;
 use crate::core::{ExprId, ExprKind, Program};
-use crate::engine::machine::{Choice, Machine};
-use crate::engine::search::{Branch, Outcome};
-use crate::engine::{Answer, Attempt, Engine, Limits, Observer, Search, Settings, StopReason, Undecided};
+use crate::engine::{Answer, Attempt, End, Engine, Limits, Observer, Search, Settings, StopReason, Way};
 use crate::syntax::in_figures;
 
 /// An explanation may take the recorded steps this many times again.
@@ -39,36 +37,10 @@ impl Bounds {
     }
 }
 
-/// What came of a step.
-pub enum End {
-    /// At this expression.
-    Failed(ExprId),
-    Halted,
-    Undecided(Undecided),
-    Answer(Answer),
-    Fork(Vec<Choice>),
-}
-
-impl End {
-    pub fn of(outcome: &Outcome, machine: &Machine) -> Self {
-        match outcome {
-            Outcome::Failed => Self::Failed(machine.state.origin),
-            Outcome::Halted => Self::Halted,
-            Outcome::Undecided(why) => Self::Undecided(why.clone()),
-            Outcome::Answer(answer) => Self::Answer(answer.clone()),
-            Outcome::Fork(fork) => Self::Fork(fork.choices.to_vec()),
-        }
-    }
-
-    pub fn choices(&self) -> &[Choice] {
-        if let Self::Fork(choices) = self { choices } else { &[] }
-    }
-}
-
 /// A step. Nodes are numbered in the order that they were tried.
 pub struct Node {
     pub parent: Option<usize>,
-    pub choice: Choice,
+    pub way: Way,
     pub end: End,
     /// The children that were tried, each after the position of its choice in the fork.
     pub children: Vec<(usize, usize)>,
@@ -76,7 +48,6 @@ pub struct Node {
     pub inner: Vec<usize>,
     /// How much had happened on the path by the end of this step.
     pub progress: usize,
-    pub depth: u32,
     /// Whether this is the root of a side search.
     pub is_twin: bool,
 }
@@ -86,49 +57,35 @@ struct Log {
     nodes: Vec<Node>,
     /// The root of each search, and how many searches enclose it.
     roots: Vec<(usize, u32)>,
-    /// By address. One that is used again is written over before it is next read, since a parent is tried first.
-    branches: FxHashMap<*const Branch, usize>,
-    starts: FxHashMap<*const (), usize>,
+    /// The node of each way, and the number of each search, by their ids.
+    ways: FxHashMap<usize, usize>,
+    searches: FxHashMap<usize, usize>,
     /// The inner searches that have begun during the steps now in progress.
     unclaimed: Vec<usize>,
 }
 
 impl Log {
-    fn parent_of(&self, branch: &Branch) -> Option<usize> {
-        self.branches.get(&Rc::as_ptr(branch.parent.as_ref()?)).copied()
+    fn node_of(&self, way: &Way) -> Option<usize> {
+        self.ways.get(&way.id()).copied()
     }
 
-    /// The node that stands for `branch` in the tree. If there is none, it is `new` from now on.
-    fn place_of(&mut self, branch: &Branch, new: usize, nesting: u32) -> Option<&mut usize> {
-        if let Choice::Start(start) = &branch.choice {
-            let search = *self.starts.entry(Rc::as_ptr(start).cast()).or_insert_with(|| {
+    /// The node that stands for `way` in the tree. If there is none, it is `new` from now on.
+    fn place_of(&mut self, way: &Way, new: usize, nesting: u32) -> Option<&mut usize> {
+        if let Some(search) = way.search() {
+            let search = *self.searches.entry(search).or_insert_with(|| {
                 self.unclaimed.push(self.roots.len());
                 self.roots.push((new, nesting));
                 self.roots.len() - 1
             });
             return Some(&mut self.roots[search].0);
         }
-        let parent = self.parent_of(branch)?;
-        let Node { end, children, .. } = &mut self.nodes[parent];
-        let position = end.choices().iter().position(|choice| is_same_way(choice, &branch.choice))?;
+        let (parent, position) = (self.node_of(&way.parent()?)?, way.position());
+        let children = &mut self.nodes[parent].children;
         let at = children.binary_search_by_key(&position, |child| child.0).unwrap_or_else(|at| {
             children.insert(at, (position, new));
             at
         });
         Some(&mut children[at].1)
-    }
-}
-
-/// Whether two choices of one fork are the same.
-fn is_same_way(a: &Choice, b: &Choice) -> bool {
-    match (a, b) {
-        (Choice::Arm(_, a), Choice::Arm(_, b)) | (Choice::Cut(_, a), Choice::Cut(_, b)) => a == b,
-        (Choice::Truth(_, a), Choice::Truth(_, b)) => a == b,
-        (Choice::Head { head: a, arity: m, .. }, Choice::Head { head: b, arity: n, .. }) => a.same_atom(b) && m == n,
-        (Choice::Integer(a), Choice::Integer(b)) => a == b,
-        (Choice::Fill(_, _, Some(a)), Choice::Fill(_, _, Some(b))) => a.1.same_atom(&b.1),
-        (Choice::Fill(_, a, _), Choice::Fill(_, b, _)) => a == b,
-        _ => std::mem::discriminant(a) == std::mem::discriminant(b),
     }
 }
 
@@ -144,29 +101,27 @@ impl Observer for Recorder {
         true
     }
 
-    fn tried(&self, _: &Engine, machine: &mut Machine, attempt: &Attempt<'_>) {
+    fn tried(&self, attempt: &Attempt<'_>) {
         let Some(log) = &mut *self.0.borrow_mut() else { return };
-        let (branch, new) = (attempt.branch, log.nodes.len());
+        let (way, new) = (attempt.way(), log.nodes.len());
         let enclosing = log.unclaimed.iter().rposition(|&search| log.roots[search].1 <= attempt.nesting);
         let inner = log.unclaimed.split_off(enclosing.map_or(0, |last| last + 1));
-        let original = log.place_of(branch, new, attempt.nesting).map(|node| *node).filter(|&node| node != new);
+        let original = log.place_of(&way, new, attempt.nesting).map(|node| *node).filter(|&node| node != new);
+        log.ways.insert(way.id(), new);
         log.nodes.push(Node {
-            parent: log.parent_of(branch),
-            choice: branch.choice.clone(),
-            end: End::of(attempt.outcome, machine),
+            parent: way.parent().and_then(|parent| log.node_of(&parent)),
+            way,
+            end: attempt.end(),
             children: Vec::new(),
             inner,
-            progress: machine.events.len(),
-            depth: branch.depth,
+            progress: attempt.events(),
             is_twin: original.is_some(),
         });
-        log.branches.insert(branch, new);
     }
 
-    fn replaced(&self, region: &Branch, twin: &Branch) {
+    fn replaced(&self, region: &Way, twin: &Way) {
         let Some(log) = &mut *self.0.borrow_mut() else { return };
-        let node_of = |branch| log.branches.get(&std::ptr::from_ref(branch)).copied();
-        let (Some(original), Some(twin)) = (node_of(region), node_of(twin)) else { return };
+        let (Some(original), Some(twin)) = (log.node_of(region), log.node_of(twin)) else { return };
         // An inner search runs once, so the twin only found its outcome kept.
         let inner = std::mem::take(&mut log.nodes[original].inner);
         log.nodes[twin].inner.extend(inner);
@@ -202,7 +157,7 @@ pub struct Recording {
     pub steps: u64,
     /// For all the paths that are taken again, from the time that the recording ended.
     limits: Limits,
-    ended: Instant,
+    ended: Duration,
 }
 
 impl Recording {
@@ -227,7 +182,7 @@ impl Recording {
             roots: roots.into_iter().map(|(root, _)| root).collect(),
             // A step that was halted has no end of its own, so taking it again must stop as well.
             limits: Limits { max_steps: Some(steps), timeout: Some(bounds.time * RETRACINGS), ..settings.limits },
-            ended: Instant::now(),
+            ended: engine.world().now(),
             engine,
             nodes,
             met_fault: search.troubles().first_fault.is_some(),
@@ -270,7 +225,7 @@ impl Recording {
     /// The path as `node` left it.
     pub fn path_to(&self, node: usize) -> Path {
         let mut path = self.path();
-        self.lineage(node).into_iter().for_each(|node| path.enter(&self.nodes[node].choice));
+        self.lineage(node).into_iter().for_each(|node| path.enter(&self.nodes[node].way));
         path
     }
 

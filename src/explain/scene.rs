@@ -5,11 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::label::goal_of;
 use super::path::{Deed, Frame, Path};
 use super::phrase::{Tense, cut};
-use super::record::{End, Recording};
-use crate::engine::machine::Choice;
+use super::record::Recording;
+use crate::engine::{End, Way};
 use crate::syntax::Span;
 pub use crate::syntax::{PLAIN, Paint, Style};
 
@@ -61,8 +60,8 @@ impl Scene {
 
 impl Path {
     /// Takes a step that is known to come to `end`, and describes it with at most `most_calls` lines of calls.
-    pub fn enter_scene(&mut self, choice: &Choice, end: &End, reported: &[String], most_calls: usize) -> Scene {
-        let label = self.enter_labelled(choice);
+    pub fn enter_scene(&mut self, way: &Way, end: &End, reported: &[String], most_calls: usize) -> Scene {
+        let label = self.enter_labelled(way);
         let mut calls = self.call_lines(most_calls + 1);
         let is_cut = calls.len() > most_calls;
         calls.truncate(most_calls);
@@ -74,14 +73,16 @@ impl Path {
         let (kind, text, place) = match end {
             _ if self.is_lost() => (Kind::Halted, String::new(), None),
             End::Halted => (Kind::Halted, String::new(), None),
-            End::Answer(answer) => (Kind::Answer, cut(answer.text(&self.engine, reported).to_string(), 200), None),
+            End::Answer(answer) => {
+                (Kind::Answer, cut(answer.text(self.cursor.engine(), reported).to_string(), 200), None)
+            }
             End::Undecided(why) => (Kind::Undecided, why.reason.clone(), why.span),
             End::Failed(_) => {
                 frame = self.activity.frame;
                 let failure = self.failure();
                 (Kind::Failure, failure.summary(), failure.place)
             }
-            End::Fork(choices) => match goal_of(&choices[0]) {
+            End::Fork(choices) => match choices[0].goal() {
                 Some(goal) => {
                     frame = self.home(goal);
                     (Kind::Fork(choices.len()), self.goal(goal), self.place_of_goal(goal))
@@ -154,11 +155,11 @@ pub struct Shown {
     pub parent: Option<usize>,
     pub scene: Scene,
     /// In the order of the source.
-    pub ways: Vec<Way>,
+    pub ways: Vec<Edge>,
     pub ways_left_out: usize,
 }
 
-pub enum Way {
+pub enum Edge {
     Taken(usize),
     /// Its label.
     Open(String),
@@ -173,23 +174,23 @@ impl Recording {
         let (mut path, mut shown, mut pending) = (self.path(), Vec::new(), vec![root]);
         while let Some(index) = pending.pop() {
             let node = &self.nodes[index];
-            path.retreat(node.depth as usize);
-            let scene = path.enter_scene(&node.choice, &node.end, reported, most_calls);
-            let choices = if scene.kind == Kind::Halted { &[] } else { node.end.choices() };
+            path.retreat(node.way.depth());
+            let scene = path.enter_scene(&node.way, &node.end, reported, most_calls);
+            let choices = if scene.kind == Kind::Halted { &[] } else { node.end.ways() };
             let (mut ways, mut open) = (Vec::new(), 0);
             for (position, choice) in choices.iter().enumerate() {
                 let child =
                     node.children.binary_search_by_key(&position, |child| child.0).map(|at| node.children[at].1);
                 match child.ok().and_then(|child| numbers.get(&child)) {
-                    Some(&number) => ways.push(Way::Taken(number)),
+                    Some(&number) => ways.push(Edge::Taken(number)),
                     None => {
                         open += 1;
-                        ways.extend((open <= OPEN_WAYS_SHOWN).then(|| Way::Open(path.label(choice))));
+                        ways.extend((open <= OPEN_WAYS_SHOWN).then(|| Edge::Open(path.label(choice))));
                     }
                 }
             }
             pending.extend(
-                ways.iter().filter_map(|way| if let Way::Taken(number) = way { Some(order[*number]) } else { None }),
+                ways.iter().filter_map(|way| if let Edge::Taken(number) = way { Some(order[*number]) } else { None }),
             );
             let parent = node.parent.map(|parent| numbers[&parent]);
             shown.push(Shown { node: index, parent, scene, ways, ways_left_out: open.saturating_sub(OPEN_WAYS_SHOWN) });

@@ -2,18 +2,13 @@
 //!
 //! Invariant: the path has taken exactly the steps in `stops`, so going back restores the names as well as the values.
 
-use std::rc::Rc;
-use std::time::Instant;
-
 use super::Question;
 use super::path::Path;
 use super::phrase::{file_and_line, first_few};
-use super::record::{Bounds, End, traced};
+use super::record::{Bounds, traced};
 use super::scene::{Kind, Paint, Scene};
 use super::trace::indented_calls;
-use crate::engine::machine::{Choice, Policy};
-use crate::engine::search::{Branch, Context, InnerSearches, Walker};
-use crate::engine::{Engine, Limits, Prepared, Settings, Stats, Troubles};
+use crate::engine::{Cursor, End, Engine, Limits, Prepared, Way};
 
 /// For each step.
 const BOUNDS: Bounds = Bounds::asked(100_000);
@@ -21,18 +16,16 @@ const WAYS_SHOWN: usize = 20;
 const CALLS_SHOWN: usize = 8;
 
 struct Stop {
-    branch: Rc<Branch>,
+    way: Way,
     end: End,
-    /// The position of its choice in the fork before it.
-    position: usize,
     view: String,
 }
 
 pub struct Stepper {
-    walker: Walker,
-    inner: InnerSearches,
+    /// Goes one step ahead of `path`, to find what comes of it.
+    scout: Cursor,
     path: Path,
-    settings: Settings,
+    limits: Limits,
     names: Vec<String>,
     stops: Vec<Stop>,
     paint: Paint,
@@ -41,20 +34,18 @@ pub struct Stepper {
 impl Stepper {
     /// Takes the first step.
     pub fn new(engine: &Engine, question: &Question, paint: Paint) -> Self {
-        let engine = traced(engine);
-        let settings = Settings { limits: BOUNDS.within(&question.settings.limits), ..question.settings.clone() };
-        let start = Prepared::new(&engine, &question.query, &[]).start(Vec::new());
+        let (engine, limits) = (traced(engine), BOUNDS.within(&question.settings.limits));
+        let start = Way::start(&Prepared::new(&engine, &question.query, &[]));
         let mut stepper = Self {
-            walker: Walker::new(&engine, settings.integers),
-            inner: InnerSearches::default(),
+            scout: Cursor::new(engine.clone(), &question.settings),
             names: question.reported_names(engine.program()),
             // The time that the user takes must not count.
-            path: Path::new(engine, &Limits { timeout: None, ..settings.limits.clone() }, Instant::now()),
-            settings,
+            path: Path::new(engine, &Limits { timeout: None, ..limits.clone() }, Default::default()),
+            limits,
             stops: Vec::new(),
             paint,
         };
-        stepper.take(Branch::new(None, Choice::Start(Rc::new(start))), 0);
+        stepper.take(start);
         stepper
     }
 
@@ -65,7 +56,7 @@ impl Stepper {
 
     /// How many ways on there are.
     pub fn ways(&self) -> usize {
-        self.here().end.choices().len()
+        self.here().end.ways().len()
     }
 
     /// Whether the first step has settled the query, so that there is nothing to choose.
@@ -75,9 +66,7 @@ impl Stepper {
 
     /// Takes a way, counted from 0. Returns whether there is such a way.
     pub fn choose(&mut self, position: usize) -> bool {
-        let Some(choice) = self.here().end.choices().get(position) else { return false };
-        self.take(Branch::new(Some(&self.here().branch), choice.clone()), position);
-        true
+        self.here().end.ways().get(position).cloned().map(|way| self.take(way)).is_some()
     }
 
     /// Returns whether there was a step to undo.
@@ -93,9 +82,9 @@ impl Stepper {
         if self.choose(0) {
             return true;
         }
-        let has_next = |&at: &usize| self.stops[at].position + 1 < self.stops[at - 1].end.choices().len();
+        let has_next = |&at: &usize| self.stops[at].way.position() + 1 < self.stops[at - 1].end.ways().len();
         let Some(at) = (1..self.stops.len()).rfind(has_next) else { return false };
-        let position = self.stops[at].position + 1;
+        let position = self.stops[at].way.position() + 1;
         self.retreat(at);
         self.choose(position)
     }
@@ -109,18 +98,13 @@ impl Stepper {
         self.path.retreat(stops);
     }
 
-    fn take(&mut self, branch: Rc<Branch>, position: usize) {
-        let engine = self.path.engine.clone();
-        let Settings { strategy, ref limits, .. } = self.settings;
-        engine.meter.begin(limits, &Stats::default());
-        let (inner, troubles) = (&mut self.inner, &mut Troubles::default());
-        let mut context = Context { engine: &engine, inner, troubles, strategy, nesting: 0, until: u64::MAX };
-        let (outcome, _) = self.walker.visit(&mut context, &branch, Policy::Leftmost);
-        let end = End::of(&outcome, &self.walker.machine);
-        let scene = self.path.enter_scene(&branch.choice, &end, &self.names, CALLS_SHOWN);
+    fn take(&mut self, way: Way) {
+        self.scout.limit(&self.limits);
+        let end = self.scout.visit(&way);
+        let scene = self.path.enter_scene(&way, &end, &self.names, CALLS_SHOWN);
         let end = if scene.kind == Kind::Halted { End::Halted } else { end };
-        let view = self.lay_out(&scene, &end, position);
-        self.stops.push(Stop { branch, end, position, view });
+        let view = self.lay_out(&scene, &end, way.position());
+        self.stops.push(Stop { way, end, view });
     }
 
     fn lay_out(&mut self, scene: &Scene, end: &End, position: usize) -> String {
@@ -138,8 +122,8 @@ impl Stepper {
         }
         let place = scene.place.map(|place| format!(" -- {}", file_and_line(self.path.program(), place)));
         lines.push(scene.ending(self.paint) + &place.unwrap_or_default());
-        let ways = (1..).zip(end.choices()).map(|(number, choice)| format!("{number}) {}", self.path.label(choice)));
-        lines.extend(first_few(ways, end.choices().len(), WAYS_SHOWN).iter().map(|way| format!("  {way}")));
+        let ways = (1..).zip(end.ways()).map(|(number, choice)| format!("{number}) {}", self.path.label(choice)));
+        lines.extend(first_few(ways, end.ways().len(), WAYS_SHOWN).iter().map(|way| format!("  {way}")));
         lines.join("\n")
     }
 }

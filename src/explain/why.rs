@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::phrase::cut;
-use super::record::{Bounds, End, Recording};
+use super::record::{Bounds, Recording};
 use super::{Question, effort};
 use crate::core::QueryForm;
-use crate::engine::{Engine, StopReason};
+use crate::engine::{End, Engine, StopReason};
 use crate::syntax::{Diagnostic, Severity, counted};
 
 const BOUNDS: Bounds = Bounds::asked(200_000);
@@ -17,7 +17,7 @@ const CHOICES_SHOWN: usize = 6;
 
 pub fn why(engine: &Engine, question: &Question) -> Vec<Diagnostic> {
     let mut recording = Recording::new(engine, question, BOUNDS);
-    let result = recording.first_answer.as_ref().and_then(|answer| answer.values.first()?.truth());
+    let result = recording.first_answer.as_ref().and_then(|answer| answer.values().next()?.truth());
     let is_false = question.query.form == QueryForm::Results && recording.answers == 1 && result == Some(false);
     if is_false || (question.query.form == QueryForm::Where && recording.answers == 0 && !recording.is_cut()) {
         // To ask why a test is false is to ask why it has no way to be true. What is no test meets a type fault.
@@ -30,7 +30,7 @@ pub fn why(engine: &Engine, question: &Question) -> Vec<Diagnostic> {
         return effort::of_recording(&recording, question);
     }
     let failed = recording.steps().filter_map(|(index, node)| match node.end {
-        End::Failed(origin) => Some((index, origin, (node.progress, node.depth))),
+        End::Failed(origin) => Some((index, origin, (node.progress, node.way.depth()))),
         _ => None,
     });
     let mut failed: Vec<_> = failed.collect();
@@ -80,11 +80,11 @@ fn dead_end(recording: &Recording, node: usize, question: &Question) -> Diagnost
     let mut choices = Vec::from_iter((first_labelled > 1).then(|| "…".to_owned()));
     for (depth, &step) in lineage.iter().enumerate() {
         let (node, parent) = (&recording.nodes[step], recording.nodes[step].parent);
-        let had_rivals = parent.is_some_and(|parent| recording.nodes[parent].end.choices().len() > 1);
+        let had_rivals = parent.is_some_and(|parent| recording.nodes[parent].end.ways().len() > 1);
         if depth >= first_labelled && had_rivals && !path.is_lost() {
-            choices.push(path.enter_labelled(&node.choice));
+            choices.push(path.enter_labelled(&node.way));
         } else {
-            path.enter(&node.choice);
+            path.enter(&node.way);
         }
     }
     let bindings = [path.bindings(), path.last_constraints()].concat();
@@ -97,7 +97,7 @@ fn dead_end(recording: &Recording, node: usize, question: &Question) -> Diagnost
             None => note.note(format!("in one arm, {}", arm.text)),
         };
     }
-    let calls = failure.calls.iter().filter(|call| !note.message.contains(&format!("`{call}`")));
+    let calls = failure.calls.iter().filter(|&call| failure.quoted_call.as_ref() != Some(call));
     let calls: Vec<String> = calls.map(|call| format!("inside `{call}`")).collect();
     note.notes.extend(
         (failure.arms_left_out > 0).then(|| format!("nor can {}", counted(failure.arms_left_out, "other arm"))),

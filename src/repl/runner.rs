@@ -105,7 +105,8 @@ impl Runner {
             let Some(outcome) = self.session.run_next(script) else { break };
             status = status.max(match outcome {
                 Outcome::Done(report) => self.show_done(&report, script)?,
-                Outcome::Answers(answers) => {
+                Outcome::Answers(mut answers) => {
+                    answers.text_only();
                     let time = self.now() - started;
                     // The search before this one must not count against the memory limit.
                     self.last = None;

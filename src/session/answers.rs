@@ -9,11 +9,11 @@ use std::rc::Rc;
 use super::Report;
 use super::wording::Wording;
 use crate::core::Query;
-use crate::engine::{AnswerText, Engine, Limits, Search, Settings, Stats, StopReason};
+use crate::engine::{AnswerText, Engine, Limits, Search, Settings, Stats, StopReason, Term};
 use crate::explain::Question;
 use crate::syntax::Span;
 
-/// One answer. Values are source text, and `Display` gives the line that the `relish` command prints.
+/// One answer. Its values come as source text and as [`Value`](Term)s, and `Display` gives the line that the `relish` command prints.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer(AnswerText);
 
@@ -21,6 +21,17 @@ impl Answer {
     /// The value of the reported unknown `name`.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.bindings().find(|&(each, _)| each == name).map(|(_, value)| value)
+    }
+
+    /// The value of the reported unknown `name`, to match on. None too if it has over 33 million parts, or after
+    /// [`Answers::text_only`].
+    pub fn value(&self, name: &str) -> Option<&Term> {
+        self.0.term(self.bindings().position(|(each, _)| each == name)?)
+    }
+
+    /// The result, to match on. That of a goal is `true`.
+    pub fn result_value(&self) -> Option<&Term> {
+        self.0.term(self.bindings().count())
     }
 
     /// Each reported unknown's name and value.
@@ -71,9 +82,15 @@ impl Answers {
         bare: bool,
         settings: &Settings,
     ) -> Self {
-        let search = Search::new(&engine.borrow(), query, wanted, settings);
+        let mut search = Search::new(&engine.borrow(), query, wanted, settings);
+        search.give_terms(true);
         let (engine, query, limits) = (Rc::clone(engine), query.clone(), settings.limits.clone());
         Self(Box::new(State { search, engine, item, query, wanted, bare, limits, found: 0, ended: None }))
+    }
+
+    /// Leaves out the [`Value`](Term)s of the answers from now on, which saves time where only their text is read.
+    pub fn text_only(&mut self) {
+        self.0.search.give_terms(false);
     }
 
     /// Whether every answer has been given. This is a proof.

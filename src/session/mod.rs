@@ -21,8 +21,8 @@ pub use report::{Report, Status};
 pub use script::{Outcome, Script, Source};
 
 use crate::core::{self, Count, ExprId, Item, ItemKind, LoadError, Scope};
-use crate::engine::{Engine, Settings, Stats};
-use crate::syntax::{Diagnostic, Severity};
+use crate::engine::{Engine, Settings, Stats, Term};
+use crate::syntax::{self, Diagnostic, Severity, TokenKind};
 use crate::world::{System, World};
 use wording::Wording;
 
@@ -54,7 +54,7 @@ impl Session {
     /// Like [`Session::new`], but with files, the clock and threads from `world`.
     pub fn in_world(world: Arc<dyn World>) -> Self {
         let (program, scope) = core::prelude();
-        let engine = crate::analysis::engine(program);
+        let engine = crate::analysis::engine(program, world.clone());
         Self {
             engine: Rc::new(RefCell::new(engine)),
             world,
@@ -92,6 +92,37 @@ impl Session {
     pub fn define(&mut self, source: Source<'_>) -> Result<(), Error> {
         let mut script = self.load(source)?;
         self.run_definitions(&mut script)
+    }
+
+    /// Gives `name` a value, as a top-level `let` would.
+    ///
+    /// ```
+    /// use relish::{Session, Value};
+    ///
+    /// let mut session = Session::new();
+    /// session.bind("ages", &Value::list([("Ann", 41), ("Bo", 7)].map(|(who, age)| Value::tuple([who.into(), age.into()]))))?;
+    /// let answer = session.query("exists who age. member (who, age) ages && age < 18")?.next().unwrap();
+    /// assert_eq!(answer.value("age"), Some(&Value::Int(7)));
+    /// # Ok::<(), relish::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `name` is no name, or source could not write `value`: it holds an unknown, a function, a tuple of one, or a
+    /// constructor whose name does not start with a capital letter.
+    pub fn bind(&mut self, name: &str, value: &Term) -> Result<(), Error> {
+        let refuse = |why: String| Error::Invalid(vec![self.message(Diagnostic::new(Severity::Error, why))]);
+        if name == "_" || !syntax::is_token(name, TokenKind::Name) {
+            return Err(refuse(format!("{name:?} is not a name that a `let` can have")));
+        }
+        let constant = self.engine.borrow_mut().extend(|program| program.add_given(name));
+        let is_bound = self.engine.borrow_mut().bind(constant, value);
+        if !is_bound {
+            return Err(refuse(format!(
+                "the value for `{name}` holds an unknown, a function or a malformed constructor"
+            )));
+        }
+        self.scope.define(name, core::Global::Constant(constant));
+        Ok(())
     }
 
     /// Starts one query, such as `exists x. x ++ [2] == [1, 2]`. No search is done until an answer is asked for.
@@ -183,9 +214,11 @@ impl Session {
     fn count(&self, count: ExprId, wording: &Wording<'_>) -> Result<u64, Report> {
         let engine = self.engine();
         let value = engine.evaluate(count, &self.settings).map_err(|why| wording.uncounted(count, why))?;
-        match value.to_bigint() {
+        match value.literal() {
             // No search lives to see more answers than a `u64` counts.
-            Some(number) if number >= num_bigint::BigInt::ZERO => Ok(number.try_into().unwrap_or(u64::MAX)),
+            Some(core::Literal::Int(number)) if number >= num_bigint::BigInt::ZERO => {
+                Ok(number.try_into().unwrap_or(u64::MAX))
+            }
             _ => Err(wording.bad_count(count, &engine.show(&value))),
         }
     }

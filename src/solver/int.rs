@@ -16,7 +16,7 @@ use crate::work::Work;
 const MOST_EUCLID_BITS: u64 = 1 << 15;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub enum Int {
+pub(crate) enum Int {
     Small(i64),
     Big(Box<BigInt>),
 }

@@ -34,8 +34,8 @@ mod terms;
 mod tests;
 mod witness;
 
-pub use int::Int;
-pub use label::{Decision, Split};
+pub(crate) use int::Int;
+pub use label::Decision;
 pub use store::{Mark, Solver};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -30,4 +30,4 @@ pub use source::{FileId, SourceFile, Sources, Span};
 pub use spelling::{closest, counted, did_you_mean, excerpt, in_figures, is_near_miss, shorten};
 pub use stack::deep;
 pub use style::{PLAIN, Paint, Style, printable};
-pub use tokens::{TokenKind, comment_text, matching_bracket, tokens};
+pub use tokens::{TokenKind, comment_text, is_token, matching_bracket, tokens};

@@ -32,6 +32,11 @@ pub fn tokens(text: &str) -> Vec<(Range<usize>, TokenKind)> {
     scan(text).map(|token| (token.range(), token.kind)).collect()
 }
 
+/// Whether `text` is one token of this kind, and nothing more.
+pub fn is_token(text: &str, kind: TokenKind) -> bool {
+    tokens(text) == [(0..text.len(), kind)]
+}
+
 /// The offset of the partner of the bracket just before the cursor, or else of the one under it.
 pub fn matching_bracket(line: &str, cursor: usize) -> Option<usize> {
     let (mut open, mut pairs) = (Vec::new(), Vec::new());

@@ -47,3 +47,4 @@ mod support;
 #[cfg(unix)]
 mod terminal;
 mod threads;
+mod values;

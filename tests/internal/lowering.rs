@@ -18,7 +18,7 @@ impl Printer<'_> {
 
     fn construct(&self, ctor: CtorId, fields: Vec<String>) -> String {
         let name = &self.0.ctors[ctor].name;
-        if fields.is_empty() && !name.is_empty() { name.clone() } else { format!("{name}({})", fields.join(", ")) }
+        if fields.is_empty() && !name.is_empty() { name.to_string() } else { format!("{name}({})", fields.join(", ")) }
     }
 
     fn literal(&self, literal: &Literal) -> String {

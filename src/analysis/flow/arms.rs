@@ -4,6 +4,7 @@
 //! value that the arm does not surely take.
 
 use super::Flow;
+use super::describe::Sketch;
 use super::effects::WarningKind;
 use super::env::Env;
 use super::eval::Outcome;
@@ -77,7 +78,7 @@ impl Flow<'_> {
             _ => !shape.is_arbitrary(expected),
         });
         if let Some(missed) = missed {
-            self.hazard(WarningKind::NoMatch, site, |flow| format!("nothing fits `{}`", flow.sketch(missed)));
+            self.hazard(WarningKind::NoMatch, site, |flow| format!("nothing fits `{}`", flow.sketch(missed).text));
         }
         outcome
     }
@@ -283,9 +284,9 @@ impl Flow<'_> {
     }
 
     /// A shape, written as a pattern.
-    fn sketch(&self, shape: &Shape) -> String {
+    fn sketch(&self, shape: &Shape) -> Sketch {
         let Shape::Node { ctor, fields, .. } = shape else { return self.sample(&shape.value().definite()) };
-        let fields: Vec<String> = fields.iter().map(|field| self.sketch(field)).collect();
-        super::describe::constructed(self.program, *ctor, &fields)
+        let fields: Vec<Sketch> = fields.iter().map(|field| self.sketch(field)).collect();
+        Sketch::of_ctor(self.program, *ctor, &fields)
     }
 }

@@ -313,7 +313,7 @@ impl<'p> Flow<'p> {
         let definite = wrong.definite();
         if let Some(site) = site.filter(|_| !definite.is_empty()) {
             self.hazard(WarningKind::TypeFault, site, |flow| {
-                format!("{need}, but can get `{}`", flow.sample(&definite))
+                format!("{need}, but can get `{}`", flow.sample(&definite).text)
             });
         }
     }

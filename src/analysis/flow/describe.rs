@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use super::Flow;
 use super::store::{CellId, Kind};
 use super::value::Value;
-use crate::analysis::types;
 use crate::core::{CtorId, Program};
 use crate::engine::quoted;
 
@@ -17,22 +16,49 @@ const MOST_PARTS: usize = 100;
 /// More cells of one constructor than this are written as one.
 const DISTINCT_CELLS: usize = 6;
 
-/// A constructor on the text of its fields.
-pub fn constructed(program: &Program, ctor: CtorId, fields: &[String]) -> String {
-    let name = &program.ctors[ctor].name;
-    match fields {
-        [head, tail] if ctor == CtorId::CONS => {
-            let tight = |text: &str, also: &str| text.contains(" | ") || text.contains(also);
-            let head = if tight(head, " :: ") { format!("({head})") } else { head.clone() };
-            match tail.as_str() {
-                "[]" => format!("[{head}]"),
-                _ if tight(tail, " | ") => format!("{head} :: ({tail})"),
-                _ => format!("{head} :: {tail}"),
-            }
-        }
-        [] if !name.is_empty() => name.clone(),
-        _ => format!("{name}({})", fields.join(", ")),
+/// The text of a set of values, and its loosest operator.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sketch {
+    pub text: String,
+    top: Top,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Top {
+    Nil,
+    Closed,
+    Cons,
+    Choice,
+}
+
+impl From<String> for Sketch {
+    fn from(text: String) -> Self {
+        Self { text, top: Top::Closed }
     }
+}
+
+impl Sketch {
+    pub fn of_ctor(program: &Program, ctor: CtorId, fields: &[Self]) -> Self {
+        let name = &program.ctors[ctor].name;
+        match fields {
+            [head, Self { top: Top::Nil, .. }] if ctor == CtorId::CONS => format!("[{}]", head.below(Top::Cons)).into(),
+            [head, tail] if ctor == CtorId::CONS => {
+                Self { text: format!("{} :: {}", head.below(Top::Cons), tail.below(Top::Choice)), top: Top::Cons }
+            }
+            [] if ctor == CtorId::NIL => Self { text: name.to_string(), top: Top::Nil },
+            [] if !name.is_empty() => name.to_string().into(),
+            _ => format!("{name}({})", joined(fields, ", ")).into(),
+        }
+    }
+
+    /// In brackets, unless its operator is tighter than `top`.
+    fn below(&self, top: Top) -> String {
+        if self.top < top { self.text.clone() } else { format!("({})", self.text) }
+    }
+}
+
+fn joined(sketches: &[Sketch], joint: &str) -> String {
+    sketches.iter().map(|sketch| &*sketch.text).collect::<Vec<_>>().join(joint)
 }
 
 struct Writer<'f> {
@@ -45,27 +71,31 @@ struct Writer<'f> {
 impl Flow<'_> {
     /// The alternatives of a value: integers in order, then the rest.
     pub(super) fn describe(&self, value: &Value) -> Vec<String> {
-        Writer { flow: self, open: Vec::new(), parts_left: MOST_PARTS }.alternatives(value, 0)
+        Writer { flow: self, open: Vec::new(), parts_left: MOST_PARTS }
+            .alternatives(value, 0)
+            .into_iter()
+            .map(|sketch| sketch.text)
+            .collect()
     }
 
     /// One alternative, with little detail.
-    pub(super) fn sample(&self, value: &Value) -> String {
+    pub(super) fn sample(&self, value: &Value) -> Sketch {
         let mut writer = Writer { flow: self, open: Vec::new(), parts_left: MOST_PARTS / 10 };
-        writer.alternatives(value, MOST_DEPTH - 2).into_iter().next().unwrap_or_else(|| "_".to_owned())
+        writer.alternatives(value, MOST_DEPTH - 2).into_iter().next().unwrap_or_else(|| "_".to_owned().into())
     }
 }
 
 impl Writer<'_> {
-    fn alternatives(&mut self, value: &Value, depth: usize) -> Vec<String> {
+    fn alternatives(&mut self, value: &Value, depth: usize) -> Vec<Sketch> {
         let store = &self.flow.store;
         if value.any {
-            return vec!["_".to_owned()];
+            return vec!["_".to_owned().into()];
         }
         let (mut texts, mut rest) = (Vec::new(), value.clone());
         for (ty, all) in &store.declared {
             let covered = all.cells.iter().all(|cell| value.cells.contains(cell));
             if covered && all.cells.iter().any(|&cell| !store.is_atom(cell) && rest.cells.contains(&cell)) {
-                texts.push(types::text(self.flow.program, ty));
+                texts.push(store.types.outline(*ty).into());
                 rest = rest.keeping(|cell| !all.cells.contains(&cell));
             }
         }
@@ -73,9 +103,9 @@ impl Writer<'_> {
         for &cell in &rest.cells {
             match store.kind(cell) {
                 Kind::Data(ctor) => by_ctor.entry(*ctor).or_default().push(cell),
-                Kind::Closure(..) => texts.push("<fun>".to_owned()),
-                Kind::Str(Some(text)) if !value.can_be(CellId::ANY_STRING) => texts.push(quoted(text)),
-                Kind::Str(_) => texts.push("String".to_owned()),
+                Kind::Closure(..) => texts.push("<fun>".to_owned().into()),
+                Kind::Str(Some(text)) if !value.can_be(CellId::ANY_STRING) => texts.push(quoted(text).into()),
+                Kind::Str(_) => texts.push("String".to_owned().into()),
             }
         }
         for (ctor, cells) in by_ctor {
@@ -88,16 +118,19 @@ impl Writer<'_> {
         }
         texts.sort();
         texts.dedup();
-        [value.all_ints().describe(), texts].concat()
+        value.all_ints().describe().into_iter().map(Sketch::from).chain(texts).collect()
     }
 
-    fn text(&mut self, value: &Value, depth: usize) -> String {
+    fn text(&mut self, value: &Value, depth: usize) -> Sketch {
         let recurs = value.cells.iter().any(|cell| self.open.contains(cell));
         let open_ended = value.cells.iter().any(|&cell| !self.flow.store.peek(cell).is_empty());
         if recurs || open_ended && (depth > MOST_DEPTH || self.parts_left == 0) {
-            return "_".to_owned();
+            return "_".to_owned().into();
         }
-        self.alternatives(value, depth).join(" | ")
+        match &self.alternatives(value, depth)[..] {
+            [only] => only.clone(),
+            several => Sketch { text: joined(several, " | "), top: Top::Choice },
+        }
     }
 
     fn fields(&self, cells: &[CellId]) -> Vec<Value> {
@@ -108,16 +141,17 @@ impl Writer<'_> {
         joined
     }
 
-    fn data(&mut self, ctor: CtorId, cells: &[CellId], depth: usize) -> String {
+    fn data(&mut self, ctor: CtorId, cells: &[CellId], depth: usize) -> Sketch {
         self.parts_left = self.parts_left.saturating_sub(1);
         let (fields, outer) = (self.fields(cells), self.open.len());
         if !fields.is_empty() {
             self.open.extend(cells);
         }
-        let text = (ctor == CtorId::CONS).then(|| self.list(cells, depth)).flatten().unwrap_or_else(|| {
-            let fields: Vec<String> = fields.iter().map(|field| self.text(field, depth + 1)).collect();
-            constructed(self.flow.program, ctor, &fields)
-        });
+        let text =
+            (ctor == CtorId::CONS).then(|| self.list(cells, depth)).flatten().map(Sketch::from).unwrap_or_else(|| {
+                let fields: Vec<Sketch> = fields.iter().map(|field| self.text(field, depth + 1)).collect();
+                Sketch::of_ctor(self.flow.program, ctor, &fields)
+            });
         self.open.truncate(outer);
         text
     }
@@ -138,9 +172,9 @@ impl Writer<'_> {
             items.push(item);
         }
         if !exact {
-            return Some(format!("[{}, ...]", self.text(&Value::union(&items), depth + 1)));
+            return Some(format!("[{}, ...]", self.text(&Value::union(&items), depth + 1).text));
         }
-        let items: Vec<String> = items.iter().map(|item| self.text(item, depth + 1)).collect();
-        Some(format!("[{}]", items.join(", ")))
+        let items: Vec<Sketch> = items.iter().map(|item| self.text(item, depth + 1)).collect();
+        Some(format!("[{}]", joined(&items, ", ")))
     }
 }

@@ -27,13 +27,10 @@ use calls::{Context, ContextId, Key};
 use effects::Effects;
 pub use effects::WarningKind;
 use env::Envs;
-pub use facts::{Edge, Fact, Facts, result_range};
-pub use ints::{Ints, calculate};
-pub use primitives::negated;
+pub use facts::{Edge, Facts, result_range};
 pub use report::{Analysis, Report, Subject, Summary};
 pub use roots::Definitions;
 use store::Store;
-pub use warnings::Warning;
 
 /// One analysis, from one root.
 struct Flow<'p> {

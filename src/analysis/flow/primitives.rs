@@ -15,15 +15,6 @@ use crate::core::{Arithmetic, ExprId, Order, Primitive};
 const COMPARED_PAIRS: usize = 64;
 
 /// The order that holds exactly when `order` does not.
-pub fn negated(order: Order) -> Order {
-    match order {
-        Order::Less => Order::AtLeast,
-        Order::AtMost => Order::Greater,
-        Order::Greater => Order::AtMost,
-        Order::AtLeast => Order::Less,
-    }
-}
-
 fn mirrored(order: Order) -> Order {
     match order {
         Order::Less => Order::Greater,
@@ -159,7 +150,7 @@ impl Flow<'_> {
         }
         self.effects.faults |= !self.are_alike(a, b, &mut Vec::new());
         self.spend(8);
-        let [yes, no] = [order, negated(order)].map(|order| {
+        let [yes, no] = [order, order.when(false)].map(|order| {
             if may_be_no_integers {
                 return Some(env);
             }

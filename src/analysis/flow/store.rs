@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 use super::calls::ContextId;
 use super::ints::Ints;
 use super::value::{Slot, Value};
-use crate::analysis::types::{size, variants};
-use crate::core::{CtorId, ExprId, FunctionId, Literal, Program, Type};
+use crate::core::{CtorId, ExprId, FunctionId, Literal, Program, Type, TypeId, Types, Variant};
 use crate::syntax::deep;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,7 +40,7 @@ pub enum Origin {
     /// The cell has no fields, so one serves everywhere.
     Anywhere,
     Built(Option<ExprId>, ContextId),
-    Typed(Type),
+    Typed(TypeId),
 }
 
 struct Cell {
@@ -57,9 +56,10 @@ const MOST_TYPES: usize = 2000;
 pub struct Store {
     cells: Vec<Cell>,
     addresses: FxHashMap<(Kind, Origin), CellId>,
-    typed: FxHashMap<Type, Value>,
+    pub types: Types,
+    typed: FxHashMap<TypeId, Value>,
     /// The declared types that have cells, in order of first use.
-    pub declared: Vec<(Type, Value)>,
+    pub declared: Vec<(TypeId, Value)>,
     /// The context that is running, and so is reading.
     pub reader: ContextId,
     /// The contexts that must run again.
@@ -71,6 +71,7 @@ impl Store {
         let mut store = Self {
             cells: Vec::new(),
             addresses: FxHashMap::default(),
+            types: Types::default(),
             typed: FxHashMap::default(),
             declared: Vec::new(),
             reader: ContextId::default(),
@@ -126,29 +127,29 @@ impl Store {
 
     /// Every value of a type.
     pub fn of_type(&mut self, program: &Program, ty: &Type) -> Value {
-        if let Some(value) = self.typed.get(ty) {
-            return value.clone();
-        }
+        self.all_of(self.types.of(program, ty))
+    }
+
+    fn all_of(&mut self, ty: TypeId) -> Value {
+        let (is_declared, size) = (self.types.is_declared(ty), self.types.size(ty));
         let variants = match ty {
-            Type::Int => return Value::of_ints(Ints::all()),
-            Type::String => return Value::of_cells([CellId::ANY_STRING]),
-            Type::Data(_, args) if !args.is_empty() && (size(ty) > MOST_TYPE_SIZE || self.typed.len() > MOST_TYPES) => {
+            _ if let Some(value) = self.typed.get(&ty) => return value.clone(),
+            TypeId::INT => return Value::of_ints(Ints::all()),
+            TypeId::TEXT => return Value::of_cells([CellId::ANY_STRING]),
+            TypeId::ANY => return Value::any(),
+            _ if is_declared && size > 1 && (size > MOST_TYPE_SIZE || self.typed.len() > MOST_TYPES) => {
                 return Value::any();
             }
-            _ => variants(program, ty),
+            _ => self.types.variants(ty),
         };
-        let Some(variants) = variants else { return Value::any() };
-        let cells: Vec<CellId> = variants
-            .iter()
-            .map(|(ctor, fields)| self.address(Kind::Data(*ctor), Origin::Typed(ty.clone()), fields.len()))
-            .collect();
+        let address =
+            |variant: &Variant| self.address(Kind::Data(variant.ctor), Origin::Typed(ty), variant.fields.len());
+        let cells: Vec<CellId> = variants.iter().map(address).collect();
         let value = Value::of_cells(cells.iter().copied());
-        self.typed.insert(ty.clone(), value.clone());
-        if matches!(ty, Type::Data(..)) {
-            self.declared.push((ty.clone(), value.clone()));
-        }
-        for (cell, (_, fields)) in cells.into_iter().zip(variants) {
-            let fields: Vec<Value> = fields.iter().map(|field| deep(|| self.of_type(program, field))).collect();
+        self.typed.insert(ty, value.clone());
+        self.declared.extend(is_declared.then(|| (ty, value.clone())));
+        for (cell, variant) in cells.into_iter().zip(variants.iter()) {
+            let fields: Vec<Value> = variant.fields.iter().map(|&field| deep(|| self.all_of(field))).collect();
             self.write(cell, &fields);
         }
         value

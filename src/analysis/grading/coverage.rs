@@ -3,16 +3,17 @@
 //! Invariant: a branch counts as covered only once an ordinary evaluation has taken it.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use super::lab::{Lab, Run};
+use super::harness::{Harness, Run};
 use super::reference::place;
 use crate::analysis::bodies::Body;
 use crate::core::{Conditional, ExprId, ExprKind, Program};
-use crate::engine::{Engine, Event, Observer, Prepared, Value};
+use crate::engine::{Engine, Event, Observer, Prepared, Term};
 use crate::syntax::{Span, one_line, shorten};
 
 /// Source is quoted up to this many characters.
@@ -97,30 +98,32 @@ impl Observer for Recorder {
         self.watched.contains(&expr)
     }
 
-    fn visited(&self, expr: ExprId) {
+    fn visited(&self, expr: ExprId) -> ControlFlow<()> {
         self.visited.borrow_mut().push(expr);
+        ControlFlow::Continue(())
     }
 }
 
-/// Calls the first function of a lab, and tells which of some expressions that evaluates.
+/// Calls the first function of a harness, and tells which of some expressions that evaluates.
 pub struct Tracer<'a> {
-    lab: &'a Lab<'a>,
+    harness: &'a Harness<'a>,
     engine: Engine,
     call: Prepared,
     recorder: Rc<Recorder>,
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(lab: &'a Lab<'a>, watched: FxHashSet<ExprId>) -> Self {
+    pub fn new(harness: &'a Harness<'a>, watched: FxHashSet<ExprId>) -> Self {
         let recorder = Rc::new(Recorder { watched, visited: RefCell::default() });
-        let engine = lab.bench.engine.observed(recorder.clone());
-        Self { lab, call: lab.prepare(&engine, 0), engine, recorder }
+        let engine = harness.engine.observed(recorder.clone());
+        Self { harness, call: harness.prepare(&engine, 0), engine, recorder }
     }
 
     /// The call, and the watched expressions in the order that it evaluated them. None if the `spec` refuses it.
-    pub fn run(&self, inputs: &[Value]) -> Option<(Run, Vec<ExprId>)> {
-        let lab = self.lab;
-        lab.admits(inputs)
-            .then(|| (lab.run_on(&self.engine, &self.call, inputs, lab.max_steps), self.recorder.visited.take()))
+    pub fn run(&self, inputs: &[Term]) -> Option<(Run, Vec<ExprId>)> {
+        let harness = self.harness;
+        harness.admits(inputs).then(|| {
+            (harness.run_on(&self.engine, &self.call, inputs, harness.max_steps), self.recorder.visited.take())
+        })
     }
 }

@@ -7,15 +7,13 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use serde_json::json;
 
+use super::corpus::FUEL_PER_WORK;
 use super::explore::{End, Explorer, Path};
-use super::herd::FUEL_PER_WORK;
-use super::lab::{Lab, Run};
-use super::outcome::{Inputs, Outcome};
-use super::witness::{NoWitness, Style, witness};
+use super::harness::{Harness, Run};
+use super::outcome::Outcome;
 use super::{Options, Reference, far, samples};
 use crate::core::{Global, Input, Loaded, Spec};
-use crate::engine::Value;
-use crate::engine::state::Comparison;
+use crate::engine::{Comparison, NoWitness, Style, Term};
 
 /// A proof is checked on an input from each of its paths. Only this many are checked before there is one.
 const PATHS_CHECKED: i64 = 32;
@@ -68,16 +66,16 @@ pub struct Difference {
     pub expected: Outcome,
     /// The submission's.
     pub actual: Outcome,
-    pub(super) inputs: Inputs,
+    pub(super) inputs: Vec<Term>,
 }
 
 impl Difference {
-    fn of(lab: &Lab<'_>, inputs: &[Value], expected: &Run, actual: &Run) -> Self {
+    fn of(harness: &Harness<'_>, inputs: &[Term], expected: &Run, actual: &Run) -> Self {
         Self {
-            call: lab.call_text(inputs),
-            expected: lab.outcome(expected),
-            actual: lab.outcome(actual),
-            inputs: Inputs::of(lab.program(), inputs),
+            call: harness.call_text(inputs),
+            expected: harness.outcome(expected),
+            actual: harness.outcome(actual),
+            inputs: inputs.to_vec(),
         }
     }
 }
@@ -134,15 +132,15 @@ impl Reference {
     /// A finding for each of `functions()`, in order.
     pub(crate) fn diff(&self, submission: Input<'_>) -> Vec<Finding> {
         let opened =
-            self.beside(submission).and_then(|(program, loaded)| Ok((self.bench(program, &loaded.items)?, loaded)));
-        let (mut bench, loaded) = match opened {
+            self.beside(submission).and_then(|(program, loaded)| Ok((self.engine(program, &loaded.items)?, loaded)));
+        let (mut engine, loaded) = match opened {
             Ok(opened) => opened,
             Err(refusal) => return self.all_broken(&refusal.summary()),
         };
         let finding = |spec: &Spec| match defined(&loaded, &spec.name) {
             Some(theirs) => compare(
                 self,
-                &Lab::new(&mut bench, spec, &[spec.target, theirs], self.options.max_steps),
+                &Harness::new(&mut engine, spec, &[spec.target, theirs], self.options.max_steps),
                 Style::Smallest,
             ),
             None => Finding::unsearched(&spec.name, Verdict::Missing),
@@ -161,11 +159,11 @@ pub(super) fn defined(loaded: &Loaded, name: &str) -> Option<Global> {
     loaded.scope.lookup(name).filter(|&global| !loaded.scope.is_prelude(global))
 }
 
-/// Compares the second function of `lab` with the first. `style` is that of the call that shows a difference.
-pub(super) fn compare(reference: &Reference, lab: &Lab<'_>, style: Style) -> Finding {
+/// Compares the second function of `harness` with the first. `style` is that of the call that shows a difference.
+pub(super) fn compare(reference: &Reference, harness: &Harness<'_>, style: Style) -> Finding {
     let mut judge = Judge {
         reference,
-        lab,
+        harness,
         style,
         skipped: 0,
         slow: 0,
@@ -179,12 +177,12 @@ pub(super) fn compare(reference: &Reference, lab: &Lab<'_>, style: Style) -> Fin
         Continue(verdict) => verdict,
     };
     let is_vacuous = !verdict.is_wrong() && !judge.has_agreed();
-    Finding { function: lab.spec.name.clone(), verdict, skipped: judge.skipped, slow: judge.slow, is_vacuous }
+    Finding { function: harness.spec.name.clone(), verdict, skipped: judge.skipped, slow: judge.slow, is_vacuous }
 }
 
 struct Judge<'a> {
     reference: &'a Reference,
-    lab: &'a Lab<'a>,
+    harness: &'a Harness<'a>,
     style: Style,
     skipped: u64,
     slow: u64,
@@ -200,8 +198,8 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn search(&mut self, options: &Options, times: u64) -> ControlFlow<Difference, Verdict> {
-        let lab = self.lab;
-        let mut explorer = Explorer::new(lab, options, times, Default::default());
+        let harness = self.harness;
+        let mut explorer = Explorer::new(harness, options, times, Default::default());
         let mut cheapest = None;
         while let Some(path) = explorer.next_path() {
             if let Break(difference) = self.judge_path(&mut explorer, &path) {
@@ -211,7 +209,8 @@ impl Judge<'_> {
         }
         cheapest.map_or(Continue(()), Break)?;
         // Arithmetic on an input of no fixed type makes it an integer, and so passes over its other values.
-        if explorer.is_exhausted() && !explorer.relational && !self.has_doubt && lab.is_typed() && self.has_agreed() {
+        if explorer.is_exhausted() && !explorer.relational && !self.has_doubt && harness.is_typed() && self.has_agreed()
+        {
             if self.unchecked <= 0 {
                 return Continue(Verdict::Equivalent);
             }
@@ -221,7 +220,7 @@ impl Judge<'_> {
         // A budget of the user's asks for nothing beyond it.
         if options.budget.is_none() || explorer.is_exhausted() {
             let (inputs, is_whole) =
-                samples::smallest(lab, explorer.is_exhausted() || explorer.relational || self.has_doubt);
+                samples::smallest(harness, explorer.is_exhausted() || explorer.relational || self.has_doubt);
             let (unfinished, last_work) = (self.unfinished, explorer.work() + 4 * options.work);
             let mut rest = inputs.iter().peekable();
             while let Some(inputs) = rest.next_if(|_| explorer.work() < last_work) {
@@ -230,8 +229,8 @@ impl Judge<'_> {
             if is_whole && rest.peek().is_none() && self.unfinished == unfinished && self.has_agreed() {
                 return Continue(Verdict::Equivalent);
             }
-            self.judge_herd(options.work.saturating_mul(FUEL_PER_WORK))?;
-            samples::beyond(lab, &mut explorer, options.work, |inputs| self.judge(inputs))?;
+            self.judge_corpus(options.work.saturating_mul(FUEL_PER_WORK))?;
+            samples::beyond(harness, &mut explorer, options.work, |inputs| self.judge(inputs))?;
             self.judge_far(&inputs, options.work)?;
         }
         Continue(Verdict::Undecided { budget: explorer.budget() })
@@ -243,63 +242,56 @@ impl Judge<'_> {
     }
 
     fn judge_path(&mut self, explorer: &mut Explorer<'_>, path: &Path) -> ControlFlow<Difference> {
-        let (inputs, ok) = (explorer.inputs.clone(), self.lab.stages.ok);
-        let state = &mut explorer.machine().state;
+        let ok = Some(self.harness.stages.ok);
         self.unchecked += i64::from(path.end == End::Finished);
         let comparison = match (path.end, &path.results[..]) {
             // The reference may be in a loop, and finding that out would say nothing about the submission.
             (End::Long, []) => return Continue(()),
-            (End::Finished, [ours, theirs]) => match (ours.fields_of(ok), theirs.fields_of(ok)) {
-                (None, None) => Comparison::Equal,
-                _ => state.compare(ours, theirs, usize::MAX),
-            },
+            (End::Finished, [ours, theirs]) if ours.ctor() != ok && theirs.ctor() != ok => Comparison::Equal,
+            (End::Finished, [ours, theirs]) => explorer.cursor.compare(ours, theirs),
             _ => Comparison::Different,
         };
         // The inputs on which the results differ are those on which one of these pairs does.
         let pairs = match comparison {
             Comparison::Equal => Vec::new(),
-            Comparison::Unsure(doubts) => {
-                doubts.into_iter().map(|(var, other)| Some((Value::unknown(var), other))).collect()
-            }
-            Comparison::Different | Comparison::Incomparable(_) => vec![None],
+            Comparison::Unsure(doubts) => doubts.into_iter().map(Some).collect(),
+            Comparison::Different => vec![None],
         };
         let reference_failed = path.results.is_empty() && matches!(path.end, End::Fault | End::NoResult);
         for pair in &pairs {
-            let (apart, skipped) = (pair.as_ref().map(|(a, b)| (a, b)), self.skipped);
-            match witness(state, &inputs, apart, self.style) {
+            let (apart, skipped) = (pair.as_ref(), self.skipped);
+            match explorer.witness(apart, self.style) {
                 Err(NoWitness::Impossible) => continue,
                 Err(NoWitness::NotFound) => {}
                 Ok(found) => self.judge(&found)?,
             }
             if path.end != End::Long && !(reference_failed && self.skipped > skipped) {
                 self.has_doubt = true;
-                witness(state, &inputs, apart, Style::Telling { growth: 2 })
-                    .iter()
-                    .try_for_each(|found| self.judge(found))?;
+                explorer.witness(apart, Style::Telling { growth: 2 }).iter().try_for_each(|found| self.judge(found))?;
             }
         }
         // An unknown is simply unequal to a function, where each of its values would meet a type fault.
         if path.end == End::Finished && self.unchecked <= 0 {
-            witness(state, &inputs, None, self.style).iter().try_for_each(|found| self.judge(found))?;
+            explorer.witness(None, self.style).iter().try_for_each(|found| self.judge(found))?;
         }
-        self.has_doubt |= state.agenda.parked().next().is_some() && path.end == End::Finished;
+        self.has_doubt |= explorer.cursor.has_parked() && path.end == End::Finished;
         Continue(())
     }
 
-    fn judge(&mut self, inputs: &[Value]) -> ControlFlow<Difference> {
-        if self.lab.admits(inputs) { self.judge_admitted(inputs) } else { Continue(()) }
+    fn judge(&mut self, inputs: &[Term]) -> ControlFlow<Difference> {
+        if self.harness.admits(inputs) { self.judge_admitted(inputs) } else { Continue(()) }
     }
 
-    fn judge_admitted(&mut self, inputs: &[Value]) -> ControlFlow<Difference> {
-        let lab = self.lab;
-        let expected = lab.run(0, inputs);
+    fn judge_admitted(&mut self, inputs: &[Term]) -> ControlFlow<Difference> {
+        let harness = self.harness;
+        let expected = harness.run(0, inputs);
         if !expected.is_expectable() {
             self.skipped += 1;
             self.unfinished += u64::from(expected.has_no_end());
             return Continue(());
         }
-        let actual = lab.run(1, inputs);
-        if lab.agree(&expected, &actual) {
+        let actual = harness.run(1, inputs);
+        if harness.agree(&expected, &actual) {
             let (fewest, most) = self.agreeing_steps;
             self.agreeing_steps = (fewest.min(actual.steps), most.max(actual.steps));
             return Continue(());
@@ -308,36 +300,38 @@ impl Judge<'_> {
             self.unfinished += 1;
             return Continue(());
         }
-        Break(Difference::of(lab, inputs, &expected, &actual))
+        Break(Difference::of(harness, inputs, &expected, &actual))
     }
 
-    fn judge_herd(&self, fuel: u64) -> ControlFlow<Difference> {
-        let (herd, last_fuel) = (self.reference.herd(self.lab.spec), self.lab.fuel() + fuel);
-        herd.find(|inputs| (self.lab.fuel() < last_fuel).then(|| self.glance(inputs))?).map_or(Continue(()), Break)
+    fn judge_corpus(&self, fuel: u64) -> ControlFlow<Difference> {
+        let (corpus, last_fuel) = (self.reference.corpus(self.harness.spec), self.harness.fuel() + fuel);
+        corpus
+            .find(|inputs| (self.harness.fuel() < last_fuel).then(|| self.glance(inputs))?)
+            .map_or(Continue(()), Break)
     }
 
     /// Tries far variants of two of the `small` inputs, for this much fuel.
-    fn judge_far(&self, small: &[Vec<Value>], fuel: u64) -> ControlFlow<Difference> {
-        let (lab, last_fuel) = (self.lab, self.lab.fuel() + fuel);
+    fn judge_far(&self, small: &[Vec<Term>], fuel: u64) -> ControlFlow<Difference> {
+        let (harness, last_fuel) = (self.harness, self.harness.fuel() + fuel);
         let bases = [small.len() / 4, small.len().saturating_sub(1)].into_iter().filter_map(|at| small.get(at));
-        let bases: Vec<Inputs> = bases.map(|inputs| Inputs::of(lab.program(), inputs)).collect();
-        let mut far = far::inputs(lab, &bases).take_while(|_| lab.fuel() < last_fuel);
-        far.find_map(|each| self.glance(&each.values(lab.program())?)).map_or(Continue(()), Break)
+        let bases: Vec<Vec<Term>> = bases.cloned().collect();
+        let mut far = far::inputs(harness, &bases).take_while(|_| harness.fuel() < last_fuel);
+        far.find_map(|each| self.glance(&each)).map_or(Continue(()), Break)
     }
 
     /// Compares on a large input. A right function may be slow on it, so a call that does not end soon shows nothing.
-    fn glance(&self, inputs: &[Value]) -> Option<Difference> {
-        let (lab, steps) = (self.lab, self.lab.max_steps / SLOW);
-        let expected = lab.admits_within(inputs, steps).then(|| lab.run_within(0, inputs, steps))?;
-        let actual = expected.is_expectable().then(|| lab.run_within(1, inputs, steps))?;
-        (!actual.has_no_end() && !lab.agree(&expected, &actual))
-            .then(|| Difference::of(lab, inputs, &expected, &actual))
+    fn glance(&self, inputs: &[Term]) -> Option<Difference> {
+        let (harness, steps) = (self.harness, self.harness.max_steps / SLOW);
+        let expected = harness.admits_within(inputs, steps).then(|| harness.run_within(0, inputs, steps))?;
+        let actual = expected.is_expectable().then(|| harness.run_within(1, inputs, steps))?;
+        (!actual.has_no_end() && !harness.agree(&expected, &actual))
+            .then(|| Difference::of(harness, inputs, &expected, &actual))
     }
 
     /// A right but exponential function runs out of steps on some input too. Unlike a loop, it gives warning: on
     /// smaller inputs it agreed, in ever more steps.
     fn is_only_slow(&self, expected: &Run, actual: &Run) -> bool {
-        let ((fewest, most), slow) = (self.agreeing_steps, self.lab.max_steps / SLOW);
+        let ((fewest, most), slow) = (self.agreeing_steps, self.harness.max_steps / SLOW);
         matches!(actual.result, Err(Outcome::NoEnd(_))) && (expected.steps > slow || (most > slow && most / 4 > fewest))
     }
 }

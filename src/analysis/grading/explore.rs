@@ -13,14 +13,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
-use super::gauge::Gauge;
-use super::lab::{Lab, locals};
+use super::harness::{Harness, locals, within};
 use crate::analysis::costs::Costs;
 use crate::core::{CtorId, ExprId, ExprKind, Primitive, Program};
-use crate::engine::machine::{Choice, Fork, Machine, Start};
-use crate::engine::search::{Branch, Context, InnerSearches, Walker};
-use crate::engine::state::{Cause, Step, Stop, Visit};
-use crate::engine::{Engine, Event, Integers, Limits, Observer, Prepared, Stats, Strategy, Troubles, Value, View};
+use crate::engine::{
+    Cause, Cursor, Event, Handle, Integers, Limits, NoWitness, Observer, Prepared, Settings, Stats, Stop, Style, Term,
+    Way,
+};
 
 /// With a budget of the user's, a search may do this many times the usual work.
 const PATIENCE: u64 = 100;
@@ -47,17 +46,17 @@ pub enum End {
     Long,
 }
 
-/// A path that has come to something. The explorer's machine is in its state until the next one is asked for.
+/// A path that has come to something. The explorer's cursor is in its state until the next one is asked for.
 pub struct Path {
     pub end: End,
     pub cost: u64,
     /// `Ok(value)` or `Error(error)` from each function that has ended.
-    pub results: Rc<[Value]>,
+    pub results: Rc<[Handle]>,
 }
 
 #[derive(Clone)]
 struct Node {
-    branch: Rc<Branch>,
+    way: Way,
     /// The cost so far, less the weights of the constructors in the inputs; and with them.
     plain_cost: u64,
     cost: u64,
@@ -67,7 +66,7 @@ struct Node {
     steps_in_stage: u64,
     was_long: bool,
     events: usize,
-    results: Rc<[Value]>,
+    results: Rc<[Handle]>,
 }
 
 const FIRST_CALL: u8 = 3;
@@ -95,17 +94,13 @@ fn is_relational(program: &Program, expr: ExprId) -> bool {
 }
 
 pub struct Explorer<'a> {
-    lab: &'a Lab<'a>,
-    pub engine: Engine,
-    gauge: Gauge,
+    harness: &'a Harness<'a>,
+    pub cursor: Cursor,
+    /// For each step, and for finding its path an input.
     limits: Limits,
     watcher: Rc<Watcher>,
     ctor_weights: FxHashMap<CtorId, u64>,
     stages: Vec<Prepared>,
-    walker: Walker,
-    inner: InnerSearches,
-    troubles: Troubles,
-    pub inputs: Vec<Value>,
     /// What is left of this round, the next node last; and the nodes kept for later rounds, in order.
     round: Vec<Node>,
     kept: Vec<Node>,
@@ -116,6 +111,7 @@ pub struct Explorer<'a> {
     most_matches: u32,
     most_work: u64,
     fuel_at_start: u64,
+    other_work: u64,
     /// Every path of this cost or less has been explored.
     explored: u64,
     costliest: u64,
@@ -124,24 +120,22 @@ pub struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    /// It does `times` the usual work. Each evaluation of one of `watched` is among the machine's events.
-    pub fn new(lab: &'a Lab<'a>, options: &Options, times: u64, watched: FxHashSet<ExprId>) -> Self {
-        let (program, work) = (lab.program(), options.work.saturating_mul(times));
+    /// It does `times` the usual work. Each evaluation of one of `watched` is among the cursor's events.
+    pub fn new(harness: &'a Harness<'a>, options: &Options, times: u64, watched: FxHashSet<ExprId>) -> Self {
+        let (program, work) = (harness.program(), options.work.saturating_mul(times));
         let costs = Costs::of(program, &options.costs);
         let weights = costs.functions.iter().map(|(&function, &cost)| (program[function].body, cost));
         let watcher = Rc::new(Watcher { watched, weights: weights.collect() });
-        let mut engine = lab.bench.engine.observed(watcher.clone());
         // Concrete calls are run between the steps of the search, each with limits of its own.
-        engine.meter = Rc::default();
-        let gauge = Gauge::attach(&mut engine);
-        let limits = Limits { max_steps: None, ..gauge.allow(&engine, lab.max_steps).limits };
-        engine.meter.begin(&limits, &Stats::default());
-        let inputs = locals(lab.spec);
-        let later = [&lab.stages.precondition].into_iter().chain(&lab.stages.calls);
-        let mut stages = vec![Prepared::new(&engine, &lab.stages.open, &[])];
+        let engine = harness.engine.observed(watcher.clone()).metered_apart();
+        let most_work = if options.budget.is_some() { work.saturating_mul(PATIENCE) } else { work };
+        let limits = Limits { max_steps: None, ..within(harness.max_steps.max(most_work / PATIENCE)).limits };
+        let inputs = locals(harness.spec);
+        let later = [&harness.stages.precondition].into_iter().chain(&harness.stages.calls);
+        let mut stages = vec![Prepared::new(&engine, &harness.stages.open, &[])];
         stages.extend(later.map(|query| Prepared::new(&engine, query, &inputs)));
         let root = Node {
-            branch: Branch::new(None, Choice::Start(Rc::new(stages[0].start(Vec::new())))),
+            way: Way::start(&stages[0]),
             plain_cost: 0,
             cost: 0,
             matches: 0,
@@ -152,41 +146,38 @@ impl<'a> Explorer<'a> {
             results: Rc::new([]),
         };
         Self {
-            fuel_at_start: lab.fuel(),
-            lab,
-            walker: Walker::new(&engine, Integers::Witness),
-            engine,
-            gauge,
+            fuel_at_start: harness.fuel(),
+            harness,
+            other_work: 0,
+            cursor: Cursor::new(Rc::new(engine), &Settings { integers: Integers::Witness, ..Settings::default() }),
             limits,
             watcher,
             ctor_weights: costs.ctors,
             stages,
-            inner: InnerSearches::default(),
-            troubles: Troubles::default(),
-            inputs: Vec::new(),
             round: vec![root],
             kept: Vec::new(),
             left: Vec::new(),
             bound: 0,
             ceiling: options.budget.unwrap_or(u64::MAX),
             most_matches: if options.budget.is_some() { u32::MAX } else { MOST_MATCHES },
-            most_work: if options.budget.is_some() { work.saturating_mul(PATIENCE) } else { work },
+            most_work,
             explored: 0,
             costliest: 0,
             relational: false,
         }
     }
 
-    pub fn machine(&mut self) -> &mut Machine {
-        &mut self.walker.machine
-    }
-
-    pub fn engine_and_machine(&mut self) -> (&Engine, &mut Machine) {
-        (&self.engine, &mut self.walker.machine)
+    /// Inputs on the present path, for which the two of `apart` differ.
+    pub fn witness(&mut self, apart: Option<&(Handle, Handle)>, style: Style) -> Result<Vec<Term>, NoWitness> {
+        self.cursor.generate(&self.cursor.unknowns(), apart, style)
     }
 
     pub fn work(&self) -> u64 {
-        self.engine.meter.fuel.get() + (self.lab.fuel() - self.fuel_at_start) / PLAIN_SPEED
+        self.cursor.engine().stats().fuel + self.other_work + (self.harness.fuel() - self.fuel_at_start) / PLAIN_SPEED
+    }
+
+    pub fn add_work(&mut self, work: u64) {
+        self.other_work += work;
     }
 
     /// Whether no path was cut off.
@@ -217,7 +208,7 @@ impl<'a> Explorer<'a> {
                 return None;
             };
             // The next function often asks nothing new, and then its verdict on the path comes cheap.
-            let is_start = matches!(node.branch.choice, Choice::Start(_)) && node.stages > FIRST_CALL;
+            let is_start = node.way.search().is_some() && node.stages > FIRST_CALL;
             if node.cost > self.ceiling || (node.cost > self.bound && !is_start) {
                 self.kept.push(node);
             } else if node.matches > self.most_matches {
@@ -241,75 +232,51 @@ impl<'a> Explorer<'a> {
     }
 
     /// Ends the search. Gives up to `count` of the paths that were cut off, spread evenly, for `return_to`.
-    pub fn cut_off(&mut self, count: usize) -> Vec<Rc<Branch>> {
+    pub fn cut_off(&mut self, count: usize) -> Vec<Way> {
         let nodes = || self.left.iter().chain(&self.kept).chain(self.round.iter().rev());
         let stride = nodes().count().div_ceil(count).max(1);
-        nodes().step_by(stride).filter_map(|node| node.branch.parent.clone()).collect()
+        nodes().step_by(stride).filter_map(|node| node.way.parent()).collect()
     }
 
-    /// Puts the machine in the state after `branch`, and returns whether it could.
-    pub fn return_to(&mut self, branch: &Rc<Branch>) -> bool {
-        self.refill();
-        self.walker.enter(&self.engine, branch).is_ok()
+    /// Puts the cursor in the state after `way`, and returns whether it could.
+    pub fn return_to(&mut self, way: &Way) -> bool {
+        self.cursor.limit(&self.limits);
+        self.cursor.enter(way).is_ok()
     }
 
-    /// Gives the engine the fuel for one more call, even if the last step used up its own.
-    pub fn refill(&self) {
-        self.gauge.refill(&self.engine, self.lab.max_steps.max(self.most_work / PATIENCE));
-        if self.engine.meter.has_halted() {
-            self.engine.meter.begin(&self.limits, &Stats::default());
+    fn step(&mut self, node: &mut Node) -> Result<Option<Vec<Way>>, Stop> {
+        self.cursor.enter(&node.way)?;
+        if node.way.search().is_some() && node.stages >= FIRST_CALL {
+            node.results = node.results.iter().cloned().chain(self.cursor.result()).collect();
         }
-    }
-
-    fn step(&mut self, node: &mut Node) -> Step<Option<Fork>> {
-        self.walker.enter(&self.engine, &node.branch)?;
-        // A rollback does not restore the outputs, so the nodes keep them.
-        let outputs = std::mem::take(&mut self.walker.machine.outputs);
-        if matches!(node.branch.choice, Choice::Start(_)) {
-            match node.stages {
-                1 => self.inputs = outputs,
-                FIRST_CALL.. => node.results = node.results.iter().cloned().chain(outputs).collect(),
-                _ => {}
-            }
-        }
-        self.walker.next_fork(&mut Context {
-            engine: &self.engine,
-            inner: &mut self.inner,
-            troubles: &mut self.troubles,
-            strategy: Strategy::Interleave,
-            nesting: 0,
-            until: u64::MAX,
-        })
+        self.cursor.ways()
     }
 
     fn visit(&mut self, mut node: Node) -> Option<Path> {
-        self.refill();
-        let (before, cost_before) = (self.engine.stats(), node.cost);
+        self.cursor.limit(&self.limits);
+        let (before, cost_before) = (self.cursor.engine().stats(), node.cost);
         let stepped = self.step(&mut node);
-        let taken = self.engine.stats().since(&before);
+        let taken = self.cursor.engine().stats().since(&before);
         node.steps_in_stage += taken.calls_and_forks();
-        self.charge(&mut node, taken, stepped.as_ref().ok().and_then(Option::as_ref));
+        self.charge(&mut node, taken, stepped.as_ref().ok().and_then(|ways| ways.as_ref()?.first()));
         self.costliest = self.costliest.max(node.cost);
         let is_call = node.stages >= FIRST_CALL;
         let end = match stepped {
-            Err(Stop::Fail) if is_call && matches!(self.walker.machine.state.cause, Cause::NoResult) => End::NoResult,
+            Err(Stop::Fail) if is_call && matches!(self.cursor.cause(), Cause::NoResult) => End::NoResult,
             Err(Stop::Fault) if is_call => End::Fault,
             Err(Stop::Fail | Stop::Fault) => return None,
             Err(Stop::Halt | Stop::TooLarge) => End::Stuck,
-            Ok(Some(_)) if node.steps_in_stage > self.lab.max_steps => End::Stuck,
-            Ok(Some(fork)) => {
-                let is_long =
-                    is_call && !node.was_long && fork.choices.len() == 1 && taken.calls_and_forks() >= LONG_STRETCH;
+            Ok(Some(_)) if node.steps_in_stage > self.harness.max_steps => End::Stuck,
+            Ok(Some(ways)) => {
+                let is_long = is_call && !node.was_long && ways.len() == 1 && taken.calls_and_forks() >= LONG_STRETCH;
                 node.was_long |= is_long;
-                self.round.extend(node.branch.children(fork).rev().map(|branch| Node { branch, ..node.clone() }));
+                self.round.extend(ways.into_iter().rev().map(|way| Node { way, ..node.clone() }));
                 return is_long.then(|| self.path(&node, End::Long, cost_before));
             }
             Ok(None) if self.ended(&node).len() < node.results.len() => End::Stuck,
             Ok(None) if usize::from(node.stages) < self.stages.len() => {
-                let start = self.stages[usize::from(node.stages)].start(self.inputs.clone());
-                let choice = Choice::Start(Rc::new(Start { is_outermost: false, ..start }));
-                let branch = Branch::new(Some(&node.branch), choice);
-                self.round.push(Node { branch, stages: node.stages + 1, steps_in_stage: 0, was_long: false, ..node });
+                let way = self.cursor.then(&self.stages[usize::from(node.stages)]);
+                self.round.push(Node { way, stages: node.stages + 1, steps_in_stage: 0, was_long: false, ..node });
                 return None;
             }
             Ok(None) => End::Finished,
@@ -322,43 +289,39 @@ impl<'a> Explorer<'a> {
     }
 
     /// The results of the functions that have ended.
-    fn ended<'n>(&self, node: &'n Node) -> &'n [Value] {
-        let is_open = |result: &Value| self.walker.machine.state.resolve(result).var().is_some();
+    fn ended<'n>(&self, node: &'n Node) -> &'n [Handle] {
+        let is_open = |result: &Handle| self.cursor.resolve(result).var().is_some();
         &node.results[..node.results.iter().position(is_open).unwrap_or(node.results.len())]
     }
 
     fn path(&self, node: &Node, end: End, cost: u64) -> Path {
         // Finding the path an input takes fuel too.
-        self.refill();
-        let results = self.ended(node).iter().map(|result| self.walker.machine.state.resolved(result)).collect();
+        self.cursor.limit(&self.limits);
+        let results = self.ended(node).iter().map(|result| self.cursor.resolve(result)).collect();
         Path { end, cost, results }
     }
 
     /// Adds the last step to the cost of a path.
-    fn charge(&mut self, node: &mut Node, taken: Stats, fork: Option<&Fork>) {
-        let machine = &self.walker.machine;
-        let is_match = match (&node.branch.choice, fork.and_then(|fork| fork.choices.first())) {
-            (Choice::Start(_) | Choice::Proceed(_) | Choice::Found(..), _) => false,
+    fn charge(&mut self, node: &mut Node, taken: Stats, next: Option<&Way>) {
+        let is_match = match (node.way.question(), next.and_then(Way::question)) {
             // A `match` rules its arms out one by one, but its last arm should cost no more than its first.
-            (Choice::Head { unknown, arity: None, .. }, Some(Choice::Head { unknown: next, .. })) => unknown != next,
-            _ => true,
+            (Some((unknown, false)), Some((next, _))) => unknown != next,
+            _ => !node.way.is_forced(),
         };
         node.matches += u32::from(is_match);
         // The forks of an inner search count too, or one that makes no calls would be free.
         let mut cost = taken.calls_and_forks().saturating_sub(u64::from(!is_match));
-        for event in machine.events.get(node.events..).unwrap_or_default() {
+        for event in self.cursor.events().get(node.events..).unwrap_or_default() {
             let Event::Visit(expr) = *event else { continue };
-            self.relational |= node.stages >= FIRST_CALL && is_relational(self.engine.program(), expr);
+            self.relational |= node.stages >= FIRST_CALL && is_relational(self.harness.program(), expr);
             cost = self.watcher.weights.get(&expr).map_or(cost, |&weight| reweigh(cost, weight));
         }
-        node.events = machine.events.len();
+        node.events = self.cursor.events().len();
         node.plain_cost = node.plain_cost.saturating_add(cost);
         let mut cost = node.plain_cost;
         if !self.ctor_weights.is_empty() {
-            machine.state.walk(&self.inputs, |part| {
-                let View::Data(ctor, _) = part.view() else { return Visit::Skip };
+            self.cursor.for_each_ctor(&self.cursor.unknowns(), |ctor| {
                 cost = self.ctor_weights.get(&ctor).map_or(cost, |&weight| reweigh(cost, weight));
-                Visit::Enter
             });
         }
         node.cost = node.cost.max(cost);

@@ -2,13 +2,14 @@
 //!
 //! A search that takes a recursion one step at a time never gets to `n == 1000`, nor to a number of ten digits.
 
+use std::mem::discriminant;
+
 use num_bigint::BigInt;
 use rustc_hash::FxHashSet;
 
-use super::lab::Lab;
-use super::outcome::{Inputs, Part};
+use super::harness::Harness;
 use crate::core::{ExprKind, Global, Literal, PatternId, PatternKind, Program};
-use crate::engine::{Value, View};
+use crate::engine::Term;
 
 /// Only this many of the code's constants are tried.
 const MOST_CONSTANTS: usize = 24;
@@ -24,34 +25,50 @@ const LARGE: [i128; 8] =
 const LONG: [&str; 2] = ["The quick brown fox jumps over the lazy dog, 42 times!", "abcdefghijkllkjihgfedcba"];
 
 /// Variants of `bases`, the likeliest to show a fault first. They may not meet the precondition.
-pub fn inputs<'a>(lab: &Lab<'_>, bases: &'a [Inputs]) -> impl Iterator<Item = Inputs> + use<'a> {
-    let large = LARGE.map(|n| Part::Int(n.into())).into_iter().chain(LONG.map(|text| Part::Text(text.to_owned())));
-    let parts: Vec<Part> = constants(lab).into_iter().flat_map(neighbours).chain(large).collect();
+pub fn inputs<'a>(harness: &Harness<'_>, bases: &'a [Vec<Term>]) -> impl Iterator<Item = Vec<Term>> + use<'a> {
+    let large = LARGE.map(|n| BigInt::from(n).into()).into_iter().chain(LONG.map(Term::from));
+    let parts: Vec<Term> = constants(harness).into_iter().flat_map(neighbours).chain(large).collect();
     let mut seen = FxHashSet::default();
     let variants = parts.into_iter().flat_map(move |part| {
         let places = || (0..PLACES).map(Some).chain([None]);
-        bases.iter().flat_map(|base| places().map(|place| base.with(&part, place))).collect::<Vec<_>>()
+        bases.iter().flat_map(|base| places().map(|place| replaced(base, &part, place))).collect::<Vec<_>>()
     });
     variants.filter(move |inputs| !bases.contains(inputs) && seen.insert(inputs.clone()))
 }
 
-fn neighbours(constant: Literal) -> Vec<Part> {
+/// `inputs` with `new` in place of the integer or string with this number among its kind, or else of them all.
+fn replaced(inputs: &[Term], new: &Term, place: Option<usize>) -> Vec<Term> {
+    fn replace(term: &Term, new: &Term, is_next: &mut dyn FnMut() -> bool) -> Term {
+        let kind = |term: &Term| discriminant(if let Term::BigInt(_) = term { &Term::Int(0) } else { term });
+        if kind(term) == kind(new) && is_next() {
+            new.clone()
+        } else {
+            term.map_parts(|part| replace(part, new, is_next))
+        }
+    }
+    let mut places = 0..;
+    inputs.iter().map(|input| replace(input, new, &mut || place.is_none() || place == places.next())).collect()
+}
+
+fn neighbours(constant: Literal) -> Vec<Term> {
     match constant {
-        Literal::Int(n) => [n.clone(), &n + 1, &n - 1, -n].map(Part::Int).into(),
+        Literal::Int(n) => [n.clone(), &n + 1, &n - 1, -n].map(Term::from).into(),
         Literal::Str(text) => {
-            let texts = [text.to_string(), format!("{text}a"), format!("a{text}")].map(Part::Text);
-            texts.into_iter().chain(text.parse::<i128>().ok().map(|n| Part::Int(BigInt::from(n)))).collect()
+            let texts = [text.to_string(), format!("{text}a"), format!("a{text}")].map(Term::from);
+            texts.into_iter().chain(text.parse::<i128>().ok().map(|n| BigInt::from(n).into())).collect()
         }
     }
 }
 
-/// The constants in the code of the lab's functions, those of the last function first.
-fn constants(lab: &Lab<'_>) -> Vec<Literal> {
-    let program = lab.program();
-    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), lab.targets.clone());
+/// The constants in the code of the harness's functions, those of the last function first.
+fn constants(harness: &Harness<'_>) -> Vec<Literal> {
+    let program = harness.program();
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), harness.targets.clone());
     while let Some(global) = pending.pop() {
         match global {
-            Global::Constant(constant) => found.extend(lab.bench.engine.constant(constant).as_ref().and_then(literal)),
+            Global::Constant(constant) => {
+                found.extend(harness.engine.value_of(constant).and_then(|value| value.literal()))
+            }
             Global::Function(function) if !seen.insert(function) => {}
             Global::Function(function) => {
                 for expr in program.descendants(program[function].body) {
@@ -71,13 +88,6 @@ fn constants(lab: &Lab<'_>) -> Vec<Literal> {
     let mut seen = FxHashSet::default();
     let is_far = |literal: &Literal| !matches!(literal, Literal::Int(n) if *n.magnitude() < LEAST_FAR.into());
     found.into_iter().filter(|literal| is_far(literal) && seen.insert(literal.clone())).take(MOST_CONSTANTS).collect()
-}
-
-fn literal(value: &Value) -> Option<Literal> {
-    match value.view() {
-        View::Text(text) => Some(Literal::Str(text.into())),
-        _ => value.to_bigint().map(Literal::Int),
-    }
 }
 
 fn add_literals(program: &Program, pattern: PatternId, found: &mut Vec<Literal>) {

@@ -1,24 +1,22 @@
 //! `paths`, `suite` and `diff`: run the functions of a reference solution on unknown inputs, and see where that leads.
 //!
-//! `explore` walks the engine's paths, cheapest first; `witness` gives a path a concrete input; `lab` runs that input
-//! the ordinary way. Invariant: the search only suggests inputs. Every call and outcome that is reported comes from
+//! `explore` walks the engine's paths, cheapest first; the engine gives a path a concrete input; `harness` runs that
+//! input the ordinary way. Invariant: the search only suggests inputs. Every call and outcome that is reported comes from
 //! ordinary evaluation, and every bound counts work and not time, so reports are the same on any machine.
 
+mod corpus;
 mod coverage;
 mod diff;
 mod explore;
 mod far;
-mod gauge;
-mod herd;
+mod harness;
 mod imports;
-mod lab;
 mod mutants;
 mod outcome;
 mod paths;
 mod reference;
 mod samples;
 mod suite;
-mod witness;
 
 pub use self::coverage::Unreached;
 pub use self::diff::{Difference, Finding, Verdict};

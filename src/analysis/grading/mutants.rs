@@ -3,11 +3,11 @@
 //! Invariant: a mutant is a well-formed program. A name is replaced only by another that is in scope there.
 
 use crate::analysis::bodies::Body;
-use crate::analysis::random::Random;
 use crate::core::{
     Arithmetic, Conditional, CtorId, ExprId, ExprKind, Literal, LocalId, Order, PatternId, PatternKind, Primitive,
     Program,
 };
+use crate::random::Random;
 
 /// A name is confused with this many of the others in scope, the nearest first.
 const NAMES_CONFUSED: usize = 8;

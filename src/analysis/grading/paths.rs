@@ -10,15 +10,12 @@ use serde_json::json;
 
 use super::coverage::{Tracer, Unreached, branches, visits_any};
 use super::explore::{End, Explorer, Path};
-use super::lab::Lab;
+use super::harness::Harness;
 use super::outcome::Outcome;
-use super::witness::{NoWitness, Style, witness};
 use super::{Reference, samples};
 use crate::analysis::bodies::bodies;
 use crate::core::ExprId;
-use crate::engine::answer::Constraint;
-use crate::engine::state::State;
-use crate::engine::{Answer, Integers, Value};
+use crate::engine::{Cursor, Handle, LONGEST_PRINTED, NoWitness, Printer, Style, Term};
 
 /// Without a budget, a function has all its paths listed if it has no more than this many; and else about `SAMPLE` of
 /// the cheapest, and each that is the first to take a branch.
@@ -79,23 +76,23 @@ impl Paths {
 impl Reference {
     /// The paths of the function with this position in `functions()`.
     pub fn paths(&self, function: usize) -> Paths {
-        let (spec, mut bench) = (&self.specs[function], self.own_bench());
+        let (spec, mut engine) = (&self.specs[function], self.own_engine());
         let mut branches = branches(&self.program, &bodies(&self.program, &self.loaded.items, spec.target));
         branches.retain(|branch| !branch.is_built_in);
         let watched: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
-        let lab = Lab::new(&mut bench, spec, &[spec.target], self.options.max_steps);
-        let mut explorer = Explorer::new(&lab, &self.options, 4, watched.clone());
-        let tracer = Tracer::new(&lab, watched.clone());
-        let mut lister = Lister { lab: &lab, tracer, untaken: watched, lines: Vec::new(), undecided: 0 };
+        let harness = Harness::new(&mut engine, spec, &[spec.target], self.options.max_steps);
+        let mut explorer = Explorer::new(&harness, &self.options, 4, watched.clone());
+        let tracer = Tracer::new(&harness, watched.clone());
+        let mut lister = Lister { harness: &harness, tracer, untaken: watched, lines: Vec::new(), undecided: 0 };
         let lists_all = self.options.budget.is_some();
         let mut cheapest_omitted = None;
         while let Some(path) = explorer.next_path() {
             let is_due = lists_all || lister.lines.len() < MOST_LISTED;
             if path.end == End::Long {
-            } else if is_due || visits_any(&explorer.machine().events, &lister.untaken) {
+            } else if is_due || visits_any(explorer.cursor.events(), &lister.untaken) {
                 lister.list(&mut explorer, &path);
             } else {
-                lister.undecided += u64::from(!has_outcome(&path, &explorer.machine().state));
+                lister.undecided += u64::from(!has_outcome(&path, &explorer.cursor));
                 cheapest_omitted = Some(cheapest_omitted.map_or(path.cost, |cost: u64| cost.min(path.cost)));
                 if lister.untaken.is_empty() {
                     break;
@@ -104,13 +101,13 @@ impl Reference {
         }
         // An inner search, which the paths do not show, can take a branch too. Arithmetic on an input of no fixed type
         // passes over its other values.
-        let is_proof = explorer.is_exhausted() && !explorer.relational && lab.is_typed() && lister.undecided == 0;
+        let is_proof = explorer.is_exhausted() && !explorer.relational && harness.is_typed() && lister.undecided == 0;
         if !is_proof && !lists_all && !lister.untaken.is_empty() {
-            let _ = samples::beyond(&lab, &mut explorer, self.options.work, |inputs| {
+            let _ = samples::beyond(&harness, &mut explorer, self.options.work, |inputs| {
                 lister.list_call(inputs);
                 ControlFlow::<()>::Continue(())
             });
-            for inputs in self.herd(spec).inputs() {
+            for inputs in self.corpus(spec).inputs() {
                 if !lister.untaken.is_empty() {
                     lister.list_call(&inputs);
                 }
@@ -138,16 +135,16 @@ impl Reference {
 }
 
 /// Whether a path was followed far enough to know what its calls come to.
-fn has_outcome(path: &Path, state: &State) -> bool {
+fn has_outcome(path: &Path, cursor: &Cursor) -> bool {
     match path.end {
         End::Fault | End::NoResult => true,
-        End::Finished => state.agenda.parked().next().is_none(),
+        End::Finished => !cursor.has_parked(),
         End::Stuck | End::Long => false,
     }
 }
 
 struct Lister<'a> {
-    lab: &'a Lab<'a>,
+    harness: &'a Harness<'a>,
     tracer: Tracer<'a>,
     untaken: FxHashSet<ExprId>,
     lines: Vec<PathLine>,
@@ -156,22 +153,22 @@ struct Lister<'a> {
 
 impl Lister<'_> {
     /// Runs a call. Returns a line for that call alone.
-    fn trace(&mut self, inputs: &[Value]) -> Option<PathLine> {
+    fn trace(&mut self, inputs: &[Term]) -> Option<PathLine> {
         let (run, visited) = self.tracer.run(inputs)?;
         let takes_new_branch = visited.iter().filter(|expr| self.untaken.remove(expr)).count() > 0;
-        let (call, outcome) = (self.lab.call_text(inputs), self.lab.outcome(&run));
+        let (call, outcome) = (self.harness.call_text(inputs), self.harness.outcome(&run));
         let (result, example) = (Some(outcome.to_string()), (call.clone(), outcome));
         Some(PathLine { call, result, conditions: Vec::new(), cost: run.steps, example, takes_new_branch })
     }
 
-    fn list_call(&mut self, inputs: &[Value]) {
+    fn list_call(&mut self, inputs: &[Term]) {
         let line = self.trace(inputs).filter(|line| line.takes_new_branch);
         self.lines.extend(line);
     }
 
     fn list(&mut self, explorer: &mut Explorer<'_>, path: &Path) {
-        let (inputs, described) = (explorer.inputs.clone(), self.describe(explorer, path));
-        let found = witness(&mut explorer.machine().state, &inputs, None, Style::Telling { growth: 0 });
+        let described = self.describe(&mut explorer.cursor, path);
+        let found = explorer.witness(None, Style::Telling { growth: 0 });
         if matches!(found, Err(NoWitness::Impossible)) {
             return;
         }
@@ -198,33 +195,29 @@ impl Lister<'_> {
         }
     }
 
-    /// The call, the result and the conditions of the explorer's path.
-    fn describe(&self, explorer: &mut Explorer<'_>, path: &Path) -> Option<(String, Option<String>, Vec<String>)> {
-        let (count, ok) = (explorer.inputs.len(), self.lab.stages.ok);
-        let outputs = explorer.inputs.iter().chain(path.results.iter()).cloned().collect();
-        let (engine, machine) = explorer.engine_and_machine();
-        let fault = (path.end == End::Fault).then(|| engine.trouble(machine).text);
-        let has_outcome = has_outcome(path, &machine.state);
-        let mark = machine.mark();
-        machine.outputs = outputs;
-        let answer = machine.state.enforce_chosen_tests().and_then(|()| machine.answer(engine, Integers::Symbolic));
-        machine.outputs.clear();
-        machine.rollback(mark);
-        let Answer { values, unknowns, mut constraints, unseen } = answer.ok()?;
-        let result = match (path.end, values.get(count)) {
+    /// The call, the result and the conditions of the cursor's path.
+    fn describe(&self, cursor: &mut Cursor, path: &Path) -> Option<(String, Option<String>, Vec<String>)> {
+        let (inputs, ctors) = (cursor.unknowns(), &self.harness.program().ctors);
+        let fault = (path.end == End::Fault).then(|| cursor.trouble().text);
+        let answer = cursor.residue(&[&inputs[..], &path.results].concat())?;
+        let values: Vec<Handle> = answer.values().collect();
+        let result = match (path.end, values.get(inputs.len())) {
             (End::Fault, _) => fault.map(Outcome::Fault),
             (End::NoResult, _) => Some(Outcome::NoResult),
-            (End::Finished, Some(result)) if has_outcome => {
-                let text = engine.show_whole(&result.parts()[0])?;
-                Some(if result.fields_of(ok).is_some() { Outcome::Value(text) } else { Outcome::Raised(text) })
+            (End::Finished, Some(result)) if has_outcome(path, cursor) => {
+                let text = Printer::new(ctors, LONGEST_PRINTED).show_whole(&result.parts().next()?)?;
+                Some(if result.ctor() == Some(self.harness.stages.ok) {
+                    Outcome::Value(text)
+                } else {
+                    Outcome::Raised(text)
+                })
             }
             _ => None,
         };
+        let inputs: Vec<Term> =
+            values[..inputs.len()].iter().map(|input| input.to_term(ctors)).collect::<Option<_>>()?;
         // The `spec` gives the types.
-        let is_typed = self.lab.is_typed();
-        constraints.retain(|each| !(is_typed && matches!(each, Constraint::Type(..) | Constraint::Kinds(..))));
-        let text = Answer { values: Vec::new(), unknowns, constraints, unseen }.text(engine, &[]);
-        let conditions = text.constraints().map(str::to_owned).collect();
-        Some((self.lab.call_text(&values[..count]), result.as_ref().map(Outcome::to_string), conditions))
+        let conditions = answer.conditions(cursor.engine(), !self.harness.is_typed());
+        Some((self.harness.call_text(&inputs), result.as_ref().map(Outcome::to_string), conditions))
     }
 }

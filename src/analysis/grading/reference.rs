@@ -6,8 +6,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::gauge::Gauge;
-use super::herd::Herd;
+use super::corpus::Corpus;
+use super::harness::within;
 use super::{ImportRule, Options};
 use crate::analysis::specs::{self, NoSpec};
 use crate::analysis::{self, costs};
@@ -30,7 +30,7 @@ pub struct Reference {
     files: Arc<dyn World>,
     pub(super) specs: Vec<Spec>,
     /// One for each `spec`, bred when it is first needed.
-    herds: Vec<OnceLock<Herd>>,
+    corpora: Vec<OnceLock<Corpus>>,
     pub(super) options: Options,
 }
 
@@ -84,10 +84,11 @@ impl Reference {
         })?;
         costs::check(&program, &options.costs).map_err(Refusal::UnknownName)?;
         let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
-        let herds = specs.iter().map(|_| OnceLock::new()).collect();
+        let corpora = specs.iter().map(|_| OnceLock::new()).collect();
         let files = Arc::new(ImportRule::new(world.clone(), &loaded.imports, None));
-        let reference = Self { program: Arc::new(program), loaded, path, prelude, world, files, specs, herds, options };
-        reference.bench(reference.program.clone(), &[])?;
+        let reference =
+            Self { program: Arc::new(program), loaded, path, prelude, world, files, specs, corpora, options };
+        reference.engine(reference.program.clone(), &[])?;
         Ok(reference)
     }
 
@@ -113,9 +114,9 @@ impl Reference {
         (&self.loaded.warnings, &self.program.sources)
     }
 
-    pub(super) fn herd(&self, spec: &Spec) -> &Herd {
+    pub(super) fn corpus(&self, spec: &Spec) -> &Corpus {
         let position = self.specs.iter().position(|each| std::ptr::eq(each, spec)).expect("it is one of our specs");
-        self.herds[position].get_or_init(|| Herd::breed(self, spec))
+        self.corpora[position].get_or_init(|| Corpus::breed(self, spec))
     }
 
     /// A program that holds both the reference and a submission.
@@ -130,35 +131,29 @@ impl Reference {
     }
 
     /// An engine for the reference alone.
-    pub(super) fn own_bench(&self) -> Bench {
-        self.bench(self.program.clone(), &[]).expect("its constants got values when it was loaded")
+    pub(super) fn own_engine(&self) -> Engine {
+        self.engine(self.program.clone(), &[]).expect("its constants got values when it was loaded")
     }
 
     /// An engine for `program` in which the reference's constants, and those among `items`, have their values.
-    pub(super) fn bench(&self, program: impl Into<Arc<Program>>, items: &[Item]) -> Result<Bench, Refusal> {
-        let mut engine = analysis::engine(program);
-        let gauge = Gauge::attach(&mut engine);
+    pub(super) fn engine(&self, program: impl Into<Arc<Program>>, items: &[Item]) -> Result<Engine, Refusal> {
+        let engine = analysis::engine(program, self.world.clone());
         let steps = self.options.max_steps.max(Options::default().max_steps).saturating_mul(CALLS_TO_LOAD);
         for items in [&self.loaded.items[..], items] {
-            let mut settings = gauge.allow(&engine, steps);
-            let before = engine.stats().calls_and_forks();
+            let before = engine.stats();
             for item in items {
                 let ItemKind::Define(definition) = &item.kind else { continue };
-                settings.limits.max_steps = Some(steps.saturating_sub(engine.stats().calls_and_forks() - before));
+                let (mut settings, done) = (within(steps), engine.stats().since(&before));
+                settings.limits.max_steps = Some(steps.saturating_sub(done.calls_and_forks()));
+                settings.limits.max_fuel = settings.limits.max_fuel.map(|fuel| fuel.saturating_sub(done.fuel));
                 if let Err(why) = engine.define(definition, &settings) {
                     let error = no_value(engine.program(), definition, item.span, why, steps);
                     return Err(Refusal::Invalid(vec![error], engine.program().sources.clone()));
                 }
             }
         }
-        Ok(Bench { engine, gauge })
+        Ok(engine)
     }
-}
-
-/// An engine whose constants have values. It belongs to one thread.
-pub struct Bench {
-    pub engine: Engine,
-    pub gauge: Gauge,
 }
 
 fn load(files: &dyn World, program: &mut Program, scope: &Scope, input: Input<'_>) -> Result<Loaded, Refusal> {

@@ -3,10 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::explore::Explorer;
-use super::lab::Lab;
-use super::witness::{Style, witness};
-use crate::engine::state::State;
-use crate::engine::{StopReason, Value};
+use super::harness::Harness;
+use crate::engine::{Handle, StopReason, Store, Style, Term};
 
 /// A `spec` with no more inputs than this can have each of them tried.
 const MOST_ENUMERATED: usize = 1024;
@@ -18,14 +16,16 @@ const CUT_OFF: usize = 16;
 const RANDOM: u32 = 96;
 
 /// Inputs that meet the precondition, small ones first; and whether they are all that there are.
-pub fn smallest(lab: &Lab<'_>, may_be_few: bool) -> (Vec<Vec<Value>>, bool) {
+pub fn smallest(harness: &Harness<'_>, may_be_few: bool) -> (Vec<Vec<Term>>, bool) {
     let most = if may_be_few { MOST_ENUMERATED } else { SMALLEST };
-    let (mut search, mut found) = (lab.enumerate(STEPS_PER_INPUT * most as u64), Vec::new());
+    let (mut search, mut found) = (harness.enumerate(STEPS_PER_INPUT * most as u64), Vec::new());
     let mut is_whole = true;
     for _ in 0..=most {
-        match search.next_answer(&lab.bench.engine) {
-            Ok(answer) if answer.unknowns == 0 => found.push(answer.values),
-            Ok(_) => is_whole = false,
+        match search.next_answer(harness.engine) {
+            Ok(answer) => match answer.values().map(|value| value.to_term(&harness.program().ctors)).collect() {
+                Some(inputs) if answer.is_ground() => found.push(inputs),
+                _ => is_whole = false,
+            },
             Err(StopReason::Exhausted) if is_whole => return (found, true),
             Err(_) => break,
         }
@@ -36,32 +36,30 @@ pub fn smallest(lab: &Lab<'_>, may_be_few: bool) -> (Vec<Vec<Value>>, bool) {
 
 /// Hands `visit` inputs that a finished search did not get to, for half of `work`. They may not meet the precondition.
 pub fn beyond<B>(
-    lab: &Lab<'_>,
+    harness: &Harness<'_>,
     explorer: &mut Explorer<'_>,
     work: u64,
-    mut visit: impl FnMut(&[Value]) -> ControlFlow<B>,
+    mut visit: impl FnMut(&[Term]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let (inputs, last_work) = (explorer.inputs.clone(), explorer.work() + work / 2);
-    let engine = &lab.bench.engine;
-    for seed in 0..RANDOM {
+    let last_work = explorer.work() + work / 2;
+    let mut store = Store::new(harness.engine);
+    let inputs: Vec<Handle> = harness.spec.inputs.iter().map(|_| store.fresh()).collect();
+    let has_values = inputs
+        .iter()
+        .zip(&harness.spec.inputs)
+        .all(|(input, (_, ty))| store.require_type(input, store.type_id(ty)).is_ok());
+    for seed in (0..RANDOM).filter(|_| has_values) {
         if explorer.work() > last_work - work / 4 {
             break;
         }
-        explorer.refill();
-        let mut state = State::new(engine.types.clone(), explorer.engine.meter.clone(), false);
-        let unknowns: Vec<Value> = inputs.iter().map(|_| state.store.fresh()).collect();
-        let types = lab.spec.inputs.iter().map(|(_, ty)| engine.types.of(engine.program(), ty));
-        let style = Style::Random { seed: seed.into(), growth: seed / 4 };
-        if unknowns.iter().zip(types).all(|(unknown, ty)| state.require_type(unknown, ty).is_ok())
-            && let Ok(found) = witness(&mut state, &unknowns, None, style)
-        {
-            visit(&found)?;
-        }
+        let found = store.generate(&inputs, Style::Random { seed: seed.into(), growth: seed / 4 }, work);
+        explorer.add_work(store.take_work());
+        found.iter().try_for_each(|found| visit(found))?;
     }
-    for (branch, seed) in explorer.cut_off(CUT_OFF).iter().zip(0..) {
-        if explorer.work() < last_work && explorer.return_to(branch) {
+    for (way, seed) in explorer.cut_off(CUT_OFF).iter().zip(0..) {
+        if explorer.work() < last_work && explorer.return_to(way) {
             let style = Style::Random { seed, growth: seed as u32 % 4 };
-            witness(&mut explorer.machine().state, &inputs, None, style).iter().try_for_each(|found| visit(found))?;
+            explorer.witness(None, style).iter().try_for_each(|found| visit(found))?;
         }
     }
     ControlFlow::Continue(())

@@ -2,15 +2,17 @@
 
 use super::goals::{Progress, done};
 use super::machine::{Arms, Machine, Scope, Task, Want};
-use super::terms::{Head, Need, Node, Step, Stop, Term, require};
-use super::types::TypeId;
+use super::questions::Question;
+use super::symbols::{Need, Step, Stop, Symbol, require};
+use crate::core::TypeId;
 use crate::core::{Arm, CtorId, ExprId, ExprKind, PatternId, PatternKind};
+use crate::engine::Head;
 
 enum Fit {
     Yes,
     No,
     /// The first test that is not decided, and whether the whole pattern fits if it passes.
-    Undecided(Term, Head, bool),
+    Undecided(Symbol, Head, bool),
 }
 
 impl<'p> Machine<'p> {
@@ -29,7 +31,9 @@ impl<'p> Machine<'p> {
             let useless = state.until.is_some() || !self.may(arm.body, want);
             match (self.fit(arm.pattern, state.subject)?, arm.guard) {
                 (Fit::No, _) => {}
-                (Fit::Undecided(term, head, true), None) if useless => self.terms.exclude(term, &head)?,
+                (Fit::Undecided(term, head, true), None) if useless => {
+                    self.symbols.answer(&Question::Has(term, head), false)?
+                }
                 (Fit::Undecided(term, head, _), _) if state.next == first => return self.ask(want, term, head),
                 (Fit::Undecided(..), _) => return done(self.start(site, Task::Arms(state), onward, want)),
                 (Fit::Yes, None) => {
@@ -51,8 +55,8 @@ impl<'p> Machine<'p> {
         }
         match (want, &self.program[site].kind) {
             _ if state.until.is_some() => Ok(None),
-            (Want::Raise(error), ExprKind::Try { .. }) => done(self.terms.unify(error, state.subject)),
-            (Want::Raise(error), _) => done(self.terms.assume(error, &Head::Ctor(CtorId::NO_MATCH))),
+            (Want::Raise(error), ExprKind::Try { .. }) => done(self.symbols.unify(error, state.subject)),
+            (Want::Raise(error), _) => done(self.symbols.assume(error, &Head::Ctor(CtorId::NO_MATCH))),
             (Want::Value(_), _) => Err(Stop),
         }
     }
@@ -61,29 +65,28 @@ impl<'p> Machine<'p> {
     pub fn guard(&mut self, site: ExprId, state: Arms, [scope, inner]: [Scope; 2], want: Want) -> Step {
         let guard = self.arms_of(site)[state.next].guard.ok_or(Stop)?;
         let truth = self.value(guard, inner, self.need_for(want, Need::Head))?;
-        self.terms.impose(truth, TypeId::BOOL)?;
+        self.symbols.impose(truth, TypeId::BOOL)?;
         self.start(site, Task::Guard(state, Some(truth), inner), scope, want)
     }
 
     fn head_of(&self, pattern: PatternId) -> Option<(Head, &'p [PatternId])> {
         match &self.program[pattern].kind {
             PatternKind::Any | PatternKind::Bind(_) => None,
-            PatternKind::Literal(literal) => Some((Head::of(literal), &[])),
+            PatternKind::Literal(literal) => Some((Head::Literal(literal.clone()), &[])),
             PatternKind::Construct(ctor, fields) => Some((Head::Ctor(*ctor), fields)),
         }
     }
 
-    fn fields(&self, patterns: &[PatternId], term: Term) -> Vec<(PatternId, Term)> {
-        let Node::Data(_, fields) = self.terms.node(term) else { return Vec::new() };
-        patterns.iter().copied().zip(fields.iter().copied()).rev().collect()
+    fn fields(&mut self, patterns: &[PatternId], term: Symbol) -> Vec<(PatternId, Symbol)> {
+        patterns.iter().copied().zip(self.symbols.fields(term)).rev().collect()
     }
 
-    fn fit(&mut self, pattern: PatternId, subject: Term) -> Step<Fit> {
+    fn fit(&mut self, pattern: PatternId, subject: Symbol) -> Step<Fit> {
         let (mut fit, mut pending) = (Fit::Yes, vec![(pattern, subject)]);
         while let Some((pattern, term)) = pending.pop() {
-            self.terms.spend(1)?;
+            self.symbols.spend(1)?;
             let Some((head, patterns)) = self.head_of(pattern) else { continue };
-            match (self.terms.has(term, &head), &mut fit) {
+            match (self.symbols.has(term, &head), &mut fit) {
                 (Some(true), _) => pending.extend(self.fields(patterns, term)),
                 (Some(false), _) => return Ok(Fit::No),
                 (None, Fit::Undecided(_, _, only)) => *only = false,
@@ -96,11 +99,11 @@ impl<'p> Machine<'p> {
     }
 
     /// Requires the pattern to fit, and binds its names.
-    pub fn destructure(&mut self, pattern: PatternId, subject: Term, mut scope: Scope) -> Step<Scope> {
+    pub fn destructure(&mut self, pattern: PatternId, subject: Symbol, mut scope: Scope) -> Step<Scope> {
         let mut pending = vec![(pattern, subject)];
         while let Some((pattern, term)) = pending.pop() {
             if let Some((head, patterns)) = self.head_of(pattern) {
-                self.terms.assume(term, &head)?;
+                self.symbols.assume(term, &head)?;
                 pending.extend(self.fields(patterns, term));
             } else if let PatternKind::Bind(local) = self.program[pattern].kind {
                 scope = self.bind(scope, local, term);

@@ -1,12 +1,10 @@
 //! Symbolic evaluation of an expression towards a wanted result or error.
 
-use std::rc::Rc;
-
 use super::machine::{Arms, Machine, Scope, Task, Want};
-use super::terms::{Head, Need, Node, Step, Stop, Term, require};
-use super::types::TypeId;
-use crate::core::{Arithmetic, ConstantId, CtorId, ExprId, ExprKind, FunctionId, Primitive, Unknown};
-use crate::solver::{Int, Operand, Relation};
+use super::symbols::{Need, Step, Stop, Symbol, require};
+use crate::core::TypeId;
+use crate::core::{Arithmetic, ConstantId, CtorId, ExprId, ExprKind, FunctionId, Literal, Order, Primitive, Unknown};
+use crate::engine::{Form, Head, Store};
 use crate::syntax::deep;
 
 impl Machine<'_> {
@@ -16,101 +14,105 @@ impl Machine<'_> {
             return if let Want::Raise(_) = want { self.facts.may_raise(expr) } else { self.facts.may_reach(expr) };
         };
         fact.any
-            || match self.terms.node(term) {
-                Node::Data(ctor, _) => fact.ctors.contains(ctor),
-                Node::Int(_, _) if fact.ints.is_empty() => false,
-                Node::Int(operand, _) => {
-                    let (low, high) = match operand {
-                        Operand::Known(n) => (Some(n.clone()), Some(n.clone())),
-                        Operand::Var(var) => self.terms.solver.bounds(*var),
-                    };
-                    self.terms.work += 3;
+            || match self.symbols.form(term) {
+                Form::Data(ctor) => fact.ctors.contains(&ctor),
+                Form::Int(_) if fact.ints.is_empty() => false,
+                Form::Int(_) => {
+                    let (low, high) = self.symbols.store.bounds(&self.symbols[term]);
+                    self.symbols.work += 3;
                     fact.ints.overlaps(low.map(|n| n.to_bigint()), high.map(|n| n.to_bigint()))
                 }
-                Node::Str(_) => fact.strings,
-                Node::Closure(..) => fact.functions,
-                Node::Open(..) | Node::Link(_) => fact.returns(),
+                Form::String(_) => fact.strings,
+                Form::Closure(_) => fact.functions,
+                Form::Open => fact.returns(),
             }
     }
 
     /// Adds what the abstract interpreter knows of `expr` to the term for its value.
-    fn inform(&mut self, expr: ExprId, term: Term) -> Step {
+    fn inform(&mut self, expr: ExprId, term: Symbol) -> Step {
         let Some(fact) = self.facts.fact(expr).filter(|fact| fact.is_only_ints()) else { return Ok(()) };
-        let value = self.terms.int(term)?;
-        let known = |n: &num_bigint::BigInt| Operand::Known(n.clone().into());
+        let symbols = &mut self.symbols;
+        symbols.assume(term, &Head::AnyInt)?;
+        // To give it its one value would make the call that gives it matter.
+        if fact.ints.single().is_some() && !symbols.matters(term) {
+            return Ok(());
+        }
         let (low, high) = fact.ints.bounds();
-        low.map_or(Ok(()), |low| self.terms.post(Relation::AtMost, &known(low), &value))?;
-        high.map_or(Ok(()), |high| self.terms.post(Relation::AtMost, &value, &known(high)))?;
+        for (bound, order) in [(low, Order::AtLeast), (high, Order::AtMost)] {
+            let bound = bound.map(|bound| symbols.literal(Literal::Int(bound.clone())));
+            bound.map_or(Ok(()), |bound| symbols.order(order, term, bound))?;
+        }
         let Some((modulus, residue)) = fact.ints.stride() else { return Ok(()) };
-        let solver = &mut self.terms.solver;
-        let steps = Operand::Var(solver.new_var(0));
-        let multiple = solver.apply(Arithmetic::Multiply, &steps, &known(&modulus), 0)?;
-        let member = solver.apply(Arithmetic::Add, &multiple, &known(&residue), 0)?;
-        self.terms.post(Relation::Equal, &value, &member)
+        let [modulus, residue] = [modulus, residue].map(|n| Store::literal(&Literal::Int(n)));
+        symbols.learn([term; 2], |store, value, _| {
+            let steps = store.fresh();
+            let multiple = store.calculate(Arithmetic::Multiply, &steps, &modulus)?;
+            let member = store.calculate(Arithmetic::Add, &multiple, &residue)?;
+            store.unify(value, &member)
+        })
     }
 
     /// The term for the result of `expr`, which must return.
-    pub fn value(&mut self, expr: ExprId, scope: Scope, need: Need) -> Step<Term> {
-        self.terms.spend(1)?;
+    pub fn value(&mut self, expr: ExprId, scope: Scope, need: Need) -> Step<Symbol> {
+        self.symbols.spend(1)?;
         let program = self.program;
         let term = match &program[expr].kind {
-            ExprKind::Literal(literal) => self.terms.with_head(&Head::of(literal)),
+            ExprKind::Literal(literal) => self.symbols.literal(literal.clone()),
             ExprKind::Local(local) => {
                 let term = self.lookup(scope, *local);
-                if matches!(self.terms.node(term), Node::Open(..)) {
+                if matches!(self.symbols.form(term), Form::Open) {
                     self.inform(expr, term)?;
                 }
                 term
             }
             ExprKind::Constant(constant) => self.constant(*constant)?,
             ExprKind::Function(function) => self.closure(*function, scope),
-            ExprKind::Fresh | ExprKind::Wildcard => self.terms.fresh(),
+            ExprKind::Fresh => self.symbols.fresh(),
+            ExprKind::Wildcard => self.symbols.add(Store::wildcard()),
             ExprKind::Construct(ctor, fields) => {
                 let fields = self.values(fields, scope, if need == Need::All { need } else { Need::Nothing })?;
-                self.terms.data(*ctor, &fields)
+                self.symbols.data(*ctor, &fields)
             }
             ExprKind::Primitive(Primitive::Arithmetic(operation), operands) => {
                 let operands = self.values(operands, scope, need)?;
-                self.terms.calculate(*operation, operands[0], operands[1])?
+                self.symbols.calculate(*operation, operands[0], operands[1])?
             }
             _ => {
-                let result = self.terms.fresh();
-                self.terms.demand(result, need);
+                let result = self.symbols.fresh();
+                self.symbols.demand(result, need);
                 self.eval(expr, scope, Want::Value(result))?;
-                let pending = matches!(self.terms.node(result), Node::Open(..) | Node::Int(Operand::Var(_), _));
-                if pending {
+                if self.symbols.store.is_unknown(&self.symbols[result]) {
                     self.inform(expr, result)?;
                 }
                 result
             }
         };
-        self.terms.demand(term, need);
+        self.symbols.demand(term, need);
         Ok(term)
     }
 
-    pub fn values(&mut self, exprs: &[ExprId], scope: Scope, need: Need) -> Step<Vec<Term>> {
+    pub fn values(&mut self, exprs: &[ExprId], scope: Scope, need: Need) -> Step<Vec<Symbol>> {
         exprs.iter().map(|&expr| deep(|| self.value(expr, scope, need))).collect()
     }
 
-    pub fn closure(&mut self, function: FunctionId, scope: Scope) -> Term {
-        let captured: Rc<[Term]> =
+    pub fn closure(&mut self, function: FunctionId, scope: Scope) -> Symbol {
+        let captured: Vec<Symbol> =
             self.program[function].captures.iter().map(|&local| self.lookup(scope, local)).collect();
-        self.terms.add(Node::Closure(function, captured))
+        self.symbols.closure(function, &captured)
     }
 
     /// A constant is computed as far as it is needed, like anything else.
-    pub fn constant(&mut self, constant: ConstantId) -> Step<Term> {
+    pub fn constant(&mut self, constant: ConstantId) -> Step<Symbol> {
         if let Some(&(_, term)) = self.constants.iter().find(|known| known.0 == constant) {
             return Ok(term);
         }
-        let Some((definition, position)) = self.definitions.get(constant) else { return Ok(self.terms.fresh()) };
+        let Some((definition, position)) = self.definitions.get(constant) else { return Ok(self.symbols.fresh()) };
         let mut term = deep(|| self.value(definition, Scope::default(), Need::Nothing))?;
         if let Some(position) = position {
             let tuple = self.facts.fact(definition).and_then(|fact| fact.ctors.first());
-            let Some(&tuple) = tuple else { return Ok(self.terms.fresh()) };
-            self.terms.assume(term, &Head::Ctor(tuple))?;
-            let Node::Data(_, fields) = self.terms.node(term) else { return Err(Stop) };
-            term = fields[position];
+            let Some(&tuple) = tuple else { return Ok(self.symbols.fresh()) };
+            self.symbols.assume(term, &Head::Ctor(tuple))?;
+            term = self.symbols.fields(term)[position];
         }
         self.constants.push((constant, term));
         Ok(term)
@@ -129,7 +131,7 @@ impl Machine<'_> {
     }
 
     pub fn eval(&mut self, expr: ExprId, scope: Scope, want: Want) -> Step {
-        self.terms.spend(1)?;
+        self.symbols.spend(1)?;
         require(self.may(expr, want))?;
         if matches!(want, Want::Raise(_)) && self.operands(expr).into_iter().any(|part| self.facts.may_raise(part)) {
             return self.start(expr, Task::Blame, scope, want);
@@ -152,7 +154,7 @@ impl Machine<'_> {
             }
             (ExprKind::If { condition, .. }, _) => {
                 let condition = self.value(*condition, scope, need)?;
-                self.terms.impose(condition, TypeId::BOOL)?;
+                self.symbols.impose(condition, TypeId::BOOL)?;
                 Task::Branch(condition)
             }
             (ExprKind::Match { subject, .. }, _) => {
@@ -161,7 +163,7 @@ impl Machine<'_> {
             (ExprKind::Try { body, .. }, _) if !self.facts.may_raise(*body) => return self.eval(*body, scope, want),
             (ExprKind::Try { .. }, _) => Task::Try,
             (ExprKind::Free { unknowns, body, .. }, _) => {
-                let scope = self.bind_unknowns(unknowns, scope);
+                let scope = self.bind_unknowns(unknowns, scope)?;
                 return self.eval(*body, scope, want);
             }
             (ExprKind::Primitive(primitive, operands), Want::Raise(error)) => {
@@ -173,35 +175,24 @@ impl Machine<'_> {
             // The answers of an inner search are left open. A replay checks them.
             (ExprKind::Grab { .. }, _) => return Ok(()),
             (ExprKind::Primitive(primitive, operands), _) if !matches!(primitive, Primitive::Arithmetic(_)) => {
-                let mut terms = self.values(operands, scope, self.need_for(want, Need::All))?;
-                let mut written: Vec<(ExprId, Term)> = operands.iter().copied().zip(terms.clone()).collect();
-                while let Some((expr, term)) = written.pop() {
-                    match (&program[expr].kind, self.terms.node(term)) {
-                        (ExprKind::Wildcard, _) => terms.push(term),
-                        (ExprKind::Construct(_, exprs), Node::Data(_, fields)) => {
-                            written.extend(exprs.iter().copied().zip(fields.iter().copied()));
-                        }
-                        _ => {}
-                    }
-                }
-                Task::Primitive(terms.into())
+                Task::Primitive(self.values(operands, scope, self.need_for(want, Need::All))?.into())
             }
             (kind, Want::Value(result)) => {
-                let need = if matches!(kind, ExprKind::Primitive(..)) { need } else { self.terms.need(result) };
+                let need = if matches!(kind, ExprKind::Primitive(..)) { need } else { self.symbols.need(result) };
                 let value = self.value(expr, scope, need)?;
-                return self.terms.unify(result, value);
+                return self.symbols.unify(result, value);
             }
         };
         self.start(expr, task, scope, want)
     }
 
-    fn raise(&mut self, primitive: Primitive, operands: &[Term], error: Term) -> Step {
+    fn raise(&mut self, primitive: Primitive, operands: &[Symbol], error: Symbol) -> Step {
         match primitive {
-            Primitive::Raise => self.terms.unify(error, operands[0]),
+            Primitive::Raise => self.symbols.unify(error, operands[0]),
             Primitive::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) => {
-                self.terms.demand(operands[1], Need::Head);
-                self.terms.assume(operands[1], &Head::Number(Int::ZERO))?;
-                self.terms.assume(error, &Head::Ctor(CtorId::DIVISION_BY_ZERO))
+                self.symbols.demand(operands[1], Need::Head);
+                self.symbols.assume(operands[1], &Head::Literal(Literal::Int(0.into())))?;
+                self.symbols.assume(error, &Head::Ctor(CtorId::DIVISION_BY_ZERO))
             }
             _ => Err(Stop),
         }
@@ -209,20 +200,20 @@ impl Machine<'_> {
 
     /// Requires `expr` to be `true`, or to be `false`.
     pub fn assume(&mut self, expr: ExprId, scope: Scope, truth: bool) -> Step {
-        let truth = self.terms.truth(truth);
+        let truth = self.symbols.truth(truth);
         self.eval(expr, scope, Want::Value(truth))
     }
 
-    pub fn bind_unknowns(&mut self, unknowns: &[Unknown], scope: Scope) -> Scope {
-        unknowns.iter().fold(scope, |scope, unknown| {
-            let ty = unknown.ty.as_ref().map_or(TypeId::ANY, |ty| self.terms.types.id(ty));
-            let term = self.terms.typed(ty);
-            self.bind(scope, unknown.local, term)
+    pub fn bind_unknowns(&mut self, unknowns: &[Unknown], scope: Scope) -> Step<Scope> {
+        unknowns.iter().try_fold(scope, |scope, unknown| {
+            let term = self.symbols.fresh();
+            unknown.ty.iter().try_for_each(|ty| self.symbols.impose(term, self.symbols.store.type_id(ty)))?;
+            Ok(self.bind(scope, unknown.local, term))
         })
     }
 
     /// The scope of a function's body, given what it captures and then its arguments.
-    pub fn body_scope(&mut self, function: FunctionId, inputs: &[Term], scope: Scope) -> Scope {
+    pub fn body_scope(&mut self, function: FunctionId, inputs: &[Symbol], scope: Scope) -> Scope {
         let function = &self.program[function];
         let locals = function.captures.iter().chain(&function.params);
         locals.zip(inputs).fold(scope.emptied(), |scope, (&local, &term)| self.bind(scope, local, term))

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use super::machine::{Arms, Goal, Machine, Scope, Task, Waiting, Want};
-use super::terms::{Head, Need, Node, Step, Stop, Term, require};
-use super::types::TypeId;
-use super::unify::Question;
+use super::questions::Question;
+use super::questions::TRUE;
+use super::symbols::{Need, Step, Stop, Symbol, require};
+use crate::core::TypeId;
 use crate::core::{ExprId, ExprKind, FunctionId};
+use crate::engine::{Form, Head};
 
 /// None once the goal is done, or has been replaced by the goals that it parked.
 pub type Progress = Step<Option<Waiting>>;
@@ -30,20 +32,20 @@ impl Machine<'_> {
             Task::Branch(condition) => self.branch(site, *condition, onward, want),
             Task::Arms(arms) => self.arms(site, *arms, [scope, onward], want),
             Task::Guard(_, None, _) => Ok(Some(Waiting::Choice(2))),
-            Task::Guard(arms, Some(guard), inner) => match self.terms.has(*guard, &Head::TRUE) {
+            Task::Guard(arms, Some(guard), inner) => match self.symbols.has(*guard, &TRUE) {
                 Some(true) => {
                     let mut inner = *inner;
                     inner.depth = onward.depth;
                     done(self.eval(self.arms_of(site)[arms.next].body, inner, want))
                 }
                 Some(false) => done(self.start(site, Task::Arms(Arms { next: arms.next + 1, ..*arms }), onward, want)),
-                None => self.ask(want, *guard, Head::TRUE),
+                None => self.ask(want, *guard, TRUE),
             },
             Task::Primitive(terms) => match (&self.program[site].kind, want) {
                 (ExprKind::Primitive(primitive, _), Want::Value(result)) => self.primitive(*primitive, terms, result),
                 _ => Err(Stop),
             },
-            Task::Differ(a, b) => self.differ(*a, *b, &[]),
+            Task::Differ(a, b) => self.differ(*a, *b),
             Task::Blame => Ok(Some(Waiting::Choice(self.operands(site).len() + 1))),
             Task::Search => self.search(site, onward, want),
         }
@@ -65,7 +67,7 @@ impl Machine<'_> {
                 self.eval(*body, scope, want)
             }
             (Task::Try, ExprKind::Try { body, error, .. }) => {
-                let subject = self.terms.fresh();
+                let subject = self.symbols.fresh();
                 self.eval(*body, scope, Want::Raise(subject))?;
                 let scope = self.bind(scope, *error, subject);
                 self.start(site, Task::Arms(Arms { subject, next: 0, until: None }), scope, want)
@@ -91,12 +93,12 @@ impl Machine<'_> {
     }
 
     /// Waits to learn whether `term` has `head`, which is needed if the goal is.
-    pub fn ask(&mut self, want: Want, term: Term, head: Head) -> Progress {
-        self.terms.demand(term, self.need_for(want, Need::Head));
+    pub fn ask(&mut self, want: Want, term: Symbol, head: Head) -> Progress {
+        self.symbols.demand(term, self.need_for(want, Need::Head));
         Ok(Some(Waiting::Answer(Question::Has(term, head), true)))
     }
 
-    fn enter(&mut self, function: FunctionId, inputs: &[Term], scope: Scope, want: Want) -> Step {
+    fn enter(&mut self, function: FunctionId, inputs: &[Symbol], scope: Scope, want: Want) -> Step {
         self.calls_left = self.calls_left.saturating_sub(1);
         let scope = self.body_scope(function, inputs, scope).charged(self.costs.functions.get(&function));
         self.eval(self.program[function].body, scope, want)
@@ -107,11 +109,11 @@ impl Machine<'_> {
         self.program[function].captures.len() + self.program[function].params.len()
     }
 
-    fn apply(&mut self, site: ExprId, callee: Term, args: &[Term], scope: Scope, want: Want) -> Progress {
-        let (function, inputs): (FunctionId, Rc<[Term]>) = match self.terms.node(callee) {
-            Node::Closure(function, held) => (*function, held.iter().chain(args).copied().collect()),
-            Node::Open(..) => {
-                self.terms.demand(callee, self.need_for(want, Need::Head));
+    fn apply(&mut self, site: ExprId, callee: Symbol, args: &[Symbol], scope: Scope, want: Want) -> Progress {
+        let (function, inputs): (FunctionId, Rc<[Symbol]>) = match self.symbols.form(callee) {
+            Form::Closure(function) => (function, self.symbols.fields(callee).iter().chain(args).copied().collect()),
+            Form::Open => {
+                self.symbols.demand(callee, self.need_for(want, Need::Head));
                 return Ok(Some(Waiting::Nothing));
             }
             _ => return Err(Stop),
@@ -119,8 +121,8 @@ impl Machine<'_> {
         done(match (inputs.len().cmp(&self.input_count(function)), want) {
             (std::cmp::Ordering::Less, Want::Raise(_)) => Err(Stop),
             (std::cmp::Ordering::Less, Want::Value(result)) => {
-                let partial = self.terms.add(Node::Closure(function, inputs));
-                self.terms.unify(result, partial)
+                let partial = self.symbols.closure(function, &inputs);
+                self.symbols.unify(result, partial)
             }
             (std::cmp::Ordering::Equal, _) => self.start(site, Task::Enter(function, inputs), scope, want),
             (_, Want::Raise(_)) => self.start(site, Task::OverApply(function, inputs), scope, want),
@@ -128,32 +130,32 @@ impl Machine<'_> {
         })
     }
 
-    fn over_apply(&mut self, site: ExprId, function: FunctionId, inputs: &[Term], scope: Scope, want: Want) -> Step {
-        let ((taken, rest), callee) = (inputs.split_at(self.input_count(function)), self.terms.fresh());
-        self.terms.demand(callee, self.need_for(want, Need::Head));
+    fn over_apply(&mut self, site: ExprId, function: FunctionId, inputs: &[Symbol], scope: Scope, want: Want) -> Step {
+        let ((taken, rest), callee) = (inputs.split_at(self.input_count(function)), self.symbols.fresh());
+        self.symbols.demand(callee, self.need_for(want, Need::Head));
         self.start(site, Task::Enter(function, taken.into()), scope, Want::Value(callee))?;
         self.start(site, Task::Apply(callee, rest.into()), scope, want)
     }
 
-    fn branch(&mut self, site: ExprId, condition: Term, onward: Scope, want: Want) -> Progress {
+    fn branch(&mut self, site: ExprId, condition: Symbol, onward: Scope, want: Want) -> Progress {
         let ExprKind::If { then, otherwise, .. } = self.program[site].kind else { return Err(Stop) };
-        let truth = match self.terms.has(condition, &Head::TRUE) {
+        let truth = match self.symbols.has(condition, &TRUE) {
             Some(truth) => truth,
             None if !self.may(then, want) => false,
             None if !self.may(otherwise, want) => true,
-            None => return self.ask(want, condition, Head::TRUE),
+            None => return self.ask(want, condition, TRUE),
         };
-        self.terms.answer(&Question::Has(condition, Head::TRUE), truth)?;
+        self.symbols.answer(&Question::Has(condition, TRUE), truth)?;
         done(self.eval(if truth { then } else { otherwise }, onward, want))
     }
 
     fn search(&mut self, site: ExprId, onward: Scope, want: Want) -> Progress {
         let Want::Value(result) = want else { return Err(Stop) };
-        self.terms.impose(result, TypeId::BOOL)?;
-        match (self.terms.has(result, &Head::TRUE), &self.program[site].kind) {
-            (None, _) => self.ask(want, result, Head::TRUE),
+        self.symbols.impose(result, TypeId::BOOL)?;
+        match (self.symbols.has(result, &TRUE), &self.program[site].kind) {
+            (None, _) => self.ask(want, result, TRUE),
             (Some(true), ExprKind::Exists { unknowns, body }) => {
-                let scope = self.bind_unknowns(unknowns, onward);
+                let scope = self.bind_unknowns(unknowns, onward)?;
                 done(self.assume(*body, scope, true))
             }
             (Some(true), ExprKind::Either(goals)) => Ok(Some(Waiting::Choice(goals.len()))),

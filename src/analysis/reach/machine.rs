@@ -5,11 +5,12 @@
 
 use std::rc::Rc;
 
-use super::terms::{self, Need, Step, Term, Terms};
-use super::unify::Question;
+use super::questions::Question;
+use super::symbols::{self, Need, Step, Symbol, Symbols};
 use crate::analysis::costs::Costs;
 use crate::analysis::flow::{Definitions, Facts};
 use crate::core::{ConstantId, ExprId, FunctionId, LocalId, Program};
+use crate::engine::Engine;
 
 /// How many calls are opened between two choices. The rest wait their turn, so an endless one starves nothing.
 const CALLS_BETWEEN_CHOICES: usize = 2000;
@@ -43,14 +44,14 @@ impl Scope {
 /// How an evaluation must end.
 #[derive(Clone, Copy)]
 pub enum Want {
-    Value(Term),
-    Raise(Term),
+    Value(Symbol),
+    Raise(Symbol),
 }
 
 /// Where a `match` or the handlers of a `try` have got to.
 #[derive(Clone, Copy)]
 pub struct Arms {
-    pub subject: Term,
+    pub subject: Symbol,
     pub next: usize,
     /// If set, the arms before this one must all be passed over, and that is all.
     pub until: Option<usize>,
@@ -59,18 +60,18 @@ pub struct Arms {
 #[derive(Clone)]
 pub enum Task {
     /// The function's captures, then its arguments.
-    Enter(FunctionId, Rc<[Term]>),
-    Apply(Term, Rc<[Term]>),
+    Enter(FunctionId, Rc<[Symbol]>),
+    Apply(Symbol, Rc<[Symbol]>),
     /// A call with too many arguments that must raise: in the function, or in the call of its result.
-    OverApply(FunctionId, Rc<[Term]>),
-    Branch(Term),
+    OverApply(FunctionId, Rc<[Symbol]>),
+    Branch(Symbol),
     Arms(Arms),
     /// The guard of the next arm, once it has a value; and the scope with the pattern's names.
-    Guard(Arms, Option<Term>, Scope),
-    /// The operands; after them, for `==`, its wildcards.
-    Primitive(Rc<[Term]>),
+    Guard(Arms, Option<Symbol>, Scope),
+    /// The operands.
+    Primitive(Rc<[Symbol]>),
     /// The two terms must differ.
-    Differ(Term, Term),
+    Differ(Symbol, Symbol),
     /// A `try`, whose body returns or raises.
     Try,
     /// An expression that must raise: in one of its operands, or by itself.
@@ -100,7 +101,7 @@ pub struct Goal {
 }
 
 pub struct Mark {
-    terms: terms::Mark,
+    symbols: symbols::Mark,
     bindings: usize,
     constants: usize,
 }
@@ -110,23 +111,23 @@ pub struct Machine<'p> {
     pub definitions: &'p Definitions,
     pub facts: &'p Facts,
     pub costs: &'p Costs,
-    pub terms: Terms<'p>,
-    bindings: Vec<(LocalId, Term, usize)>,
-    pub constants: Vec<(ConstantId, Term)>,
+    pub symbols: Symbols,
+    bindings: Vec<(LocalId, Symbol, usize)>,
+    pub constants: Vec<(ConstantId, Symbol)>,
     /// The goals parked since `settle` last took them.
     pub parked: Vec<Goal>,
     pub calls_left: usize,
 }
 
 impl<'p> Machine<'p> {
-    pub fn new(program: &'p Program, definitions: &'p Definitions, facts: &'p Facts, costs: &'p Costs) -> Self {
+    pub fn new(engine: &'p Engine, definitions: &'p Definitions, facts: &'p Facts, costs: &'p Costs) -> Self {
         let (bindings, constants, parked) = Default::default();
         Self {
-            program,
+            program: engine.program(),
             definitions,
             facts,
             costs,
-            terms: Terms::new(program),
+            symbols: Symbols::new(engine),
             bindings,
             constants,
             parked,
@@ -136,37 +137,37 @@ impl<'p> Machine<'p> {
 
     pub fn mark(&mut self) -> Mark {
         self.calls_left = CALLS_BETWEEN_CHOICES;
-        Mark { terms: self.terms.mark(), bindings: self.bindings.len(), constants: self.constants.len() }
+        Mark { symbols: self.symbols.mark(), bindings: self.bindings.len(), constants: self.constants.len() }
     }
 
-    pub fn rollback(&mut self, mark: &Mark) {
-        self.terms.rollback(&mark.terms);
+    pub fn rollback(&mut self, mark: Mark) {
+        self.symbols.rollback(mark.symbols);
         self.bindings.truncate(mark.bindings);
         self.constants.truncate(mark.constants);
         self.parked.clear();
     }
 
-    pub fn bind(&mut self, scope: Scope, local: LocalId, term: Term) -> Scope {
+    pub fn bind(&mut self, scope: Scope, local: LocalId, term: Symbol) -> Scope {
         self.bindings.push((local, term, scope.env));
         Scope { env: self.bindings.len(), ..scope }
     }
 
-    pub fn lookup(&mut self, scope: Scope, local: LocalId) -> Term {
+    pub fn lookup(&mut self, scope: Scope, local: LocalId) -> Symbol {
         let (mut env, mut passed) = (scope.env, 0);
         while let Some(&(name, term, outer)) = env.checked_sub(1).map(|index| &self.bindings[index]) {
             if name == local {
-                self.terms.work += passed / BINDINGS_PER_WORK;
+                self.symbols.work += passed / BINDINGS_PER_WORK;
                 return term;
             }
             (env, passed) = (outer, passed + 1);
         }
-        self.terms.fresh()
+        self.symbols.fresh()
     }
 
     /// Whether the way to the target depends on how an evaluation ends.
     pub fn matters(&self, want: Want) -> bool {
         match want {
-            Want::Value(term) => self.terms.matters(term),
+            Want::Value(term) => self.symbols.matters(term),
             Want::Raise(_) => true,
         }
     }
@@ -183,7 +184,7 @@ impl<'p> Machine<'p> {
 
     /// `onward` is the scope to go on in if the goal is decided now.
     fn run(&mut self, goal: Goal, onward: Scope) -> Step {
-        self.terms.spend(1)?;
+        self.symbols.spend(1)?;
         if let Some(waiting) = crate::syntax::deep(|| self.advance(&goal, onward))? {
             self.parked.push(Goal { waiting, ..goal });
         }
@@ -193,12 +194,12 @@ impl<'p> Machine<'p> {
     /// Runs the parked goals until none of them can do more, and gives those that are left.
     pub fn settle(&mut self) -> Step<Vec<Goal>> {
         loop {
-            let before = self.terms.changes;
+            let before = self.symbols.changes;
             for goal in std::mem::take(&mut self.parked) {
                 let onward = goal.scope.deeper();
                 self.run(goal, onward)?;
             }
-            if self.terms.changes == before {
+            if self.symbols.changes == before {
                 return Ok(std::mem::take(&mut self.parked));
             }
         }

@@ -10,15 +10,13 @@ mod eval;
 mod frames;
 mod goals;
 mod induction;
-mod inputs;
 mod machine;
 mod primitives;
+mod questions;
 mod replay;
 mod search;
+mod symbols;
 mod target;
-mod terms;
-mod types;
-mod unify;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{Break, Continue};
@@ -30,9 +28,9 @@ use super::bodies::bodies;
 use super::costs::Costs;
 use super::flow::{Definitions, Edge, Facts};
 use super::specs;
-use crate::analysis::random::Random;
 use crate::core::{FunctionId, Global, Loaded, Spec};
 use crate::engine::{Engine, Limits};
+use crate::random::Random;
 use crate::syntax::Diagnostic;
 use calls::{Calls, Root};
 use machine::Machine;
@@ -117,7 +115,7 @@ impl<'p> Reach<'p> {
     }
 
     /// Tells `report` of each call as it is found, for as long as that returns true.
-    pub fn run(&self, options: &Options, report: &mut dyn FnMut(&Spec, &str) -> bool) -> Ending {
+    pub fn run<'s>(&'s self, options: &Options, report: &mut dyn FnMut(&Spec, &str) -> bool) -> Ending {
         let (program, target) = (self.engine.program(), self.target);
         let definitions = Definitions::of(program);
         let facts = Facts::of(program, &definitions, &self.specs);
@@ -125,14 +123,14 @@ impl<'p> Reach<'p> {
             return Ending::Exhausted;
         }
         let replay = Replay::new(self.engine, &self.loaded.scope, &self.specs, target.expr);
-        let mut machine = Machine::new(program, &definitions, &facts, &options.costs);
-        let root = |(index, spec)| {
-            let spec: &Spec = spec;
-            let types: Vec<_> = spec.inputs.iter().map(|input| machine.terms.types.id(&input.1)).collect();
-            Root { index, spec, inputs: types.into_iter().map(|ty| (machine.terms.typed(ty), ty)).collect() }
+        let mut machine = Machine::new(self.engine, &definitions, &facts, &options.costs);
+        let mut root = |(index, spec): (usize, &'s Spec)| Root {
+            index,
+            spec,
+            inputs: spec.inputs.iter().map(|_| machine.symbols.fresh()).collect(),
         };
         let mut search = Search {
-            roots: self.specs.iter().enumerate().map(root).collect(),
+            roots: self.specs.iter().enumerate().map(&mut root).collect(),
             machine,
             places: &self.places,
             callers: callers(&facts),
@@ -156,14 +154,14 @@ fn deepen(search: &mut Search<'_, '_>, options: &Options) -> Ending {
         let allowance = FIRST_ALLOWANCE.saturating_mul(3u64.saturating_pow(pass));
         let (mut depths, mut proving) = (unfinished, 2 * allowance);
         while let Some((depth, mode)) = (0..2).filter_map(|mode| Some((depths[mode]?, mode))).min() {
-            let (prove, before) = (mode == 1, search.machine.terms.work);
+            let (prove, before) = (mode == 1, search.machine.symbols.work);
             let left = options.effort.saturating_mul(search.calls.found + 1).saturating_sub(before);
             if left == 0 {
                 return Ending::Spent;
             }
             let shuffle = (pass >= 2).then(|| Random::new(u64::from(pass) << 32 | u64::from(depth)));
             search.plan = Plan { depth, prove, fair: prove != (pass % 2 == 1), shuffle };
-            search.machine.terms.work_limit = before + left.min(if prove { proving } else { allowance });
+            search.machine.symbols.work_limit = before + left.min(if prove { proving } else { allowance });
             let next = |depth: u32, step: u32| {
                 (depth < options.budget).then(|| depth.saturating_add(step).min(options.budget))
             };
@@ -181,7 +179,7 @@ fn deepen(search: &mut Search<'_, '_>, options: &Options) -> Ending {
                 }
             }
             if prove {
-                proving = proving.saturating_sub(search.machine.terms.work - before);
+                proving = proving.saturating_sub(search.machine.symbols.work - before);
             }
         }
         if unfinished == [None, None] {

@@ -4,25 +4,24 @@ use std::sync::Arc;
 
 use super::goals::{Progress, done};
 use super::machine::{Machine, Waiting, Want};
-use super::terms::{Head, Need, Node, Stop, Term};
-use super::types::TypeId;
-use super::unify::{Comparison, Question};
-use crate::analysis::flow::negated;
-use crate::core::{CtorId, Order, Primitive};
-use crate::engine::state::is_in_order;
-use crate::solver::Relation;
+use super::questions::TRUE;
+use super::questions::{Comparison, Question};
+use super::symbols::{Need, Stop, Symbol};
+use crate::core::TypeId;
+use crate::core::{CtorId, Literal, Order, Primitive};
+use crate::engine::{Form, Head};
 
 impl Machine<'_> {
-    pub fn primitive(&mut self, primitive: Primitive, terms: &[Term], result: Term) -> Progress {
+    pub fn primitive(&mut self, primitive: Primitive, terms: &[Symbol], result: Symbol) -> Progress {
         let need = self.need_for(Want::Value(result), Need::All);
-        terms.iter().for_each(|&term| self.terms.demand(term, need));
+        terms.iter().for_each(|&term| self.symbols.demand(term, need));
         match primitive {
             Primitive::Equal | Primitive::NotEqual => {
-                let (a, b, wild, positive) = (terms[0], terms[1], &terms[2..], primitive == Primitive::Equal);
+                let (a, b, positive) = (terms[0], terms[1], primitive == Primitive::Equal);
                 match self.truth_of(result)? {
-                    Some(truth) if truth == positive => done(self.terms.unify(a, b)),
-                    Some(_) => self.differ(a, b, wild),
-                    None => match self.terms.compare(a, b, wild)? {
+                    Some(truth) if truth == positive => done(self.symbols.unify(a, b)),
+                    Some(_) => self.differ(a, b),
+                    None => match self.symbols.compare(a, b)? {
                         Comparison::Same => self.decide(result, Some(positive)),
                         Comparison::Apart => self.decide(result, Some(!positive)),
                         Comparison::Undecided { .. } => self.decide(result, None),
@@ -32,86 +31,81 @@ impl Machine<'_> {
             Primitive::Order(order) => self.order(order, terms[0], terms[1], result),
             Primitive::IsInt | Primitive::IsString => {
                 let head = if primitive == Primitive::IsInt { Head::AnyInt } else { Head::AnyString };
-                let known = self.terms.has(terms[0], &head);
+                let known = self.symbols.has(terms[0], &head);
                 match self.truth_of(result)? {
-                    Some(truth) => done(self.terms.answer(&Question::Has(terms[0], head), truth)),
+                    Some(truth) => done(self.symbols.answer(&Question::Has(terms[0], head), truth)),
                     None => self.decide(result, known),
                 }
             }
             Primitive::Enumerate => self.decide(result, Some(true)),
-            Primitive::Debug => done(self.terms.unify(result, terms[0])),
+            Primitive::Debug => done(self.symbols.unify(result, terms[0])),
             Primitive::Cat => self.cat(terms[0], terms[1], result),
             Primitive::Chars => self.chars(terms[0], result),
             // These are left open. A replay checks them.
-            Primitive::Absent => done(self.terms.impose(result, TypeId::BOOL)),
-            Primitive::Show => done(self.terms.impose(result, TypeId::STRING)),
+            Primitive::Absent => done(self.symbols.impose(result, TypeId::BOOL)),
+            Primitive::Show => done(self.symbols.impose(result, TypeId::TEXT)),
             Primitive::Arithmetic(_) | Primitive::Raise | Primitive::Fail => Err(Stop),
         }
     }
 
-    fn truth_of(&mut self, result: Term) -> Result<Option<bool>, Stop> {
-        self.terms.impose(result, TypeId::BOOL)?;
-        Ok(self.terms.has(result, &Head::TRUE))
+    fn truth_of(&mut self, result: Symbol) -> Result<Option<bool>, Stop> {
+        self.symbols.impose(result, TypeId::BOOL)?;
+        Ok(self.symbols.has(result, &TRUE))
     }
 
     /// Gives a test its result, or else waits for one to be chosen.
-    fn decide(&mut self, result: Term, truth: Option<bool>) -> Progress {
+    fn decide(&mut self, result: Symbol, truth: Option<bool>) -> Progress {
         match truth {
-            Some(truth) => done(self.terms.assume(result, &Head::Ctor(CtorId::of_bool(truth)))),
-            None => self.ask(Want::Value(result), result, Head::TRUE),
+            Some(truth) => done(self.symbols.assume(result, &Head::Ctor(CtorId::of_bool(truth)))),
+            None => self.ask(Want::Value(result), result, TRUE),
         }
     }
 
-    pub fn differ(&mut self, a: Term, b: Term, wild: &[Term]) -> Progress {
-        match self.terms.compare(a, b, wild)? {
+    pub fn differ(&mut self, a: Symbol, b: Symbol) -> Progress {
+        match self.symbols.compare(a, b)? {
             Comparison::Same => Err(Stop),
             Comparison::Apart => Ok(None),
-            Comparison::Undecided { first: Some(question), only: true } => done(self.terms.answer(&question, false)),
+            Comparison::Undecided { first: Some(question), only: true } => done(self.symbols.answer(&question, false)),
             Comparison::Undecided { first, .. } => {
                 Ok(Some(first.map_or(Waiting::Nothing, |question| Waiting::Answer(question, false))))
             }
         }
     }
 
-    fn order(&mut self, order: Order, mut a: Term, mut b: Term, result: Term) -> Progress {
+    fn order(&mut self, order: Order, mut a: Symbol, mut b: Symbol, result: Symbol) -> Progress {
         let wanted = self.truth_of(result)?;
-        while self.terms.operand(a).or(self.terms.operand(b)).is_none() {
-            self.terms.spend(1)?;
-            let ordering = match (self.terms.node(a).clone(), self.terms.node(b).clone()) {
-                (Node::Str(a), Node::Str(b)) => a.cmp(&b),
-                (Node::Data(first, left), Node::Data(second, right)) if first == second && !left.is_empty() => {
+        while !self.symbols.is_int(a) && !self.symbols.is_int(b) {
+            self.symbols.spend(1)?;
+            let ordering = match (self.symbols.form(a), self.symbols.form(b)) {
+                (Form::String(a), Form::String(b)) => a.cmp(&b),
+                (Form::Data(first), Form::Data(second)) if first == second && self.program.ctors[first].arity > 0 => {
+                    let (left, right) = (self.symbols.fields(a), self.symbols.fields(b));
                     match self.deciding_field(&left, &right) {
                         Ok(at) => (a, b) = (left[at], right[at]),
                         Err(waiting) => return Ok(Some(waiting)),
                     }
                     continue;
                 }
-                (Node::Data(a, _), Node::Data(b, _)) => self.program.ctors.order(a, b).ok_or(Stop)?,
-                (Node::Str(_), _) | (_, Node::Str(_)) => return self.wait_for_strings(&[a, b]),
-                (Node::Closure(..), _) | (_, Node::Closure(..)) => return Err(Stop),
-                (Node::Data(ctor, _), _) => return self.ask_unless_known(result, b, Head::Ctor(ctor)),
-                (_, Node::Data(ctor, _)) => return self.ask_unless_known(result, a, Head::Ctor(ctor)),
+                (Form::Data(a), Form::Data(b)) => self.program.ctors.order(a, b).ok_or(Stop)?,
+                (Form::String(_), _) | (_, Form::String(_)) => return self.wait_for_strings(&[a, b]),
+                (Form::Closure(_), _) | (_, Form::Closure(_)) => return Err(Stop),
+                (Form::Data(ctor), _) => return self.ask_unless_known(result, b, Head::Ctor(ctor)),
+                (_, Form::Data(ctor)) => return self.ask_unless_known(result, a, Head::Ctor(ctor)),
                 _ => return self.ask_unless_known(result, a, Head::AnyInt),
             };
-            return self.decide(result, Some(is_in_order(order, ordering)));
+            return self.decide(result, Some(order.holds(ordering)));
         }
-        let (a, b) = (self.terms.int(a)?, self.terms.int(b)?);
-        let (relation, a, b) = match if wanted == Some(false) { negated(order) } else { order } {
-            Order::Less => (Relation::Less, a, b),
-            Order::AtMost => (Relation::AtMost, a, b),
-            Order::Greater => (Relation::Less, b, a),
-            Order::AtLeast => (Relation::AtMost, b, a),
-        };
+        [a, b].into_iter().try_for_each(|operand| self.symbols.assume(operand, &Head::AnyInt))?;
         match wanted {
-            Some(_) => done(self.terms.post(relation, &a, &b)),
-            None => self.decide(result, self.terms.solver.entailed(relation, &a, &b)),
+            Some(truth) => done(self.symbols.order(order.when(truth), a, b)),
+            None => self.decide(result, self.symbols.store.is_in_order(order, &self.symbols[a], &self.symbols[b])),
         }
     }
 
     /// The first pair of fields that differ, or else the last.
-    fn deciding_field(&mut self, left: &[Term], right: &[Term]) -> Result<usize, Waiting> {
+    fn deciding_field(&mut self, left: &[Symbol], right: &[Symbol]) -> Result<usize, Waiting> {
         for at in 0..left.len() - 1 {
-            match self.terms.compare(left[at], right[at], &[]) {
+            match self.symbols.compare(left[at], right[at]) {
                 Ok(Comparison::Same) => {}
                 Ok(Comparison::Apart) => return Ok(at),
                 Ok(Comparison::Undecided { first: Some(question), .. }) => {
@@ -124,28 +118,28 @@ impl Machine<'_> {
     }
 
     /// If `term` is known to lack the head, the ordering is left open. A replay checks it.
-    fn ask_unless_known(&mut self, result: Term, term: Term, head: Head) -> Progress {
-        match self.terms.has(term, &head) {
+    fn ask_unless_known(&mut self, result: Symbol, term: Symbol, head: Head) -> Progress {
+        match self.symbols.has(term, &head) {
             None => self.ask(Want::Value(result), term, head),
             Some(_) => Ok(Some(Waiting::Nothing)),
         }
     }
 
-    fn text(&self, term: Term) -> Option<Arc<str>> {
-        if let Node::Str(text) = self.terms.node(term) { Some(text.clone()) } else { None }
+    fn text(&self, term: Symbol) -> Option<Arc<str>> {
+        if let Form::String(text) = self.symbols.form(term) { Some(text) } else { None }
     }
 
-    fn be_text(&mut self, term: Term, text: Option<&str>) -> Progress {
-        self.terms.spend(text.map_or(0, str::len) / 16)?;
-        done(self.terms.assume(term, &Head::Text(text.ok_or(Stop)?.into())))
+    fn be_text(&mut self, term: Symbol, text: Option<&str>) -> Progress {
+        self.symbols.spend(text.map_or(0, str::len) / 16)?;
+        done(self.symbols.assume(term, &Head::Literal(Literal::Str(text.ok_or(Stop)?.into()))))
     }
 
-    fn wait_for_strings(&mut self, terms: &[Term]) -> Progress {
-        terms.iter().try_for_each(|&term| self.terms.assume(term, &Head::AnyString))?;
+    fn wait_for_strings(&mut self, terms: &[Symbol]) -> Progress {
+        terms.iter().try_for_each(|&term| self.symbols.assume(term, &Head::AnyString))?;
         Ok(Some(Waiting::Nothing))
     }
 
-    fn cat(&mut self, a: Term, b: Term, result: Term) -> Progress {
+    fn cat(&mut self, a: Symbol, b: Symbol, result: Symbol) -> Progress {
         match (self.text(a), self.text(b), self.text(result)) {
             (Some(a), Some(b), _) => self.be_text(result, Some(&format!("{a}{b}"))),
             (Some(a), None, Some(whole)) => self.be_text(b, whole.strip_prefix(&*a)),
@@ -154,24 +148,25 @@ impl Machine<'_> {
         }
     }
 
-    fn chars(&mut self, string: Term, result: Term) -> Progress {
+    fn chars(&mut self, string: Symbol, result: Symbol) -> Progress {
         if let Some(text) = self.text(string) {
-            self.terms.spend(text.len())?;
-            let nil = self.terms.data(CtorId::NIL, &[]);
+            self.symbols.spend(text.len())?;
+            let nil = self.symbols.data(CtorId::NIL, &[]);
             let list = text.chars().rfold(nil, |tail, letter| {
-                let letter = self.terms.with_head(&Head::Text(letter.to_string().into()));
-                self.terms.data(CtorId::CONS, &[letter, tail])
+                let letter = self.symbols.literal(Literal::Str(letter.to_string().into()));
+                self.symbols.data(CtorId::CONS, &[letter, tail])
             });
-            return done(self.terms.unify(result, list));
+            return done(self.symbols.unify(result, list));
         }
         let (mut text, mut rest) = (String::new(), result);
-        while let Node::Data(CtorId::CONS, fields) = self.terms.node(rest)
+        while let Form::Data(CtorId::CONS) = self.symbols.form(rest)
+            && let fields = self.symbols.fields(rest)
             && let Some(letter) = self.text(fields[0])
         {
             text.push_str(&letter);
             rest = fields[1];
         }
-        if self.terms.has(rest, &Head::Ctor(CtorId::NIL)) == Some(true) {
+        if self.symbols.has(rest, &Head::Ctor(CtorId::NIL)) == Some(true) {
             return self.be_text(string, Some(&text));
         }
         self.wait_for_strings(&[string])

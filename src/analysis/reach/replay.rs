@@ -3,9 +3,8 @@
 //! The call is read from the very text that is printed, so what was checked is what the user can paste.
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::core::{
     self, Arm, CtorId, ExprId, ExprKind, Function, FunctionId, Input, Item, ItemKind, Local, Pattern, PatternKind,
@@ -25,8 +24,9 @@ pub enum Replayed {
 
 struct Watcher {
     target: ExprId,
-    /// It also serves as the interrupt, so the run stops there.
-    reached: Arc<AtomicBool>,
+    /// Whether the call itself is running, and not its precondition.
+    is_armed: Cell<bool>,
+    reached: Cell<bool>,
     searched: Cell<bool>,
 }
 
@@ -37,8 +37,13 @@ impl Observer for Watcher {
             || matches!(program[expr].kind, Fresh | Free { .. } | Exists { .. } | Either(_) | Grab { .. })
     }
 
-    fn visited(&self, expr: ExprId) {
-        if expr == self.target { self.reached.store(true, Ordering::Relaxed) } else { self.searched.set(true) }
+    fn visited(&self, expr: ExprId) -> ControlFlow<()> {
+        if expr == self.target {
+            self.reached.set(self.is_armed.get())
+        } else {
+            self.searched.set(true)
+        }
+        if self.reached.get() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }
 
@@ -52,7 +57,8 @@ pub struct Replay {
 
 impl Replay {
     pub fn new(engine: &Engine, scope: &Scope, specs: &[Spec], target: ExprId) -> Self {
-        let watcher = Rc::new(Watcher { target, reached: Arc::default(), searched: Cell::new(false) });
+        let watcher =
+            Rc::new(Watcher { target, is_armed: false.into(), reached: false.into(), searched: false.into() });
         let mut engine = engine.observed(watcher.clone());
         let as_function = |spec: &Spec| {
             let body = spec.precondition?;
@@ -74,20 +80,20 @@ impl Replay {
     pub fn run(&mut self, spec: usize, call: &str, limits: &Limits) -> Replayed {
         let queries = self.engine.extend(|program| queries(program, &self.scope, self.preconditions[spec], call));
         let Some([precondition, call]) = queries else { return Replayed::NotSeen };
-        let mut settings = Settings { limits: limits.clone(), ..Settings::default() };
+        let settings = Settings { limits: limits.clone(), ..Settings::default() };
+        let Watcher { is_armed, reached, searched, .. } = &*self.watcher;
+        [is_armed, reached].iter().for_each(|flag| flag.set(false));
         match Search::new(&self.engine, &precondition, Some(1), &settings).next(&self.engine) {
             Ok(_) => {}
             Err(StopReason::Exhausted) => return Replayed::Missed,
             Err(_) => return Replayed::Stopped,
         }
-        let Watcher { reached, searched, .. } = &*self.watcher;
-        reached.store(false, Ordering::Relaxed);
+        is_armed.set(true);
         searched.set(false);
-        settings.limits.interrupt = Some(Arc::clone(reached));
         let mut search = Search::new(&self.engine, &call, None, &settings);
         loop {
             match search.next(&self.engine) {
-                _ if reached.load(Ordering::Relaxed) => return Replayed::Reached,
+                _ if reached.get() => return Replayed::Reached,
                 Ok(_) => {}
                 Err(StopReason::Exhausted) if !searched.get() => return Replayed::Missed,
                 Err(StopReason::Exhausted | StopReason::Undecided(_)) => return Replayed::NotSeen,

@@ -8,17 +8,16 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::calls::{Calls, Root};
 use super::frames::Frame;
 use super::induction::Induction;
-use super::inputs::{Inputs, NoInputs};
 use super::machine::{Goal, Machine, Scope, Task, Waiting, Want};
+use super::questions::Question;
 use super::replay::Replayed;
+use super::symbols::{Need, Step, Stop};
 use super::target::{Places, Target};
-use super::terms::{Need, Node, Step, Term, require};
-use super::unify::Question;
 use super::{Callers, Doubt};
 use crate::analysis::flow::Edge;
-use crate::analysis::random::Random;
 use crate::core::CtorId;
-use crate::solver::Verdict;
+use crate::engine::{Form, NoWitness, Term};
+use crate::random::Random;
 use crate::syntax::deep;
 
 pub struct Plan {
@@ -75,15 +74,15 @@ impl Search<'_, '_> {
         let mark = self.machine.mark();
         let settled = change(&mut self.machine).and_then(|made| {
             let goals = self.machine.settle()?;
-            require(self.machine.terms.solver.check() != Verdict::Unsatisfiable)?;
+            self.machine.symbols.store.check().map_err(|_| Stop)?;
             Ok((made, goals))
         });
         let flow = match settled {
-            _ if self.machine.terms.spend(4).is_err() => Break(Halt::Spent),
+            _ if self.machine.symbols.spend(4).is_err() => Break(Halt::Spent),
             Ok((made, goals)) => deep(|| go_on(self, made, goals)),
             Err(_) => Continue(()),
         };
-        self.machine.rollback(&mark);
+        self.machine.rollback(mark);
         flow
     }
 
@@ -95,13 +94,13 @@ impl Search<'_, '_> {
     /// Goes on from a new outermost frame. `chain` has those inside it.
     fn arrive(&mut self, chain: &mut Vec<Frame>, frame: Frame, goals: Vec<Goal>) -> Flow {
         let mut inner = chain.iter().filter(|inner| inner.function == frame.function);
-        self.machine.terms.work += chain.len() as u64 / 64;
+        self.machine.symbols.work += chain.len() as u64 / 64;
         if !self.plan.prove {
             let cost = self.machine.costs.functions.get(&frame.function).map_or(1, |&cost| cost.max(1));
             let too_deep = cost.saturating_mul(inner.count() as u64 + 1) > self.plan.depth.into();
             return if too_deep { self.doubt(Doubt::Depth) } else { self.climb(chain, frame, &goals) };
         }
-        let terms = &mut self.machine.terms;
+        let terms = &mut self.machine.symbols;
         let outcome = match inner.next() {
             Some(later) => self
                 .induction
@@ -135,8 +134,11 @@ impl Search<'_, '_> {
 
     /// Ends the chain at a `spec`. With no entry, the chain is not known, and any inputs are tried.
     fn enter(&mut self, root: usize, entry: Option<(&Frame, Edge)>, goals: &[Goal]) -> Flow {
-        let (spec, inputs) = (self.roots[root].spec, self.roots[root].terms());
+        let (spec, inputs) = (self.roots[root].spec, self.roots[root].inputs.clone());
         let call = |machine: &mut Machine<'_>| {
+            for (&input, (_, ty)) in inputs.iter().zip(&spec.inputs) {
+                machine.symbols.impose(input, machine.symbols.store.type_id(ty))?;
+            }
             machine.root(spec, &inputs, entry)?;
             machine.parked.extend_from_slice(goals);
             Ok(())
@@ -149,7 +151,7 @@ impl Search<'_, '_> {
 
     /// Replays inputs that meet the conditions so far, in case they meet the rest too.
     fn guess(&mut self, root: usize) -> Flow {
-        self.calls.guess(&mut self.machine.terms, &self.roots[root]);
+        self.calls.guess(&mut self.machine.symbols, &self.roots[root]);
         if self.calls.has_enough() { Break(Halt::Enough) } else { Continue(()) }
     }
 
@@ -179,14 +181,14 @@ impl Search<'_, '_> {
             let decide = |machine: &mut Machine<'_>| {
                 machine.parked.extend_from_slice(&goals[..at]);
                 if let Waiting::Answer(question, likely) = &goal.waiting {
-                    machine.terms.answer(question, *likely == (way == 0))?;
+                    machine.symbols.answer(question, *likely == (way == 0))?;
                     // Two unknown values can be taken apart for ever, with no branch passed.
                     let is_test = matches!(goal.task, Task::Primitive(_));
                     let mut scope = if is_test { goal.scope.deeper() } else { goal.scope };
                     if let Question::Has(term, _) = question
-                        && let Node::Data(ctor, _) = machine.terms.node(*term)
+                        && let Form::Data(ctor) = machine.symbols.form(*term)
                     {
-                        scope = scope.charged(machine.costs.ctors.get(ctor));
+                        scope = scope.charged(machine.costs.ctors.get(&ctor));
                     }
                     machine.parked.push(Goal { scope, ..goal.clone() });
                 } else {
@@ -201,16 +203,18 @@ impl Search<'_, '_> {
 
     /// Everything that the way depends on is settled.
     fn finish(&mut self, root: usize, goals: Vec<Goal>, refused: u32) -> Flow {
-        let inputs = match Inputs::of(&mut self.machine.terms, &self.roots[root].inputs) {
-            Ok(inputs) if inputs.surcharge(self.machine.costs) > self.plan.depth.into() => {
+        let inputs = match self.roots[root].generate(&mut self.machine.symbols) {
+            Ok(inputs)
+                if self.machine.costs.surcharge(&self.machine.program.ctors, &inputs) > self.plan.depth.into() =>
+            {
                 return self.doubt(Doubt::Depth);
             }
             Ok(inputs) => Some(inputs),
-            Err(NoInputs::Refuted) => return Continue(()),
-            Err(NoInputs::NotFound) if self.machine.terms.is_spent() => return Break(Halt::Spent),
-            Err(NoInputs::NotFound) => None,
+            Err(NoWitness::Impossible) => return Continue(()),
+            Err(NoWitness::NotFound) if self.machine.symbols.is_spent() => return Break(Halt::Spent),
+            Err(NoWitness::NotFound) => None,
         };
-        let terms = &mut self.machine.terms;
+        let terms = &mut self.machine.symbols;
         let replayed = inputs.as_ref().map(|inputs| self.calls.replay(terms, &self.roots[root], inputs));
         if self.calls.has_enough() {
             return Break(Halt::Enough);
@@ -248,7 +252,7 @@ impl Search<'_, '_> {
         let insist = |machine: &mut Machine<'_>| {
             for at in put_off {
                 let (Want::Value(term) | Want::Raise(term)) = goals[at].want;
-                machine.terms.demand(term, Need::All);
+                machine.symbols.demand(term, Need::All);
                 goals[at].scope = goals[at].scope.deeper();
             }
             machine.parked = goals;
@@ -258,13 +262,14 @@ impl Search<'_, '_> {
     }
 
     /// Goes on with any inputs but these.
-    fn avoid(&mut self, root: usize, goals: Vec<Goal>, inputs: &Inputs, refused: u32) -> Flow {
-        let (symbolic, site): (Vec<Term>, _) = (self.roots[root].terms(), self.target.expr);
+    fn avoid(&mut self, root: usize, goals: Vec<Goal>, inputs: &[Term], refused: u32) -> Flow {
+        let (symbolic, site) = (self.roots[root].inputs.clone(), self.target.expr);
         let differ = |machine: &mut Machine<'_>| {
             machine.parked = goals;
-            let concrete = inputs.terms(&mut machine.terms);
-            let [a, b] = [symbolic, concrete].map(|fields| machine.terms.data(CtorId::UNIT, &fields));
-            let holds = Want::Value(machine.terms.truth(true));
+            let import = |input| machine.symbols.store.import(input).map(|value| machine.symbols.add(value));
+            let concrete = inputs.iter().map(import).collect::<Option<_>>().ok_or(Stop)?;
+            let [a, b] = [symbolic, concrete].map(|fields| machine.symbols.data(CtorId::UNIT, &fields));
+            let holds = Want::Value(machine.symbols.truth(true));
             machine.start(site, Task::Differ(a, b), Scope::default(), holds)
         };
         self.attempt(differ, |search, (), goals| search.solve(root, goals, refused))

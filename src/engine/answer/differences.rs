@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Constraint;
 use super::numbering::Numbering;
+use crate::core::TypeId;
 use crate::engine::state::{Comparison, GoalId, State, Step, Stop, Task, Visit};
-use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var};
 
 /// Disequalities on the same unknowns wake each other as they are tried, so past this many they are hashed if they can be.

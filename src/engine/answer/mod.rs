@@ -9,24 +9,24 @@ mod text;
 use std::ops::Range;
 
 pub use self::print::{LONGEST_PRINTED, Printer, quoted};
-pub use self::text::AnswerText;
+pub use self::text::{AnswerForm, AnswerText};
 use super::Engine;
 use super::state::{Kinds, State, Step};
-use super::types::TypeId;
-use super::value::{Value, Var};
+use super::value::{Handle, Value, Var};
+use crate::core::TypeId;
 
 /// Its unknowns are numbered from zero, in order of appearance.
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
-    pub values: Vec<Value>,
-    pub unknowns: u32,
-    pub constraints: Vec<Constraint>,
+    pub(super) values: Vec<Value>,
+    pub(super) unknowns: u32,
+    pub(super) constraints: Vec<Constraint>,
     /// The unknowns that only closures hold, which do not print.
-    pub unseen: Range<u32>,
+    pub(super) unseen: Range<u32>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Constraint {
+pub(super) enum Constraint {
     Kinds(Var, Kinds),
     Type(Var, TypeId),
     /// At least one of these unknowns differs from its value, in which a wildcard matches anything.
@@ -37,8 +37,24 @@ pub enum Constraint {
 }
 
 impl Answer {
+    /// Those of the reported unknowns, and then the result if there is one.
+    pub fn values(&self) -> impl Iterator<Item = Handle> {
+        self.values.iter().map(Value::handle)
+    }
+
+    pub fn is_ground(&self) -> bool {
+        self.unknowns == 0
+    }
+
+    /// Its constraints as text, perhaps without those that only give an unknown's type.
+    pub fn conditions(&self, engine: &Engine, with_types: bool) -> Vec<String> {
+        let mut alone = Self { values: Vec::new(), ..self.clone() };
+        alone.constraints.retain(|each| with_types || !matches!(each, Constraint::Type(..) | Constraint::Kinds(..)));
+        alone.text(engine, &[]).constraints().map(str::to_owned).collect()
+    }
+
     /// The item of an inner `grab`'s list, with unknowns of its own in `state`.
-    pub fn import(&self, state: &mut State) -> Step<Value> {
+    pub(super) fn import(&self, state: &mut State) -> Step<Value> {
         let first = state.store.count();
         (0..self.unknowns).for_each(|_| drop(state.store.fresh()));
         let unknown = |var: &Var| Value::unknown(Var(first + var.0));
@@ -61,7 +77,7 @@ impl Answer {
     }
 
     /// The same answer, with its values as one tuple if it has several.
-    pub fn as_tuple(mut self, engine: &Engine) -> Self {
+    pub(super) fn into_tuple(mut self, engine: &Engine) -> Self {
         if let Some(tuple) = engine.program().ctors.find("", self.values.len()).filter(|_| self.values.len() > 1) {
             self.values = vec![Value::data(tuple, self.values.len(), |index| self.values[index].take())];
         }

@@ -1,16 +1,17 @@
 //! Prints a value as source text, without recursion.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
+use num_bigint::Sign;
 use smallvec::SmallVec;
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::is_nfc;
 
-use crate::core::{CtorId, Program};
-use crate::engine::Engine;
+use crate::core::{CtorId, Ctors};
 use crate::engine::meter::Meter;
-use crate::engine::value::{Value, Var, View};
-use crate::work::{Work, reading};
+use crate::engine::value::{Handle, Value, Var, View};
+use crate::engine::{Engine, Term};
+use crate::work::Work;
 
 /// A value that shares its parts can have a text too long for any memory. Past this many bytes it is cut, with `…`.
 pub const LONGEST_PRINTED: usize = 1 << 25;
@@ -19,7 +20,7 @@ const BYTES_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// Prints values that hold no bound unknown.
 pub struct Printer<'a> {
-    program: &'a Program,
+    ctors: &'a Ctors,
     longest: usize,
     /// Names an unknown. Without this, it prints as `_` and its number.
     pub names: Option<&'a dyn Fn(Var) -> String>,
@@ -37,29 +38,49 @@ enum Rest<'a> {
     Chain(&'a Value, bool),
 }
 
-pub(super) fn is_list(value: &Value) -> bool {
-    let tails = std::iter::successors(Some(value), |list| list.fields_of(CtorId::CONS)?.last());
-    reading(tails).last().is_some_and(|end| end.is(&Value::NIL))
-}
-
 impl<'a> Printer<'a> {
-    pub fn new(program: &'a Program, longest: usize) -> Self {
-        Self { program, longest, names: None, meter: None }
+    pub fn new(ctors: &'a Ctors, longest: usize) -> Self {
+        Self { ctors, longest, names: None, meter: None }
     }
 
     /// Prints in full, under the limits of the search in progress.
     pub(in crate::engine) fn limited(engine: &'a Engine) -> Self {
-        Self { meter: Some(&engine.meter), ..Self::new(engine.program(), LONGEST_PRINTED) }
+        Self { meter: Some(&engine.meter), ..Self::new(&engine.program().ctors, LONGEST_PRINTED) }
     }
 
-    pub fn print(&self, value: &Value) -> String {
+    pub fn show(&self, value: &Handle) -> String {
+        self.print(&value.0)
+    }
+
+    /// None if the text would be cut.
+    pub fn show_whole(&self, value: &Handle) -> Option<String> {
+        let mut text = String::new();
+        self.write(&value.0, &mut text).then_some(text)
+    }
+
+    /// The text, in brackets if it would not be read as one argument.
+    pub fn show_argument(&self, value: &Handle) -> String {
+        let is_open = match value.0.view() {
+            View::Small(n) => n < 0,
+            View::Big(n) => n.sign() == Sign::Minus,
+            View::Data(CtorId::CONS, _) => !value.0.is_list(),
+            _ => false,
+        };
+        if is_open { format!("({})", self.show(value)) } else { self.show(value) }
+    }
+
+    pub(super) fn write_unknown(&self, var: Var, text: &mut String) {
+        self.leaf(View::Unknown(var), text);
+    }
+
+    pub(in crate::engine) fn print(&self, value: &Value) -> String {
         let mut text = String::with_capacity(if value.is_cell() { 256 } else { 0 });
         self.write(value, &mut text);
         text
     }
 
     /// Adds to `text`. Returns false if what it added was cut.
-    pub fn write(&self, value: &Value, text: &mut String) -> bool {
+    pub(in crate::engine) fn write(&self, value: &Value, text: &mut String) -> bool {
         let start = text.len();
         let is_whole = self.write_within_limits(value, text);
         Work::Printing((text.len() - start) % BYTES_BETWEEN_CHECKS).charge();
@@ -79,7 +100,7 @@ impl<'a> Printer<'a> {
                 next_check = end.min(text.len() + BYTES_BETWEEN_CHECKS);
             }
             value = match value.view() {
-                View::Data(CtorId::CONS, [item, rest]) if is_list(rest) => {
+                View::Data(CtorId::CONS, [item, rest]) if rest.is_list() => {
                     text.push('[');
                     pending.push(Rest::Items(rest));
                     item
@@ -91,7 +112,7 @@ impl<'a> Printer<'a> {
                     item
                 }
                 View::Data(ctor, [first, rest @ ..]) => {
-                    text.push_str(&self.program.ctors[ctor].name);
+                    text.push_str(&self.ctors[ctor].name);
                     text.push('(');
                     pending.push(Rest::Fields(rest));
                     first
@@ -139,12 +160,33 @@ impl<'a> Printer<'a> {
                 quote(string, text)
             }
             View::Data(CtorId::UNIT, _) => text.write_str("()"),
-            View::Data(ctor, _) => text.write_str(&self.program.ctors[ctor].name),
+            View::Data(ctor, _) => text.write_str(&self.ctors[ctor].name),
             View::Function(..) => text.write_str("<fun>"),
             View::Wildcard => text.write_str("_"),
             View::Unknown(var) if let Some(name) = self.names => text.write_str(&name(var)),
             View::Unknown(var) => return write_unknown(var, text),
         };
+    }
+}
+
+impl Term {
+    /// A term names its constructors, so it needs no program to be printed.
+    fn printed(&self, longest: usize, show: fn(&Printer<'_>, &Handle) -> String) -> String {
+        let mut ctors = Ctors::default();
+        let value = Value::of_term(self, |name, arity| Some(ctors.intern(name, arity))).unwrap_or(Value::WILDCARD);
+        show(&Printer::new(&ctors, longest), &Handle(value))
+    }
+
+    /// A call of `name` on these terms, as source text to paste at the prompt.
+    pub(crate) fn call_text(name: &str, arguments: &[Self]) -> String {
+        let argument = |term: &Self| term.printed(usize::MAX, |printer, value| printer.show_argument(value));
+        arguments.iter().fold(name.to_owned(), |call, term| call + " " + &argument(term))
+    }
+}
+
+impl fmt::Display for Term {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.printed(LONGEST_PRINTED, |printer, value| printer.show(value)))
     }
 }
 
@@ -184,7 +226,7 @@ fn next_part<'a>(pending: &mut SmallVec<[Rest<'a>; 32]>, text: &mut String) -> O
 }
 
 /// Writes `_0`, `_1` and so on. Answers are full of them, and the formatter is slow for so little text.
-pub(super) fn write_unknown(Var(number): Var, text: &mut String) {
+fn write_unknown(Var(number): Var, text: &mut String) {
     let digit = |digit: u32| char::from(b'0' + digit as u8);
     text.push('_');
     match number {
@@ -201,7 +243,7 @@ pub fn quoted(string: &str) -> String {
     text
 }
 
-fn quote(string: &str, text: &mut String) -> std::fmt::Result {
+fn quote(string: &str, text: &mut String) -> fmt::Result {
     // Source is read with its accents composed, so any that are apart must be escaped to stay so.
     let is_composed = string.is_ascii() || is_nfc(string);
     text.push('"');

@@ -8,17 +8,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::numbering::Numbering;
 use super::{Answer, Constraint, differences};
 use crate::core::Program;
+use crate::core::TypeId;
 use crate::engine::state::{GoalId, Kinds, State, Step};
-use crate::engine::types::TypeId;
 use crate::engine::value::{Value, Var, View};
 
 impl Answer {
-    /// If `symbolic`, integers may still be unknown, and the solver's constraints are part of the answer.
-    pub fn export(state: &mut State, program: &Program, outputs: &[Value], symbolic: bool) -> Step<Self> {
+    /// With names for its unknowns, integers may still be unknown, and the solver's constraints are part of the answer.
+    pub(in crate::engine) fn export(
+        state: &mut State,
+        program: &Program,
+        outputs: &[Value],
+        names: Option<&dyn Fn(Var) -> String>,
+    ) -> Step<Self> {
         let (mut numbering, values) = Numbering::of(state, outputs);
-        let goals = relevant_constraints(state, &mut numbering, symbolic);
+        let goals = relevant_constraints(state, &mut numbering, names.is_some());
         let (integers, in_arithmetic) =
-            if symbolic { integer_constraints(state, &numbering) } else { Default::default() };
+            names.map(|names| integer_constraints(state, &numbering, names)).unwrap_or_default();
         state.spend(0)?;
         let mut constraints = Vec::with_capacity(numbering.roots.len() + goals.len());
         for (&root, number) in numbering.roots.iter().zip(0..) {
@@ -57,7 +62,11 @@ fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool
 }
 
 /// The solver's constraints, and the unknowns that they show to be integers.
-fn integer_constraints(state: &mut State, numbering: &Numbering) -> (Vec<String>, FxHashSet<Var>) {
+fn integer_constraints(
+    state: &mut State,
+    numbering: &Numbering,
+    name: &dyn Fn(Var) -> String,
+) -> (Vec<String>, FxHashSet<Var>) {
     let ints: Vec<_> = numbering
         .roots
         .iter()
@@ -66,9 +75,9 @@ fn integer_constraints(state: &mut State, numbering: &Numbering) -> (Vec<String>
         .collect();
     let shown: Vec<_> = ints.iter().map(|(int, _)| *int).collect();
     let (mut numbers, mut next) = (FxHashMap::from_iter(ints), numbering.roots.len() as u32..);
-    let residual = state.solver.residual(&shown, &mut |int| {
-        format!("_{}", numbers.entry(int).or_insert_with(|| next.next().unwrap_or_default()))
-    });
+    let residual = state
+        .solver
+        .residual(&shown, &mut |int| name(Var(*numbers.entry(int).or_insert_with(|| next.next().unwrap_or_default()))));
     (residual.lines, residual.in_arithmetic.iter().map(|int| Var(numbers[int])).collect())
 }
 
@@ -101,13 +110,14 @@ fn facts_of(
     };
     for head in excluded.chain(state.store.atoms.iter(facts.absent).filter(|_| is_scalar)) {
         if facts.kinds.meets(Kinds::of(head)) && is_of_type(head) {
-            let any = match head.view() {
-                View::Data(ctor, _) => Value::data(ctor, program.ctors[ctor].arity, |_| Value::WILDCARD),
-                _ => head.clone(),
-            };
-            constraints.push(Constraint::Differ(vec![(var, any)]));
+            constraints.push(Constraint::Differ(vec![(var, head.with_blanks(&program.ctors))]));
         }
     }
-    let is_possible = |atom: &&Value| !is_scalar && (facts.ty == TypeId::ANY || state.types.may_hold(facts.ty, atom));
+    let is_in_type = |atom: &Value| match atom.view() {
+        View::Data(ctor, _) => state.types.may_hold(facts.ty, Ok(ctor)),
+        View::Text(_) => state.types.may_hold(facts.ty, Err(TypeId::TEXT)),
+        _ => state.types.may_hold(facts.ty, Err(TypeId::INT)),
+    };
+    let is_possible = |atom: &&Value| !is_scalar && (facts.ty == TypeId::ANY || is_in_type(atom));
     constraints.extend(absent.filter(is_possible).map(|atom| Constraint::Absent(atom.clone(), var)));
 }

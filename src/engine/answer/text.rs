@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::print::{self, LONGEST_PRINTED, Printer};
+use super::print::{LONGEST_PRINTED, Printer};
 use super::{Answer, Constraint};
-use crate::core::CtorId;
-use crate::engine::Engine;
 use crate::engine::state::Kinds;
-use crate::engine::value::{Value, Var, View};
+use crate::engine::value::{Value, Var};
+use crate::engine::{Engine, Term};
 
 const USUAL_LINE: usize = 512;
 
@@ -22,6 +21,8 @@ pub struct AnswerText {
     parts: Vec<Range<usize>>,
     first_after_bindings: usize,
     first_constraint: usize,
+    /// The values of the names and the result, if they were asked for. One that is too large is None.
+    terms: Vec<Option<Term>>,
 }
 
 impl AnswerText {
@@ -43,6 +44,11 @@ impl AnswerText {
         self.parts[self.first_constraint..].iter().map(|part| self.part(part))
     }
 
+    /// The value of the binding at this position. The result comes after the last.
+    pub fn term(&self, position: usize) -> Option<&Term> {
+        self.terms.get(position)?.as_ref()
+    }
+
     fn part(&self, part: &Range<usize>) -> &str {
         &self.line[part.clone()]
     }
@@ -59,12 +65,21 @@ impl AnswerText {
         self.add(if self.parts.len() == self.first_constraint { " where " } else { ", " }, write);
     }
 
-    fn add_type(&mut self, var: Var, name: &str) {
+    fn add_type(&mut self, printer: &Printer<'_>, var: Var, name: &str) {
         self.add_constraint(|line| {
-            print::write_unknown(var, line);
+            printer.write_unknown(var, line);
             line.extend([" : ", name]);
         });
     }
+}
+
+/// How a query's answers are given.
+#[derive(Clone, Default)]
+pub struct AnswerForm {
+    /// Of the reported unknowns.
+    pub names: Vec<String>,
+    /// Whether they come as terms as well as text.
+    pub has_terms: bool,
 }
 
 impl fmt::Display for AnswerText {
@@ -76,12 +91,17 @@ impl fmt::Display for AnswerText {
 impl Answer {
     /// `names` are those of the first values. One more value is the result.
     pub fn text(&self, engine: &Engine, names: &[String]) -> AnswerText {
-        self.text_by(engine, names, Printer::new(engine.program(), LONGEST_PRINTED))
+        self.text_by(engine, names, Printer::new(&engine.program().ctors, LONGEST_PRINTED))
     }
 
-    /// `text`, or None if a limit is reached first.
-    pub(in crate::engine) fn text_within_limits(&self, engine: &Engine, names: &[String]) -> Option<AnswerText> {
-        Some(self.text_by(engine, names, Printer::limited(engine))).filter(|_| !engine.meter.has_halted())
+    /// What a query gives for it. None if a limit is reached first.
+    pub(in crate::engine) fn present(&self, engine: &Engine, form: &AnswerForm) -> Option<AnswerText> {
+        let mut text = self.text_by(engine, &form.names, Printer::limited(engine));
+        if form.has_terms {
+            let result = (self.values.len() == form.names.len()).then_some(Some(Term::Bool(true)));
+            text.terms = self.values.iter().map(|value| value.to_term(&engine.program().ctors)).chain(result).collect();
+        }
+        Some(text).filter(|_| !engine.meter.has_halted())
     }
 
     /// Whether a constraint mentions only unknowns that print.
@@ -100,7 +120,7 @@ impl Answer {
         !unknowns.iter().any(|var| self.unseen.contains(&var.0))
     }
 
-    fn text_by(&self, engine: &Engine, names: &[String], printer: Printer<'_>) -> AnswerText {
+    pub(in crate::engine) fn text_by(&self, engine: &Engine, names: &[String], printer: Printer<'_>) -> AnswerText {
         let result = self.values.get(names.len()).cloned().unwrap_or(Value::TRUE);
         let shows_result = names.is_empty() || result.truth() != Some(true);
         let first_constraint = 2 * names.len() + usize::from(shows_result);
@@ -109,6 +129,7 @@ impl Answer {
             parts: Vec::with_capacity(first_constraint + self.constraints.len()),
             first_after_bindings: 2 * names.len(),
             first_constraint,
+            terms: Vec::new(),
         };
         for (name, value) in names.iter().zip(&self.values) {
             text.add(", ", |line| line.push_str(name));
@@ -117,30 +138,25 @@ impl Answer {
         if shows_result {
             text.add(" => ", |line| _ = printer.write(&result, line));
         }
-        let mut others = Vec::new();
+        let (mut others, name) = (Vec::new(), |var: &Var| printer.print(&Value::unknown(*var)));
         for constraint in self.constraints.iter().filter(|each| self.unseen.is_empty() || self.is_seen(each)) {
             match constraint {
-                Constraint::Kinds(var, Kinds::INT) => text.add_type(*var, "Int"),
-                Constraint::Kinds(var, Kinds::TEXT) => text.add_type(*var, "String"),
+                Constraint::Kinds(var, Kinds::INT) => text.add_type(&printer, *var, "Int"),
+                Constraint::Kinds(var, Kinds::TEXT) => text.add_type(&printer, *var, "String"),
                 Constraint::Kinds(var, kinds) => {
                     let tests = [(Kinds::INT, "is_int"), (Kinds::TEXT, "is_string")].into_iter();
                     others.extend(
                         tests
                             .filter(|(kind, _)| !kinds.meets(*kind))
-                            .map(|(_, test)| format!("not ({test} _{})", var.0)),
+                            .map(|(_, test)| format!("not ({test} {})", name(var))),
                     );
                 }
-                Constraint::Type(var, ty) => engine.types.names(*ty).iter().for_each(|name| text.add_type(*var, name)),
+                Constraint::Type(var, ty) => {
+                    engine.types.names(*ty).iter().for_each(|name| text.add_type(&printer, *var, name))
+                }
                 Constraint::Differ(pairs) => others.push(difference(&printer, pairs)),
                 Constraint::Absent(part, var) => {
-                    let text = printer.print(part);
-                    let is_open = text.starts_with('-')
-                        || (matches!(part.view(), View::Data(CtorId::CONS, _)) && !print::is_list(part));
-                    others.push(if is_open {
-                        format!("absent ({text}) _{}", var.0)
-                    } else {
-                        format!("absent {text} _{}", var.0)
-                    });
+                    others.push(format!("absent {} {}", printer.show_argument(&part.handle()), name(var)));
                 }
                 Constraint::Integer(text) => others.push(text.clone()),
             }
@@ -155,12 +171,12 @@ impl Answer {
 fn difference(printer: &Printer<'_>, pairs: &[(Var, Value)]) -> String {
     if let [(var, value)] = pairs {
         let mut text = String::with_capacity(32);
-        print::write_unknown(*var, &mut text);
+        printer.write_unknown(*var, &mut text);
         text.push_str(" != ");
         printer.write(value, &mut text);
         return text;
     }
     let (unknowns, values): (Vec<_>, Vec<_>) =
-        pairs.iter().map(|(var, value)| (format!("_{}", var.0), printer.print(value))).unzip();
+        pairs.iter().map(|(var, value)| (printer.print(&Value::unknown(*var)), printer.print(value))).unzip();
     format!("({}) != ({})", unknowns.join(", "), values.join(", "))
 }

@@ -7,6 +7,8 @@ mod op;
 mod probe;
 mod shape;
 mod site;
+#[cfg(debug_assertions)]
+mod verify;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr::NonNull;
@@ -26,7 +28,7 @@ use crate::core::{CtorId, ExprId, FunctionId, LocalId};
 /// The address of a block. Invariant: it is given only to the `Code` that made it, whose blocks never move or go.
 /// Blocks leave the engine only in a search, which checks the `CodeId` at each step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BlockId(NonNull<Block>);
+pub(in crate::engine) struct BlockId(NonNull<Block>);
 
 /// Tells one `Code` from all others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +103,7 @@ pub enum Entry {
     Refuted,
 }
 
-pub struct Block {
+pub(in crate::engine) struct Block {
     pub ops: Box<[Op]>,
     /// The source of each instruction.
     pub origins: Box<[ExprId]>,
@@ -154,7 +156,7 @@ pub struct FunctionCode {
 
 /// All that has been compiled so far. It grows behind a shared reference, since running code compiles more.
 #[derive(Default)]
-pub struct Code {
+pub(in crate::engine) struct Code {
     pub id: CodeId,
     blocks: FrozenVec<Box<Block>>,
     pub sites: FrozenVec<Box<Site>>,

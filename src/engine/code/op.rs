@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use super::{BlockId, Mode, Procedure, Shape, SiteId};
+use crate::core::TypeId;
 use crate::core::{Arithmetic, ConstantId, CtorId, FunctionId, LocalId, Order};
 use crate::engine::state::{Kinds, Task};
-use crate::engine::types::TypeId;
 use crate::engine::value::Value;
 
 pub type Reg = u32;

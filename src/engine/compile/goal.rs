@@ -3,7 +3,7 @@
 use super::{Compiler, Target};
 use crate::core::{CtorId, ExprId, ExprKind, LocalId, PatternId, PatternKind, Primitive, Program};
 use crate::engine::code::{Fields, Op, Operand, Reg, Shape};
-use crate::engine::state::{Kinds, order_when};
+use crate::engine::state::Kinds;
 use crate::engine::value::Value;
 use crate::syntax::deep;
 
@@ -37,7 +37,7 @@ impl Compiler<'_> {
             }
             (Primitive::Equal | Primitive::NotEqual, _) => &|args| Op::Differ { a: args[0], b: args[1] },
             (Primitive::Order(order), _) => {
-                &move |args| Op::Require { order: order_when(order, truth), a: args[0], b: args[1] }
+                &move |args| Op::Require { order: order.when(truth), a: args[0], b: args[1] }
             }
             (Primitive::IsInt, _) => &|args| Op::Restrict { from: args[0], kinds: Kinds::INT.when(truth) },
             (Primitive::IsString, _) => &|args| Op::Restrict { from: args[0], kinds: Kinds::TEXT.when(truth) },

@@ -8,7 +8,7 @@ const BUDGET: usize = 256;
 
 impl Engine {
     #[inline]
-    pub fn result_head(&self, function: FunctionId) -> Option<CtorId> {
+    pub(in crate::engine) fn result_head(&self, function: FunctionId) -> Option<CtorId> {
         *self.code.functions[function.0 as usize].result_head.get_or_init(|| self.only_head(function))
     }
 

@@ -10,7 +10,7 @@ const FEWEST_INDEXED: usize = 4;
 
 impl Engine {
     #[inline]
-    pub fn index_of<'a>(&self, site: &'a Site) -> &'a Index {
+    pub(in crate::engine) fn index_of<'a>(&self, site: &'a Site) -> &'a Index {
         site.index.get_or_init(|| match site.rows.len() {
             ..FEWEST_INDEXED => Index::Masks(Box::new([])),
             FEWEST_INDEXED..=MASKED_ROWS => {

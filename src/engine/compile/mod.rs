@@ -140,7 +140,10 @@ impl<'e> Compiler<'e> {
         let loops = self.ops.iter().any(|op| matches!(op, Op::Again { .. } | Op::Walk { .. }));
         (0..).zip(&mut self.ops).for_each(|(pc, op)| op.link(pc, &self.labels, self.registers, loops));
         let (ops, origins, constants) = (self.ops.into(), self.origins.into(), self.constants.into());
-        self.engine.code.add(Block { ops, origins, constants, registers: self.registers, mode: self.mode })
+        let block = Block { ops, origins, constants, registers: self.registers, mode: self.mode };
+        #[cfg(debug_assertions)]
+        block.verify(self.program);
+        self.engine.code.add(block)
     }
 
     fn emit(&mut self, op: Op) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::core::{CtorId, ExprId, ExprKind, LocalId, PatternId, PatternKind, Primitive, Program};
 use crate::engine::Engine;
 use crate::engine::code::{ArmTest, Mode, Outline, Probe, Row, RowPattern, Site, SiteKey, Spot, Term};
-use crate::engine::state::{Kinds, order_when};
+use crate::engine::state::Kinds;
 use crate::engine::value::Value;
 use crate::syntax::deep;
 
@@ -20,7 +20,7 @@ const CALLS_ENTERED: u32 = 2;
 
 impl Engine {
     #[inline]
-    pub fn arm_test<'a>(&self, site: &Site, row: &'a Row, mode: Mode) -> &'a ArmTest {
+    pub(in crate::engine) fn arm_test<'a>(&self, site: &Site, row: &'a Row, mode: Mode) -> &'a ArmTest {
         let class = if let Mode::Bool { truth, .. } = mode { 2 + usize::from(truth) } else { mode.index() };
         row.tests[class].get_or_init(|| self.build_arm_test(site, row, mode))
     }
@@ -266,7 +266,7 @@ impl Prober<'_> {
             (Primitive::IsInt, _) => self.spot(first).map(|at| Probe::Kind(at, Kinds::INT.when(truth))),
             (Primitive::IsString, _) => self.spot(first).map(|at| Probe::Kind(at, Kinds::TEXT.when(truth))),
             (Primitive::Order(order), _) => (self.simple(first).zip(self.simple(last)))
-                .map(|terms| Probe::Order(order_when(order, truth), Box::new(terms.into()))),
+                .map(|terms| Probe::Order(order.when(truth), Box::new(terms.into()))),
             (Primitive::Absent, true) => match (self.simple(first), self.spot(last)) {
                 (Some(Term::Const(atom)), Some(at)) => Some(Probe::Absent(at, atom)),
                 _ => None,

@@ -14,12 +14,12 @@ use crate::engine::value::Value;
 
 impl Engine {
     #[inline(always)]
-    pub fn block(&self, block: BlockId) -> &Block {
+    pub(in crate::engine) fn block(&self, block: BlockId) -> &Block {
         self.code.block(block)
     }
 
     #[inline]
-    pub fn block_of(&self, procedure: Procedure, mode: Mode) -> BlockId {
+    pub(in crate::engine) fn block_of(&self, procedure: Procedure, mode: Mode) -> BlockId {
         let known: Option<&Cell<_>> = match procedure {
             Procedure::Function(function) => Some(&self.code.functions[function.0 as usize].blocks[mode.index()]),
             Procedure::Arm(site, row, entry) => {
@@ -65,7 +65,7 @@ impl Engine {
     }
 
     /// Compiles a query. The block takes `inputs`, then the query's unknowns, then what is wanted.
-    pub fn query_block(&self, query: &Query, inputs: &[LocalId], mode: Mode) -> BlockId {
+    pub(in crate::engine) fn query_block(&self, query: &Query, inputs: &[LocalId], mode: Mode) -> BlockId {
         let mut compiler = Compiler::new(self, mode, query.body);
         compiler.take_arguments(inputs);
         let first = compiler.reserve(query.unknowns.len());
@@ -82,7 +82,7 @@ impl Engine {
     }
 
     /// Compiles a block that evaluates `expr` as under a `try`: left to right, with no look-ahead.
-    pub fn in_order_block(&self, expr: ExprId, inputs: &[LocalId]) -> BlockId {
+    pub(in crate::engine) fn in_order_block(&self, expr: ExprId, inputs: &[LocalId]) -> BlockId {
         let mut compiler = Compiler::new(self, Mode::Value, expr);
         compiler.take_arguments(inputs);
         let error = compiler.guarded(expr);
@@ -91,7 +91,7 @@ impl Engine {
     }
 
     /// Compiles a block whose results are the errors that `expr` raises.
-    pub fn errors_block(&self, expr: ExprId) -> BlockId {
+    pub(in crate::engine) fn errors_block(&self, expr: ExprId) -> BlockId {
         let mut compiler = Compiler::new(self, Mode::Value, expr);
         let (error, handler) = (compiler.reserve(1), compiler.label());
         compiler.emit(Op::Try { error, handler, is_asserts: true });
@@ -103,7 +103,7 @@ impl Engine {
     }
 
     /// If `expr` is a comparison, compiles a block that makes it false, and returns its operands as a list.
-    pub fn counterexample_block(&self, expr: ExprId) -> Option<BlockId> {
+    pub(in crate::engine) fn counterexample_block(&self, expr: ExprId) -> Option<BlockId> {
         let ExprKind::Primitive(primitive, operands) = &self.program()[expr].kind else { return None };
         let mut compiler = Compiler::new(self, Mode::Value, expr);
         let args: Vec<Operand> = compiler.operands(operands).into_iter().map(Operand::kept).collect();

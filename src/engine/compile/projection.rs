@@ -71,7 +71,7 @@ impl Compiler<'_> {
 }
 
 impl Engine {
-    pub fn is_test(&self, function: FunctionId) -> bool {
+    pub(in crate::engine) fn is_test(&self, function: FunctionId) -> bool {
         let find = || self.gives_only_booleans(self.program()[function].body);
         *self.code.functions[function.0 as usize].is_test.get_or_init(find)
     }

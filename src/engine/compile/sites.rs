@@ -7,7 +7,7 @@ use crate::engine::code::{Otherwise, Row, RowPattern, Site, SiteId, SiteKey};
 
 impl Engine {
     #[inline(always)]
-    pub fn site(&self, site: SiteId) -> &Site {
+    pub(in crate::engine) fn site(&self, site: SiteId) -> &Site {
         &self.code.sites[site.0 as usize]
     }
 

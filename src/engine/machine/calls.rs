@@ -103,6 +103,7 @@ impl Machine {
         self.make_room(end as usize);
     }
 
+    #[inline(never)]
     pub(super) fn abandon_frames(&mut self, engine: &Engine) {
         let program = engine.program();
         let is_users = |&expr: &ExprId| !program.is_built_in(program[expr].span);
@@ -216,7 +217,7 @@ impl Machine {
         let Some(handler) = self.handlers.pop() else {
             // A path that was rebuilt may not have met the first `raise`, and then the `try` is the best place.
             self.state.origin = if self.raised_at == ExprId(0) { self.state.origin } else { self.raised_at };
-            self.state.cause = Cause::Raised(error);
+            self.state.cause = Cause::Raised(error.handle());
             return Err(Stop::Fail);
         };
         let end = self.end_of_frames(engine);
@@ -228,13 +229,5 @@ impl Machine {
         let slot = self.top().base + handler.error;
         self.stack[slot as usize] = error;
         Ok(())
-    }
-
-    /// For the analyses, a type fault is an outcome: an error that only the outermost `try` sees.
-    pub(super) fn catch_fault(&mut self, engine: &Engine) -> bool {
-        self.handlers.truncate(1);
-        engine
-            .fault_error
-            .is_some_and(|error| !self.handlers.is_empty() && self.raise(engine, Value::atom(error), false).is_ok())
     }
 }

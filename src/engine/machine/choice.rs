@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Machine, Start};
+use super::{DroppedArm, Machine, Start};
 use crate::engine::answer::Answer;
-use crate::engine::state::{Filling, GoalId, Kinds, Stance, Step, Task};
+use crate::engine::state::{Filling, GoalId, Kinds, Readiness, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Undecided};
 use crate::solver::Decision;
@@ -12,7 +12,7 @@ use crate::work::Work;
 
 /// One alternative of a fork. With the state that it was made in, it determines the step.
 #[derive(Clone)]
-pub enum Choice {
+pub(in crate::engine) enum Choice {
     Start(Rc<Start>),
     /// This row of a parked `match`, `if` or `either`.
     Arm(GoalId, u32),
@@ -36,6 +36,8 @@ pub enum Choice {
     Proceed(GoalId),
     /// What an inner search has come to so far.
     Found(GoalId, Finding),
+    /// No search makes this choice. It follows a step that has failed.
+    Dropped(Rc<DroppedArm>),
 }
 
 #[derive(Clone)]
@@ -44,7 +46,7 @@ pub enum Finding {
     /// Answers that are too large to keep on every path. The search looks them up, and this is their hash.
     Cached(u64),
     /// The search is kept for as long as some path holds this.
-    Unfinished(Rc<()>),
+    Unfinished(#[expect(dead_code, reason = "only its count is read")] Rc<()>),
     Undecided(Rc<Undecided>),
 }
 
@@ -83,12 +85,13 @@ impl Machine {
             }
             Choice::Fill(goal, filling, head) => {
                 self.take_up(*goal, false);
-                self.park(Task::Enumerate(*filling), Stance::Last, [self.result_of(*goal)]);
+                self.park(Task::Enumerate(*filling), Readiness::Last, [self.result_of(*goal)]);
                 head.as_deref()
                     .map_or(Ok(()), |(unknown, head, arity)| self.state.give_head(*unknown, head, *arity as usize))
             }
             Choice::Proceed(goal) => self.proceed(engine, *goal),
             Choice::Found(goal, finding) => self.accept(*goal, finding),
+            Choice::Dropped(arm) => self.force_dropped(engine, arm),
         }
     }
 
@@ -112,7 +115,7 @@ impl Machine {
             // The other goals may yet show that the path has no answers.
             (Finding::Undecided(why), _) => {
                 self.take_up(goal, false);
-                self.park(Task::Stuck, Stance::Wait, [Value::text(&why.reason)]);
+                self.park(Task::Stuck, Readiness::Wait, [Value::text(&why.reason)]);
             }
             // The goal wakes and runs, since it is true once for each way.
             (Finding::Answers(ways), Task::Truth(_)) if !ways.is_empty() => self.state.unify(&result, &Value::TRUE)?,

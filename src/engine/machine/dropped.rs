@@ -3,32 +3,27 @@
 use super::Machine;
 use super::probing::Look;
 use crate::engine::Engine;
-use crate::engine::code::{Entry, Mode, Procedure, SiteId};
-use crate::engine::state::{Cause, GoalId, Step};
-use crate::engine::value::Value;
+use crate::engine::code::{Entry, Procedure};
+use crate::engine::state::{GoalId, Impasse, Step};
+
+/// One row of the site at which the last step ended, and that site's goal if it had parked.
+pub struct DroppedArm {
+    pub impasse: Impasse,
+    pub row: u32,
+    pub goal: Option<GoalId>,
+}
 
 impl Machine {
-    pub fn pattern_may_fit(&self, engine: &Engine, site: SiteId, row: u32, frame: &[Value]) -> bool {
-        Look::new(engine, &self.state, frame).row_fits(engine.site(site), row)
+    pub fn pattern_may_fit(&self, engine: &Engine, impasse: &Impasse, row: u32) -> bool {
+        Look::new(engine, &self.state, &impasse.frame).row_fits(engine.site(impasse.site), row)
     }
 
-    /// Runs one row of the site at which the last step ended with `Cause::NoArm`. `goal` is that site's, if it had
-    /// parked. The caller must roll this back.
-    pub fn force_dropped(
-        &mut self,
-        engine: &Engine,
-        (site, mode, frame): (SiteId, Mode, &[Value]),
-        row: u32,
-        goal: Option<GoalId>,
-    ) -> Step {
-        // The goals that the failed step had woken are no part of this row's story.
+    pub(super) fn force_dropped(&mut self, engine: &Engine, DroppedArm { impasse, row, goal }: &DroppedArm) -> Step {
+        // The goals that the failed step had woken have nothing to do with this row.
         while self.state.agenda.next_woken().is_some() {}
-        goal.into_iter().for_each(|goal| self.take_up(goal, false));
-        self.state.cause = Cause::Unstated;
-        self.allow_calls(0);
-        self.load(engine, engine.block_of(Procedure::Arm(site, row, Entry::Forced), mode), frame.iter().cloned());
-        let outcome = self.run(engine).and_then(|_| self.settle(engine));
-        self.count_calls();
-        outcome
+        goal.iter().for_each(|&goal| self.take_up(goal, false));
+        let block = engine.block_of(Procedure::Arm(impasse.site, *row, Entry::Forced), impasse.mode);
+        self.load(engine, block, impasse.frame.iter().cloned());
+        self.run(engine).map(drop)
     }
 }

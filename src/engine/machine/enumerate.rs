@@ -1,10 +1,10 @@
 //! `enumerate`: fills in the typed unknowns of a value, small values first.
 
 use super::{Choice, Fork, Machine, Mark};
+use crate::core::{TypeId, Variant};
 use crate::engine::Engine;
 use crate::engine::meter::STEP_FUEL;
-use crate::engine::state::{Filling, GoalId, Kinds, Stance, Step, Stop, Task};
-use crate::engine::types::{TypeId, Variant};
+use crate::engine::state::{Filling, GoalId, Kinds, Readiness, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
 use crate::solver::Relation;
 
@@ -136,7 +136,7 @@ impl Machine {
                 self.primitive(engine, Task::Show, [self.state.resolved(&unknown)].into_iter().collect())?;
             } else {
                 self.state.relate(Relation::AtMost, &Value::int(0), &number)?;
-                let spelling = self.park(Task::Spell, Stance::Wait, [number, unknown]);
+                let spelling = self.park(Task::Spell, Readiness::Wait, [number, unknown]);
                 self.wait(engine, spelling, Task::Spell);
             }
         }

@@ -5,11 +5,12 @@ use smallvec::{SmallVec, smallvec};
 use super::probing::Look;
 use super::{Choice, Machine};
 use crate::engine::Engine;
-use crate::engine::state::{GoalId, Stance, Task};
+use crate::engine::state::{GoalId, Readiness, Task};
 use crate::engine::value::Value;
 
 pub type Choices = SmallVec<[Choice; 3]>;
 
+#[derive(Clone)]
 pub struct Fork {
     pub choices: Choices,
     /// The depth at which the forked goal's family is at home.
@@ -41,7 +42,7 @@ impl Machine {
                 .into_iter()
                 .collect()
         };
-        let choices = match (agenda[goal].task, agenda[goal].stance) {
+        let choices = match (agenda[goal].task, agenda[goal].readiness) {
             (Task::Choose(site, mode), _) => self.open_arms(engine, goal, engine.site(site), mode),
             (Task::Misfit(site, row), _) => {
                 let mut look = Look::new(engine, state, agenda.args(goal));
@@ -50,13 +51,13 @@ impl Machine {
                 let (unknown, probe) = look.question().expect("it would have woken");
                 by_head(unknown, probe.head())
             }
-            (Task::Continue(index), Stance::Fork(_)) => {
+            (Task::Continue(index), Readiness::Fork(_)) => {
                 let unknown =
                     state.resolve(&agenda.args(goal)[0]).var().zip(agenda.continuation(index).question.clone());
                 let (unknown, question) = unknown.expect("it would have woken");
                 by_head(unknown, question)
             }
-            (Task::Truth(_) | Task::Grab(_), Stance::Ready) => return Move::Search(goal),
+            (Task::Truth(_) | Task::Grab(_), Readiness::Ready) => return Move::Search(goal),
             (Task::Continue(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
             (Task::Sift(_), _) => return Move::Fork(self.last_sift(goal)),
             (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(engine, goal, filling)),

@@ -2,13 +2,13 @@
 
 use super::Machine;
 use super::primitives::Args;
+use crate::core::TypeId;
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
 use crate::engine::code::{Block, Handler, Mode, Note, Op, Operand};
 use crate::engine::observer::Event;
 use crate::engine::state::{Cause, Kinds, Step, Stop};
-use crate::engine::types::TypeId;
-use crate::engine::value::Value;
+use crate::engine::value::{Handle, Value};
 
 pub const BOOLEAN: &str = "a Boolean";
 
@@ -95,6 +95,10 @@ impl Machine {
                 state.cause = Cause::Undefined(constant);
                 return Err(Stop::Fault);
             }
+            Op::Note(Note::Visit) if engine.observer().is_some_and(|each| each.visited(state.origin).is_break()) => {
+                engine.meter.halt();
+                return Err(Stop::Halt);
+            }
             Op::Note(note) => self.note(engine, note, block, base),
             _ => unreachable!("the interpreter's loop handles the other instructions"),
         }
@@ -136,22 +140,19 @@ impl Machine {
     fn note(&mut self, engine: &Engine, note: Note, block: &Block, base: usize) {
         let value = |operand| peek(&self.stack[base..], &block.constants, operand);
         self.events.push(match note {
-            Note::Visit => {
-                engine.observer().inspect(|observer| observer.visited(self.state.origin));
-                Event::Visit(self.state.origin)
-            }
+            Note::Visit => Event::Visit(self.state.origin),
             Note::Call(function) => {
                 let definition = &engine.program()[function];
                 let (args, rest) = self.stack[base + definition.captures.len()..].split_at(definition.params.len());
                 let wanted = match block.mode {
                     Mode::Value => None,
                     Mode::Term => Some(self.state.glimpse(&rest[0])),
-                    Mode::Bool { truth, .. } => Some(Value::bool(truth)),
+                    Mode::Bool { truth, .. } => Some(Handle(Value::bool(truth))),
                 };
                 Event::Call { function, args: args.iter().map(|arg| self.state.glimpse(arg)).collect(), wanted }
             }
             Note::Return(function, result) => Event::Return { function, result: self.state.glimpse(value(result)) },
-            Note::Named(local, operand) => Event::Named(local, self.state.resolved(value(operand))),
+            Note::Named(local, operand) => Event::Named(local, self.state.resolve(value(operand)).handle()),
         });
     }
 }

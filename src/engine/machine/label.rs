@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{Choice, Fork, Machine};
+use crate::core::{TypeId, Variant};
 use crate::engine::Integers;
 use crate::engine::state::{Comparison, GoalId, Task};
-use crate::engine::types::{TypeId, Variant};
 use crate::engine::value::{Value, Var};
 
 impl Machine {

@@ -26,7 +26,9 @@ mod witness;
 
 use std::rc::Rc;
 
-pub use self::choice::{Choice, Finding};
+pub(super) use self::choice::Choice;
+pub use self::choice::Finding;
+pub use self::dropped::DroppedArm;
 pub use self::fork::{Fork, Move};
 pub use self::instructions::BOOLEAN;
 pub use self::select::Policy;
@@ -45,7 +47,7 @@ const MOST_UNFOLDED_BY_ABSENCE: u32 = 2000;
 const REVIEWS_AT_ONCE: u64 = 64;
 
 /// How a search starts: a block, and what it is given.
-pub struct Start {
+pub(in crate::engine) struct Start {
     pub code: CodeId,
     pub block: BlockId,
     pub inputs: Vec<Value>,
@@ -57,7 +59,7 @@ pub struct Start {
     pub is_outermost: bool,
 }
 
-pub struct Machine {
+pub(in crate::engine) struct Machine {
     pub state: State,
     /// What an answer shows: the reported unknowns, and then the result if there is one.
     pub outputs: Vec<Value>,
@@ -212,8 +214,8 @@ impl Machine {
         }
     }
 
-    fn park(&mut self, task: Task, stance: state::Stance, args: impl IntoIterator<Item = Value>) -> GoalId {
-        let goal = self.state.agenda.park(task, stance, self.state.origin, args);
+    fn park(&mut self, task: Task, readiness: state::Readiness, args: impl IntoIterator<Item = Value>) -> GoalId {
+        let goal = self.state.agenda.park(task, readiness, self.state.origin, args);
         self.note_parked(goal);
         goal
     }

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::{Choice, Fork, Machine};
 use crate::core::Order;
 use crate::engine::Engine;
-use crate::engine::state::{GoalId, Kinds, OpenOrder, Stance, Step, Task};
+use crate::engine::state::{GoalId, Kinds, OpenOrder, Readiness, Step, Task};
 use crate::engine::value::{Value, Var};
 
 impl Machine {
@@ -14,14 +14,14 @@ impl Machine {
         let Some(OpenOrder { order: of_pair, pair, rests }) = open else { return Ok(()) };
         let ([a, b], kinds) = (pair.each_ref().map(|part| self.state.resolved(part)), self.state.kinds(&pair[0]));
         if kinds != Kinds::INT {
-            let stance = if kinds.meets(Kinds::INT) { Stance::Last } else { Stance::Wait };
-            let goal = self.park(Task::Ordered(of_pair), stance, [a.clone(), b.clone(), Value::TRUE]);
+            let readiness = if kinds.meets(Kinds::INT) { Readiness::Last } else { Readiness::Wait };
+            let goal = self.park(Task::Ordered(of_pair), readiness, [a.clone(), b.clone(), Value::TRUE]);
             pair.iter().for_each(|part| self.state.watch_value(part, goal));
         }
         if let Some([left, right]) = rests {
             let differs =
                 self.primitive(engine, Task::Order(order.allowing_equal(false)), smallvec![a.clone(), b.clone()])?;
-            let goal = self.park(Task::Tie(order), Stance::Wait, [a, b, left, right, differs]);
+            let goal = self.park(Task::Tie(order), Readiness::Wait, [a, b, left, right, differs]);
             self.state.agenda.wake(goal);
         }
         Ok(())
@@ -53,7 +53,7 @@ impl Machine {
     pub(super) fn settle_ordering(&mut self) -> Option<Fork> {
         let agenda = &self.state.agenda;
         let (orderings, waiting): (Vec<_>, Vec<_>) =
-            agenda.parked().partition(|&goal| agenda[goal].stance == Stance::Last);
+            agenda.parked().partition(|&goal| agenda[goal].readiness == Readiness::Last);
         orderings.first()?;
         let mentions = |goal: GoalId, roots: &[Var]| {
             self.state.find_unknown(agenda.args(goal), |root| roots.contains(&root)).is_some()

@@ -6,7 +6,7 @@ use super::Machine;
 use super::probing::Look;
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Procedure};
-use crate::engine::state::{GoalId, Kinds, Stance, Step, Task, order_when};
+use crate::engine::state::{GoalId, Kinds, Readiness, Step, Task};
 use crate::engine::value::{Value, Var};
 
 pub(super) type Args = SmallVec<[Value; 4]>;
@@ -18,7 +18,7 @@ impl Machine {
     /// The result of a primitive on resolved operands: its value, or else the unknown of a new goal.
     pub(super) fn primitive(&mut self, engine: &Engine, task: Task, mut args: Args) -> Step<Value> {
         if let Task::Enumerate(_) = task {
-            self.park(task, Stance::Last, args);
+            self.park(task, Readiness::Last, args);
             return Ok(Value::TRUE);
         } else if let Task::Sift(site) = task {
             return Ok(self.sift(site, args));
@@ -31,7 +31,7 @@ impl Machine {
             self.state.restrict(&result, Kinds::TEXT)?;
         }
         args.push(result.clone());
-        let goal = self.park(task, if is_test { Stance::Fork(0) } else { Stance::Wait }, args);
+        let goal = self.park(task, if is_test { Readiness::Fork(0) } else { Readiness::Wait }, args);
         self.wait(engine, goal, task);
         Ok(result)
     }
@@ -87,9 +87,7 @@ impl Machine {
         match task {
             Task::Equal(equal) if equal == truth => self.state.unify(&args[0], &args[1]),
             Task::Equal(_) => self.state.differ(&args[0], &args[1]),
-            Task::Order(order) => {
-                self.require_order(engine, order_when(order, truth), [args[0].take(), args[1].take()])
-            }
+            Task::Order(order) => self.require_order(engine, order.when(truth), [args[0].take(), args[1].take()]),
             Task::Kind(kinds) => self.state.restrict(&args[0], kinds.when(truth)),
             _ => self.state.keep_out(&args[0], &args[1]),
         }
@@ -102,7 +100,7 @@ impl Machine {
         let (operands, result) = (&args[..args.len() - 1], state.resolve(&args[args.len() - 1]));
         let mut unknowns: SmallVec<[Var; 8]> = SmallVec::new();
         result.var().into_iter().for_each(|root| unknowns.push(root));
-        let mut stance = if result.var().is_some() { Stance::Fork(0) } else { Stance::Wait };
+        let mut readiness = if result.var().is_some() { Readiness::Fork(0) } else { Readiness::Wait };
         match task {
             Task::Truth(_) | Task::Grab(_) | Task::Show => {
                 let open = state.first_unknown(operands);
@@ -112,13 +110,14 @@ impl Machine {
                     look.may_be_true(engine.site(site));
                     unknowns.extend(look.unknowns);
                 } else {
-                    stance = Stance::Wait;
+                    readiness = Readiness::Wait;
                 }
-                stance = if open.is_none() { Stance::Ready } else { stance };
+                readiness = if open.is_none() { Readiness::Ready } else { readiness };
             }
             Task::Chars | Task::Cat | Task::Spell => {
                 unknowns.extend(args.iter().filter_map(|arg| state.first_unknown(std::slice::from_ref(arg))));
-                stance = if task == Task::Cat && result.var().is_none() { Stance::Fork(0) } else { Stance::Wait };
+                readiness =
+                    if task == Task::Cat && result.var().is_none() { Readiness::Fork(0) } else { Readiness::Wait };
             }
             _ if !operands.iter().any(|operand| state.resolve(operand).is_cell()) => {
                 operands.iter().filter_map(|operand| state.resolve(operand).var()).for_each(|root| unknowns.push(root));
@@ -133,7 +132,7 @@ impl Machine {
                 });
             }
         }
-        self.state.agenda.set_stance(goal, stance);
+        self.state.agenda.set_readiness(goal, readiness);
         unknowns.iter().for_each(|&unknown| self.state.watch(unknown, goal));
     }
 }

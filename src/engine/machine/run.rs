@@ -7,29 +7,15 @@ use super::calls::prepend_heads;
 use super::window::Window;
 use crate::engine::Engine;
 use crate::engine::code::{Frame, Jump, Op, Shape};
-use crate::engine::state::{Step, Stop, Task, is_in_order, small_arithmetic};
+use crate::engine::state::{Step, Task, small_arithmetic};
 use crate::engine::value::Value;
 
 impl Machine {
     /// Runs the loaded frames to their end, and returns the bottom one's result.
     #[inline]
     pub(super) fn run(&mut self, engine: &Engine) -> Step<Value> {
-        match self.interpret(engine) {
-            Ok(()) => Ok(self.stack[0].take()),
-            Err(stop) => self.recover(engine, stop),
-        }
-    }
-
-    #[inline(never)]
-    fn recover(&mut self, engine: &Engine, mut stop: Stop) -> Step<Value> {
-        while stop == Stop::Fault && self.catch_fault(engine) {
-            match self.interpret(engine) {
-                Ok(()) => return Ok(self.stack[0].take()),
-                Err(next) => stop = next,
-            }
-        }
-        self.abandon_frames(engine);
-        Err(stop)
+        self.interpret(engine).inspect_err(|_| self.abandon_frames(engine))?;
+        Ok(self.stack[0].take())
     }
 
     /// The registers of `frame`, and its next instruction.
@@ -94,7 +80,7 @@ impl Machine {
                         Op::Decide { to, task, ref args } => {
                             let [a, b] = **args else { break };
                             let truth = match (task, window.peek(a).small_words(window.peek(b))) {
-                                (Task::Order(order), Some((a, b))) => is_in_order(order, a.cmp(&b)),
+                                (Task::Order(order), Some((a, b))) => order.holds(a.cmp(&b)),
                                 (Task::Equal(equal), Some((a, b))) => (a == b) == equal,
                                 _ => break,
                             };
@@ -102,7 +88,7 @@ impl Machine {
                             next
                         }
                         Op::Require { order, a, b } => match window.peek(a).small_words(window.peek(b)) {
-                            Some((a, b)) if is_in_order(order, a.cmp(&b)) => next,
+                            Some((a, b)) if order.holds(a.cmp(&b)) => next,
                             _ => break,
                         },
                         Op::Expect { from, truth, .. } if window.peek(from).is(&Value::bool(truth)) => next,

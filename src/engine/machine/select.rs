@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Machine, Move};
 use crate::engine::code::{Mode, Probe, Row, RowPattern};
-use crate::engine::state::{Filling, GoalId, Stance, Task};
+use crate::engine::state::{Filling, GoalId, Readiness, Task};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Integers};
 use crate::work::reading;
@@ -54,7 +54,9 @@ impl Machine {
                 .map(|goal| self.instead_of_guessing(goal).or_else(|| self.consumer_of(engine, goal)).unwrap_or(goal)),
         };
         match goal.or_else(|| self.first_of_the_last()) {
-            Some(goal) if self.state.agenda[goal].stance == Stance::Wait => self.give_value(&self.few_valued(goal)),
+            Some(goal) if self.state.agenda[goal].readiness == Readiness::Wait => {
+                self.give_value(&self.few_valued(goal))
+            }
             Some(goal) => return self.move_for(engine, goal),
             None => self.settle_ordering().or_else(|| self.label(integers)),
         }
@@ -78,7 +80,7 @@ impl Machine {
 
     fn can_move(&self) -> impl Iterator<Item = GoalId> {
         let agenda = &self.state.agenda;
-        agenda.parked().filter(|&goal| matches!(agenda[goal].stance, Stance::Fork(_) | Stance::Ready))
+        agenda.parked().filter(|&goal| matches!(agenda[goal].readiness, Readiness::Fork(_) | Readiness::Ready))
     }
 
     fn leftmost(&mut self) -> Option<GoalId> {
@@ -104,11 +106,11 @@ impl Machine {
     /// to what that one waits for, if there are few, or else fork a goal that does not look at the list.
     fn instead_of_guessing(&self, first: GoalId) -> Option<GoalId> {
         let agenda = &self.state.agenda;
-        if agenda[first].stance == Stance::Ready {
+        if agenda[first].readiness == Readiness::Ready {
             return None;
         }
         let gives_a_list =
-            |&goal: &GoalId| agenda[goal].stance == Stance::Wait && matches!(agenda[goal].task, Task::Grab(_));
+            |&goal: &GoalId| agenda[goal].readiness == Readiness::Wait && matches!(agenda[goal].task, Task::Grab(_));
         agenda.parked().take_while(|&goal| goal != first).filter(gives_a_list).find_map(|waiting| {
             let list = self.state.unknowns(&[self.result_of(waiting)]);
             let looks = |goal| {
@@ -149,7 +151,7 @@ impl Machine {
     }
 
     fn is_ready(&self, goal: GoalId) -> bool {
-        self.state.agenda[goal].stance == Stance::Ready
+        self.state.agenda[goal].readiness == Readiness::Ready
     }
 
     /// The left-most goal that is working through data whose end is known, and so is likely to come to an end.
@@ -184,12 +186,12 @@ impl Machine {
     fn oldest(&self) -> Option<GoalId> {
         const MISFIT_DELAY: u32 = 64;
         let agenda = &self.state.agenda;
-        let claims = agenda.parked().filter_map(|goal| match (agenda[goal].stance, agenda[goal].task) {
-            (Stance::Ready, _) => Some((agenda[goal].due, false, goal)),
+        let claims = agenda.parked().filter_map(|goal| match (agenda[goal].readiness, agenda[goal].task) {
+            (Readiness::Ready, _) => Some((agenda[goal].due, false, goal)),
             // The calls that parked in the same step go first, or each fork would double the paths that must make them.
-            (Stance::Fork(_), _) => Some((agenda[goal].due + 1, true, goal)),
-            (Stance::Last, Task::Misfit(..)) => Some((agenda[goal].due + 1 + MISFIT_DELAY, true, goal)),
-            (Stance::Wait, _) if self.has_domains() && !self.few_valued(goal).is_empty() => {
+            (Readiness::Fork(_), _) => Some((agenda[goal].due + 1, true, goal)),
+            (Readiness::Last, Task::Misfit(..)) => Some((agenda[goal].due + 1 + MISFIT_DELAY, true, goal)),
+            (Readiness::Wait, _) if self.has_domains() && !self.few_valued(goal).is_empty() => {
                 Some((agenda[goal].due + 1, true, goal))
             }
             _ => None,
@@ -206,8 +208,8 @@ impl Machine {
     }
 
     fn most_promising(&self, engine: &Engine) -> Option<GoalId> {
-        let arms = |goal: GoalId| match self.state.agenda[goal].stance {
-            Stance::Fork(open) => open.count_ones().max(2),
+        let arms = |goal: GoalId| match self.state.agenda[goal].readiness {
+            Readiness::Fork(open) => open.count_ones().max(2),
             _ => u32::MAX,
         };
         (self.can_move().find(|&goal| self.inverts(engine, goal)))

@@ -4,7 +4,7 @@ use super::primitives::Args;
 use super::{Choice, Fork, Machine};
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Procedure, SiteId};
-use crate::engine::state::{GoalId, Inquiry, Stance, Step, Task};
+use crate::engine::state::{GoalId, Inquiry, Readiness, Step, Task};
 use crate::engine::value::{Value, View};
 
 impl Machine {
@@ -37,7 +37,7 @@ impl Machine {
         }
         let result = self.state.store.fresh();
         args.push(result.clone());
-        let goal = self.park(Task::Sift(site), Stance::Last, args);
+        let goal = self.park(Task::Sift(site), Readiness::Last, args);
         self.state.agenda.wake(goal);
         result
     }

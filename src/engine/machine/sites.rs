@@ -11,7 +11,7 @@ use crate::engine::Engine;
 use crate::engine::code::{
     Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Probe, Procedure, RowPattern, Site, SiteId,
 };
-use crate::engine::state::{Cause, GoalId, Stance, State, Step, Task};
+use crate::engine::state::{Cause, GoalId, Readiness, State, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::solver::Relation;
 
@@ -62,13 +62,13 @@ impl Machine {
             }
             (Survey::Unmatched, _) => return self.raise_unmatched(engine, site, self.stack[base..end].to_vec()),
             (Survey::Hopeless, mode) => {
-                return self.state.fail(|| Cause::NoArm(id, mode, self.stack[base..end].to_vec()));
+                return self.state.fail(|| Cause::no_arm(id, mode, &self.stack[base..end]));
             }
             (Survey::Open(open), _) => {
                 let result = (block.mode == Mode::Value).then(|| self.state.store.fresh());
                 let task = Task::Choose(id, if result.is_some() { Mode::Term } else { block.mode });
                 let args = self.stack[base..end].iter_mut().map(Value::take).chain(result.clone());
-                let goal = self.state.agenda.park(task, Stance::Fork(open), self.state.origin, args);
+                let goal = self.state.agenda.park(task, Readiness::Fork(open), self.state.origin, args);
                 self.note_parked(goal);
                 self.watch_choice(goal, &watched);
                 if let (Some(frame), Some(result)) = (self.frames.pop(), result) {
@@ -136,8 +136,8 @@ impl Machine {
             self.bound_result(engine, site, &self.result_of(goal))?;
         }
         // An arm of a `match` that was dropped can still be the first that fits, so those are all looked at again.
-        let among = match self.state.agenda[goal].stance {
-            Stance::Fork(open) if !site.takes_first() => open,
+        let among = match self.state.agenda[goal].readiness {
+            Readiness::Fork(open) if !site.takes_first() => open,
             _ => u64::MAX,
         };
         let frame = self.state.agenda.args(goal);
@@ -153,11 +153,11 @@ impl Machine {
             }
             (Survey::Unmatched, _) => self.raise_unmatched(engine, site, frame.to_vec()),
             (Survey::Hopeless, mode) => {
-                let cause = if self.state.explains { Cause::NoArm(id, mode, frame.to_vec()) } else { Cause::Unstated };
+                let cause = if self.state.explains { Cause::no_arm(id, mode, frame) } else { Cause::Unstated };
                 self.state.fail(|| cause)
             }
             (Survey::Open(open), _) => {
-                self.state.agenda.set_stance(goal, Stance::Fork(open));
+                self.state.agenda.set_readiness(goal, Readiness::Fork(open));
                 self.watch_choice(goal, &watched);
                 Ok(())
             }
@@ -168,8 +168,8 @@ impl Machine {
     #[inline]
     pub(super) fn open_arms(&self, engine: &Engine, goal: GoalId, site: &Site, mode: Mode) -> Choices {
         let mut arms = Choices::new();
-        match self.state.agenda[goal].stance {
-            Stance::Fork(open) if site.rows.len() <= MASKED_ROWS => {
+        match self.state.agenda[goal].readiness {
+            Readiness::Fork(open) if site.rows.len() <= MASKED_ROWS => {
                 rows_in(open).for_each(|row| arms.push(Choice::Arm(goal, row)))
             }
             _ => {
@@ -198,7 +198,7 @@ impl Machine {
     pub(super) fn refute(&mut self, engine: &Engine, id: SiteId, row: u32, base: usize) -> Step {
         let frame = &self.stack[base..base + engine.site(id).width()];
         match refutation(engine, &self.state, id, row, frame) {
-            None => return self.state.fail(|| Cause::Fits(id, row)),
+            None => return self.state.fail(|| Cause::Fits(engine.site(id).key.expr())),
             Some(Refutation::Nothing) => {}
             Some(Refutation::Exclude(unknown, head)) => self.state.exclude(&Value::unknown(unknown), &head)?,
             Some(Refutation::Guard(guard)) => {
@@ -209,7 +209,7 @@ impl Machine {
             Some(Refutation::Wait(unknowns)) => {
                 let goal = self.state.agenda.park(
                     Task::Misfit(id, row),
-                    Stance::Last,
+                    Readiness::Last,
                     self.state.origin,
                     frame.iter().cloned(),
                 );
@@ -223,7 +223,7 @@ impl Machine {
     pub(super) fn review_misfit(&mut self, engine: &Engine, goal: GoalId, id: SiteId, row: u32) -> Step {
         let frame = self.state.agenda.args(goal);
         match refutation(engine, &self.state, id, row, frame) {
-            None => return self.state.fail(|| Cause::Fits(id, row)),
+            None => return self.state.fail(|| Cause::Fits(engine.site(id).key.expr())),
             Some(Refutation::Nothing) => self.take_up(goal, false),
             Some(Refutation::Exclude(unknown, head)) => {
                 self.take_up(goal, false);

@@ -5,7 +5,7 @@ use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::code::{Continuation, Frame, Handler, Mode};
 use crate::engine::meter::add;
-use crate::engine::state::{GoalId, Stance, Step, Task};
+use crate::engine::state::{GoalId, Readiness, Step, Task};
 use crate::engine::value::Value;
 use crate::work::Work;
 
@@ -107,7 +107,7 @@ impl Machine {
         let going_on = 16 + ((CALLS_IN_A_STEP << self.allowance.turns) / 64) as usize;
         let cut = first_known.min(going_on).min(self.first_frame_to_hold());
         let goal = self.suspend(engine, cut, Value::atom(CtorId::UNIT), None, cut == first_known);
-        self.state.agenda.set_stance(goal, Stance::Ready);
+        self.state.agenda.set_readiness(goal, Readiness::Ready);
         self.state.agenda.put_off(goal, self.allowance.turns + 1);
         (self.allowance.turns, self.allowance.is_awaited) = (0, false);
     }
@@ -119,9 +119,9 @@ impl Machine {
 
     /// Parks the top frame until `unknown` is bound, or is known not to have the head in `question`.
     pub(super) fn wait_for(&mut self, engine: &Engine, unknown: Value, question: Option<(Value, u32)>) {
-        let stance = if question.is_some() { Stance::Fork(0) } else { Stance::Wait };
+        let readiness = if question.is_some() { Readiness::Fork(0) } else { Readiness::Wait };
         let goal = self.suspend(engine, self.first_frame_to_hold(), unknown.clone(), question, false);
-        self.state.agenda.set_stance(goal, stance);
+        self.state.agenda.set_readiness(goal, readiness);
         self.state.watch_value(&unknown, goal);
     }
 
@@ -156,7 +156,7 @@ impl Machine {
         }
         let index =
             self.state.agenda.keep_continuation(Continuation { frames, slots, heads, handlers, question, known });
-        self.park(Task::Continue(index), Stance::Wait, [unknown, result])
+        self.park(Task::Continue(index), Readiness::Wait, [unknown, result])
     }
 
     pub(super) fn review_continuation(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {

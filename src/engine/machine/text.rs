@@ -78,7 +78,7 @@ impl Machine {
             }
             _ => return Ok(None),
         };
-        if found.is_some() { Ok(found) } else { self.state.fail(|| Cause::Clash(args[0].clone(), result.clone())) }
+        if found.is_some() { Ok(found) } else { self.state.fail(|| Cause::Clash(args[0].handle(), result.handle())) }
     }
 
     /// None unless `list` is a list of strings of one character each.

@@ -64,9 +64,9 @@ impl Machine {
         result
     }
 
-    /// What the path has come to, taken as it stands. It is an answer only if `conclude` says so.
-    pub fn answer(&mut self, engine: &Engine, integers: Integers) -> Step<Answer> {
-        Answer::export(&mut self.state, engine.program(), &self.outputs, integers == Integers::Symbolic)
+    fn answer(&mut self, engine: &Engine, integers: Integers) -> Step<Answer> {
+        let names = (integers == Integers::Symbolic).then_some(&Var::name as _);
+        Answer::export(&mut self.state, engine.program(), &self.outputs, names)
     }
 
     /// Searches depth first, and stops at values that meet every constraint. False means that it could not tell, or

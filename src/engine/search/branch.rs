@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::aside::Sides;
+use super::side::Sides;
 use super::status::{Status, StatusCell};
 use super::{Context, inner};
 use crate::engine::answer::Answer;
@@ -27,11 +27,13 @@ const SHORTEST_TRY_OF_VALUES: u64 = 256 * STEP_FUEL;
 /// A path lets go of what it has finished with once in this much fuel, or less often if that takes long.
 const FUEL_BETWEEN_SWEEPS: u64 = 1 << 16;
 
-pub struct Branch {
+pub(in crate::engine) struct Branch {
     pub parent: Option<Rc<Branch>>,
     pub choice: Choice,
     /// The number of steps before this one.
     pub depth: u32,
+    /// Its place among the choices of its fork.
+    pub position: u32,
     /// The depth of the last step, up to this one, that was one of several ways on.
     last_choice: u32,
     pub(super) status: StatusCell,
@@ -44,13 +46,20 @@ pub struct Branch {
 
 impl Branch {
     pub fn new(parent: Option<&Rc<Self>>, choice: Choice) -> Rc<Self> {
-        Self::with_status(parent, choice, false, StatusCell::default())
+        Self::with_status(parent, choice, None, StatusCell::default())
     }
 
+    /// The same step again, with nothing under it yet.
+    pub(super) fn twin(&self) -> Rc<Self> {
+        let place = Some((self.position, u32::MAX));
+        Self::with_status(self.parent.as_ref(), self.choice.clone(), place, StatusCell::default())
+    }
+
+    /// `place` is its position in its fork, and the number of choices there.
     pub(super) fn with_status(
         parent: Option<&Rc<Self>>,
         choice: Choice,
-        is_only: bool,
+        place: Option<(u32, u32)>,
         status: StatusCell,
     ) -> Rc<Self> {
         let depth = parent.map_or(0, |parent| parent.depth + 1);
@@ -58,7 +67,8 @@ impl Branch {
             parent: parent.cloned(),
             choice,
             depth,
-            last_choice: parent.filter(|_| is_only).map_or(depth, |parent| parent.last_choice),
+            position: place.map_or(0, |(position, _)| position),
+            last_choice: parent.filter(|_| place == Some((0, 1))).map_or(depth, |parent| parent.last_choice),
             status,
             cost: Cell::new(0),
             spent: Cell::new(0),
@@ -68,10 +78,9 @@ impl Branch {
 
     /// The branches of a fork made at this one.
     pub fn children(self: &Rc<Self>, fork: Fork) -> impl DoubleEndedIterator<Item = Rc<Self>> + ExactSizeIterator {
-        let is_only = fork.choices.len() == 1;
-        fork.choices
-            .into_iter()
-            .map(move |choice| Self::with_status(Some(self), choice, is_only, StatusCell::default()))
+        let count = fork.choices.len() as u32;
+        let child = move |(choice, at)| Self::with_status(Some(self), choice, Some((at, count)), StatusCell::default());
+        fork.choices.into_iter().zip(0..count).map(child)
     }
 
     /// Makes each subtree beside the path to this answer a region of its own. False if another thread has replaced it.
@@ -117,7 +126,7 @@ pub enum Outcome {
     Fork(Fork),
 }
 
-pub struct Walker {
+pub(in crate::engine) struct Walker {
     pub machine: Machine,
     pub integers: Integers,
     /// The steps that the machine has taken, each with the mark before it unless a sweep has spent that.
@@ -139,7 +148,7 @@ impl Walker {
     }
 
     /// Undoes the steps from this depth on, or from an earlier one if its mark is spent.
-    pub(super) fn retreat(&mut self, depth: u32) {
+    pub fn retreat(&mut self, depth: u32) {
         let mut kept = self.path.len().min(depth as usize);
         while let Some((_, None)) = self.path.get(kept) {
             kept -= 1;
@@ -221,7 +230,7 @@ impl Walker {
                 return (Outcome::Undecided(Undecided { reason, span: None }), 0);
             }
         }
-        let (before, first_event) = (engine.meter.fuel.get(), self.machine.events.len());
+        let before = engine.meter.fuel.get();
         let is_fair = matches!(policy, Policy::Fair(_));
         let outcome = self.take_step(context, branch, false).and_then(|()| {
             branch
@@ -240,8 +249,8 @@ impl Walker {
         let fuel = engine.meter.fuel.get() - before;
         self.fair_fuel += if is_fair { fuel } else { 0 };
         if let Some(observer) = engine.observer() {
-            let attempt = Attempt { branch, outcome: &outcome, first_event, nesting: context.nesting };
-            observer.tried(engine, &mut self.machine, &attempt);
+            let (machine, nesting) = (&self.machine, context.nesting);
+            observer.tried(&Attempt { branch, outcome: &outcome, machine, nesting });
         }
         (outcome, fuel)
     }

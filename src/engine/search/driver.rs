@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::Context;
-use super::aside::{Aside, Side};
 use super::branch::{Branch, Outcome, Walker};
-use super::cargo::Cargo;
+use super::packing::PackedPaths;
+use super::side::{Side, SideSearches};
 use super::status::Status;
 use super::tree::Tree;
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Policy, Start};
 use crate::engine::meter::{STEP_FUEL, USUAL_ROOM};
-use crate::engine::{Engine, Integers, Strategy, Undecided};
+use crate::engine::{Engine, Integers, Strategy, Undecided, Way};
 
 /// Answers are held back for this much fuel, in case the first side search wins. It is too short to notice.
 const HOLD: u64 = 10_000 * STEP_FUEL;
@@ -49,7 +49,7 @@ pub struct Driver {
     pub undecided: Option<Undecided>,
     strategy: Strategy,
     frontier: Frontier,
-    aside: Aside,
+    side_searches: SideSearches,
     /// The fuel of the main search.
     spent: u64,
     /// It pauses once it has spent this much and has a path to spare.
@@ -72,19 +72,19 @@ impl Driver {
     }
 
     /// A search of paths that another thread has given away.
-    pub fn with_cargo(engine: &Engine, cargo: Cargo, start: &Rc<Start>, integers: Integers) -> Self {
-        let frontier = Frontier::Interleaved(cargo.unpack(start));
+    pub fn with_paths(engine: &Engine, paths: PackedPaths, start: &Rc<Start>, integers: Integers) -> Self {
+        let frontier = Frontier::Interleaved(paths.unpack(engine, start));
         Self { spent: HOLD, ..Self::with_frontier(engine, frontier, Strategy::Interleave, integers) }
     }
 
-    pub fn can_give_all(&self) -> bool {
-        matches!(&self.frontier, Frontier::Interleaved(tree) if Cargo::can_take_all(tree))
+    pub fn can_give_all(&self, engine: &Engine) -> bool {
+        matches!(&self.frontier, Frontier::Interleaved(tree) if PackedPaths::can_take_all(engine, tree))
     }
 
     /// Packs one in every `step` of the open paths, which are then no longer this search's.
-    pub fn give_away(&mut self, step: usize) -> Option<Cargo> {
+    pub fn give_away(&mut self, engine: &Engine, step: usize) -> Option<PackedPaths> {
         let Frontier::Interleaved(tree) = &mut self.frontier else { return None };
-        Some(Cargo::take_from(tree, step))
+        Some(PackedPaths::take_from(engine, tree, step))
     }
 
     /// The fuel that it takes to get from the first step to the dearest open path.
@@ -103,13 +103,13 @@ impl Driver {
     }
 
     fn with_frontier(engine: &Engine, frontier: Frontier, strategy: Strategy, integers: Integers) -> Self {
-        let (walker, aside) = (Walker::new(engine, integers), Aside::default());
+        let (walker, side_searches) = (Walker::new(engine, integers), SideSearches::default());
         Self {
             walker,
             undecided: None,
             strategy,
             frontier,
-            aside,
+            side_searches,
             spent: 0,
             shares_from: u64::MAX,
             held: Vec::new(),
@@ -244,17 +244,20 @@ impl Driver {
         if region.status.get() == Status::Replaced {
             // Another thread's side search has won. Off the walker's path, its branches are closed as they come up.
             self.leave(region.depth);
-        } else if let Some(side) = self.aside.keep_up(context, region, fuel, wanted, self.walker.integers)
+        } else if let Some(side) = self.side_searches.keep_up(context, region, fuel, wanted, self.walker.integers)
             && region.status.settle(Status::Replaced) == Status::Open
         {
-            context.engine.observer().inspect(|observer| observer.replaced(region, &side.root));
+            context
+                .engine
+                .observer()
+                .inspect(|observer| observer.replaced(&Way(region.clone()), &Way(side.root.clone())));
             self.replace(&region.clone(), side);
         }
     }
 
     fn leave(&mut self, depth: u32) {
         self.walker.retreat(depth);
-        self.aside.retreat(depth);
+        self.side_searches.retreat(depth);
     }
 
     fn replace(&mut self, region: &Rc<Branch>, side: Side) {

@@ -163,7 +163,7 @@ impl Running {
             Context { inner, troubles: outer.troubles, until: deadline, nesting: outer.nesting + 1, ..*outer };
         while let wanted @ 1.. = self.count - self.answers.len() as u64 {
             match self.driver.advance(&mut context, wanted, until) {
-                Progress::Answer(answer) => self.answers.push(answer.as_tuple(context.engine)),
+                Progress::Answer(answer) => self.answers.push(answer.into_tuple(context.engine)),
                 Progress::Paused => return Ok(None),
                 Progress::Halted => return Err(Stop::Halt),
                 Progress::Finished if let Some(why) = self.driver.undecided.take() => {

@@ -1,17 +1,17 @@
 //! The search: which path to try next, and when to stop.
 
-mod aside;
 mod branch;
 mod cache;
-mod cargo;
-mod crew;
 mod driver;
 mod inner;
+mod packing;
 mod query;
+mod side;
 mod status;
 mod tree;
+mod workers;
 
-pub use self::branch::{Branch, Outcome, Walker};
+pub(super) use self::branch::{Branch, Outcome, Walker};
 pub use self::cache::InnerSearches;
 pub use self::query::Search;
 use super::code::{BlockId, CodeId, Mode};
@@ -92,8 +92,8 @@ impl Prepared {
         }
     }
 
-    /// `inputs` must hold no unknown.
-    pub fn start(&self, inputs: Vec<Value>) -> Start {
+    pub(super) fn start(&self, inputs: Vec<Value>) -> Start {
+        assert_eq!(inputs.len(), self.inputs.len());
         Start::of_query(&self.query, self.code, self.block, inputs)
     }
 }

@@ -1,14 +1,13 @@
 //! A query in progress: its count, its limits, and why it ended.
 
-use std::time::Instant;
-
-use super::crew::{Brief, Crew};
 use super::driver::{Driver, Progress};
+use super::workers::{Job, WorkerPool};
 use super::{Context, InnerSearches, Prepared};
 use crate::core::{ExprId, LocalId, Query, QueryForm};
-use crate::engine::machine::{Machine, Start};
+use crate::engine::answer::AnswerForm;
+use crate::engine::machine::Start;
 use crate::engine::meter::room_for_paths;
-use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopReason, Strategy, Troubles, Value};
+use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopReason, Strategy, Term, Troubles, Value};
 
 /// A search is shared among threads once it has had this much fuel, so a short one pays nothing for them.
 const FUEL_BEFORE_SHARING: u64 = 200_000;
@@ -17,11 +16,10 @@ const FUEL_BEFORE_SHARING: u64 = 200_000;
 pub struct Search {
     driver: Driver,
     /// What threads would be told, if the search is to be shared, and the threads once it is.
-    brief: Option<Brief>,
-    crew: Option<Crew>,
+    job: Option<Job>,
+    workers: Option<WorkerPool>,
     pub(in crate::engine) inner: InnerSearches,
-    /// The names of the reported unknowns.
-    names: Vec<String>,
+    form: AnswerForm,
     wanted: u64,
     /// The expression whose results are asked for, until it has had one.
     pub(in crate::engine) without_result: Option<ExprId>,
@@ -37,29 +35,50 @@ impl Search {
     /// No count means all.
     pub fn new(engine: &Engine, query: &Query, count: Option<u64>, settings: &Settings) -> Self {
         let mut search = Self::from_start(engine, Prepared::new(engine, query, &[]).start(Vec::new()), count, settings);
-        search.names = query.reported.iter().map(|&local| engine.program()[local].name.clone()).collect();
+        search.form.names = query.reported.iter().map(|&local| engine.program()[local].name.clone()).collect();
         search.without_result = (query.form == QueryForm::Results).then_some(query.body);
         let Settings { threads, integers, strategy, .. } = *settings;
         if threads > 1 && strategy == Strategy::Interleave && engine.observer().is_none() {
-            let (names, room_for_paths) = (search.names.clone(), room_for_paths(&settings.limits));
-            search.brief = Some(Brief { query: query.clone(), names, integers, threads, room_for_paths });
+            let room_for_paths = room_for_paths(&settings.limits);
+            search.job = Some(Job { query: query.clone(), integers, threads, room_for_paths });
         }
         search
     }
 
-    /// The search that `new` would start for an expression, had it `inputs` written in it.
-    pub fn for_results(engine: &Engine, call: &Prepared, inputs: &[Value], count: u64, settings: &Settings) -> Self {
-        let search = Self::from_start(engine, call.start(inputs.to_vec()), Some(count), settings);
-        Self { without_result: Some(call.query.body), inputs: (call.inputs.clone(), inputs.to_vec()), ..search }
+    /// Sets whether `next` gives terms as well as text, which takes about as long again.
+    pub fn give_terms(&mut self, has_terms: bool) {
+        self.form.has_terms = has_terms;
     }
 
-    pub fn from_start(engine: &Engine, start: Start, count: Option<u64>, settings: &Settings) -> Self {
+    /// The search that `new` would start, had the query `inputs` written in it. None unless they are plain data that
+    /// the program has the constructors for.
+    pub fn with_inputs(
+        engine: &Engine,
+        query: &Prepared,
+        inputs: &[Term],
+        count: u64,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let is_data = |value: &Value| value.is_ground() && !value.holds_function();
+        let inputs: Vec<Value> =
+            inputs.iter().map(|input| engine.import(input).filter(is_data)).collect::<Option<_>>()?;
+        let search = Self::from_start(engine, query.start(inputs.clone()), Some(count), settings);
+        let without_result = (query.query.form == QueryForm::Results).then_some(query.query.body);
+        Some(Self { without_result, inputs: (query.inputs.clone(), inputs), ..search })
+    }
+
+    pub(in crate::engine) fn from_start(
+        engine: &Engine,
+        start: Start,
+        count: Option<u64>,
+        settings: &Settings,
+    ) -> Self {
         Self {
             driver: Driver::new(engine, start, settings.strategy, settings.integers),
-            brief: None,
-            crew: None,
+            job: None,
+            workers: None,
             inner: InnerSearches::default(),
-            names: Vec::new(),
+            form: AnswerForm::default(),
             wanted: count.unwrap_or(u64::MAX),
             without_result: None,
             inputs: Default::default(),
@@ -71,13 +90,13 @@ impl Search {
 
     /// Searches on to the next answer. Limits count the time and the steps of all calls since `new` or `resume`.
     pub fn next(&mut self, engine: &Engine) -> Result<AnswerText, StopReason> {
-        if self.brief.is_some() {
+        if self.job.is_some() {
             self.driver.shares_from = FUEL_BEFORE_SHARING;
         }
         loop {
-            if self.crew.is_some()
+            if self.workers.is_some()
                 && self.wanted > 0
-                && let Some(answer) = self.next_of_crew(engine)?
+                && let Some(answer) = self.next_of_workers(engine)?
             {
                 return Ok(answer);
             }
@@ -86,7 +105,7 @@ impl Search {
                 continue;
             };
             let answer = next?;
-            return self.measured(engine, |search| answer.text_within_limits(engine, &search.names)).ok_or_else(|| {
+            return self.measured(engine, |search| answer.present(engine, &search.form)).ok_or_else(|| {
                 self.wanted += 1;
                 self.driver.take_back(answer);
                 engine.meter.reason()
@@ -96,7 +115,7 @@ impl Search {
 
     /// Whether the next answer has been found already.
     pub fn has_ready(&self) -> bool {
-        self.crew.as_ref().map_or_else(|| self.driver.has_ready(), Crew::has_ready)
+        self.workers.as_ref().map_or_else(|| self.driver.has_ready(), WorkerPool::has_ready)
     }
 
     /// `next`, as values. The search is never shared among threads.
@@ -140,25 +159,28 @@ impl Search {
     /// Hands the open paths to threads. If some cannot be packed, all stay, or those could wait for ever.
     fn share(&mut self, engine: &Engine) {
         self.driver.shares_from = u64::MAX;
-        let Some(crew) =
-            self.brief.take().filter(|_| self.driver.can_give_all()).and_then(|brief| Crew::hire(engine, &brief))
+        let Some(workers) = self
+            .job
+            .take()
+            .filter(|_| self.driver.can_give_all(engine))
+            .and_then(|job| WorkerPool::spawn(engine, &job, &self.form))
         else {
             return;
         };
-        self.driver.give_away(1).into_iter().for_each(|cargo| crew.give(cargo));
-        self.crew = Some(crew);
+        self.driver.give_away(engine, 1).into_iter().for_each(|paths| workers.give(paths));
+        self.workers = Some(workers);
     }
 
-    fn next_of_crew(&mut self, engine: &Engine) -> Result<Option<AnswerText>, StopReason> {
+    fn next_of_workers(&mut self, engine: &Engine) -> Result<Option<AnswerText>, StopReason> {
         let next = self.measured(engine, |search| {
-            search.crew.as_mut().map_or(Ok(None), |crew| crew.next(engine, &mut search.troubles))
+            search.workers.as_mut().map_or(Ok(None), |workers| workers.next(engine, &mut search.troubles))
         })?;
         if next.is_some() {
             (self.wanted, self.without_result) = (self.wanted - 1, None);
-            self.crew.iter().filter(|_| self.wanted == 0).for_each(Crew::pause);
+            self.workers.iter().filter(|_| self.wanted == 0).for_each(WorkerPool::pause);
         } else {
             self.driver.undecided =
-                self.driver.undecided.take().or(self.crew.take().and_then(|mut crew| crew.undecided.take()));
+                self.driver.undecided.take().or(self.workers.take().and_then(|mut workers| workers.undecided.take()));
         }
         Ok(next)
     }
@@ -179,7 +201,7 @@ impl Search {
 
     /// Whether the first step made no unknown and left nothing to do.
     fn is_plain(&self) -> bool {
-        let state = &self.machine().state;
+        let state = &self.driver.walker.machine.state;
         self.stats.forks <= 1 && state.store.count() == 0 && state.agenda.parked().next().is_none()
     }
 
@@ -195,15 +217,17 @@ impl Search {
 
     /// Does `work` under the limits that are left, and takes its time and its steps from them.
     fn measured<T>(&mut self, engine: &Engine, work: impl FnOnce(&mut Self) -> T) -> T {
-        let started = self.settings.limits.timeout.map(|_| Instant::now());
+        let started = self.settings.limits.timeout.map(|_| engine.world().now());
         engine.meter.begin(&self.settings.limits, &self.stats);
         let result = work(self);
         self.stats = engine.meter.done();
         let limits = &mut self.settings.limits;
         limits.max_fuel = limits.max_fuel.or(limits.max_steps).map(|_| engine.meter.fuel_left());
         limits.max_steps = limits.max_steps.map(|_| engine.meter.steps_left());
-        limits.timeout =
-            limits.timeout.zip(started).map(|(timeout, started)| timeout.saturating_sub(started.elapsed()));
+        limits.timeout = limits
+            .timeout
+            .zip(started)
+            .map(|(timeout, started)| timeout.saturating_sub(engine.world().now() - started));
         result
     }
 
@@ -235,10 +259,5 @@ impl Search {
 
     pub fn stats(&self) -> Stats {
         self.stats
-    }
-
-    /// The machine, on the path that was tried last.
-    pub fn machine(&self) -> &Machine {
-        &self.driver.walker.machine
     }
 }

@@ -57,6 +57,8 @@ pub enum Task {
     Differ,
     /// A constraint: `a` is no part of the unknown `v`.
     KeepOut,
+    /// A client's mark on the unknown that is its one argument. No code runs beside these.
+    Tag(u32),
     /// It cannot be decided, for the reason that is its one argument.
     Stuck,
 }
@@ -89,7 +91,7 @@ pub enum Filling {
 
 /// What the search can do with a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
+pub enum Readiness {
     /// Fork it. For `Choose`, the bits are the arms left, of the first 64.
     Fork(u64),
     /// Run it: it has one way to go on.
@@ -103,7 +105,7 @@ pub enum Stance {
 #[derive(Clone, Copy, Debug)]
 pub struct Goal {
     pub task: Task,
-    pub stance: Stance,
+    pub readiness: Readiness,
     pub origin: ExprId,
     /// The depth from which it has a claim to a turn. It is put off each time it takes a long one.
     pub due: u32,
@@ -127,7 +129,7 @@ struct Family {
 enum Undo {
     Link(u32),
     Unlink(u32),
-    Stance(u32, Stance),
+    Readiness(u32, Readiness),
     Turn { goal: u32, due: u32, turns: u8 },
     Home(u32),
 }
@@ -183,7 +185,7 @@ impl Default for Agenda {
             family: Ok(0),
         };
         agenda.constrain(Task::Stuck, ExprId(0), []);
-        agenda.goals[0].stance = Stance::Done;
+        agenda.goals[0].readiness = Readiness::Done;
         agenda.families.push(Family { home: Some(0), parent: 0 });
         agenda
     }
@@ -219,7 +221,7 @@ impl Agenda {
             match undo {
                 Undo::Link(goal) => unlink(&mut self.goals, goal),
                 Undo::Unlink(goal) => link(&mut self.goals, goal),
-                Undo::Stance(goal, stance) => self.goals[goal as usize].stance = stance,
+                Undo::Readiness(goal, readiness) => self.goals[goal as usize].readiness = readiness,
                 Undo::Turn { goal, due, turns } => {
                     let goal = &mut self.goals[goal as usize];
                     (goal.due, goal.turns) = (due, turns);
@@ -239,7 +241,7 @@ impl Agenda {
     /// Empties the finished goals that were made after `start`.
     pub fn forget_since(&mut self, start: &AgendaMark) {
         let empty = Rc::new(Continuation::default());
-        for goal in self.goals[start.goals as usize..].iter().filter(|goal| goal.stance == Stance::Done) {
+        for goal in self.goals[start.goals as usize..].iter().filter(|goal| goal.readiness == Readiness::Done) {
             self.args[goal.first_arg as usize..][..goal.arg_count as usize].fill(Value::EMPTY);
             if let Task::Continue(index) = goal.task {
                 self.continuations[index as usize] = empty.clone();
@@ -262,7 +264,7 @@ impl Agenda {
         args.into_iter().for_each(|arg| self.args.push(arg));
         self.goals.push(Goal {
             task,
-            stance: Stance::Wait,
+            readiness: Readiness::Wait,
             origin,
             due: self.depth,
             turns: 0,
@@ -281,7 +283,7 @@ impl Agenda {
     pub fn park(
         &mut self,
         task: Task,
-        stance: Stance,
+        readiness: Readiness,
         origin: ExprId,
         args: impl IntoIterator<Item = Value>,
     ) -> GoalId {
@@ -293,9 +295,9 @@ impl Agenda {
         let id = self.constrain(task, origin, args);
         let (previous, next) = (self.goals[self.place as usize].previous, self.place);
         let goal = &mut self.goals[id.0 as usize];
-        (goal.stance, goal.family, goal.previous, goal.next) = (stance, family, previous, next);
+        (goal.readiness, goal.family, goal.previous, goal.next) = (readiness, family, previous, next);
         self.parked += 1;
-        self.ready += u32::from(stance == Stance::Ready);
+        self.ready += u32::from(readiness == Readiness::Ready);
         link(&mut self.goals, id.0);
         self.trail.push(Undo::Link(id.0));
         id
@@ -317,14 +319,14 @@ impl Agenda {
     }
 
     #[inline]
-    pub fn set_stance(&mut self, goal: GoalId, stance: Stance) {
-        let old = std::mem::replace(&mut self.goals[goal.0 as usize].stance, stance);
-        if old != stance {
-            self.ready = self.ready + u32::from(stance == Stance::Ready) - u32::from(old == Stance::Ready);
-            if stance == Stance::Ready {
+    pub fn set_readiness(&mut self, goal: GoalId, readiness: Readiness) {
+        let old = std::mem::replace(&mut self.goals[goal.0 as usize].readiness, readiness);
+        if old != readiness {
+            self.ready = self.ready + u32::from(readiness == Readiness::Ready) - u32::from(old == Readiness::Ready);
+            if readiness == Readiness::Ready {
                 self.first_ready = self.first_ready.min(goal.0);
             }
-            self.trail.push(Undo::Stance(goal.0, old));
+            self.trail.push(Undo::Readiness(goal.0, old));
         }
     }
 
@@ -339,7 +341,7 @@ impl Agenda {
     /// Takes a goal off the agenda. What is parked from now on takes its place, as a new family.
     #[inline]
     pub fn take_up(&mut self, goal: GoalId, forked: bool) {
-        self.set_stance(goal, Stance::Done);
+        self.set_readiness(goal, Readiness::Done);
         let Goal { next, family, .. } = self[goal];
         unlink(&mut self.goals, goal.0);
         self.trail.push(Undo::Unlink(goal.0));
@@ -372,7 +374,7 @@ impl Agenda {
     #[inline]
     pub fn wake(&mut self, id: GoalId) {
         let goal = &mut self.goals[id.0 as usize];
-        if !goal.queued && goal.stance != Stance::Done {
+        if !goal.queued && goal.readiness != Readiness::Done {
             goal.queued = true;
             self.woken.push_back(id);
         }
@@ -387,7 +389,7 @@ impl Agenda {
 
     #[inline(always)]
     pub fn is_live(&self, goal: GoalId) -> bool {
-        self[goal].stance != Stance::Done
+        self[goal].readiness != Readiness::Done
     }
 
     pub fn ready_count(&self) -> u32 {
@@ -396,7 +398,7 @@ impl Agenda {
 
     pub fn oldest_ready(&mut self) -> Option<GoalId> {
         let mut later = reading(self.goals[self.first_ready as usize..].iter());
-        self.first_ready += later.position(|goal| goal.stance == Stance::Ready)? as u32;
+        self.first_ready += later.position(|goal| goal.readiness == Readiness::Ready)? as u32;
         Some(GoalId(self.first_ready))
     }
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::unify::COMPARABLE;
-use super::walk::Trodden;
-use super::{Cause, GoalId, Kinds, Stance, State, Step, Task, Visit};
+use super::walk::Visited;
+use super::{Cause, GoalId, Kinds, Readiness, State, Step, Task, Visit};
 use crate::engine::value::{Digests, Value, Var};
 use crate::solver::Relation;
 
@@ -27,7 +27,7 @@ impl State {
     /// Compares without binding anything, and keeps the first `most` doubts.
     pub fn compare(&self, a: &Value, b: &Value, most: usize) -> Comparison {
         let mut pending: SmallVec<[(&Value, &Value); 8]> = SmallVec::new();
-        let mut trodden = Trodden::new();
+        let mut visited = Visited::new();
         let mut doubts = Doubts::new();
         let mut next = Some((a, b));
         while let Some((a, b)) = next {
@@ -41,7 +41,7 @@ impl State {
                     doubts.push((var, b.clone()));
                 }
             } else if a.same_ctor(b) {
-                if !trodden.again(a, (a.identity(), b.identity())) {
+                if !visited.again(a, (a.identity(), b.identity())) {
                     a.parts().iter().zip(b.parts()).rev().for_each(|pair| pending.push(pair));
                 }
             } else if let Some(function) = [a, b].into_iter().find(|value| value.is_function()) {
@@ -94,12 +94,12 @@ impl State {
     pub fn recheck(&mut self, goal: GoalId) -> Step {
         let [a, b] = [0, 1].map(|index| self.agenda.args(goal)[index].clone());
         if self.agenda[goal].task == Task::KeepOut {
-            self.agenda.set_stance(goal, Stance::Done);
+            self.agenda.set_readiness(goal, Readiness::Done);
             return self.keep_out(&a, &b);
         }
         match self.reduce_difference(&a, &b)? {
             Some(doubts) => self.watch_doubts(&doubts, goal),
-            None => self.agenda.set_stance(goal, Stance::Done),
+            None => self.agenda.set_readiness(goal, Readiness::Done),
         }
         Ok(())
     }
@@ -122,7 +122,7 @@ impl State {
     /// Settles a disequality, or hands it to the facts of one unknown or to the solver. Else returns what to watch.
     fn reduce_difference(&mut self, a: &Value, b: &Value) -> Step<Option<Doubts>> {
         let doubts = match self.decide_equal(a, b)? {
-            Ok(true) => return self.fail(|| Cause::Same(a.clone(), b.clone())),
+            Ok(true) => return self.fail(|| Cause::Same(a.handle(), b.handle())),
             Ok(false) => return Ok(None),
             Err(doubts) => doubts,
         };

@@ -4,10 +4,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::walk::Trodden;
+use super::walk::Visited;
 use super::{Cause, Facts, Kinds, State, Step, Visit};
 use crate::core::ExprId;
-use crate::engine::types::{Count, TypeId, Variant};
+use crate::core::{Cardinality, TypeId, Variant};
 use crate::engine::value::{Value, Var, View};
 use crate::solver::{Operand, Relation};
 use crate::work::{Work, reading};
@@ -68,7 +68,7 @@ impl State {
             if self.has_refused() {
                 self.note_near_fault(self.near_fault_in(|| self.facts_admit(&facts, &value.head())));
             }
-            return self.fail(|| Cause::Clash(Value::unknown(root), value));
+            return self.fail(|| Cause::Clash(root.into(), value.handle()));
         }
         let watchers = self.store.bind(root, value.clone());
         self.wake(watchers);
@@ -120,7 +120,7 @@ impl State {
         let (old, root) = (self.kinds(value), self.resolve(value).var());
         if !old.meets(kinds) {
             root.into_iter().for_each(|root| self.refuse_kinds(&{ *self.store.facts(root) }, kinds));
-            return self.fail(|| Cause::WrongType(value.clone()));
+            return self.fail(|| Cause::WrongType(value.handle()));
         }
         let Some(root) = root else { return Ok(()) };
         let (facts, new) = (*self.store.facts(root), old.and(kinds));
@@ -141,7 +141,11 @@ impl State {
     pub fn exclude(&mut self, value: &Value, head: &Value) -> Step {
         let value = self.resolved(value);
         let Some(root) = value.var() else {
-            return if value.head().same_atom(head) { self.fail(|| Cause::Same(value.clone(), value)) } else { Ok(()) };
+            return if value.head().same_atom(head) {
+                self.fail(|| Cause::Same(value.handle(), value.handle()))
+            } else {
+                Ok(())
+            };
         };
         let facts = *self.store.facts(root);
         if !facts.kinds.meets(Kinds::of(head)) || self.store.atoms.has(facts.excluded, head) {
@@ -171,7 +175,7 @@ impl State {
             None => Visit::Skip,
         });
         if found.is_some() {
-            return self.fail(|| Cause::Present(atom.clone(), whole.clone()));
+            return self.fail(|| Cause::Present(atom.handle(), whole.handle()));
         }
         open.into_iter().try_for_each(|var| self.keep_atom_from_unknown(atom, var))
     }
@@ -203,7 +207,7 @@ impl State {
             return Ok(());
         }
         let mut pending: SmallVec<[(Value, TypeId); 4]> = smallvec![(value.clone(), ty)];
-        let mut trodden = Trodden::new();
+        let mut visited = Visited::new();
         while let Some((value, ty)) = pending.pop() {
             let value = self.resolved(&value);
             match (ty, value.view()) {
@@ -212,12 +216,12 @@ impl State {
                 (TypeId::INT, _) => self.restrict(&value, Kinds::INT)?,
                 (TypeId::TEXT, _) => self.restrict(&value, Kinds::TEXT)?,
                 (_, View::Unknown(root)) => self.type_unknown(root, ty)?,
-                _ if trodden.again(&value, (value.identity(), ty)) => {}
+                _ if visited.again(&value, (value.identity(), ty)) => {}
                 _ => {
                     let (variants, head) = (self.types.variants(ty), value.head());
                     let Some(variant) = reading(variants.iter()).find(|variant| Value::atom(variant.ctor).is(&head))
                     else {
-                        return self.fail(|| Cause::WrongType(value.clone()));
+                        return self.fail(|| Cause::WrongType(value.handle()));
                     };
                     pending.extend(value.parts().iter().cloned().zip(variant.fields.iter().copied()).rev());
                 }
@@ -232,7 +236,7 @@ impl State {
             return Ok(());
         } else if !facts.kinds.meets(Kinds::OTHER) {
             self.refuse_kinds(&facts, Kinds::OTHER);
-            return self.fail(|| Cause::WrongType(Value::unknown(root)));
+            return self.fail(|| Cause::WrongType(root.into()));
         }
         let ty = if facts.ty == TypeId::ANY { ty } else { self.types.both(facts.ty, ty) };
         let ty = self.store.atoms.iter(facts.absent).fold(ty, |ty, atom| self.narrowed(ty, atom));
@@ -257,20 +261,20 @@ impl State {
     }
 
     #[inline(never)]
-    fn values_left(&self, facts: &Facts) -> Count {
+    fn values_left(&self, facts: &Facts) -> Cardinality {
         let variants = self.types.variants(facts.ty);
         let left = reading(variants.iter()).filter(|variant| self.is_left(facts, variant));
-        left.fold(Count::NONE, |sum, variant| sum.plus(variant.count))
+        left.fold(Cardinality::NONE, |sum, variant| sum.plus(variant.count))
     }
 
     /// Whether some unknown may have no value that meets its constraints, for all that is known of its type.
     pub fn has_type_in_doubt(&self) -> bool {
         let is_in_doubt = |root: Var| match self.values_left(self.store.facts(root)) {
-            Count::Unknown => true,
-            Count::AtLeastOne => {
+            Cardinality::Unknown => true,
+            Cardinality::AtLeastOne => {
                 self.store.watchers(self.store.watchers_of(root)).any(|goal| self.agenda.is_live(goal))
             }
-            Count::Exactly(_) | Count::Endless => false,
+            Cardinality::Exactly(_) | Cardinality::Endless => false,
         };
         let open = reading(0..self.store.count()).filter_map(|key| self.resolve(&Value::unknown(Var(key))).var());
         self.types.has_doubts() && open.filter(|&root| self.store.facts(root).ty != TypeId::ANY).any(is_in_doubt)
@@ -282,9 +286,9 @@ impl State {
         let mut left = reading(variants.iter()).filter(|variant| self.is_left(facts, variant)).fuse();
         let first_two = (left.next(), left.next());
         match first_two {
-            (None, _) => self.fail(|| Cause::WrongType(Value::unknown(root))),
+            (None, _) => self.fail(|| Cause::WrongType(root.into())),
             // One that may have no values could unfold for ever.
-            (Some(only), None) if only.count != Count::Unknown => {
+            (Some(only), None) if only.count != Cardinality::Unknown => {
                 self.spend(1)?;
                 self.forced_heads += u64::from(!only.fields.is_empty());
                 crate::syntax::deep(|| self.give_head(root, &Value::atom(only.ctor), only.fields.len()))

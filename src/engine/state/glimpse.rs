@@ -1,7 +1,7 @@
 //! Short copies of live values, for explanations.
 
 use super::State;
-use crate::engine::value::Value;
+use crate::engine::value::{Handle, Value};
 
 /// Each cell prints as two characters at least, so this many fill a line's share for one value.
 const CELLS_COPIED: u32 = 40;
@@ -9,8 +9,8 @@ const CELLS_COPIED: u32 = 40;
 impl State {
     /// A copy of `value` as it stands, which later bindings do not change. Only its first cells are copied, so that
     /// the cost is bounded: beyond them, and in closures, it may hold bound unknowns.
-    pub fn glimpse(&self, value: &Value) -> Value {
-        self.copy_start(value, &mut { CELLS_COPIED })
+    pub fn glimpse(&self, value: &Value) -> Handle {
+        Handle(self.copy_start(value, &mut { CELLS_COPIED }))
     }
 
     fn copy_start(&self, value: &Value, cells: &mut u32) -> Value {

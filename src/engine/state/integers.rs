@@ -3,8 +3,6 @@
 //! An unknown is *touched* once it is an integer with a variable in the solver. One of any other kind can have a variable
 //! too: orderings among unknowns that integers cannot meet, no values can meet.
 
-use std::cmp::Ordering;
-
 use num_bigint::BigInt;
 
 use super::{Cause, Facts, Kinds, State, Step, Stop};
@@ -26,29 +24,6 @@ pub fn small_arithmetic(op: Arithmetic, a: i64, b: i64) -> Option<i64> {
         Arithmetic::Multiply => a.checked_mul(b),
         Arithmetic::Divide => a.checked_div(b),
         Arithmetic::Remainder => a.checked_rem(b),
-    }
-}
-
-/// Whether two values that compare in this way are in this order. It makes no jump that depends on the order.
-#[inline(always)]
-pub fn is_in_order(order: Order, comparison: Ordering) -> bool {
-    let if_greater_equal_less: u8 = match order {
-        Order::Less => 0b001,
-        Order::AtMost => 0b011,
-        Order::Greater => 0b100,
-        Order::AtLeast => 0b110,
-    };
-    if_greater_equal_less >> (comparison as i8 + 1) & 1 == 1
-}
-
-/// `order` if `truth`, and else its denial.
-pub fn order_when(order: Order, truth: bool) -> Order {
-    match order {
-        _ if truth => order,
-        Order::Less => Order::AtLeast,
-        Order::AtMost => Order::Greater,
-        Order::Greater => Order::AtMost,
-        Order::AtLeast => Order::Less,
     }
 }
 

@@ -16,18 +16,18 @@ mod walk;
 
 use std::rc::Rc;
 
-pub use self::agenda::{Agenda, Filling, Goal, GoalId, Inquiry, Stance, Task};
-pub use self::compare::{Comparison, Doubts};
+pub use self::agenda::{Agenda, Filling, GoalId, Inquiry, Readiness, Task};
+pub use self::compare::Comparison;
 pub use self::demand::NearFault;
-pub use self::integers::{is_in_order, order_when, small_arithmetic};
+pub use self::integers::small_arithmetic;
 pub use self::order::{OpenOrder, needed_to_order};
 pub use self::store::{Facts, Kinds, Store};
 pub use self::unify::COMPARABLE;
 pub use self::walk::Visit;
 use super::code::{Mode, SiteId};
 use super::meter::Meter;
-use super::types::Types;
-use super::value::{Value, Var};
+use super::value::{Handle, Value, Var};
+use crate::core::Types;
 use crate::core::{ConstantId, ExprId, Order};
 use crate::solver::{self, IntVar, Solver};
 
@@ -52,32 +52,46 @@ pub enum Cause {
     #[default]
     Unstated,
     /// Two values that had to be equal are not.
-    Clash(Value, Value),
+    Clash(Handle, Handle),
     /// Two values that had to differ are equal.
-    Same(Value, Value),
+    Same(Handle, Handle),
     /// The first value had to be absent from the second.
-    Present(Value, Value),
+    Present(Handle, Handle),
     /// The value cannot have the kind or type that it must.
-    WrongType(Value),
+    WrongType(Handle),
     /// Two values that are no integers are not in this order.
-    OutOfOrder(Order, Value, Value),
+    OutOfOrder(Order, Handle, Handle),
     /// The integer constraints have no solution.
     Arithmetic,
-    /// No arm can give what is wanted of it. The values are the site's frame.
-    NoArm(SiteId, Mode, Vec<Value>),
-    /// This row fits, on a path that took a later one.
-    Fits(SiteId, u32),
+    /// No arm can give what is wanted of it.
+    NoArm(Box<Impasse>),
+    /// An arm of this expression fits, on a path that took a later one.
+    Fits(ExprId),
     /// `fail ()`.
     NoResult,
-    Raised(Value),
+    Raised(Handle),
     /// A type fault: what was needed, and the value that came instead.
-    Needed(&'static str, Value),
+    Needed(&'static str, Handle),
     /// A top-level `let` whose search was stopped has no value.
     Undefined(ConstantId),
     TooLarge(&'static str),
 }
 
-pub struct State {
+/// A site with no arm left, and its frame.
+#[derive(Clone, Debug)]
+pub struct Impasse {
+    pub(in crate::engine) site: SiteId,
+    pub(in crate::engine) mode: Mode,
+    pub(in crate::engine) frame: Vec<Value>,
+}
+
+impl Cause {
+    pub(in crate::engine) fn no_arm(site: SiteId, mode: Mode, frame: &[Value]) -> Self {
+        Self::NoArm(Box::new(Impasse { site, mode, frame: frame.to_vec() }))
+    }
+}
+
+pub(in crate::engine) struct State {
     pub store: Store,
     pub agenda: Agenda,
     pub solver: Solver,
@@ -182,7 +196,7 @@ impl State {
 
     #[cold]
     pub fn fault<T>(&mut self, needed: &'static str, found: &Value) -> Step<T> {
-        self.cause = Cause::Needed(needed, found.clone());
+        self.cause = Cause::Needed(needed, found.handle());
         Err(Stop::Fault)
     }
 

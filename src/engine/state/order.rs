@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::walk::Trodden;
-use super::{Cause, Kinds, State, Step, is_in_order};
+use super::walk::Visited;
+use super::{Cause, Kinds, State, Step};
 use crate::core::{Ctors, Family, Order};
 use crate::engine::value::{Value, Var, View};
 use crate::work::Work;
@@ -56,7 +56,7 @@ fn incomparable(ctors: &Ctors, a: &Value, b: &Value) -> Difference {
 impl State {
     /// Compares pairs until one is not plainly equal, and leaves those after it in `pending`.
     fn next_difference<'a>(&'a self, ctors: &Ctors, pending: &mut Pending<'a>) -> Difference {
-        let mut trodden = Trodden::new();
+        let mut visited = Visited::new();
         loop {
             let Some((a, b)) = pending.pop() else { break Difference::Known(Ordering::Equal) };
             let (a, b) = (self.resolve(a), self.resolve(b));
@@ -71,7 +71,7 @@ impl State {
                     Some(a.cmp(b))
                 }
                 (View::Data(first, left), View::Data(second, right)) if first == second => {
-                    if !trodden.again(a, (a.identity(), b.identity())) {
+                    if !visited.again(a, (a.identity(), b.identity())) {
                         pending.extend(left.iter().zip(right).rev());
                     }
                     continue;
@@ -106,11 +106,11 @@ impl State {
             drop(pending);
             return match first {
                 Difference::Incomparable(needed, found) => self.fault(needed, &found),
-                _ => Ok(Ok(matches!(first, Difference::Known(ordering) if is_in_order(order, ordering)))),
+                _ => Ok(Ok(matches!(first, Difference::Known(ordering) if order.holds(ordering)))),
             };
         };
         let (if_equal, rests) = match self.next_difference(ctors, &mut pending.clone()) {
-            Difference::Known(ordering) => (is_in_order(order, ordering), None),
+            Difference::Known(ordering) => (order.holds(ordering), None),
             _ => {
                 let (left, right): (Vec<_>, Vec<_>) = pending.iter().rev().copied().unzip();
                 (true, Some([left, right].map(|parts| Value::list(parts.into_iter().cloned()))))
@@ -144,7 +144,7 @@ impl State {
     /// Whether the order holds, if that is settled.
     pub fn decide_order(&mut self, ctors: &Ctors, order: Order, a: &Value, b: &Value) -> Step<Option<bool>> {
         if let Some((a, b)) = self.resolve(a).small_words(self.resolve(b)) {
-            return Ok(Some(is_in_order(order, a.cmp(&b))));
+            return Ok(Some(order.holds(a.cmp(&b))));
         }
         Ok(self.reduce_order(ctors, order, a, b)?.ok())
     }
@@ -154,7 +154,7 @@ impl State {
         let open = match self.reduce_order(ctors, order, a, b)? {
             Ok(true) => return Ok(None),
             Ok(false) if self.kinds(a) == Kinds::INT => return self.fail(|| Cause::Arithmetic),
-            Ok(false) => return self.fail(|| Cause::OutOfOrder(order, a.clone(), b.clone())),
+            Ok(false) => return self.fail(|| Cause::OutOfOrder(order, a.handle(), b.handle())),
             Err(open) => open,
         };
         let [a, b] = &open.pair;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::agenda::GoalId;
 use super::atoms::{AtomLists, Atoms};
 use crate::core::ExprId;
-use crate::engine::types::TypeId;
+use crate::core::TypeId;
 use crate::engine::value::{Value, Var, View};
 use crate::solver::IntVar;
 

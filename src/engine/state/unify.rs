@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::walk::Trodden;
+use super::walk::Visited;
 use super::{Cause, State, Step};
 use crate::engine::code::Shape;
 use crate::engine::value::{Value, Var};
@@ -32,17 +32,17 @@ impl State {
     fn clash(&mut self, a: &Value, b: &Value) -> Step {
         match [a, b].into_iter().find(|value| value.is_function()) {
             Some(function) => self.fault(COMPARABLE, function),
-            None => self.fail(|| Cause::Clash(a.clone(), b.clone())),
+            None => self.fail(|| Cause::Clash(a.handle(), b.handle())),
         }
     }
 
     fn unify_cells(&mut self, mut a: Value, mut b: Value) -> Step {
         let mut pending: SmallVec<[(Value, Value); 8]> = SmallVec::new();
-        let mut trodden = Trodden::new();
+        let mut visited = Visited::new();
         loop {
             if !a.same_ctor(&b) {
                 self.unify_tops(a, b)?;
-            } else if (!a.is(&b) || a.holds_function()) && !trodden.again(&a, (a.identity(), b.identity())) {
+            } else if (!a.is(&b) || a.holds_function()) && !visited.again(&a, (a.identity(), b.identity())) {
                 let parts = a.parts().iter().zip(b.parts()).rev().filter(|(a, b)| a.is_cell() || !a.is(b));
                 parts.for_each(|(a, b)| pending.push((a.clone(), b.clone())));
             }
@@ -59,7 +59,7 @@ impl State {
             value = self.without_wildcards(&value);
         }
         if !value.is_ground() && self.occurs(root, value.parts()) {
-            return self.fail(|| Cause::Clash(Value::unknown(root), value));
+            return self.fail(|| Cause::Clash(root.into(), value.handle()));
         }
         self.bind_acyclic(root, value)
     }
@@ -132,7 +132,7 @@ impl State {
         let built = self.build(shape, slots, &mut |state, part| {
             cyclic |= !part.is_ground() && state.occurs(root, std::slice::from_ref(part));
         });
-        if cyclic { self.fail(|| Cause::Clash(value.clone(), built)) } else { self.bind_acyclic(root, built) }
+        if cyclic { self.fail(|| Cause::Clash(value.handle(), built.handle())) } else { self.bind_acyclic(root, built) }
     }
 
     fn build(&mut self, shape: &Shape, slots: &mut [Value], mention: &mut impl FnMut(&Self, &Value)) -> Value {

@@ -17,7 +17,7 @@ pub enum Visit {
 }
 
 /// Tells a long walk which cells it has been through, and charges for them however the walk ends.
-pub(super) struct Trodden<K> {
+pub(super) struct Visited<K> {
     cells: usize,
     seen: Option<FxHashSet<K>>,
 }
@@ -25,7 +25,7 @@ pub(super) struct Trodden<K> {
 /// Most walks are shorter than this, and keep no record.
 const SHORT_WALK: usize = 512;
 
-impl<K: Hash + Eq> Trodden<K> {
+impl<K: Hash + Eq> Visited<K> {
     #[inline(always)]
     pub fn new() -> Self {
         Self { cells: 0, seen: None }
@@ -44,7 +44,7 @@ impl<K: Hash + Eq> Trodden<K> {
     }
 }
 
-impl<K> Drop for Trodden<K> {
+impl<K> Drop for Visited<K> {
     #[inline(always)]
     fn drop(&mut self) {
         Work::Reading(self.cells).charge();
@@ -56,13 +56,13 @@ impl State {
     /// Shows `visit` the resolved parts of `roots`, left to right. Returns the one at which it stopped.
     #[inline(always)]
     pub fn walk<'a>(&'a self, roots: &'a [Value], visit: impl FnMut(&'a Value) -> Visit) -> Option<&'a Value> {
-        self.walk_by(&mut Trodden::new(), roots, visit)
+        self.walk_by(&mut Visited::new(), roots, visit)
     }
 
     #[inline(always)]
     fn walk_by<'a>(
         &'a self,
-        trodden: &mut Trodden<u64>,
+        visited: &mut Visited<u64>,
         roots: &'a [Value],
         mut visit: impl FnMut(&'a Value) -> Visit,
     ) -> Option<&'a Value> {
@@ -78,7 +78,7 @@ impl State {
             let value = self.resolve(part);
             match visit(value) {
                 Visit::Stop => break Some(value),
-                Visit::Enter if value.is_cell() && !trodden.again(value, value.identity()) => {
+                Visit::Enter if value.is_cell() && !visited.again(value, value.identity()) => {
                     if !rest.is_empty() {
                         pending.push(rest);
                     }
@@ -97,10 +97,10 @@ impl State {
             None if !value.is_ground() => Visit::Enter,
             _ => Visit::Skip,
         };
-        let mut trodden = Trodden::new();
-        let found = self.walk_by(&mut trodden, roots, visit);
+        let mut visited = Visited::new();
+        let found = self.walk_by(&mut visited, roots, visit);
         // Cells that hold an unknown were made by this search, so even an inner `grab` may go by this work.
-        add(&self.meter.fuel, Work::Reading(std::mem::take(&mut trodden.cells)).fuel());
+        add(&self.meter.fuel, Work::Reading(std::mem::take(&mut visited.cells)).fuel());
         found.and_then(Value::var)
     }
 

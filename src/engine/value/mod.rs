@@ -5,7 +5,8 @@
 
 mod cell;
 mod digest;
-mod parcel;
+mod handle;
+mod portable;
 
 use std::hash::BuildHasher;
 use std::marker::PhantomData;
@@ -16,18 +17,25 @@ use rustc_hash::FxBuildHasher;
 pub use self::cell::free_spares_at_exit;
 use self::cell::{Boxed, CellRef};
 pub use self::digest::{Digest, Digests};
-pub use self::parcel::Parcel;
-use crate::core::{CtorId, FunctionId, Literal};
+pub use self::handle::Handle;
+use crate::core::{CtorId, Ctors, FunctionId, Literal};
 use crate::solver::Int;
-use crate::work::Work;
+use crate::work::{Work, reading};
 
 /// An unknown: a key of the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(pub u32);
 
+impl Var {
+    /// As an answer prints it.
+    pub fn name(self) -> String {
+        format!("_{}", self.0)
+    }
+}
+
 /// The low three bits tell the kind: `xx1` an integer, `000` a cell, and the rest as below.
 #[repr(transparent)]
-pub struct Value {
+pub(in crate::engine) struct Value {
     bits: u64,
     /// Counts are not atomic, so a value stays on its thread.
     one_thread: PhantomData<*const ()>,
@@ -48,7 +56,7 @@ const HOLDS_FUNCTION: u32 = 2;
 const HOLDS_WILDCARD: u32 = 4;
 const HOLDS_NUMBER_OR_LONG_TEXT: u32 = 8;
 
-pub enum View<'a> {
+pub(in crate::engine) enum View<'a> {
     Small(i64),
     Big(&'a BigInt),
     Text(&'a str),
@@ -266,6 +274,23 @@ impl Value {
             Some(cell) if cell.boxed().is_none() => Self::atom(CtorId(cell.head())),
             _ => self.clone(),
         }
+    }
+
+    /// A head's constructor with `_` for each field, or else the atom itself.
+    pub fn with_blanks(&self, ctors: &Ctors) -> Self {
+        match self.view() {
+            View::Data(ctor, _) => Self::data(ctor, ctors[ctor].arity, |_| Self::WILDCARD),
+            _ => self.clone(),
+        }
+    }
+
+    /// This value, and what follows each `::` in it. No unknown is looked through.
+    pub fn tails(&self) -> impl Iterator<Item = &Self> {
+        reading(std::iter::successors(Some(self), |list| list.fields_of(CtorId::CONS)?.last()))
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.tails().last().is_some_and(|end| end.is(&Self::NIL))
     }
 
     pub fn is_head_of_function(&self) -> bool {

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::Question;
 use super::phrase::{file_and_line, one_line};
 use super::record::{Bounds, Recording};
-use super::scene::{PLAIN, Paint, Shown, Way};
+use super::scene::{Edge, PLAIN, Paint, Shown};
 use super::trace::SIDE_SEARCH;
 use crate::engine::Engine;
 
@@ -109,10 +109,10 @@ impl Tree {
             let is_last = index + 1 == shown.ways.len() && shown.ways_left_out == 0;
             let (branch, trunk) = if is_last { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             match way {
-                Way::Taken(child) => {
+                Edge::Taken(child) => {
                     self.draw(*child, &format!("{margin}{branch}"), &format!("{margin}{trunk}"), paint, lines)
                 }
-                Way::Open(label) => lines.push(format!("{margin}{branch}{label} → open")),
+                Edge::Open(label) => lines.push(format!("{margin}{branch}{label} → open")),
             }
         }
         lines.extend((shown.ways_left_out > 0).then(|| format!("{margin}└─ and {} more → open", shown.ways_left_out)));
@@ -123,8 +123,8 @@ impl Tree {
 fn ways_of(shown: &Shown) -> impl Iterator<Item = Result<usize, String>> {
     let rest = (shown.ways_left_out > 0).then(|| Err(format!("and {} more", shown.ways_left_out)));
     let ways = shown.ways.iter().map(|way| match way {
-        Way::Taken(child) => Ok(*child),
-        Way::Open(label) => Err(label.clone()),
+        Edge::Taken(child) => Ok(*child),
+        Edge::Open(label) => Err(label.clone()),
     });
     ways.chain(rest)
 }

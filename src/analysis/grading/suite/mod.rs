@@ -11,7 +11,6 @@ mod rivals;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
@@ -19,12 +18,13 @@ use self::choice::{Goal, choose};
 use self::rivals::{Failure, Rival, Standing};
 use super::coverage::{Branch, Tracer, Unreached, branches};
 use super::diff::defined;
-use super::lab::Lab;
+use super::harness::Harness;
 use super::mutants::mutants;
-use super::outcome::{Inputs, Outcome};
+use super::outcome::Outcome;
 use super::{Reference, Refusal};
 use crate::analysis::bodies::bodies;
 use crate::core::{ExprId, Input, Loaded, Program, Spec};
+use crate::engine::{LONGEST_PRINTED, Printer, Term};
 use crate::syntax::is_too_large;
 
 /// A writer of tests for one reference and some submissions.
@@ -109,11 +109,12 @@ impl<'a> Suite<'a> {
         let hides = |file: &PathBuf| {
             reference.beside(Input::File(file)).is_ok_and(|(_, loaded)| defined(&loaded, "raises").is_some())
         };
-        let hides_raises = defined(&reference.loaded, "raises").is_some() || submissions.par_iter().any(hides);
+        let hides_raises =
+            defined(&reference.loaded, "raises").is_some() || reference.world.map(submissions, hides).contains(&true);
         Ok(Self { reference, submissions, twin, hides_raises })
     }
 
-    /// The tests of the function with this position in `functions()`. It uses all the threads of the current pool.
+    /// The tests of the function with this position in `functions()`. It uses all the threads of the world.
     pub fn tests(&self, function: usize) -> Tests {
         let (reference, spec) = (self.reference, &self.reference.specs[function]);
         let bodies_run = bodies(&reference.program, &reference.loaded.items, spec.target);
@@ -122,13 +123,13 @@ impl<'a> Suite<'a> {
         let mut program = Program::clone(&reference.program);
         let mut boundaries = boundaries::mark(&mut program, &bodies_run);
         // The marks can cost a top-level `let` that searches more steps than it has.
-        let mut marked = reference.bench(program, &[]).unwrap_or_else(|_| {
+        let mut marked = reference.engine(program, &[]).unwrap_or_else(|_| {
             boundaries.clear();
-            reference.own_bench()
+            reference.own_engine()
         });
-        let (mut plain, steps) = (reference.own_bench(), reference.options.max_steps);
-        let plain = Lab::new(&mut plain, spec, &[spec.target], steps);
-        let marked = Lab::new(&mut marked, spec, &[spec.target], steps);
+        let (mut plain, steps) = (reference.own_engine(), reference.options.max_steps);
+        let plain = Harness::new(&mut plain, spec, &[spec.target], steps);
+        let marked = Harness::new(&mut marked, spec, &[spec.target], steps);
 
         // The branches of the prelude's functions are goals too, or `let f xs = sort xs` would get one test.
         let mut watched: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
@@ -139,7 +140,7 @@ impl<'a> Suite<'a> {
         }
         let mut seen = FxHashSet::default();
         inputs.retain(|each| seen.insert(each.clone()));
-        inputs.sort_by_key(Inputs::size);
+        inputs.sort_by_cached_key(|inputs| pool::size(inputs));
 
         let (mut twin, loaded) = (self.twin.0.clone(), &self.twin.1);
         let to_mutate = defined(loaded, &spec.name).map(|target| bodies(&twin, &loaded.items, target));
@@ -147,7 +148,7 @@ impl<'a> Suite<'a> {
         let mut rivals: Vec<Rival<'_>> = mutants.iter().map(|mutant| Rival::Mutant(mutant, &twin, loaded)).collect();
         rivals.extend(self.submissions.iter().map(|file| Rival::Submission(file)));
         let screen = |rival: &Rival<'_>| rival.screen(reference, spec, &inputs, 0);
-        let mut standings: Vec<Standing> = rivals.par_iter().map(screen).collect();
+        let mut standings: Vec<Standing> = reference.world.map(&rivals, screen);
 
         watched.extend(&boundaries);
         let tracer = Tracer::new(&marked, watched);
@@ -183,7 +184,7 @@ impl<'a> Suite<'a> {
         spec: &Spec,
         rivals: &[Rival<'_>],
         standings: &[Standing],
-        tests: &[Inputs],
+        tests: &[Vec<Term>],
         mut goals: Vec<FxHashSet<Goal>>,
     ) -> Vec<usize> {
         let is_submission = |rival: usize| matches!(rivals[rival], Rival::Submission(_));
@@ -193,7 +194,7 @@ impl<'a> Suite<'a> {
         let mut tried = FxHashSet::default();
         while !untried.is_empty() {
             let too_slow = |&rival: &usize| rivals[rival].too_slow_for(self.reference, spec, tests, &untried);
-            let unfair: BTreeSet<usize> = right.par_iter().flat_map_iter(too_slow).collect();
+            let unfair: BTreeSet<usize> = self.reference.world.map(&right, too_slow).into_iter().flatten().collect();
             for &test in unfair.iter().rev() {
                 let mut kept = std::mem::take(&mut goals[test]);
                 kept.retain(|goal| matches!(*goal, Goal::Fail(rival) if is_submission(rival)));
@@ -213,14 +214,18 @@ impl<'a> Suite<'a> {
         spec: &Spec,
         rivals: &[Rival<'_>],
         standings: &mut [Standing],
-        tests: &mut Vec<Inputs>,
+        tests: &mut Vec<Vec<Term>>,
         likely: &[usize],
     ) {
-        standings.par_iter_mut().zip(rivals).with_max_len(1).for_each(|(standing, rival)| {
-            if matches!(standing, Standing::Fails(failures) if failures.is_empty()) {
-                *standing = rival.examine(self.reference, spec, tests, likely);
-            }
-        });
+        let world = &self.reference.world;
+        let those = |standings: &[Standing], test: fn(&[Failure]) -> bool| {
+            Vec::from_iter(
+                (0..rivals.len()).filter(|&at| matches!(&standings[at], Standing::Fails(failures) if test(failures))),
+            )
+        };
+        let survivors = those(standings, <[_]>::is_empty);
+        let examined = world.map(&survivors, |&at| rivals[at].examine(self.reference, spec, tests, likely));
+        survivors.into_iter().zip(examined).for_each(|(at, standing)| standings[at] = standing);
         let first_added = tests.len();
         for standing in &mut *standings {
             let Standing::Differs(inputs, actual) = standing else { continue };
@@ -229,30 +234,28 @@ impl<'a> Suite<'a> {
             let (is_several, is_endless) = (matches!(actual, Outcome::Several(_)), actual.has_no_end());
             *standing = Standing::Fails(vec![Failure { test, is_several, is_endless }]);
         }
-        if tests.len() > first_added {
-            standings.par_iter_mut().zip(rivals).for_each(|(standing, rival)| {
-                if let Standing::Fails(failures) = standing
-                    && let Standing::Fails(more) = rival.screen(self.reference, spec, tests, first_added)
-                {
-                    failures.extend(more);
-                }
-            });
+        let failing = if tests.len() > first_added { those(standings, |_| true) } else { Vec::new() };
+        let screened = world.map(&failing, |&at| rivals[at].screen(self.reference, spec, tests, first_added));
+        for (at, screened) in failing.into_iter().zip(screened) {
+            if let (Standing::Fails(failures), Standing::Fails(more)) = (&mut standings[at], screened) {
+                failures.extend(more);
+            }
         }
     }
 }
 
 /// What each test is good for. One that cannot be written down is good for nothing.
 fn goals(
-    plain: &Lab<'_>,
+    plain: &Harness<'_>,
     tracer: &Tracer<'_>,
-    tests: &[Inputs],
+    tests: &[Vec<Term>],
     branches: &[Branch],
     standings: &[Standing],
 ) -> Vec<FxHashSet<Goal>> {
     let is_branch: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();
-    let reached = |inputs: &Inputs| {
+    let reached = |inputs: &[Term]| {
         assertion(plain, inputs, Form::default())?;
-        let (_, visited) = tracer.run(&inputs.values(plain.program())?)?;
+        let (_, visited) = tracer.run(inputs)?;
         let taken = || visited.iter().copied().filter(|expr| is_branch.contains(expr));
         let turns = [None].into_iter().chain(taken().map(Some)).zip(taken()).map(|(from, to)| Goal::Turn(from, to));
         Some(visited.iter().copied().map(Goal::Visit).chain(turns).chain([Goal::Call]).collect())
@@ -285,10 +288,10 @@ struct Form {
     avoids_raises: bool,
 }
 
-fn assertion(lab: &Lab<'_>, inputs: &Inputs, form: Form) -> Option<String> {
-    let inputs = inputs.values(lab.program())?;
-    let (call, run) = (lab.call_text(&inputs), lab.run(0, &inputs));
-    let value = run.result.as_ref().map_or(Some(String::new()), |value| lab.bench.engine.show_whole(value))?;
+fn assertion(harness: &Harness<'_>, inputs: &[Term], form: Form) -> Option<String> {
+    let printer = Printer::new(&harness.program().ctors, LONGEST_PRINTED);
+    let (call, run) = (harness.call_text(inputs), harness.run(0, inputs));
+    let value = run.result.as_ref().map_or(Some(String::new()), |value| printer.show_whole(value))?;
     // One line that does not load would fail everyone. The brackets are the most that any form adds.
     if !run.is_expectable() || is_too_large(&format!("(({call})) [{value}]")) {
         return None;

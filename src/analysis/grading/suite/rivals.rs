@@ -5,12 +5,12 @@
 use std::path::Path;
 
 use crate::analysis::grading::diff::{compare, defined};
-use crate::analysis::grading::lab::Lab;
+use crate::analysis::grading::harness::Harness;
 use crate::analysis::grading::mutants::Mutant;
-use crate::analysis::grading::outcome::{Inputs, Outcome};
-use crate::analysis::grading::witness::Style;
+use crate::analysis::grading::outcome::Outcome;
 use crate::analysis::grading::{Reference, Verdict};
 use crate::core::{Input, Loaded, Program, Spec};
+use crate::engine::{Style, Term};
 
 /// In a quick trial, a rival gets this many times the reference's steps, and a few more. Running
 /// every loop to the limit on every test would take most of the time.
@@ -38,13 +38,13 @@ pub enum Standing {
     /// It fails these tests. With none, it has yet to be examined.
     Fails(Vec<Failure>),
     /// It passes all the tests, but not on these inputs.
-    Differs(Inputs, Outcome),
+    Differs(Vec<Term>, Outcome),
     Equivalent,
     Undecided,
 }
 
 impl Rival<'_> {
-    fn with_lab<T>(&self, reference: &Reference, spec: &Spec, work: impl FnOnce(&Lab<'_>) -> T) -> Option<T> {
+    fn with_harness<T>(&self, reference: &Reference, spec: &Spec, work: impl FnOnce(&Harness<'_>) -> T) -> Option<T> {
         let submission;
         let (program, loaded) = match *self {
             Self::Mutant(mutant, program, loaded) => {
@@ -57,54 +57,56 @@ impl Rival<'_> {
                 (submission.0, &submission.1)
             }
         };
-        let (targets, mut bench) =
-            ([spec.target, defined(loaded, &spec.name)?], reference.bench(program, &loaded.items).ok()?);
-        Some(work(&Lab::new(&mut bench, spec, &targets, reference.options.max_steps)))
+        let (targets, mut engine) =
+            ([spec.target, defined(loaded, &spec.name)?], reference.engine(program, &loaded.items).ok()?);
+        Some(work(&Harness::new(&mut engine, spec, &targets, reference.options.max_steps)))
     }
 
     /// A quick trial on the tests from the one at `first` on.
-    pub fn screen(&self, reference: &Reference, spec: &Spec, tests: &[Inputs], first: usize) -> Standing {
-        let screen = |lab: &Lab<'_>| (first..tests.len()).filter_map(|test| failure(lab, tests, test, false)).collect();
-        self.with_lab(reference, spec, screen).map_or(Standing::Absent, Standing::Fails)
+    pub fn screen(&self, reference: &Reference, spec: &Spec, tests: &[Vec<Term>], first: usize) -> Standing {
+        let screen = |harness: &Harness<'_>| {
+            (first..tests.len()).filter_map(|test| failure(harness, tests, test, false)).collect()
+        };
+        self.with_harness(reference, spec, screen).map_or(Standing::Absent, Standing::Fails)
     }
 
     /// For a rival that got through that: a full trial on the `likely` tests, and then the search for a difference.
-    pub fn examine(&self, reference: &Reference, spec: &Spec, tests: &[Inputs], likely: &[usize]) -> Standing {
-        let examine = |lab: &Lab<'_>| {
-            let failed = likely.iter().find_map(|&test| failure(lab, tests, test, true));
+    pub fn examine(&self, reference: &Reference, spec: &Spec, tests: &[Vec<Term>], likely: &[usize]) -> Standing {
+        let examine = |harness: &Harness<'_>| {
+            let failed = likely.iter().find_map(|&test| failure(harness, tests, test, true));
             // Only `diff` can tell a submission that loops from one that is right but slow.
             let is_certain = |failure: &Failure| !failure.is_endless || matches!(self, Self::Mutant(..));
             if let Some(failure) = failed.filter(is_certain) {
                 return Standing::Fails(vec![failure]);
             }
-            match (compare(reference, lab, Style::Telling { growth: 0 }).verdict, failed) {
+            match (compare(reference, harness, Style::Telling { growth: 0 }).verdict, failed) {
                 (Verdict::Differs(_), Some(failure)) => Standing::Fails(vec![failure]),
                 (Verdict::Differs(difference), None) => Standing::Differs(difference.inputs, difference.actual),
                 (Verdict::Equivalent, _) => Standing::Equivalent,
                 _ => Standing::Undecided,
             }
         };
-        self.with_lab(reference, spec, examine).unwrap_or(Standing::Absent)
+        self.with_harness(reference, spec, examine).unwrap_or(Standing::Absent)
     }
 
     /// Those of `some` tests on which it runs out of steps.
-    pub fn too_slow_for(&self, reference: &Reference, spec: &Spec, tests: &[Inputs], some: &[usize]) -> Vec<usize> {
-        let slow = |lab: &Lab<'_>| {
-            let failures = some.iter().filter_map(|&test| failure(lab, tests, test, true));
+    pub fn too_slow_for(&self, reference: &Reference, spec: &Spec, tests: &[Vec<Term>], some: &[usize]) -> Vec<usize> {
+        let slow = |harness: &Harness<'_>| {
+            let failures = some.iter().filter_map(|&test| failure(harness, tests, test, true));
             failures.filter(|failure| failure.is_endless).map(|failure| failure.test).collect()
         };
-        self.with_lab(reference, spec, slow).unwrap_or_default()
+        self.with_harness(reference, spec, slow).unwrap_or_default()
     }
 }
 
-fn failure(lab: &Lab<'_>, tests: &[Inputs], test: usize, in_full: bool) -> Option<Failure> {
-    let inputs = tests[test].values(lab.program())?;
-    let expected = lab.run(0, &inputs);
+fn failure(harness: &Harness<'_>, tests: &[Vec<Term>], test: usize, in_full: bool) -> Option<Failure> {
+    let inputs = &tests[test];
+    let expected = harness.run(0, inputs);
     let steps = if in_full { u64::MAX } else { expected.steps * PATIENCE + FEW_STEPS };
-    let actual = lab.run_within(1, &inputs, steps.min(lab.max_steps));
+    let actual = harness.run_within(1, inputs, steps.min(harness.max_steps));
     let is_endless = actual.has_no_end();
     let is_several = matches!(actual.result, Err(Outcome::Several(_)));
-    ((in_full || !is_endless) && expected.is_expectable() && !lab.agree(&expected, &actual)).then_some(Failure {
+    ((in_full || !is_endless) && expected.is_expectable() && !harness.agree(&expected, &actual)).then_some(Failure {
         test,
         is_several,
         is_endless,

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::count::Count;
+use super::count::Cardinality;
 use super::{Form, Table, TypeId, Variant};
 use crate::syntax::deep;
 use crate::work::Work;
@@ -17,18 +17,18 @@ impl Table {
         matches!(self.form(ty), Form::Meet(types, _) if types.len() > 1)
     }
 
-    pub(super) fn count_meet(&mut self, root: TypeId) -> Count {
+    pub(super) fn count_meet(&mut self, root: TypeId) -> Cardinality {
         let (unfolded, is_complete) = self.unfold(root, Self::is_meet_of_several);
         let surely = self.inhabited(&unfolded, false);
-        let is_exact = |ty: &TypeId| surely.contains_key(ty) || self.count(*ty) != Count::Unknown;
+        let is_exact = |ty: &TypeId| surely.contains_key(ty) || self.count(*ty) != Cardinality::Unknown;
         if is_complete && unfolded.iter().flat_map(|(_, all)| all).flat_map(|variant| &variant.fields).all(is_exact) {
             let variants = unfolded.iter().map(|(ty, variants)| (*ty, &variants[..])).collect();
             return self.count_unfolded(root, &variants, &surely);
         }
         match (surely[&root], self.inhabited(&unfolded, true)[&root]) {
-            (true, _) => Count::AtLeastOne,
-            (false, true) => Count::Unknown,
-            (false, false) => Count::NONE,
+            (true, _) => Cardinality::AtLeastOne,
+            (false, true) => Cardinality::Unknown,
+            (false, false) => Cardinality::NONE,
         }
     }
 
@@ -42,7 +42,9 @@ impl Table {
                 let mut has_value = |field: &TypeId| match found.get(field) {
                     Some(&known) => known,
                     None if self.is_meet_of_several(*field) => hopes,
-                    None => self.count(*field) != Count::NONE && (hopes || self.count(*field) != Count::Unknown),
+                    None => {
+                        self.count(*field) != Cardinality::NONE && (hopes || self.count(*field) != Cardinality::Unknown)
+                    }
                 };
                 if !found[ty] && variants.iter().any(|variant| variant.fields.iter().all(&mut has_value)) {
                     changed |= found.insert(*ty, true).is_some();
@@ -57,23 +59,24 @@ impl Table {
         ty: TypeId,
         variants: &FxHashMap<TypeId, &[Variant]>,
         inhabited: &FxHashMap<TypeId, bool>,
-    ) -> Count {
+    ) -> Cardinality {
         if self.entry(ty).count.is_some() || !variants.contains_key(&ty) {
             return self.count(ty);
         } else if !inhabited[&ty] {
-            return Count::NONE;
+            return Cardinality::NONE;
         }
         // A type that is met again while it is being counted is recursive, and so endless.
-        self.entry(ty).count = Some(Count::Endless);
-        let mut count = Count::NONE;
+        self.entry(ty).count = Some(Cardinality::Endless);
+        let mut count = Cardinality::NONE;
         for Variant { fields, .. } in variants[&ty] {
             let mut is_empty = |&field: &TypeId| match inhabited.get(&field) {
                 Some(&has_values) => !has_values,
-                None => self.count(field) == Count::NONE,
+                None => self.count(field) == Cardinality::NONE,
             };
             if !fields.iter().any(&mut is_empty) {
                 let mut of_field = |&field| deep(|| self.count_unfolded(field, variants, inhabited));
-                count = count.plus(fields.iter().fold(Count::ONE, |product, field| product.times(of_field(field))));
+                count =
+                    count.plus(fields.iter().fold(Cardinality::ONE, |product, field| product.times(of_field(field))));
             }
         }
         *self.entry(ty).count.insert(count)

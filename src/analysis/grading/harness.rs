@@ -4,17 +4,25 @@
 //! order, so a function that runs another backwards could fail to end there and be wrongly accused.
 
 use super::outcome::Outcome;
-use super::reference::Bench;
-use crate::analysis::call_text::call_text;
 use crate::core::{
     Arm, Conditional, CtorId, ExprId, ExprKind, Global, Local, LocalId, Pattern, PatternKind, Primitive, Program,
     Query, QueryForm, Spec, Type, Unknown,
 };
-use crate::engine::state::{Comparison, State};
-use crate::engine::{Engine, Limit, NoValue, Prepared, Printer, Search, StopReason, Value};
+use crate::engine::{Engine, Handle, Limit, Limits, NoValue, Prepared, Printer, Search, Settings, StopReason, Term};
 
 /// A value in a report is cut after this many bytes.
 const LONGEST_OUTCOME: usize = 2000;
+
+/// A step of ordinary code takes one to four units of fuel.
+const FUEL_PER_STEP: u64 = 10;
+
+/// Bounds a search's work, and so its memory, without a clock or an allocator. Steps alone would not: one call can
+/// join two strings of many megabytes.
+pub fn within(steps: u64) -> Settings {
+    let limits =
+        Limits { max_steps: Some(steps), max_fuel: Some(steps.saturating_mul(FUEL_PER_STEP)), ..Limits::default() };
+    Settings { limits, ..Settings::default() }
+}
 
 /// The queries that explore a `spec`. All but `open` take its inputs.
 pub struct Stages {
@@ -26,8 +34,8 @@ pub struct Stages {
     pub ok: CtorId,
 }
 
-pub struct Lab<'a> {
-    pub bench: &'a Bench,
+pub struct Harness<'a> {
+    pub engine: &'a Engine,
     pub spec: &'a Spec,
     pub targets: Vec<Global>,
     pub stages: Stages,
@@ -36,14 +44,12 @@ pub struct Lab<'a> {
     calls: Vec<(Query, Prepared)>,
     /// Gives each input that meets the precondition, small ones first.
     enumeration: Query,
-    /// Holds no unknown. It serves to compare values.
-    scratch: State,
 }
 
 /// A call that has been evaluated.
 pub struct Run {
     /// Its one value, or what came instead.
-    pub result: Result<Value, Outcome>,
+    pub result: Result<Handle, Outcome>,
     pub steps: u64,
 }
 
@@ -58,19 +64,17 @@ impl Run {
     }
 }
 
-impl<'a> Lab<'a> {
-    pub fn new(bench: &'a mut Bench, spec: &'a Spec, targets: &[Global], max_steps: u64) -> Self {
-        let (stages, calls, enumeration) = bench.engine.extend(|program| Builder { program, spec }.queries(targets));
-        let (bench, locals) = (&*bench, locals(spec));
-        let engine = &bench.engine;
+impl<'a> Harness<'a> {
+    pub fn new(engine: &'a mut Engine, spec: &'a Spec, targets: &[Global], max_steps: u64) -> Self {
+        let (stages, calls, enumeration) = engine.extend(|program| Builder { program, spec }.queries(targets));
+        let (engine, locals) = (&*engine, locals(spec));
         let precondition = Prepared::new(engine, &stages.precondition, &locals);
         let calls = calls.into_iter().map(|call| (call.clone(), Prepared::new(engine, &call, &locals))).collect();
-        let scratch = State::new(engine.types.clone(), engine.meter.clone(), false);
-        Self { bench, spec, targets: targets.to_vec(), stages, max_steps, precondition, calls, enumeration, scratch }
+        Self { engine, spec, targets: targets.to_vec(), stages, max_steps, precondition, calls, enumeration }
     }
 
     pub fn program(&self) -> &Program {
-        self.bench.engine.program()
+        self.engine.program()
     }
 
     /// Whether no input has a type variable in its type.
@@ -80,34 +84,31 @@ impl<'a> Lab<'a> {
 
     /// The fuel that ordinary evaluation has taken so far.
     pub fn fuel(&self) -> u64 {
-        self.bench.engine.meter.fuel.get()
+        self.engine.stats().fuel
     }
 
     /// Whether `inputs` are known to meet the precondition.
-    pub fn admits(&self, inputs: &[Value]) -> bool {
+    pub fn admits(&self, inputs: &[Term]) -> bool {
         self.admits_within(inputs, self.max_steps)
     }
 
-    pub fn admits_within(&self, inputs: &[Value], steps: u64) -> bool {
-        let Bench { engine, gauge } = self.bench;
-        let start = self.precondition.start(inputs.to_vec());
-        self.spec.precondition.is_none()
-            || Search::from_start(engine, start, Some(1), &gauge.allow(engine, steps)).next_answer(engine).is_ok()
+    pub fn admits_within(&self, inputs: &[Term], steps: u64) -> bool {
+        let search = || Search::with_inputs(self.engine, &self.precondition, inputs, 1, &within(steps));
+        self.spec.precondition.is_none() || search().is_some_and(|mut search| search.next_answer(self.engine).is_ok())
     }
 
     /// A search for all the inputs, in this many steps.
     pub fn enumerate(&self, steps: u64) -> Search {
-        let Bench { engine, gauge } = self.bench;
-        Search::new(engine, &self.enumeration, None, &gauge.allow(engine, steps))
+        Search::new(self.engine, &self.enumeration, None, &within(steps))
     }
 
     /// Calls the function with this index.
-    pub fn run(&self, target: usize, inputs: &[Value]) -> Run {
+    pub fn run(&self, target: usize, inputs: &[Term]) -> Run {
         self.run_within(target, inputs, self.max_steps)
     }
 
-    pub fn run_within(&self, target: usize, inputs: &[Value], steps: u64) -> Run {
-        self.run_on(&self.bench.engine, &self.calls[target].1, inputs, steps)
+    pub fn run_within(&self, target: usize, inputs: &[Term], steps: u64) -> Run {
+        self.run_on(self.engine, &self.calls[target].1, inputs, steps)
     }
 
     /// The call of a function, compiled for another engine that shares this one's meter.
@@ -115,9 +116,11 @@ impl<'a> Lab<'a> {
         Prepared::new(engine, &self.calls[target].0, &locals(self.spec))
     }
 
-    pub fn run_on(&self, engine: &Engine, call: &Prepared, inputs: &[Value], steps: u64) -> Run {
-        let settings = self.bench.gauge.allow(engine, steps);
-        let mut search = Search::for_results(engine, call, inputs, 2, &settings);
+    pub fn run_on(&self, engine: &Engine, call: &Prepared, inputs: &[Term], steps: u64) -> Run {
+        let Some(mut search) = Search::with_inputs(engine, call, inputs, 2, &within(steps)) else {
+            // Only a submission names the constructors in these inputs.
+            return Run { result: Err(Outcome::NoResult), steps: 0 };
+        };
         let result = engine.only_result(&mut search).map_err(|why| match why {
             NoValue::NotKnown(result) => Outcome::Several(result),
             NoValue::Several(first, second) => Outcome::Several(format!("{first} and {second}")),
@@ -127,7 +130,7 @@ impl<'a> Lab<'a> {
                 (None, None) => Outcome::NoResult,
             },
             NoValue::Stopped(StopReason::Undecided(undecided)) => Outcome::Stopped(undecided.reason),
-            NoValue::Stopped(StopReason::Limit(Limit::Steps | Limit::Fuel)) => Outcome::NoEnd(steps),
+            NoValue::Stopped(StopReason::Limit(Limit::Steps)) => Outcome::NoEnd(steps),
             NoValue::Stopped(_) => Outcome::Stopped(format!("its values grow too large for {steps} steps")),
         });
         Run { result, steps: search.stats().steps() }
@@ -136,19 +139,19 @@ impl<'a> Lab<'a> {
     /// Whether the two are equal values, or both raised errors.
     pub fn agree(&self, a: &Run, b: &Run) -> bool {
         match (&a.result, &b.result) {
-            (Ok(a), Ok(b)) => matches!(self.scratch.compare(a, b, 1), Comparison::Equal),
+            (Ok(a), Ok(b)) => !a.holds_function() && a.is_same(b),
             (a, b) => matches!((a, b), (Err(Outcome::Raised(_)), Err(Outcome::Raised(_)))),
         }
     }
 
     pub fn outcome(&self, run: &Run) -> Outcome {
-        let print = |value| Outcome::Value(Printer::new(self.program(), LONGEST_OUTCOME).print(value));
+        let print = |value| Outcome::Value(Printer::new(&self.program().ctors, LONGEST_OUTCOME).show(value));
         run.result.as_ref().map_or_else(Outcome::clone, print)
     }
 
     /// The call as source text.
-    pub fn call_text(&self, inputs: &[Value]) -> String {
-        call_text(self.program(), &self.spec.name, inputs)
+    pub fn call_text(&self, inputs: &[Term]) -> String {
+        Term::call_text(&self.spec.name, inputs)
     }
 }
 

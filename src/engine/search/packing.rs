@@ -13,11 +13,12 @@ use super::tree::Tree;
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Finding, Start};
 use crate::engine::state::{Filling, GoalId};
-use crate::engine::value::{Parcel, Var};
+use crate::engine::value::{Value, Var};
+use crate::engine::{Engine, Term};
 use crate::solver::Decision;
 
 /// A scheduling tree, so that the paths keep their shares, with each leaf as a position among the branches.
-pub struct Cargo {
+pub struct PackedPaths {
     /// Each after its parent: the parent's position, the choice, the fuel that it took to get there, and its status.
     branches: Vec<(Option<usize>, Packed, u64, StatusCell)>,
     tree: Tree<usize>,
@@ -28,66 +29,77 @@ enum Packed {
     Start,
     Arm(GoalId, u32),
     Truth(GoalId, bool),
-    Head(Option<GoalId>, Var, Parcel, Option<u32>),
+    Head(Option<GoalId>, Var, Term, Option<u32>),
     Integer(Box<Decision>),
     Cut(GoalId, u32),
     CutFrom(GoalId, u32),
-    Fill(GoalId, Filling, Option<(Var, Parcel, u32)>),
+    Fill(GoalId, Filling, Option<(Var, Term, u32)>),
     Proceed(GoalId),
     Unfinished(GoalId),
     Cached(GoalId, u64),
-    Found(GoalId, Vec<(Vec<Parcel>, u32)>),
+    Found(GoalId, Vec<(Vec<Term>, u32)>),
 }
 
 impl Packed {
     /// None for an inner search that was undecided, or found constraints: they name types by this engine's numbers.
-    fn of(choice: &Choice) -> Option<Self> {
+    fn of(engine: &Engine, choice: &Choice) -> Option<Self> {
+        let ctors = &engine.program().ctors;
+        let pack_head = |head: &Value| head.with_blanks(ctors).to_term(ctors);
         Some(match choice {
             Choice::Start(_) => Self::Start,
             Choice::Arm(goal, row) => Self::Arm(*goal, *row),
             Choice::Truth(goal, truth) => Self::Truth(*goal, *truth),
             Choice::Head { asked_by, unknown, head, arity } => {
-                Self::Head(*asked_by, *unknown, Parcel::of(head), *arity)
+                Self::Head(*asked_by, *unknown, pack_head(head)?, *arity)
             }
             Choice::Integer(decision) => Self::Integer(decision.clone()),
             Choice::Cut(goal, bytes) => Self::Cut(*goal, *bytes),
             Choice::CutFrom(goal, bytes) => Self::CutFrom(*goal, *bytes),
-            Choice::Fill(goal, filling, head) => Self::Fill(
-                *goal,
-                *filling,
-                head.as_deref().map(|(unknown, head, arity)| (*unknown, Parcel::of(head), *arity)),
-            ),
+            Choice::Fill(goal, filling, None) => Self::Fill(*goal, *filling, None),
+            Choice::Fill(goal, filling, Some(head)) => {
+                Self::Fill(*goal, *filling, Some((head.0, pack_head(&head.1)?, head.2)))
+            }
             Choice::Proceed(goal) => Self::Proceed(*goal),
             Choice::Found(goal, Finding::Unfinished(_)) => Self::Unfinished(*goal),
             Choice::Found(goal, Finding::Cached(hash)) => Self::Cached(*goal, *hash),
             Choice::Found(goal, Finding::Answers(answers))
                 if answers.iter().all(|answer| answer.constraints.is_empty()) =>
             {
-                let pack = |answer: &Answer| (answer.values.iter().map(Parcel::of).collect(), answer.unknowns);
-                Self::Found(*goal, answers.iter().map(pack).collect())
+                let pack = |answer: &Answer| {
+                    Some((
+                        answer.values.iter().map(|value| value.to_term(ctors)).collect::<Option<_>>()?,
+                        answer.unknowns,
+                    ))
+                };
+                Self::Found(*goal, answers.iter().map(pack).collect::<Option<_>>()?)
             }
-            Choice::Found(..) => return None,
+            Choice::Found(..) | Choice::Dropped(_) => return None,
         })
     }
 
-    fn open(self, start: &Rc<Start>) -> Choice {
+    fn open(self, engine: &Engine, start: &Rc<Start>) -> Choice {
+        let import = |term: &Term| engine.import(term).expect("the threads have one program");
         match self {
             Self::Start => Choice::Start(start.clone()),
             Self::Arm(goal, row) => Choice::Arm(goal, row),
             Self::Truth(goal, truth) => Choice::Truth(goal, truth),
-            Self::Head(asked_by, unknown, head, arity) => Choice::Head { asked_by, unknown, head: head.open(), arity },
+            Self::Head(asked_by, unknown, head, arity) => {
+                Choice::Head { asked_by, unknown, head: import(&head).head(), arity }
+            }
             Self::Integer(decision) => Choice::Integer(decision),
             Self::Cut(goal, bytes) => Choice::Cut(goal, bytes),
             Self::CutFrom(goal, bytes) => Choice::CutFrom(goal, bytes),
-            Self::Fill(goal, filling, head) => {
-                Choice::Fill(goal, filling, head.map(|(unknown, head, arity)| Box::new((unknown, head.open(), arity))))
-            }
+            Self::Fill(goal, filling, head) => Choice::Fill(
+                goal,
+                filling,
+                head.map(|(unknown, head, arity)| Box::new((unknown, import(&head).head(), arity))),
+            ),
             Self::Proceed(goal) => Choice::Proceed(goal),
             Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished(Rc::default())),
             Self::Cached(goal, hash) => Choice::Found(goal, Finding::Cached(hash)),
             Self::Found(goal, answers) => {
-                let open = |(values, unknowns): (Vec<Parcel>, u32)| Answer {
-                    values: values.iter().map(Parcel::open).collect(),
+                let open = |(values, unknowns): (Vec<Term>, u32)| Answer {
+                    values: values.iter().map(import).collect(),
                     unknowns,
                     ..Answer::default()
                 };
@@ -97,9 +109,9 @@ impl Packed {
     }
 }
 
-impl Cargo {
+impl PackedPaths {
     /// Takes one in every `step` of a tree's paths, as far as they can be packed.
-    pub fn take_from(tree: &mut Tree<Rc<Branch>>, step: usize) -> Self {
+    pub fn take_from(engine: &Engine, tree: &mut Tree<Rc<Branch>>, step: usize) -> Self {
         let (mut branches, mut positions) = (Vec::new(), FxHashMap::<*const Branch, usize>::default());
         let mut leaves = 0;
         let mut pack = |leaf: &Rc<Branch>| {
@@ -111,7 +123,7 @@ impl Cargo {
             }
             for branch in missing.into_iter().rev() {
                 let parent = branch.parent.as_ref().map(|parent| positions[&Rc::as_ptr(parent)]);
-                branches.push((parent, Packed::of(&branch.choice)?, branch.cost.get(), branch.status.share()));
+                branches.push((parent, Packed::of(engine, &branch.choice)?, branch.cost.get(), branch.status.share()));
                 positions.insert(Rc::as_ptr(branch), branches.len() - 1);
             }
             Some(branches.len() - 1)
@@ -120,18 +132,19 @@ impl Cargo {
         Self { branches, tree }
     }
 
-    pub fn can_take_all(tree: &Tree<Rc<Branch>>) -> bool {
+    pub fn can_take_all(engine: &Engine, tree: &Tree<Rc<Branch>>) -> bool {
         let mut seen = FxHashSet::default();
         tree.leaves().all(|leaf| {
             let mut unseen = leaf.lineage().take_while(|branch| seen.insert(Rc::as_ptr(branch)));
-            unseen.all(|branch| Packed::of(&branch.choice).is_some())
+            unseen.all(|branch| Packed::of(engine, &branch.choice).is_some())
         })
     }
 
-    pub fn unpack(mut self, start: &Rc<Start>) -> Tree<Rc<Branch>> {
+    pub fn unpack(mut self, engine: &Engine, start: &Rc<Start>) -> Tree<Rc<Branch>> {
         let mut branches: Vec<Rc<Branch>> = Vec::new();
         for (parent, choice, cost, status) in self.branches {
-            let branch = Branch::with_status(parent.map(|parent| &branches[parent]), choice.open(start), false, status);
+            let branch =
+                Branch::with_status(parent.map(|parent| &branches[parent]), choice.open(engine, start), None, status);
             branch.cost.set(cost);
             branches.push(branch);
         }

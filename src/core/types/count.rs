@@ -15,7 +15,7 @@ use crate::work::Work;
 const MOST_CASES: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Count {
+pub enum Cardinality {
     /// `u64::MAX` stands for any larger number too.
     Exactly(u64),
     Endless,
@@ -25,7 +25,7 @@ pub enum Count {
     Unknown,
 }
 
-impl Count {
+impl Cardinality {
     pub const NONE: Self = Self::Exactly(0);
     pub const ONE: Self = Self::Exactly(1);
 
@@ -67,7 +67,7 @@ pub struct Counter {
     /// While cases are being solved: those to look at again, and for each case those that have read it.
     pending: Vec<Case>,
     readers: FxHashMap<Case, FxHashSet<Case>>,
-    counts: FxHashMap<(DataId, Vec<Count>), Count>,
+    counts: FxHashMap<(DataId, Vec<Cardinality>), Cardinality>,
     /// The cases whose values are being counted.
     entered: FxHashSet<Case>,
 }
@@ -77,38 +77,38 @@ impl Counter {
         Self { without: atoms.to_vec(), ..Self::default() }
     }
 
-    pub fn atom(&self, ctor: CtorId) -> Count {
-        Count::Exactly(u64::from(!self.without.contains(&ctor)))
+    pub fn atom(&self, ctor: CtorId) -> Cardinality {
+        Cardinality::Exactly(u64::from(!self.without.contains(&ctor)))
     }
 
-    pub fn bool(&self) -> Count {
+    pub fn bool(&self) -> Cardinality {
         self.atom(CtorId::FALSE).plus(self.atom(CtorId::TRUE))
     }
 
-    pub fn list(&self, items: Count) -> Count {
-        self.atom(CtorId::NIL).times(Count::ONE.plus(items.times(Count::Endless)))
+    pub fn list(&self, items: Cardinality) -> Cardinality {
+        self.atom(CtorId::NIL).times(Cardinality::ONE.plus(items.times(Cardinality::Endless)))
     }
 
     /// The values of a declared type whose arguments have this many.
-    pub fn data(&mut self, declarations: &[DataType], data: DataId, arguments: Vec<Count>) -> Count {
-        let case: Case = (data, arguments.iter().map(|&count| count != Count::NONE).collect());
+    pub fn data(&mut self, declarations: &[DataType], data: DataId, arguments: Vec<Cardinality>) -> Cardinality {
+        let case: Case = (data, arguments.iter().map(|&count| count != Cardinality::NONE).collect());
         let key = (data, arguments);
         if let Some(&count) = self.counts.get(&key) {
             return count;
-        } else if key.1.contains(&Count::Unknown) || !self.solve(declarations, &case) {
-            return Count::Unknown;
+        } else if key.1.contains(&Cardinality::Unknown) || !self.solve(declarations, &case) {
+            return Cardinality::Unknown;
         } else if self.uses[&case].is_none() {
-            return Count::NONE;
+            return Cardinality::NONE;
         } else if self.entered.contains(&case) {
             // Only fields that can hold a value are counted, so one of its values can hold another like it.
-            return Count::Endless;
+            return Cardinality::Endless;
         } else if self.counts.len() > MOST_CASES + 16 * declarations.len() {
-            return Count::AtLeastOne;
+            return Cardinality::AtLeastOne;
         }
         self.entered.insert(case.clone());
-        let mut count = Count::NONE;
+        let mut count = Cardinality::NONE;
         for (ctor, fields) in &declarations[data.0 as usize].variants {
-            if count != Count::Endless && self.uses_of_fields(*ctor, fields, &case).is_some() {
+            if count != Cardinality::Endless && self.uses_of_fields(*ctor, fields, &case).is_some() {
                 count = count.plus(self.product(declarations, fields, &case, &key.1));
             }
         }
@@ -117,25 +117,31 @@ impl Counter {
         count
     }
 
-    fn product(&mut self, declarations: &[DataType], fields: &[Type], case: &Case, arguments: &[Count]) -> Count {
+    fn product(
+        &mut self,
+        declarations: &[DataType],
+        fields: &[Type],
+        case: &Case,
+        arguments: &[Cardinality],
+    ) -> Cardinality {
         let mut count = |field| deep(|| self.field(declarations, field, case, arguments));
-        fields.iter().fold(Count::ONE, |product, field| product.times(count(field)))
+        fields.iter().fold(Cardinality::ONE, |product, field| product.times(count(field)))
     }
 
-    fn field(&mut self, declarations: &[DataType], ty: &Type, case: &Case, arguments: &[Count]) -> Count {
+    fn field(&mut self, declarations: &[DataType], ty: &Type, case: &Case, arguments: &[Cardinality]) -> Cardinality {
         match ty {
-            _ if self.uses_of(ty, case).is_none() => Count::NONE,
-            Type::Any | Type::Int | Type::String => Count::Endless,
+            _ if self.uses_of(ty, case).is_none() => Cardinality::NONE,
+            Type::Any | Type::Int | Type::String => Cardinality::Endless,
             Type::Bool => self.bool(),
             Type::Parameter(index) => arguments[*index],
-            Type::List(item) => self.uses_of(item, case).map_or(Count::ONE, |_| Count::Endless),
+            Type::List(item) => self.uses_of(item, case).map_or(Cardinality::ONE, |_| Cardinality::Endless),
             Type::Tuple(fields) => self.product(declarations, fields, case, arguments),
             Type::Data(data, given) => {
                 let inner: Case = (*data, given.iter().map(|ty| self.uses_of(ty, case).is_some()).collect());
                 let used = self.uses[&inner].clone().unwrap_or_default();
                 let count = |(index, ty)| match used.contains(&index) {
                     true => deep(|| self.field(declarations, ty, case, arguments)),
-                    false => Count::Exactly(u64::from(inner.1[index])),
+                    false => Cardinality::Exactly(u64::from(inner.1[index])),
                 };
                 let counts = given.iter().enumerate().map(count).collect();
                 self.data(declarations, *data, counts)
@@ -177,7 +183,7 @@ impl Counter {
     fn uses_of(&mut self, ty: &Type, reader: &Case) -> Uses {
         match ty {
             Type::Any | Type::Int | Type::String => Some(BTreeSet::new()),
-            Type::Bool => (self.bool() != Count::NONE).then(BTreeSet::new),
+            Type::Bool => (self.bool() != Cardinality::NONE).then(BTreeSet::new),
             Type::Parameter(index) => reader.1[*index].then(|| [*index].into()),
             Type::List(_) if self.without.contains(&CtorId::NIL) => None,
             Type::List(item) => Some(deep(|| self.uses_of(item, reader)).unwrap_or_default()),

@@ -38,7 +38,7 @@ pub struct Sides {
 impl Sides {
     fn new(engine: &Engine, region: &Branch) -> Box<Self> {
         // They start from a twin of the region's root, so that their branches outlive the region's.
-        let twin = || Branch::new(region.parent.as_ref(), region.choice.clone());
+        let twin = || region.twin();
         // To share one spares them replays, but an observer expects each branch to be tried once.
         let shared = engine.observer().is_none().then(twin);
         let side = |policy| {
@@ -54,9 +54,9 @@ impl Sides {
 
 /// The walker that all side searches share. A store each would cost a copy of the path for every region.
 #[derive(Default)]
-pub struct Aside(Option<Box<Walker>>);
+pub struct SideSearches(Option<Box<Walker>>);
 
-impl Aside {
+impl SideSearches {
     /// Notes that the main search has spent `fuel` in a region. Returns its side search, if that has now won.
     #[inline]
     pub fn keep_up(

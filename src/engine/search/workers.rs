@@ -7,16 +7,17 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::aside::SIDE_SHARE;
-use super::cargo::Cargo;
 use super::driver::{Driver, Progress};
+use super::packing::PackedPaths;
+use super::side::SIDE_SHARE;
 use super::{Context, InnerSearches, Prepared};
 use crate::core::Query;
+use crate::engine::answer::AnswerForm;
 use crate::engine::meter::add;
 use crate::engine::{AnswerText, Engine, Integers, Limits, Stats, StopReason, Strategy, Troubles, Undecided};
+use crate::world::Join;
 
 /// A thread looks up from its search after this much fuel, which is a millisecond or two.
 const SLICE: u64 = 16384;
@@ -26,19 +27,19 @@ const BACKLOG: usize = 64;
 
 const BATCH_BYTES: usize = 32 << 10;
 
-const STACK_BYTES: usize = 8 << 20;
-
 enum Report {
     Answers(Vec<AnswerText>),
     Debug(String),
     Work(Stats, Troubles),
     Undecided(Undecided),
     Finished,
+    /// A thread has panicked.
+    Failed,
 }
 
 #[derive(Default)]
 struct Pool {
-    loads: Vec<Cargo>,
+    spare_paths: Vec<PackedPaths>,
     busy: usize,
     is_over: bool,
 }
@@ -69,10 +70,10 @@ impl Shared {
     }
 }
 
-pub struct Crew {
+pub struct WorkerPool {
     shared: Arc<Shared>,
     reports: Option<Receiver<Report>>,
-    threads: Vec<JoinHandle<()>>,
+    threads: Vec<Join>,
     ready: std::vec::IntoIter<AnswerText>,
     pub undecided: Option<Undecided>,
     is_finished: bool,
@@ -80,26 +81,27 @@ pub struct Crew {
 
 /// What each thread is told.
 #[derive(Clone)]
-pub struct Brief {
+pub struct Job {
     pub query: Query,
-    pub names: Vec<String>,
     pub integers: Integers,
     pub threads: usize,
     pub room_for_paths: u64,
 }
 
-impl Crew {
+impl WorkerPool {
     /// None if the system gives no thread.
-    pub fn hire(engine: &Engine, brief: &Brief) -> Option<Self> {
+    pub fn spawn(engine: &Engine, job: &Job, form: &AnswerForm) -> Option<Self> {
         let (shared, (sender, reports)) = (Arc::<Shared>::default(), sync_channel(BACKLOG));
         shared.fuel_left.store(engine.meter.fuel_left(), Relaxed);
-        let make_engine = Arc::new(engine.copier());
+        let make_engine = Arc::new(engine.copier()?);
         let spawn = |_| {
-            let (make_engine, worker) =
-                (make_engine.clone(), Worker { shared: shared.clone(), sender: sender.clone(), brief: brief.clone() });
-            thread::Builder::new().stack_size(STACK_BYTES).spawn(move || _ = worker.run(make_engine())).ok()
+            let (make_engine, worker) = (
+                make_engine.clone(),
+                Worker { shared: shared.clone(), sender: sender.clone(), job: job.clone(), form: form.clone() },
+            );
+            engine.world().spawn(Box::new(move || _ = worker.run(make_engine())))
         };
-        let threads: Vec<_> = (0..brief.threads).map_while(spawn).collect();
+        let threads: Vec<_> = (0..job.threads).map_while(spawn).collect();
         (!threads.is_empty()).then_some(Self {
             shared,
             reports: Some(reports),
@@ -110,8 +112,8 @@ impl Crew {
         })
     }
 
-    pub fn give(&self, cargo: Cargo) {
-        self.shared.update(|pool| pool.loads.push(cargo));
+    pub fn give(&self, paths: PackedPaths) {
+        self.shared.update(|pool| pool.spare_paths.push(paths));
     }
 
     /// The next answer of any thread, or None if all have finished. The engine's meter has the limits.
@@ -142,8 +144,8 @@ impl Crew {
                 }
                 Ok(Report::Undecided(why)) => drop(self.undecided.get_or_insert(why)),
                 Ok(Report::Finished) => self.is_finished = true,
-                Err(RecvTimeoutError::Timeout) if !self.threads.iter().any(JoinHandle::is_finished) => {}
-                Err(_) => {
+                Err(RecvTimeoutError::Timeout) => {}
+                Ok(Report::Failed) | Err(RecvTimeoutError::Disconnected) => {
                     return Err(StopReason::Undecided(Undecided {
                         reason: "a thread of the search failed".to_owned(),
                         span: None,
@@ -163,19 +165,28 @@ impl Crew {
     }
 }
 
-impl Drop for Crew {
+impl Drop for WorkerPool {
     fn drop(&mut self) {
         self.pause();
         self.shared.update(|pool| pool.is_over = true);
         self.reports = None;
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        self.threads.drain(..).for_each(|join| join());
     }
 }
 
 struct Worker {
     shared: Arc<Shared>,
     sender: SyncSender<Report>,
-    brief: Brief,
+    job: Job,
+    form: AnswerForm,
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let _ = self.sender.send(Report::Failed);
+        }
+    }
 }
 
 impl Worker {
@@ -183,7 +194,7 @@ impl Worker {
     fn run(&self, mut engine: Engine) -> Option<()> {
         let sender = self.sender.clone();
         engine.on_debug(Box::new(move |text| drop(sender.send(Report::Debug(text.to_owned())))));
-        let start = Rc::new(Prepared::new(&engine, &self.brief.query, &[]).start(Vec::new()));
+        let start = Rc::new(Prepared::new(&engine, &self.job.query, &[]).start(Vec::new()));
         let (mut inner, mut troubles) = (InnerSearches::default(), Troubles::default());
         let mut context = Context {
             engine: &engine,
@@ -195,18 +206,18 @@ impl Worker {
         };
         let mut wait = SLICE;
         loop {
-            let mut pool = self.shared.wait_until(|pool| !pool.loads.is_empty())?;
-            let cargo = pool.loads.pop()?;
+            let mut pool = self.shared.wait_until(|pool| !pool.spare_paths.is_empty())?;
+            let paths = pool.spare_paths.pop()?;
             pool.busy += 1;
             drop(pool);
-            let mut driver = Driver::with_cargo(&engine, cargo, &start, self.brief.integers);
+            let mut driver = Driver::with_paths(&engine, paths, &start, self.job.integers);
             self.search(&mut context, &mut driver, &mut wait)?;
             if let Some(why) = driver.undecided.take() {
                 self.sender.send(Report::Undecided(why)).ok()?;
             }
             let mut pool = self.shared.pool();
             pool.busy -= 1;
-            if pool.busy == 0 && pool.loads.is_empty() {
+            if pool.busy == 0 && pool.spare_paths.is_empty() {
                 drop(pool);
                 self.sender.send(Report::Finished).ok()?;
             }
@@ -217,11 +228,16 @@ impl Worker {
     fn search_slice(&self, context: &mut Context<'_>, driver: &mut Driver) -> Option<Progress> {
         let (mut answers, mut bytes_left) = (Vec::new(), 0_usize);
         loop {
-            let progress = driver.advance(context, u64::MAX, context.until);
-            let Progress::Answer(answer) = progress else {
-                return (answers.is_empty() || self.sender.send(Report::Answers(answers)).is_ok()).then_some(progress);
+            let text = match driver.advance(context, u64::MAX, context.until) {
+                Progress::Answer(answer) => answer.present(context.engine, &self.form).ok_or_else(|| {
+                    driver.take_back(answer);
+                    Progress::Halted
+                }),
+                progress => Err(progress),
             };
-            let text = answer.text(context.engine, &self.brief.names);
+            let Ok(text) = text else {
+                return text.err().filter(|_| answers.is_empty() || self.sender.send(Report::Answers(answers)).is_ok());
+            };
             bytes_left = bytes_left.saturating_sub(text.line().len());
             answers.push(text);
             if bytes_left == 0 {
@@ -242,7 +258,7 @@ impl Worker {
         loop {
             limits.max_fuel = Some(self.shared.fuel_left.load(Relaxed));
             meter.begin(&limits, &Stats::default());
-            meter.room_for_paths.set(self.brief.room_for_paths / self.brief.threads as u64);
+            meter.room_for_paths.set(self.job.room_for_paths / self.job.threads as u64);
             context.until = meter.fuel.get() + SLICE;
             let progress = self.search_slice(context, driver)?;
             self.sender.send(Report::Work(meter.done(), context.troubles.clone())).ok()?;
@@ -250,12 +266,15 @@ impl Worker {
                 return Some(());
             }
             let pool = self.shared.wait_until(|_| !self.shared.is_paused.load(Relaxed))?;
-            let is_wanted = pool.busy + pool.loads.len() < self.brief.threads;
+            let is_wanted = pool.busy + pool.spare_paths.len() < self.job.threads;
             drop(pool);
             if is_wanted && meter.fuel.get() >= next_gift && driver.open_paths() > 1 {
                 *wait += *wait / 16;
                 next_gift = meter.fuel.get() + *wait + time_to_reach(driver);
-                driver.give_away(2).into_iter().for_each(|cargo| self.shared.update(|pool| pool.loads.push(cargo)));
+                driver
+                    .give_away(context.engine, 2)
+                    .into_iter()
+                    .for_each(|paths| self.shared.update(|pool| pool.spare_paths.push(paths)));
             }
         }
     }

@@ -4,16 +4,17 @@
 //! cannot be told, the constructor stays and its count is `Unknown`.
 
 mod count;
+mod height;
 mod meet;
+mod name;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::count::Count;
+pub use self::count::Cardinality;
 use self::count::Counter;
-use super::value::{Value, View};
 use crate::core::{CtorId, DataId, DataType, Program, Type};
 use crate::syntax::deep;
 use crate::work::Work;
@@ -27,6 +28,11 @@ impl TypeId {
     pub const TEXT: Self = Self(2);
     pub const BOOL: Self = Self(3);
     const EMPTY: Self = Self(4);
+
+    /// Whether it has values with no constructor: it is `ANY`, `INT` or `TEXT`.
+    pub fn is_scalar(self) -> bool {
+        self <= Self::TEXT
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +40,7 @@ pub struct Variant {
     pub ctor: CtorId,
     pub fields: Vec<TypeId>,
     /// How many values start with it.
-    pub count: Count,
+    pub count: Cardinality,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -51,12 +57,24 @@ enum Form {
     Meet(Vec<TypeId>, Vec<CtorId>),
 }
 
+impl Form {
+    fn parts(&self) -> &[TypeId] {
+        match self {
+            Self::List(item) => std::slice::from_ref(item),
+            Self::Tuple(_, parts) | Self::Data(_, parts) => parts,
+            _ => &[],
+        }
+    }
+}
+
 struct Entry {
     form: Form,
     variants: Option<Rc<[Variant]>>,
-    count: Option<Count>,
+    count: Option<Cardinality>,
     /// The constructors and the scalar types that its values can hold, if unfolding has found them all.
     contents: Option<Option<Rc<Contents>>>,
+    /// The number of its parts, as written.
+    size: usize,
 }
 
 #[derive(Default)]
@@ -64,9 +82,6 @@ struct Contents {
     ctors: FxHashSet<CtorId>,
     types: FxHashSet<TypeId>,
 }
-
-/// The name of a type whose parameters double can be too long for any memory.
-const LONGEST_NAME: usize = 1 << 16;
 
 /// A type whose parameters grow as it recurses unfolds into endlessly many, so unfolding is bounded.
 const MOST_UNFOLDED: usize = 4096;
@@ -77,6 +92,10 @@ struct Table {
     ids: FxHashMap<Form, TypeId>,
     declarations: Vec<DataType>,
     tuples: FxHashMap<usize, CtorId>,
+    /// How many of the program's constructors have been searched for `tuples`.
+    ctors_seen: usize,
+    /// Whether a type has a value of at most this height.
+    fits: FxHashMap<(TypeId, u32), bool>,
     /// By the atoms that they leave out.
     counters: FxHashMap<Vec<CtorId>, Counter>,
     has_doubts: bool,
@@ -99,14 +118,25 @@ impl Types {
         let mut table = self.0.borrow_mut();
         let known = table.declarations.len();
         table.declarations.extend_from_slice(&program.data_types[known..]);
-        let tuples = program.ctors.iter().filter(|(_, ctor)| ctor.name.is_empty());
+        let tuples = program.ctors.iter().skip(table.ctors_seen).filter(|(_, ctor)| ctor.name.is_empty());
         table.tuples.extend(tuples.map(|(id, ctor)| (ctor.arity, id)));
+        table.ctors_seen = program.ctors.iter().len();
         table.instantiate(ty, &[])
     }
 
     /// The constructors of a type that is not `ANY`, `INT` or `TEXT`.
     pub fn variants(&self, ty: TypeId) -> Rc<[Variant]> {
         self.0.borrow_mut().variants(ty)
+    }
+
+    /// The number of parts of a type, as written.
+    pub fn size(&self, ty: TypeId) -> usize {
+        self.0.borrow_mut().entry(ty).size
+    }
+
+    /// Whether it is one that a `data` declaration makes.
+    pub fn is_declared(&self, ty: TypeId) -> bool {
+        matches!(self.0.borrow().form(ty), Form::Data(..))
     }
 
     /// Whether a bound has run out in counting the values of some type.
@@ -129,18 +159,17 @@ impl Types {
         contents.is_none_or(|contents| [TypeId::INT, TypeId::TEXT].iter().any(|ty| contents.types.contains(ty)))
     }
 
-    /// False if `atom` is in no value of the declared types that `ty` is the meet of.
-    pub fn may_hold(&self, ty: TypeId, atom: &Value) -> bool {
+    /// False if no value of the declared types that `ty` is the meet of holds this constructor, or else this scalar type.
+    pub fn may_hold(&self, ty: TypeId, atom: Result<CtorId, TypeId>) -> bool {
         let mut table = self.0.borrow_mut();
         let declared = match table.form(ty).clone() {
             Form::Meet(types, _) => table.meet(&types, &[]),
             _ => ty,
         };
-        table.contents(declared).is_none_or(|contents| match atom.view() {
+        table.contents(declared).is_none_or(|contents| match atom {
             _ if contents.types.contains(&TypeId::ANY) => true,
-            View::Data(ctor, _) => contents.ctors.contains(&ctor),
-            View::Text(_) => contents.types.contains(&TypeId::TEXT),
-            _ => contents.types.contains(&TypeId::INT),
+            Ok(ctor) => contents.ctors.contains(&ctor),
+            Err(scalar) => contents.types.contains(&scalar),
         })
     }
 
@@ -148,9 +177,14 @@ impl Types {
     pub fn names(&self, ty: TypeId) -> Vec<String> {
         let table = self.0.borrow();
         match table.form(ty) {
-            Form::Meet(types, _) => types.iter().map(|&ty| table.name(ty)).collect(),
-            _ => vec![table.name(ty)],
+            Form::Meet(types, _) => types.iter().map(|&ty| table.name(ty, "a")).collect(),
+            _ => vec![table.name(ty, "a")],
         }
+    }
+
+    /// A type as a description of values, with `_` for any value.
+    pub fn outline(&self, ty: TypeId) -> String {
+        self.0.borrow().name(ty, "_")
     }
 }
 
@@ -166,7 +200,9 @@ impl Table {
     fn intern(&mut self, form: Form) -> TypeId {
         Work::Recording(4).charge();
         *self.ids.entry(form).or_insert_with_key(|form| {
-            self.entries.push(Entry { form: form.clone(), variants: None, count: None, contents: None });
+            let sizes = form.parts().iter().map(|part| self.entries[part.0 as usize].size);
+            let size = sizes.fold(1, usize::saturating_add);
+            self.entries.push(Entry { form: form.clone(), variants: None, count: None, contents: None, size });
             TypeId(self.entries.len() as u32 - 1)
         })
     }
@@ -217,7 +253,7 @@ impl Table {
 
     /// The constructors that the type mentions, not yet counted.
     fn mentioned(&mut self, ty: TypeId) -> Vec<Variant> {
-        let variant = |ctor, fields| Variant { ctor, fields, count: Count::Unknown };
+        let variant = |ctor, fields| Variant { ctor, fields, count: Cardinality::Unknown };
         let atom = |ctor| variant(ctor, Vec::new());
         match self.form(ty).clone() {
             Form::Any | Form::Int | Form::Text | Form::Empty => Vec::new(),
@@ -263,7 +299,7 @@ impl Table {
         }
         let (reached, is_complete) = self.unfold(ty, |_, _| true);
         let ctors = reached.iter().flat_map(|(_, variants)| variants).map(|variant| variant.ctor).collect();
-        let types = reached.iter().map(|(ty, _)| *ty).filter(|&ty| ty <= TypeId::TEXT).collect();
+        let types = reached.iter().map(|(ty, _)| *ty).filter(|ty| ty.is_scalar()).collect();
         self.entry(ty).contents.insert(is_complete.then(|| Rc::new(Contents { ctors, types }))).clone()
     }
 
@@ -273,13 +309,13 @@ impl Table {
         }
         let mut variants = self.mentioned(ty);
         variants.retain_mut(|Variant { fields, count, .. }| {
-            *count = fields.iter().fold(Count::ONE, |product, &field| product.times(self.count(field)));
-            *count != Count::NONE
+            *count = fields.iter().fold(Cardinality::ONE, |product, &field| product.times(self.count(field)));
+            *count != Cardinality::NONE
         });
         self.entry(ty).variants.insert(variants.into()).clone()
     }
 
-    fn count(&mut self, ty: TypeId) -> Count {
+    fn count(&mut self, ty: TypeId) -> Cardinality {
         if let Some(count) = self.entry(ty).count {
             return count;
         }
@@ -288,63 +324,26 @@ impl Table {
             Form::Meet(only, without) => deep(|| self.count_without(only[0], &without)),
             _ => deep(|| self.count_without(ty, &[])),
         };
-        self.has_doubts |= matches!(count, Count::AtLeastOne | Count::Unknown);
+        self.has_doubts |= matches!(count, Cardinality::AtLeastOne | Cardinality::Unknown);
         *self.entry(ty).count.insert(count)
     }
 
     /// `ty` is no meet.
-    fn count_without(&mut self, ty: TypeId, without: &[CtorId]) -> Count {
+    fn count_without(&mut self, ty: TypeId, without: &[CtorId]) -> Cardinality {
         let form = self.form(ty).clone();
-        let parts = match &form {
-            Form::List(item) => std::slice::from_ref(item),
-            Form::Tuple(_, parts) | Form::Data(_, parts) => parts,
-            _ => &[],
-        };
         let mut count = |&part: &TypeId| {
             let narrowed = self.meet(&[part], without);
             self.count(narrowed)
         };
-        let parts: Vec<Count> = parts.iter().map(&mut count).collect();
+        let parts: Vec<Cardinality> = form.parts().iter().map(&mut count).collect();
         let counter = self.counters.entry(without.to_vec()).or_insert_with(|| Counter::without(without));
         match form {
-            Form::Any | Form::Int | Form::Text => Count::Endless,
-            Form::Empty | Form::Meet(..) => Count::NONE,
+            Form::Any | Form::Int | Form::Text => Cardinality::Endless,
+            Form::Empty | Form::Meet(..) => Cardinality::NONE,
             Form::Bool => counter.bool(),
             Form::List(_) => counter.list(parts[0]),
-            Form::Tuple(ctor, _) => parts.into_iter().fold(counter.atom(ctor), Count::times),
+            Form::Tuple(ctor, _) => parts.into_iter().fold(counter.atom(ctor), Cardinality::times),
             Form::Data(data, _) => counter.data(&self.declarations, data, parts),
         }
-    }
-
-    fn name(&self, ty: TypeId) -> String {
-        let mut name = String::new();
-        if !self.write_name(ty, &mut name) {
-            name.push('…');
-        }
-        Work::Printing(name.len()).charge();
-        name
-    }
-
-    /// False if the name was cut.
-    fn write_name(&self, ty: TypeId, text: &mut String) -> bool {
-        let (head, parts, brackets): (&str, &[TypeId], _) = match self.form(ty) {
-            Form::Any | Form::Empty | Form::Meet(..) => ("a", &[], None),
-            Form::Int => ("Int", &[], None),
-            Form::Text => ("String", &[], None),
-            Form::Bool => ("Bool", &[], None),
-            Form::List(item) => ("", std::slice::from_ref(item), Some(['[', ']'])),
-            Form::Tuple(_, fields) => ("", fields, Some(['(', ')'])),
-            Form::Data(data, given) => {
-                (&self.declarations[data.0 as usize].name, given, given.first().map(|_| ['(', ')']))
-            }
-        };
-        text.push_str(head);
-        text.extend(brackets.map(|[open, _]| open));
-        let is_whole = parts.iter().enumerate().all(|(index, &part)| {
-            text.extend((index > 0).then_some(", "));
-            text.len() <= LONGEST_NAME && deep(|| self.write_name(part, text))
-        });
-        text.extend(brackets.filter(|_| is_whole).map(|[_, close]| close));
-        is_whole
     }
 }

@@ -3,7 +3,7 @@
 //! The search takes every path up to a cost, so with a dozen constructors it never gets past programs of three nodes.
 //! Breeding builds on what gave a value, and so gets to a closure that is called under a `let`.
 //!
-//! Invariant: a herd depends only on the reference, so it is bred once and serves every submission on any thread.
+//! Invariant: a corpus depends only on the reference, so it is bred once and serves every submission on any thread.
 
 mod genome;
 
@@ -12,16 +12,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::genome::{Genome, Grammar};
 use super::Reference;
 use super::coverage::{Tracer, branches};
-use super::lab::Lab;
+use super::harness::Harness;
 use crate::analysis::bodies::bodies;
-use crate::analysis::random::Random;
 use crate::core::{ExprId, Spec};
-use crate::engine::Value;
+use crate::engine::Term;
+use crate::random::Random;
 
 /// Breeding tries one input for this many units of a search's work.
 const WORK_PER_TRY: u64 = 5;
 
-/// Breeding, and each use of a herd, may take this much fuel for each such unit.
+/// Breeding, and each use of a corpus, may take this much fuel for each such unit.
 pub const FUEL_PER_WORK: u64 = 32;
 
 /// It ends early after this many tries in a row that show nothing new.
@@ -35,51 +35,51 @@ const ORDER_FOR_VALUE: usize = 8;
 const ORDER_FOR_ERROR: usize = 6;
 
 #[derive(Default)]
-pub struct Herd {
+pub struct Corpus {
     grammar: Grammar,
     /// Each meets the precondition. The shortest come first.
     members: Vec<Genome>,
 }
 
-impl Herd {
+impl Corpus {
     pub fn breed(reference: &Reference, spec: &Spec) -> Self {
         let Some(grammar) = Grammar::of(&reference.program, spec) else { return Self::default() };
         let branches = branches(&reference.program, &bodies(&reference.program, &reference.loaded.items, spec.target));
-        let mut bench = reference.own_bench();
-        let lab = Lab::new(&mut bench, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
-        let tracer = Tracer::new(&lab, branches.iter().map(|branch| branch.expr).collect());
-        let (mut pen, mut random) = (Pen::default(), Random::new(0));
+        let mut engine = reference.own_engine();
+        let harness = Harness::new(&mut engine, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
+        let tracer = Tracer::new(&harness, branches.iter().map(|branch| branch.expr).collect());
+        let (mut seeds, mut random) = (Seeds::default(), Random::new(0));
         let (work, mut stale) = (reference.options.work, 0);
         for _ in 0..work / WORK_PER_TRY {
             stale += 1;
-            if stale > STALE || lab.fuel() > work.saturating_mul(FUEL_PER_WORK) {
+            if stale > STALE || harness.fuel() > work.saturating_mul(FUEL_PER_WORK) {
                 break;
             }
-            let parents = pen.parent(&mut random).zip(pen.parent(&mut random)).filter(|_| random.below(8) > 0);
+            let parents = seeds.parent(&mut random).zip(seeds.parent(&mut random)).filter(|_| random.below(8) > 0);
             let genome = match parents {
                 Some((parent, _)) if random.below(2) == 0 => grammar.tweak(parent, &mut random),
                 Some((parent, donor)) => grammar.child(parent, donor, &mut random),
-                None => grammar.founder(&mut random),
+                None => grammar.fresh(&mut random),
             };
             if let Some(genome) = genome
-                && let Some((run, taken)) = tracer.run(&grammar.values(&genome))
+                && let Some((run, taken)) = tracer.run(&grammar.terms(&genome))
                 && run.is_expectable()
-                && pen.admit(genome, &taken, run.result.is_ok())
+                && seeds.admit(genome, &taken, run.result.is_ok())
             {
                 stale = 0;
             }
         }
-        pen.members.sort_by_key(Vec::len);
-        Self { grammar, members: pen.members }
+        seeds.members.sort_by_key(Vec::len);
+        Self { grammar, members: seeds.members }
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = Vec<Value>> {
-        self.members.iter().map(|genome| self.grammar.values(genome))
+    pub fn inputs(&self) -> impl Iterator<Item = Vec<Term>> {
+        self.members.iter().map(|genome| self.grammar.terms(genome))
     }
 
     /// What `test` finds on the first member where it finds anything, once that is cut down as far as it still does.
-    pub fn find<T>(&self, mut test: impl FnMut(&[Value]) -> Option<T>) -> Option<T> {
-        let mut attempt = |genome: &Genome| Some((test(&self.grammar.values(genome))?, genome.clone()));
+    pub fn find<T>(&self, mut test: impl FnMut(&[Term]) -> Option<T>) -> Option<T> {
+        let mut attempt = |genome: &Genome| Some((test(&self.grammar.terms(genome))?, genome.clone()));
         let mut found = self.members.iter().find_map(&mut attempt)?;
         while let Some(shorter) = self.grammar.shorter(&found.1).iter().find_map(&mut attempt) {
             found = shorter;
@@ -90,7 +90,7 @@ impl Herd {
 
 /// The inputs kept so far.
 #[derive(Default)]
-struct Pen {
+struct Seeds {
     members: Vec<Genome>,
     orders: FxHashSet<(bool, [Option<ExprId>; ORDER_FOR_VALUE])>,
     /// For each branch, the members that take it and give a value.
@@ -98,7 +98,7 @@ struct Pen {
     positions: FxHashMap<ExprId, usize>,
 }
 
-impl Pen {
+impl Seeds {
     /// Every branch gets an equal share of the children, however rarely it is taken. Short parents get more.
     fn parent(&self, random: &mut Random) -> Option<&Genome> {
         match random.pick(&self.takers) {

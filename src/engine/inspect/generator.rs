@@ -1,16 +1,15 @@
-//! Gives a path a concrete input.
+//! The one generator of values: it fills in the unknowns of a state so that its constraints hold.
 //!
 //! Invariant: no code runs, and the state is left as it was. Goals that wait are ignored, so an input may stray from
 //! the path; ordinary evaluation has the last word on it. Only `Impossible` is a proof.
 
-use rustc_hash::FxHashMap;
-
-use crate::analysis::random::Random;
-use crate::core::CtorId;
-use crate::engine::state::{Kinds, State, Step, Stop, Task};
-use crate::engine::types::{TypeId, Types, Variant};
-use crate::engine::{Value, Var};
-use crate::solver::Verdict;
+use super::Cursor;
+use crate::core::{CtorId, Ctors, TypeId, Variant};
+use crate::engine::state::{GoalId, Kinds, State, Step, Stop, Task};
+use crate::engine::value::{Value, Var};
+use crate::engine::{Handle, Term};
+use crate::random::Random;
+use crate::solver::{Int, Verdict};
 
 /// How hard the solver tries. Linear constraints need a small part of this.
 const EFFORT: u64 = 30_000;
@@ -23,18 +22,13 @@ const WORDS: [&str; 12] = ["ab", "cat", "z", "Hello", "level", "a b", "42", "aab
 /// A telling value is compared with this many of those before it.
 const KEPT_DISTINCT: usize = 256;
 
-/// A type's smallest value is looked for down to this depth.
-const DEEPEST: u32 = 64;
-
-/// Types whose parameters grow double in number at each level. Past this many looks, a type is taken to be deep.
-const MOST_LOOKS: usize = 8192;
-const LOOKS_PER_FUEL: usize = 64;
-
 /// Which of a path's inputs to pick.
 #[derive(Clone, Copy, Debug)]
 pub enum Style {
     /// The smallest data, with the integers 1, 2, 3 and so on where they fit.
     Smallest,
+    /// The smallest data, with distinct letters for strings, and the solver's integers, which are near zero.
+    Solved,
     /// Distinct values that tell operations apart, and this many constructors more than the path asks for.
     Telling { growth: u32 },
     /// Values drawn from a seed, with about this many constructors more.
@@ -47,33 +41,66 @@ pub enum NoWitness {
     NotFound,
 }
 
-/// Values for `inputs` that meet the constraints of `state`, and make the two of `apart` differ.
-pub fn witness(
-    state: &mut State,
-    inputs: &[Value],
-    apart: Option<(&Value, &Value)>,
-    style: Style,
-) -> Result<Vec<Value>, NoWitness> {
-    let mark = state.mark();
-    let found = assume(state, apart).and_then(|()| {
-        let start = state.mark();
-        Filler::new(style)
-            .fill(state, inputs)
-            .or_else(|| {
-                // A value that looks fine can be a dead end for a product, so the solver picks the integers.
-                state.rollback(start);
-                fix_integers(state).and_then(|()| Filler::new(style).fill(state, inputs))
-            })
-            .ok_or(NoWitness::NotFound)
-    });
-    state.rollback(mark);
-    found
+impl Cursor {
+    /// Terms for `values` that meet the path's constraints, and make the two of `apart` differ.
+    pub fn generate(
+        &mut self,
+        values: &[Handle],
+        apart: Option<&(Handle, Handle)>,
+        style: Style,
+    ) -> Result<Vec<Term>, NoWitness> {
+        let engine = self.engine().clone();
+        self.state_mut().generate(&engine.program().ctors, values, apart, style)
+    }
 }
 
-fn assume(state: &mut State, apart: Option<(&Value, &Value)>) -> Result<(), NoWitness> {
+impl State {
+    pub(super) fn generate(
+        &mut self,
+        ctors: &Ctors,
+        values: &[Handle],
+        apart: Option<&(Handle, Handle)>,
+        style: Style,
+    ) -> Result<Vec<Term>, NoWitness> {
+        let (mark, values) = (self.mark(), Value::of_handles(values));
+        let found = assume(self, apart).and_then(|()| {
+            let start = self.mark();
+            let filled = Filler::new(style).fill(self, &values).or_else(|| {
+                // A value that looks fine can be a dead end for a product, so the solver picks the integers.
+                self.rollback(start);
+                fix_integers(self).and_then(|()| Filler::new(style).fill(self, &values))
+            });
+            filled
+                .and_then(|filled| filled.iter().map(|value| value.to_term(ctors)).collect())
+                .ok_or(NoWitness::NotFound)
+        });
+        self.rollback(mark);
+        found
+    }
+
+    /// Makes constraints of the tests whose result has been chosen. A step that fails can end before their turn.
+    pub(super) fn enforce_chosen_tests(&mut self) -> Step {
+        for goal in self.agenda.parked().collect::<Vec<GoalId>>() {
+            let (task, args) = (self.agenda[goal].task, self.agenda.args(goal).to_vec());
+            let Some(truth) = args.last().and_then(|result| self.resolve(result).truth()) else { continue };
+            match task {
+                Task::Equal(equal) if equal == truth => self.unify(&args[0], &args[1])?,
+                Task::Equal(_) => self.differ(&args[0], &args[1])?,
+                Task::Order(order) if self.is_integer(&args[0]) && self.is_integer(&args[1]) => {
+                    self.post_order(order.when(truth), &args[0], &args[1])?
+                }
+                Task::Kind(kinds) => self.restrict(&args[0], kinds.when(truth))?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn assume(state: &mut State, apart: Option<&(Handle, Handle)>) -> Result<(), NoWitness> {
     let why = |stop| if stop == Stop::Fail { NoWitness::Impossible } else { NoWitness::NotFound };
     state.enforce_chosen_tests().map_err(why)?;
-    apart.map_or(Ok(()), |(a, b)| state.differ(a, b)).and_then(|()| settle(state)).map_err(why)?;
+    apart.map_or(Ok(()), |(a, b)| state.differ(&a.0, &b.0)).and_then(|()| settle(state)).map_err(why)?;
     let verdict = if state.solver.is_empty() { Verdict::Satisfiable } else { state.solver.witness(EFFORT) };
     state.charge_solver().map_err(why)?;
     if verdict == Verdict::Unsatisfiable { Err(NoWitness::Impossible) } else { Ok(()) }
@@ -99,10 +126,14 @@ fn attempt(state: &mut State, change: impl FnOnce(&mut State) -> Step) -> bool {
     is_allowed
 }
 
-fn fix_integers(state: &mut State) -> Option<()> {
+/// For each of the solver's variables, its unknown and a value.
+fn solution(state: &mut State) -> Option<Vec<(u32, Int)>> {
     let solution = state.solver.solution(EFFORT);
-    state.charge_solver().ok()?;
-    for (tag, n) in solution.ok()? {
+    state.charge_solver().ok().and(solution.ok())
+}
+
+fn fix_integers(state: &mut State) -> Option<()> {
+    for (tag, n) in solution(state)? {
         let unknown = Value::unknown(Var(tag));
         if state.kinds(&unknown) == Kinds::INT {
             state.unify(&unknown, &Value::from(&n)).ok()?;
@@ -117,25 +148,29 @@ struct Filler {
     random: Random,
     /// The integers and strings given so far.
     used: Vec<Value>,
-    fits: FxHashMap<(TypeId, u32), bool>,
 }
 
 impl Filler {
     fn new(style: Style) -> Self {
         let (seed, growth) = match style {
-            Style::Smallest => (0, 0),
+            Style::Smallest | Style::Solved => (0, 0),
             Style::Telling { growth } => (0, growth),
             Style::Random { seed, growth } => (seed, growth),
         };
-        Self { style, growth, random: Random::new(seed), used: Vec::new(), fits: FxHashMap::default() }
+        Self { style, growth, random: Random::new(seed), used: Vec::new() }
     }
 
     fn fill(&mut self, state: &mut State, inputs: &[Value]) -> Option<Vec<Value>> {
         // Level by level, so that the growth is shared among the inputs.
         loop {
-            let unknowns = state.unknowns(inputs);
+            let mut unknowns = state.unknowns(inputs);
+            let count = unknowns.len();
+            unknowns.retain(|&root| !(matches!(self.style, Style::Solved) && state.is_touched(root)));
             if unknowns.is_empty() {
-                return Some(inputs.iter().map(|input| state.export(input, Value::unknown)).collect());
+                let solution = if count > 0 { solution(state)? } else { Vec::new() };
+                let solved =
+                    |root| state.int_var(root).map_or(Value::NIL, |int| Value::from(&solution[int.0 as usize].1));
+                return Some(inputs.iter().map(|input| state.export(input, solved)).collect());
             }
             for unknown in unknowns {
                 let Some(root) = state.resolve(&Value::unknown(unknown)).var() else { continue };
@@ -149,21 +184,15 @@ impl Filler {
 
     fn give_constructor(&mut self, state: &mut State, root: Var) -> bool {
         let mut variants = state.variants_left(root);
-        let looks = self.fits.len();
         if variants.len() > 1 {
-            variants.sort_by_cached_key(|variant| (self.height(&state.types, variant), variant.fields.len()));
-        }
-        if state.spend(((self.fits.len() - looks) / LOOKS_PER_FUEL) as u64).is_err() {
-            return false;
-        }
-        if variants.len() > 1 {
+            variants.sort_by_cached_key(|variant| (state.types.height(variant), variant.fields.len()));
             let grows = self.growth > 0;
             let goes_on = self.random.below(self.growth as usize + 2) > 0;
             let first = match self.style {
                 Style::Random { .. } if grows && goes_on => 1 + self.random.below(variants.len() - 1),
                 Style::Random { .. } => {
-                    let least = self.height(&state.types, &variants[0]);
-                    let smallest = variants.iter().filter(|&each| self.height(&state.types, each) == least).count();
+                    let least = state.types.height(&variants[0]);
+                    let smallest = variants.iter().filter(|&each| state.types.height(each) == least).count();
                     self.random.below(smallest)
                 }
                 _ => usize::from(grows),
@@ -176,31 +205,12 @@ impl Filler {
         variants.iter().any(give)
     }
 
-    /// The depth of the shallowest value that starts with this constructor.
-    fn height(&mut self, types: &Types, variant: &Variant) -> u32 {
-        (0..DEEPEST)
-            .find(|&depth| variant.fields.iter().all(|&field| self.fits(types, field, depth)))
-            .unwrap_or(DEEPEST)
-    }
-
-    fn fits(&mut self, types: &Types, ty: TypeId, depth: u32) -> bool {
-        if matches!(ty, TypeId::ANY | TypeId::INT | TypeId::TEXT) || depth == 0 {
-            return matches!(ty, TypeId::ANY | TypeId::INT | TypeId::TEXT);
-        } else if let Some(&known) = self.fits.get(&(ty, depth)) {
-            return known;
-        } else if self.fits.len() >= MOST_LOOKS {
-            return false;
-        }
-        let fits =
-            types.variants(ty).iter().any(|each| each.fields.iter().all(|&field| self.fits(types, field, depth - 1)));
-        self.fits.insert((ty, depth), fits);
-        fits
-    }
-
     fn give_scalar(&mut self, state: &mut State, root: Var) -> bool {
         let (unknown, kinds) = (Value::unknown(root), state.store.facts(root).kinds);
         let mut candidates = Vec::new();
-        if kinds.meets(Kinds::INT) {
+        if kinds.meets(Kinds::INT) && matches!(self.style, Style::Solved) {
+            return attempt(state, |state| state.touch(&unknown));
+        } else if kinds.meets(Kinds::INT) {
             self.integers(state, root, &mut candidates);
         }
         if kinds.meets(Kinds::TEXT) {
@@ -210,7 +220,7 @@ impl Filler {
             candidates.extend([CtorId::UNIT, CtorId::NIL, CtorId::TRUE, CtorId::FALSE].map(Value::atom));
         }
         match self.style {
-            Style::Smallest => {}
+            Style::Smallest | Style::Solved => {}
             Style::Telling { .. } => candidates
                 .sort_by_cached_key(|value| self.used.iter().take(KEPT_DISTINCT).any(|used| used.same_atom(value))),
             Style::Random { .. } => {
@@ -234,7 +244,7 @@ impl Filler {
             _ => &[3, 5, 2, 1, 0],
         };
         match self.style {
-            Style::Smallest => {
+            Style::Smallest | Style::Solved => {
                 candidates.extend([Value::int(self.used.len() as i64 + 1)].into_iter().chain(near_zero(8)))
             }
             Style::Telling { .. } => {
@@ -243,10 +253,9 @@ impl Filler {
             }
             Style::Random { seed, .. } => candidates.extend(near_zero(if seed % 2 == 0 { 3 } else { 12 })),
         }
-        let (low, high) = state.int_var(root).map_or((None, None), |int| state.solver.bounds(int));
+        let (low, high) = state.bounds(&Value::unknown(root));
         for (bound, sign) in [(low, 1), (high, -1)] {
-            let inward =
-                |bound: crate::solver::Int| offsets.iter().map(move |n| Value::big(bound.to_bigint() + sign * n));
+            let inward = |bound: Int| offsets.iter().map(move |n| Value::big(bound.to_bigint() + sign * n));
             candidates.extend(bound.into_iter().flat_map(inward));
         }
         if matches!(self.style, Style::Telling { .. }) {
@@ -257,6 +266,9 @@ impl Filler {
     fn strings(&mut self, candidates: &mut Vec<Value>) {
         match self.style {
             Style::Smallest => candidates.extend(["", "a", "b", "c"].map(Value::text)),
+            Style::Solved => {
+                candidates.extend(('a'..='z').skip(self.used.len()).map(|letter| Value::text(&letter.to_string())))
+            }
             Style::Telling { .. } => {}
             Style::Random { .. } => {
                 const LETTERS: [char; 8] = ['a', 'b', 'a', 'e', 'Z', ' ', '7', 'c'];

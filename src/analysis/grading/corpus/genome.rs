@@ -1,14 +1,12 @@
-//! Inputs in a form that can be cut and joined: flat, each part with its type, and before its fields.
+//! An input as the choices that make it, each before those of its fields, so that it can be cut and joined.
 //!
 //! Invariant: a part is only ever replaced by one of its own type, so every genome fits the `spec`'s types.
 
 use std::ops::Range;
 
-use crate::analysis::prefix::rebuild;
-use crate::analysis::random::Random;
-use crate::analysis::types::{size, variants};
-use crate::core::{CtorId, Program, Spec, Type};
-use crate::engine::Value;
+use crate::core::{Ctor, CtorId, Program, Spec, TypeId, Types, Variant};
+use crate::engine::Term;
+use crate::random::Random;
 
 /// Few, so that two names or numbers are often equal.
 const INTEGERS: [i64; 8] = [1, 2, 0, 3, -1, 5, -3, 7];
@@ -33,9 +31,8 @@ pub struct Gene {
 pub type Genome = Vec<Gene>;
 
 enum Head {
-    Int(i64),
-    Text(&'static str),
-    Data(CtorId, Vec<usize>),
+    Atom(Term),
+    Data(CtorId, Ctor, Vec<usize>),
 }
 
 /// The types in a `spec`. Every program that extends the reference's has their constructors.
@@ -50,49 +47,38 @@ pub struct Grammar {
 impl Grammar {
     /// None if there are too many types, or one has no value.
     pub fn of(program: &Program, spec: &Spec) -> Option<Self> {
-        let (mut types, mut heads) = (Vec::new(), Vec::new());
-        let position = |types: &mut Vec<Type>, ty: Type| {
+        let (table, mut types, mut grammar) = (Types::default(), Vec::new(), Self::default());
+        let position = |types: &mut Vec<TypeId>, ty: TypeId| {
             types.iter().position(|each| *each == ty).unwrap_or_else(|| {
                 types.push(ty);
                 types.len() - 1
             })
         };
-        let inputs = spec.inputs.iter().map(|(_, ty)| position(&mut types, ty.clone())).collect();
-        while let Some(ty) = types.get(heads.len()).cloned() {
-            if types.len() > MOST_TYPES || size(&ty) > MOST_TYPES {
-                return None;
-            }
-            heads.push(match ty {
-                Type::Int | Type::Any => INTEGERS.map(Head::Int).into(),
-                Type::String => STRINGS.map(Head::Text).into(),
-                _ => Vec::from_iter(variants(program, &ty)?.into_iter().map(|(ctor, fields)| {
-                    Head::Data(ctor, fields.into_iter().map(|field| position(&mut types, field)).collect())
-                })),
-            });
+        grammar.inputs = spec.inputs.iter().map(|(_, ty)| position(&mut types, table.of(program, ty))).collect();
+        // A field that cannot nest is as good as none, or `Num(1)` would never end a tree that `Zero` can.
+        let is_flat = |ty: &TypeId| ty.is_scalar() || table.variants(*ty).iter().all(|each| each.fields.is_empty());
+        let height = |each: &Variant| if each.fields.iter().all(is_flat) { 0 } else { table.height(each) };
+        while let Some(&ty) = types.get(grammar.heads.len()).filter(|_| types.len() <= MOST_TYPES) {
+            let variants = table.variants(ty);
+            let mut head = |Variant { ctor, fields, .. }: &Variant| {
+                let fields = fields.iter().map(|&field| position(&mut types, field)).collect();
+                Head::Data(*ctor, program.ctors[*ctor].clone(), fields)
+            };
+            let heads: Vec<Head> = match ty {
+                TypeId::INT | TypeId::ANY => INTEGERS.map(|n| Head::Atom(n.into())).into(),
+                TypeId::TEXT => STRINGS.map(|text| Head::Atom(text.into())).into(),
+                _ => variants.iter().map(&mut head).collect(),
+            };
+            let heights: Vec<u32> = (0..heads.len()).map(|head| variants.get(head).map_or(0, height)).collect();
+            let least = *heights.iter().min()?;
+            grammar.lowest.push((0..heads.len()).filter(|&head| heights[head] == least).collect());
+            grammar.heads.push(heads);
         }
-        let mut grammar = Self { inputs, lowest: vec![Vec::new(); heads.len()], heads };
-        for _ in 0..types.len() {
-            grammar.lowest = (0..types.len()).map(|ty| grammar.lowest_so_far(ty)).collect();
-        }
-        grammar.lowest.iter().all(|heads| !heads.is_empty()).then_some(grammar)
-    }
-
-    fn lowest_so_far(&self, ty: usize) -> Vec<usize> {
-        let is_known = |&field: &usize| !self.lowest[field].is_empty();
-        if is_known(&ty) {
-            return self.lowest[ty].clone();
-        }
-        // An integer is as good as no field, or `Num(1)` would never end a tree that `Zero` can.
-        let is_ready = |field: &usize| is_known(field) || !self.can_nest(*field);
-        (0..self.heads[ty].len()).filter(|&head| self.fields(Gene { ty, head }).iter().all(is_ready)).collect()
-    }
-
-    fn can_nest(&self, ty: usize) -> bool {
-        self.heads[ty].is_empty() || (0..self.heads[ty].len()).any(|head| !self.fields(Gene { ty, head }).is_empty())
+        (grammar.heads.len() == types.len()).then_some(grammar)
     }
 
     fn fields(&self, gene: Gene) -> &[usize] {
-        if let Head::Data(_, fields) = &self.heads[gene.ty][gene.head] { fields } else { &[] }
+        if let Head::Data(_, _, fields) = &self.heads[gene.ty][gene.head] { fields } else { &[] }
     }
 
     /// The part that starts at `start`, with all that is in it.
@@ -117,7 +103,7 @@ impl Grammar {
         }
     }
 
-    pub fn founder(&self, random: &mut Random) -> Option<Genome> {
+    pub fn fresh(&self, random: &mut Random) -> Option<Genome> {
         let mut genome = Vec::new();
         self.inputs.iter().for_each(|&ty| self.grow(ty, random.below(4) as u32, random, &mut genome));
         (genome.len() <= LONGEST).then_some(genome)
@@ -183,12 +169,28 @@ impl Grammar {
         found
     }
 
-    pub fn values(&self, genome: &[Gene]) -> Vec<Value> {
-        let arity = |gene: &Gene| self.fields(*gene).len();
-        rebuild(genome, arity, |gene, fields: &[Value]| match &self.heads[gene.ty][gene.head] {
-            Head::Int(n) => Value::int(*n),
-            Head::Text(text) => Value::text(text),
-            Head::Data(ctor, _) => Value::data(*ctor, fields.len(), |index| fields[index].clone()),
-        })
+    pub fn terms(&self, genome: &[Gene]) -> Vec<Term> {
+        let mut genes = genome.iter();
+        self.inputs.iter().map(|_| self.term(&mut genes)).collect()
+    }
+
+    /// Reads one value. A genome is short, so this does not go deep.
+    fn term(&self, genes: &mut std::slice::Iter<'_, Gene>) -> Term {
+        let mut items = Vec::new();
+        loop {
+            let gene = genes.next().expect("a genome is whole");
+            let mut fields = |ctor: &Ctor| (0..ctor.arity).map(|_| self.term(genes)).collect();
+            return match &self.heads[gene.ty][gene.head] {
+                Head::Data(CtorId::CONS, ..) => {
+                    items.push(self.term(genes));
+                    continue;
+                }
+                Head::Data(CtorId::NIL, ..) => Term::list(items),
+                Head::Data(truth @ (CtorId::FALSE | CtorId::TRUE), ..) => Term::Bool(*truth == CtorId::TRUE),
+                Head::Data(_, ctor, _) if ctor.name.is_empty() => Term::Tuple(fields(ctor)),
+                Head::Data(_, ctor, _) => Term::Constructor(ctor.name.clone(), fields(ctor)),
+                Head::Atom(atom) => atom.clone(),
+            };
+        }
     }
 }
