@@ -4,44 +4,23 @@
 
 use super::Span;
 use super::tokens::{code, comment_text, shebang_length};
-use super::tree::{Binding, Bindings, ItemKind, Tree, TypeDef};
+use super::tree::{Binding, Bindings, Item, ItemKind, Tree, TypeDef};
 
-#[derive(Debug)]
-pub struct Documentation {
-    /// The comment that opens the file, unless it belongs to a definition.
-    pub introduction: Option<String>,
-    /// Every top-level definition and type, in order.
-    pub entries: Vec<Entry>,
+/// Each top-level definition and type, and how it is called or declared, in one line.
+pub fn headings(text: &str, tree: &Tree<'_>) -> Vec<(Span, String)> {
+    let of_binding = |binding: &Binding<'_>| (binding.span, one_line(&text[binding.head.range()]));
+    let of_type = |ty: &TypeDef<'_>| (ty.span, format!("data {}", one_line(&text[ty.name.span.to(ty.span).range()])));
+    let of_item = |item: &Item<'_>| match &item.kind {
+        ItemKind::Define(Bindings::Let(binding)) => vec![of_binding(binding)],
+        ItemKind::Define(Bindings::Letrec(bindings)) => bindings.iter().map(of_binding).collect(),
+        ItemKind::Data(types) => types.iter().map(of_type).collect(),
+        ItemKind::Import(_) | ItemKind::Assert(_) | ItemKind::Spec { .. } | ItemKind::Query(_) => Vec::new(),
+    };
+    tree.items.iter().flat_map(of_item).collect()
 }
 
-#[derive(Debug)]
-pub struct Entry {
-    /// How it is called or declared, in one line.
-    pub heading: String,
-    pub comment: Option<String>,
-}
-
-impl Documentation {
-    pub fn of(text: &str, tree: &Tree<'_>) -> Self {
-        let of_binding = |binding: &Binding<'_>| (binding.span, one_line(&text[binding.head.range()]));
-        let of_type =
-            |ty: &TypeDef<'_>| (ty.span, format!("data {}", one_line(&text[ty.name.span.to(ty.span).range()])));
-        let mut headings = Vec::new();
-        for item in &tree.items {
-            match &item.kind {
-                ItemKind::Define(Bindings::Let(binding)) => headings.push(of_binding(binding)),
-                ItemKind::Define(Bindings::Letrec(bindings)) => headings.extend(bindings.iter().map(of_binding)),
-                ItemKind::Data(types) => headings.extend(types.iter().map(of_type)),
-                ItemKind::Import(_) | ItemKind::Assert(_) | ItemKind::Spec { .. } | ItemKind::Query(_) => {}
-            }
-        }
-        let introduction = introduction(text, headings.first().map(|&(span, _)| span));
-        let entries = headings.into_iter().map(|(span, heading)| Entry { heading, comment: comment_above(text, span) });
-        Self { introduction, entries: entries.collect() }
-    }
-}
-
-fn introduction(text: &str, first_definition: Option<Span>) -> Option<String> {
+/// The comment that opens the file, unless it belongs to a definition.
+pub fn introduction(text: &str, first_definition: Option<Span>) -> Option<String> {
     let opening = text[shebang_length(text)..].trim_start();
     let start = text.len() - opening.len();
     let is_of_definition = first_definition.is_some_and(|span| comment_start(text, span) <= start);

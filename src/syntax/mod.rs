@@ -23,7 +23,7 @@ pub mod tree;
 
 pub use decode::{clean, decode};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
-pub use documentation::{Documentation, Entry, comment_above, comment_start, one_line};
+pub use documentation::{comment_above, comment_start, headings, introduction, one_line};
 pub(crate) use foreign::ONE_CLAUSE;
 pub use parse::{is_too_large, is_unfinished, parse};
 pub use source::{FileId, SourceFile, Sources, Span};

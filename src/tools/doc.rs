@@ -4,7 +4,7 @@ use std::iter;
 use std::path::Path;
 
 use crate::core::{LIBRARIES, PRELUDE};
-use crate::syntax::{Documentation, Entry, SourceFile, Sources, parse};
+use crate::syntax::{SourceFile, Sources, comment_above, headings, introduction, parse};
 use crate::text::decode;
 use crate::{Error, Message, World};
 
@@ -49,22 +49,21 @@ fn section(level: &str, name: &str, bytes: &[u8]) -> Result<String, Error> {
     let mut sources = Sources::default();
     let tree = parse(sources.add(source.clone()), &source);
     let tree = tree.map_err(|error| Error::Invalid(vec![Message::new(error, &sources)]))?;
-    let Documentation { introduction, entries } = Documentation::of(&source.text, &tree);
-    let list = match entries.is_empty() {
-        true => "It defines nothing.".to_owned(),
-        false => entries.iter().map(list_item).collect::<Vec<_>>().join("\n"),
-    };
-    let parts: Vec<_> = iter::once(format!("{level} {name}")).chain(introduction).chain([list]).collect();
+    let (text, entries) = (&source.text, headings(&source.text, &tree));
+    let list: Vec<_> = entries.iter().map(|(span, heading)| list_item(heading, comment_above(text, *span))).collect();
+    let list = if list.is_empty() { "It defines nothing.".to_owned() } else { list.join("\n") };
+    let opening = introduction(text, entries.first().map(|&(span, _)| span));
+    let parts: Vec<_> = iter::once(format!("{level} {name}")).chain(opening).chain([list]).collect();
     // A comment may hold any character, and must not steer the terminal.
     Ok(parts.join("\n\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}"))
 }
 
-fn list_item(entry: &Entry) -> String {
+fn list_item(heading: &str, comment: Option<String>) -> String {
     // A string in a pattern may hold backticks, so the fence is longer than any run of them.
-    let longest_run = entry.heading.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = heading.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
-    let heading = format!("- {fence}{}{fence}", entry.heading);
-    let Some(comment) = &entry.comment else { return heading };
+    let heading = format!("- {fence}{heading}{fence}");
+    let Some(comment) = comment else { return heading };
     let lines = comment.lines().map(|line| format!("  {line}").trim_end().to_owned());
     iter::once(heading + ":").chain(lines).collect::<Vec<_>>().join("\n")
 }
