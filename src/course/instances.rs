@@ -6,12 +6,14 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::Answer;
-use crate::syntax::{TokenKind, tokens};
+use crate::engine::Restrictions;
+use crate::syntax::deep;
+use crate::{Answer, Value};
 
 /// How many values from the answers themselves are tried for an unknown.
 const MOST_TERMS: usize = 12;
-const PLAIN_VALUES: [&str; 5] = ["0", "\"a\"", "[]", "true", "Other"];
+/// The most parts that one of those has.
+const LARGEST_TERM: usize = 64;
 
 /// A value, as source, for each reported unknown.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,65 +33,59 @@ impl fmt::Display for Instance {
     }
 }
 
-/// The number in `_3`.
-fn unknown(token: &str, kind: TokenKind) -> Option<usize> {
-    token.strip_prefix('_').filter(|_| kind == TokenKind::Name)?.parse().ok()
+/// `value`, with each unknown replaced by its choice, and by 0 if it has none.
+fn filled(value: &Value, choices: &[Value]) -> Value {
+    match *value {
+        Value::Unknown(number) if let Some(choice) = choices.get(number as usize) => choice.clone(),
+        Value::Unknown(_) | Value::Wildcard => Value::Int(0),
+        _ => value.map_parts(|part| filled(part, choices)),
+    }
 }
 
-/// `text`, with each unknown and each wildcard replaced.
-fn filled(text: &str, value: impl Fn(Option<usize>) -> String) -> String {
-    let (mut result, mut done) = (String::new(), 0);
-    for (at, kind) in tokens(text) {
-        let token = &text[at.clone()];
-        if token == "_" || unknown(token, kind).is_some() {
-            result += &text[done..at.start];
-            result += &value(unknown(token, kind));
-            done = at.end;
-        }
-    }
-    result + &text[done..]
+/// Visits each part of `value` and then the whole, each with its number of parts.
+fn walk(value: &Value, visit: &mut impl FnMut(&Value, usize)) -> usize {
+    let size = 1 + deep(|| value.parts().iter().map(|part| walk(part, visit)).sum::<usize>());
+    visit(value, size);
+    size
 }
 
-/// The literals, constructions and lists in `text`, with 0 for their unknowns.
-fn terms(text: &str) -> Vec<String> {
-    let (mut terms, mut open, mut before) = (Vec::new(), Vec::new(), None);
-    for (at, kind) in tokens(text) {
-        // A constructor's arguments, and a negative number, start one token earlier.
-        let joined = before.replace((at.clone(), kind)).filter(|(last, _)| last.end == at.start);
-        let start_if = |fits: &dyn Fn(&str, TokenKind) -> bool| {
-            joined
-                .clone()
-                .filter(|(last, kind)| fits(&text[last.clone()], *kind))
-                .map_or(at.start, |(last, _)| last.start)
-        };
-        match (kind, &text[at.clone()]) {
-            (TokenKind::Bracket, "(" | "[") => open.push(start_if(&|_, kind| kind == TokenKind::Constructor)),
-            (TokenKind::Bracket, _) => terms.extend(open.pop().map(|start| &text[start..at.end])),
-            (TokenKind::Constructor, _) if text[at.end..].starts_with('(') => {}
-            (TokenKind::Number, _) => terms.push(&text[start_if(&|token, _| token == "-")..at.end]),
-            (TokenKind::Constructor | TokenKind::Text, token) => terms.push(token),
-            _ => {}
-        }
-    }
-    terms.into_iter().filter(|term| term.len() < 200).map(|term| filled(term, |_| "0".to_owned())).collect()
+fn values(answer: &Answer) -> impl Iterator<Item = &Value> {
+    answer.bindings().filter_map(|(name, _)| answer.value(name))
 }
 
 /// Values that differ from one another, and fit the types that the answer states.
-fn distinct_values(answer: &Answer) -> Vec<String> {
-    let text = answer.to_string();
-    let count =
-        tokens(&text).into_iter().filter_map(|(at, kind)| unknown(&text[at], kind)).max().map_or(0, |last| last + 1);
-    let value = |number: usize| {
-        let name = format!("_{number}");
-        let stated = answer.constraints().find_map(|each| each.strip_prefix(&name)?.strip_prefix(" : "));
-        let is_tail = answer.bindings().any(|(_, value)| value.ends_with(&format!(":: {name}")));
-        match stated {
-            Some("String") => format!("\"s{number}\""),
-            _ if is_tail || stated.is_some_and(|ty| ty.starts_with('[')) => "[]".to_owned(),
-            _ => (number + 7).to_string(),
-        }
+fn distinct_values(answer: &Answer) -> Vec<Value> {
+    let (mut count, Restrictions { strings, mut lists, .. }) = (0, answer.restrictions().cloned().unwrap_or_default());
+    for value in values(answer) {
+        walk(value, &mut |part, _| match (part, part.parts().last()) {
+            (Value::Unknown(number), _) => count = count.max(number + 1),
+            (Value::OpenList(_), Some(Value::Unknown(tail))) => lists.push(*tail),
+            _ => {}
+        });
+    }
+    let value = |number| match number {
+        _ if strings.contains(&number) => format!("s{number}").into(),
+        _ if lists.contains(&number) => Value::list([]),
+        _ => Value::Int(i64::from(number) + 7),
     };
     (0..count).map(value).collect()
+}
+
+/// Small values that the answers exclude or hold, and then one of each kind.
+fn pool<'a>(answers: impl Iterator<Item = &'a Answer> + Clone) -> Vec<Value> {
+    let mut pool = Vec::new();
+    for value in
+        answers.clone().flat_map(Answer::restrictions).flat_map(|each| &each.excluded).chain(answers.flat_map(values))
+    {
+        walk(value, &mut |part, size| {
+            let is_plain = matches!(part, Value::Unknown(_) | Value::Wildcard | Value::Bool(_) | Value::Function(_));
+            if !is_plain && size <= LARGEST_TERM && pool.len() < MOST_TERMS {
+                pool.extend(Some(filled(part, &[])).filter(|term| !pool.contains(term)));
+            }
+        });
+    }
+    pool.extend([0.into(), "a".into(), Value::list([]), true.into(), Value::constructor("Other", [])]);
+    pool
 }
 
 /// The likeliest first. `others` are the answers of the other side.
@@ -97,14 +93,8 @@ pub(super) fn instances(answer: &Answer, others: &[Answer]) -> Vec<Instance> {
     let distinct = distinct_values(answer);
     let mut choices = vec![distinct.clone()];
     if !distinct.is_empty() {
-        let near = || [answer].into_iter().chain(others.iter().take(MOST_TERMS));
-        let constraints = near().flat_map(Answer::constraints).filter(|each| !each.contains(" : "));
-        let texts = constraints.chain(near().flat_map(|each| each.bindings().map(|(_, value)| value)));
-        let mut seen = BTreeSet::new();
-        let mut pool: Vec<String> =
-            texts.flat_map(terms).filter(|term| seen.insert(term.clone())).take(MOST_TERMS).collect();
-        pool.extend(PLAIN_VALUES.map(str::to_owned));
-        let with = |changes: &[(usize, &String)]| {
+        let pool = pool([answer].into_iter().chain(others.iter().take(MOST_TERMS)));
+        let with = |changes: &[(usize, &Value)]| {
             let mut choice = distinct.clone();
             changes.iter().for_each(|&(at, value)| choice[at].clone_from(value));
             choice
@@ -122,9 +112,10 @@ pub(super) fn instances(answer: &Answer, others: &[Answer]) -> Vec<Instance> {
             choices.extend(pairs().take(3).map(|(earlier, later)| with(&[(earlier, a), (later, b)])));
         }
     }
-    let instance = |choice: Vec<String>| {
-        let value = |number: Option<usize>| number.and_then(|at| choice.get(at)).cloned().unwrap_or_default();
-        Instance(answer.bindings().map(|(name, text)| (name.to_owned(), filled(text, value))).collect())
+    let instance = |choice: Vec<Value>| {
+        let text =
+            |name, whole: &str| answer.value(name).map_or(whole.to_owned(), |it| filled(it, &choice).to_string());
+        Instance(answer.bindings().map(|(name, whole)| (name.to_owned(), text(name, whole))).collect())
     };
     let mut seen = BTreeSet::new();
     choices.into_iter().map(instance).filter(|instance| seen.insert(instance.clone())).collect()

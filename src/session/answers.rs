@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::Report;
 use super::wording::Wording;
 use crate::core::Query;
-use crate::engine::{AnswerText, Engine, Limits, Search, Settings, Stats, StopReason, Term};
+use crate::engine::{AnswerText, Engine, Limits, Restrictions, Search, Settings, Stats, StopReason, Term};
 use crate::explain::Question;
 use crate::syntax::Span;
 
@@ -47,6 +47,10 @@ impl Answer {
     /// What is still required of the unknowns `_0`, `_1`, ... in the values.
     pub fn constraints(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.constraints()
+    }
+
+    pub(crate) fn restrictions(&self) -> Option<&Restrictions> {
+        self.0.restrictions.as_deref()
     }
 }
 

@@ -9,7 +9,7 @@ mod text;
 use std::ops::Range;
 
 pub use self::print::{LONGEST_PRINTED, Printer, quoted};
-pub use self::text::{AnswerForm, AnswerText};
+pub use self::text::{AnswerForm, AnswerText, Restrictions};
 use super::Engine;
 use super::state::{Kinds, State, Step};
 use super::value::{Handle, Value, Var};

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::print::{LONGEST_PRINTED, Printer};
 use super::{Answer, Constraint};
+use crate::core::{CtorId, TypeId};
 use crate::engine::state::Kinds;
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Term};
@@ -23,6 +24,18 @@ pub struct AnswerText {
     first_constraint: usize,
     /// The values of the names and the result, if they were asked for. One that is too large is None.
     terms: Vec<Option<Term>>,
+    /// None unless there are constraints, and terms were asked for.
+    pub restrictions: Option<Box<Restrictions>>,
+}
+
+/// What an answer's constraints say of its unknowns, as data.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Restrictions {
+    /// The unknowns that must be strings, and those that must be lists.
+    pub strings: Vec<u32>,
+    pub lists: Vec<u32>,
+    /// The values that some unknown must not be, or must not hold.
+    pub excluded: Vec<Term>,
 }
 
 impl AnswerText {
@@ -100,8 +113,24 @@ impl Answer {
         if form.has_terms {
             let result = (self.values.len() == form.names.len()).then_some(Some(Term::Bool(true)));
             text.terms = self.values.iter().map(|value| value.to_term(&engine.program().ctors)).chain(result).collect();
+            text.restrictions = (!self.constraints.is_empty()).then(|| self.restrictions(engine).into());
         }
         Some(text).filter(|_| !engine.meter.has_halted())
+    }
+
+    fn restrictions(&self, engine: &Engine) -> Restrictions {
+        let (mut found, term) = (Restrictions::default(), |value: &Value| value.to_term(&engine.program().ctors));
+        let is_list = |ty| engine.types.variants(ty).iter().any(|each| matches!(each.ctor, CtorId::NIL | CtorId::CONS));
+        for constraint in &self.constraints {
+            match constraint {
+                Constraint::Kinds(var, Kinds::TEXT) | Constraint::Type(var, TypeId::TEXT) => found.strings.push(var.0),
+                Constraint::Type(var, ty) if is_list(*ty) => found.lists.push(var.0),
+                Constraint::Differ(pairs) => found.excluded.extend(pairs.iter().filter_map(|(_, value)| term(value))),
+                Constraint::Absent(part, _) => found.excluded.extend(term(part)),
+                Constraint::Kinds(..) | Constraint::Type(..) | Constraint::Integer(_) => {}
+            }
+        }
+        found
     }
 
     /// Whether a constraint mentions only unknowns that print.
@@ -130,6 +159,7 @@ impl Answer {
             first_after_bindings: 2 * names.len(),
             first_constraint,
             terms: Vec::new(),
+            restrictions: None,
         };
         for (name, value) in names.iter().zip(&self.values) {
             text.add(", ", |line| line.push_str(name));
