@@ -11,6 +11,7 @@ use crate::core::{
     Program, Query, QueryForm, Scope, Spec,
 };
 use crate::engine::{Engine, Limits, Observer, Search, Settings, StopReason};
+use crate::world::World;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Replayed {
@@ -78,7 +79,9 @@ impl Replay {
 
     /// Runs `call`, a call of the function of the `spec` with this index.
     pub fn run(&mut self, spec: usize, call: &str, limits: &Limits) -> Replayed {
-        let queries = self.engine.extend(|program| queries(program, &self.scope, self.preconditions[spec], call));
+        let world = self.engine.world().clone();
+        let queries =
+            self.engine.extend(|program| queries(&*world, program, &self.scope, self.preconditions[spec], call));
         let Some([precondition, call]) = queries else { return Replayed::NotSeen };
         let settings = Settings { limits: limits.clone(), ..Settings::default() };
         let Watcher { is_armed, reached, searched, .. } = &*self.watcher;
@@ -104,8 +107,14 @@ impl Replay {
 }
 
 /// The query for the precondition on the call's arguments, and the one for the call, whose outcome is dropped.
-fn queries(program: &mut Program, scope: &Scope, precondition: Option<FunctionId>, call: &str) -> Option<[Query; 2]> {
-    let loaded = core::load(&crate::System, program, scope, Input::Text { name: "<call>", text: call }).ok()?;
+fn queries(
+    world: &dyn World,
+    program: &mut Program,
+    scope: &Scope,
+    precondition: Option<FunctionId>,
+    call: &str,
+) -> Option<[Query; 2]> {
+    let loaded = core::load(world, program, scope, Input::Text { name: "<call>", text: call }).ok()?;
     let &[Item { span, kind: ItemKind::Ask { ref query, .. } }] = &loaded.items[..] else { return None };
     let truth = |program: &mut Program| program.expr(span, ExprKind::Construct(CtorId::TRUE, Vec::new()));
     let mut check = truth(program);
