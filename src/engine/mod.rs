@@ -142,6 +142,7 @@ impl Engine {
             blocks: Default::default(),
             result_head: Default::default(),
             is_test: Default::default(),
+            mentions: Default::default(),
         });
         self.code.functions.extend(code);
     }
@@ -189,7 +190,8 @@ impl Engine {
 
     /// Bounds on the result of the `match` or `if` at `expr`, if that is a function's result.
     fn result_range(&self, expr: ExprId) -> Option<Range<Value>> {
-        let (finder, function) = (self.range_finder, *self.code.owners.borrow().get(&expr)?);
+        let (finder, function) =
+            (self.range_finder, self.code.owners.borrow().get(&expr).filter(|(_, is_tail)| *is_tail)?.0);
         let find = || {
             finder(&self.program, function).map(|(least, greatest)| (least.map(Value::big), greatest.map(Value::big)))
         };

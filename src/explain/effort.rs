@@ -60,8 +60,12 @@ fn waiting(recording: &Recording) -> Option<Diagnostic> {
     let mut awaited = Vec::new();
     let lines = goals.iter().map(|&goal| {
         let args = cursor.goal(goal).args;
-        let names: Vec<_> =
-            cursor.unknowns_in(&args[..args.len() - 1]).into_iter().take(4).map(|var| path.name(var)).collect();
+        let names: Vec<_> = cursor
+            .unknowns_in(&args[..args.len().saturating_sub(1)])
+            .into_iter()
+            .take(4)
+            .map(|var| path.name(var))
+            .collect();
         awaited.extend(names.first().cloned());
         let place = path.place_of_goal(goal).map(|place| format!(" ({})", file_and_line(path.program(), place)));
         let names = if names.is_empty() { String::new() } else { format!(" on `{}`", names.join("`, `")) };

@@ -2,7 +2,7 @@
 
 use super::path::Path;
 use super::phrase::Tense;
-use crate::core::{ExprId, ExprKind, PatternKind};
+use crate::core::{Conditional, ExprId, ExprKind, PatternKind};
 use crate::engine::{Action, Found, Goal, GoalId, GoalKind, Handle, Way};
 use crate::syntax::counted;
 
@@ -63,6 +63,12 @@ impl Path {
             ExprKind::Try { arms, .. } => ("the error".to_owned(), arms[arm]),
             kind => {
                 let label = match *kind {
+                    ExprKind::If { written: Conditional::Or, .. } if arm == 0 && !self.is_users(expr) => {
+                        "give true".to_owned()
+                    }
+                    ExprKind::If { written: Conditional::And, .. } if arm == 1 && !self.is_users(expr) => {
+                        "give false".to_owned()
+                    }
                     // What a library's `if` tests means nothing to its caller, so the branch stands for it.
                     ExprKind::If { .. } if !self.is_users(expr) => {
                         format!("give {}", self.source(Tense::Now, body, frame))

@@ -36,6 +36,11 @@ pub struct Split {
 }
 
 impl Split {
+    /// Whether some half is known to leave endlessly many values, or may do.
+    pub fn is_endless(&self) -> bool {
+        self.second.leaves_box || !self.finite
+    }
+
     pub(super) fn around(ranges: Ranges, is_box: bool) -> Split {
         let first = Decision { ranges: ranges.clone(), is_inside: true, leaves_box: false };
         Split { first, second: Decision { ranges, is_inside: false, leaves_box: is_box }, finite: true }

@@ -19,7 +19,6 @@ fn the_step_limit_stops_work_that_is_no_call() {
         let expected = match script.file_stem().unwrap().to_str().unwrap() {
             "cat-splits" => "-- 1 answer",
             "nested-type" => "-- 1 answer, no more",
-            "cat-backwards" => "memory limit of 200 MiB",
             _ => "step limit of 40000",
         };
         assert!(closing.ends_with(expected), "{}: {output:?}", script.display());
@@ -72,6 +71,7 @@ fn the_note_on_effort_survives_any_time_limit() {
 fn inner_searches_keep_no_garbage() {
     let tests = [
         ("let xs = range 1 20000 in not (exists y. y == n && head xs == y)", "158"),
+        ("head (head (grab 1 (range n 20000))) > 60", "99"),
         ("let s = cat (show n) text in not (exists y. y == s && n > 50)", "50"),
     ];
     for (test, count) in tests {
@@ -163,4 +163,15 @@ fn a_meet_of_types_that_cannot_be_unfolded_is_no_proof_and_no_answer() {
     let output = run(&format!("{strict}exists (_x : T(P)) (_y : T(Q)). _x == _y"));
     assert!(output.stdout.starts_with("-- stopped after 0 answers"), "{output:?}");
     check(&format!("{types}exists (_x : T(P)) (_y : T(Q)). _x == _y"), &["true", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn many_finite_unknowns_get_values_in_steps_that_grow_with_their_number() {
+    for (unknown, limit) in [("(x : Bool)", "true"), ("x", "between 0 9 x")] {
+        let source = format!(
+            "letrec items n xs = if n == 0 then xs == [] else exists {unknown} r. xs == x :: r && {limit} && items (n - 1) r
+length (grab 1 (exists xs. items 8000 xs))"
+        );
+        assert_eq!(relish(&["--max-steps", "400000", "-e", &source]).stdout.trim(), "1", "{unknown}");
+    }
 }

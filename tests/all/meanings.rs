@@ -70,6 +70,18 @@ fn the_other_results_of_a_call_with_a_blank_are_unchanged() {
 }
 
 #[test]
+fn a_choice_under_a_try_meets_no_type_fault() {
+    is_quiet("assert sort (grab all (try one_of [1, 2] + amb 0 10 with | _ -> 0 end)) == [1, 2, 11, 12]");
+}
+
+#[test]
+fn a_match_on_an_open_equation_keeps_its_arms_apart() {
+    let flip = "let flip b = match b with | false -> true | true -> true end\n";
+    check(&format!("{flip}exists (b : Bool) r. flip (true == b) && r == b && b"), &["b = true, r = true", ONE]);
+    check("exists (b : Bool). match b == true with | false -> true | _ -> true end && b", &["b = true", ONE]);
+}
+
+#[test]
 fn data_is_ordered_from_the_left() {
     is_quiet(
         r#"assert [] < [0] && [1, 9] < [2] && (1, "a") < (2, 0) && () <= () && not (true < false)

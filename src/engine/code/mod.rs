@@ -16,12 +16,12 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use elsa::FrozenVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::op::{Callee, Jump, Note, Op, Operand, Reg};
+pub use self::op::{Callee, Follows, Jump, Note, Op, Operand, Reg};
 pub use self::probe::{ArmTest, Outline, Probe, Spot, Term};
 pub use self::shape::{Fields, Shape};
-pub use self::site::{Column, Index, MASKED_ROWS, Otherwise, Place, Row, RowPattern, Site, SiteKey};
+pub use self::site::{Column, Descent, Index, MASKED_ROWS, Otherwise, Place, Row, RowPattern, Site, SiteKey};
 use super::value::Value;
 use crate::core::{CtorId, ExprId, FunctionId, LocalId};
 
@@ -133,25 +133,14 @@ pub struct Handler {
     pub is_asserts: bool,
 }
 
-/// Frames taken off the stack, to be copied back each time that they are resumed.
-#[derive(Default)]
-pub struct Continuation {
-    pub frames: Box<[Frame]>,
-    pub slots: Box<[Value]>,
-    pub heads: Box<[Value]>,
-    pub handlers: Box<[Handler]>,
-    /// The head, and its arity, that decides how it goes on, if it waits for an unknown.
-    pub question: Option<(Value, u32)>,
-    /// It holds no unknown, so no choice can change what it does.
-    pub known: bool,
-}
-
 pub struct FunctionCode {
     /// Captures and parameters.
     pub arity: u32,
     pub blocks: ByMode,
     pub result_head: OnceCell<Option<CtorId>>,
     pub is_test: OnceCell<bool>,
+    /// The functions that its body mentions.
+    pub mentions: OnceCell<Box<[FunctionId]>>,
 }
 
 /// All that has been compiled so far. It grows behind a shared reference, since running code compiles more.
@@ -165,8 +154,9 @@ pub(in crate::engine) struct Code {
     /// The blocks of the procedures that have no table of their own.
     pub others: RefCell<FxHashMap<(Procedure, Mode), BlockId>>,
     pub free_locals: RefCell<FxHashMap<ExprId, Rc<[LocalId]>>>,
-    /// For a `match` or an `if` whose result is a function's result, that function.
-    pub owners: RefCell<FxHashMap<ExprId, FunctionId>>,
+    pub coins: RefCell<FxHashSet<LocalId>>,
+    /// For an expression with arms, the function that it is in, and whether its result is that function's.
+    pub owners: RefCell<FxHashMap<ExprId, (FunctionId, bool)>>,
 }
 
 impl Code {

@@ -67,6 +67,16 @@ pub struct Callee {
     pub mode: Mode,
     pub block: Cell<Option<BlockId>>,
     pub args: Box<[Operand]>,
+    pub follows: Follows,
+}
+
+/// What comes after a call in its conjunction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Follows {
+    Nothing,
+    /// A goal that uses an unknown which the call is the first to mention.
+    Use,
+    Other,
 }
 
 /// What an observed engine records.
@@ -273,6 +283,12 @@ pub enum Op {
     Choose {
         site: SiteId,
     },
+    /// The `if` of this site, on an unknown that nothing else sees. It goes on both ways, or else is `stuck` and parks.
+    Toss {
+        site: SiteId,
+        otherwise: Jump,
+        stuck: Jump,
+    },
     /// Requires that this arm of the site does not fit.
     Refute {
         site: SiteId,
@@ -308,6 +324,7 @@ impl Op {
             | Self::BranchBelow { otherwise, stuck, .. }
             | Self::BranchEqual { otherwise, stuck, .. }
             | Self::Unpack { otherwise, stuck, .. }
+            | Self::Toss { otherwise, stuck, .. }
             | Self::IsCtor { otherwise, stuck, .. }
             | Self::IsAtom { otherwise, stuck, .. } => [otherwise, stuck].into_iter().for_each(link),
             Self::Again { start, .. } => *start = jump_to(0),

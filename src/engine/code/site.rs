@@ -32,6 +32,7 @@ pub struct Site {
     pub rows: Box<[Row]>,
     pub otherwise: Otherwise,
     pub index: OnceCell<Index>,
+    pub descents: OnceCell<Box<[Descent]>>,
     /// The query of a `grab`.
     pub query: OnceCell<BlockId>,
 }
@@ -48,6 +49,15 @@ impl Site {
     pub fn takes_first(&self) -> bool {
         self.otherwise != Otherwise::Fail
     }
+}
+
+/// Some rows that recurse, and the slots of the frame that they pass a part of to the recursion. Both are masks.
+#[derive(Clone, Copy)]
+pub struct Descent {
+    pub rows: u64,
+    pub slots: u64,
+    /// How many recursive calls each has.
+    pub calls: u32,
 }
 
 /// What happens if no row fits.

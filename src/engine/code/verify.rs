@@ -82,6 +82,7 @@ impl Verifier<'_> {
             Op::AddSmall { to, from, .. } => self.registers(&[to, from]),
             Op::Add { to, a, b } => self.registers(&[to, a, b]),
             Op::Arithmetic { to, a, b, .. } => self.registers(&[to]) && self.operands(&[a, b]),
+            Op::Toss { otherwise, stuck, .. } => self.jumps(&[otherwise, stuck]),
             Op::Jump { to } => self.jumps(&[to]),
             Op::Branch { on, otherwise, stuck } => self.operands(&[on]) && self.jumps(&[otherwise, stuck]),
             Op::BranchLess { a, b, otherwise, stuck, .. } => self.registers(&[a, b]) && self.jumps(&[otherwise, stuck]),

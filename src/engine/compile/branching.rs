@@ -2,8 +2,8 @@
 
 use super::expression::task_of;
 use super::{Compiler, Target};
-use crate::core::{CtorId, ExprId, ExprKind, Order, PatternId, PatternKind, Primitive};
-use crate::engine::code::{Jump, Mode, Op, Operand, Otherwise, Procedure, Reg, Row, RowPattern, SiteKey};
+use crate::core::{CtorId, ExprId, ExprKind, LocalId, Order, PatternId, PatternKind, Primitive};
+use crate::engine::code::{Follows, Jump, Mode, Op, Operand, Otherwise, Procedure, Reg, Row, RowPattern, SiteKey};
 use crate::engine::value::Value;
 use crate::syntax::deep;
 
@@ -40,9 +40,20 @@ impl Compiler<'_> {
     pub(super) fn conditional(&mut self, expr: ExprId, [condition, then, otherwise]: [ExprId; 3], target: Target) {
         for (truth, taken, other) in [(true, then, otherwise), (false, otherwise, then)] {
             if self.is_ruled_out(other, target) {
+                let follows = self.what_follows(condition, taken);
+                let outer = std::mem::replace(&mut self.follows, follows);
                 self.expr(condition, Target::condition(truth));
+                self.follows = outer;
                 return self.expr(taken, target);
             }
+        }
+        if let ExprKind::Local(coin) = self.program[condition].kind
+            && self.engine.code.coins.borrow().contains(&coin)
+            && target.mode() == Mode::Value
+            && self.nesting < MOST_NESTING_IN_LINE
+            && !self.is_watched(condition)
+        {
+            return self.toss(expr, coin, [then, otherwise], target);
         }
         self.branching(expr, |this| {
             if this.nesting > MOST_NESTING_IN_LINE {
@@ -61,6 +72,41 @@ impl Compiler<'_> {
             this.next_register = after_test;
             let verdict = this.finish_test(slow, exits);
             this.choose_by_verdict(SiteKey::Arms(expr), condition, verdict, &[], target);
+            this.place(end);
+        });
+    }
+
+    /// Takes the unknowns of `goal` as mentioned, and tells whether the first goal of `rest` uses one that is new.
+    fn what_follows(&mut self, goal: ExprId, mut rest: ExprId) -> Follows {
+        if self.unmentioned.is_empty() {
+            return Follows::Other;
+        }
+        loop {
+            rest = match self.program[rest].kind {
+                ExprKind::If { condition: first, .. } | ExprKind::Exists { body: first, .. } => first,
+                _ => break,
+            };
+        }
+        let (mentioned, used) = (self.engine.free(goal), self.engine.free(rest));
+        let new = mentioned.iter().filter(|local| self.unmentioned.remove(local));
+        if new.filter(|local| used.binary_search(local).is_ok()).count() > 0 { Follows::Use } else { Follows::Other }
+    }
+
+    /// An `if` on a coin: see `Engine::note_coins`.
+    fn toss(&mut self, expr: ExprId, coin: LocalId, arms: [ExprId; 2], target: Target) {
+        let unmade = self.unmade.remove(&coin);
+        self.locals.extend(unmade.map(|register| (coin, Operand::register(register))));
+        self.branching(expr, |this| {
+            let (site, [otherwise, stuck, end]) =
+                (this.engine.site_id(SiteKey::Arms(expr)), [(); 3].map(|()| this.label()));
+            this.emit(Op::Toss { site, otherwise, stuck });
+            for (arm, after) in arms.into_iter().zip([otherwise, stuck]) {
+                this.expr(arm, target);
+                this.leave(end, target);
+                this.place(after);
+            }
+            unmade.into_iter().for_each(|to| this.emit(Op::Fresh { to }));
+            this.choose_by_verdict(SiteKey::Arms(expr), expr, this.locals[&coin], &[], target);
             this.place(end);
         });
     }

@@ -30,6 +30,7 @@ impl Compiler<'_> {
                 self.branching(expr, |this| this.projected(unknowns, *body, projection, target));
             }
             ExprKind::Free { unknowns, body, .. } => {
+                self.engine.note_coins(unknowns, *body);
                 self.declare(unknowns);
                 self.expr(*body, target);
             }

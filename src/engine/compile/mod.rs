@@ -2,6 +2,7 @@
 
 mod branching;
 mod calls;
+mod descent;
 mod either;
 mod expression;
 mod goal;
@@ -18,7 +19,7 @@ use std::cell::Cell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Engine;
-use super::code::{Block, BlockId, Callee, Jump, Mode, Note, Op, Operand, Procedure, Reg};
+use super::code::{Block, BlockId, Callee, Follows, Jump, Mode, Note, Op, Operand, Procedure, Reg};
 use super::value::Value;
 use crate::core::{CtorId, ExprId, FunctionId, LocalId, Program};
 
@@ -87,6 +88,9 @@ struct Compiler<'e> {
     locals: FxHashMap<LocalId, Operand>,
     /// Unknowns that have a register but are not made yet. Most are first used as a pattern, and never need to be.
     unmade: FxHashMap<LocalId, Reg>,
+    /// Unknowns that no code has used yet, whether or not they are made.
+    unmentioned: FxHashSet<LocalId>,
+    follows: Follows,
     next_register: Reg,
     registers: u32,
     /// How many branches enclose the code being compiled.
@@ -107,6 +111,8 @@ impl<'e> Compiler<'e> {
             labels: Vec::new(),
             locals: FxHashMap::default(),
             unmade: FxHashMap::default(),
+            unmentioned: FxHashSet::default(),
+            follows: Follows::Nothing,
             next_register: 0,
             registers: 0,
             nesting: 0,
@@ -205,8 +211,9 @@ impl<'e> Compiler<'e> {
     fn call(&mut self, procedure: Procedure, mut args: Vec<Operand>, target: Target, may_be_tail: bool) {
         args.extend(target.wanted());
         let counted = matches!(procedure, Procedure::Function(_));
+        let follows = self.follows;
         let callee = |args: Vec<Operand>| {
-            Box::new(Callee { procedure, mode: target.mode(), block: Cell::new(None), args: args.into() })
+            Box::new(Callee { procedure, mode: target.mode(), block: Cell::new(None), args: args.into(), follows })
         };
         if may_be_tail && target.is_tail() {
             move_last_uses(&mut args);

@@ -77,6 +77,7 @@ impl Engine {
             compiler.bind(unknown.local, Operand::register(register));
             compiler.require_type(unknown);
         }
+        compiler.unmentioned.extend(query.unknowns.iter().map(|unknown| unknown.local));
         compiler.expr(query.body, target);
         compiler.finish()
     }
@@ -129,7 +130,7 @@ impl Compiler<'_> {
         self.take_arguments(&function.params);
         let wanted = self.next_register;
         let target = self.take_target(!self.traces_calls());
-        self.engine.note_tail_sites(id);
+        self.engine.note_sites(id);
         self.function = Some(id);
         if self.mode == Mode::Term {
             let (otherwise, to) = (self.label(), self.reserve(1));

@@ -2,11 +2,16 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::Compiler;
 use crate::core::{Arm, ExprId, ExprKind, LocalId, Unknown};
 use crate::engine::Engine;
 use crate::engine::code::{Op, Operand};
 use crate::syntax::deep;
+
+/// A `where` with more expressions than this is not searched for coins, or nested ones would take quadratic time.
+const LARGEST_WITH_COINS: usize = 2000;
 
 impl Engine {
     /// The locals that `expr` uses and does not bind, sorted.
@@ -43,6 +48,24 @@ impl Engine {
         self.code.free_locals.borrow_mut().insert(expr, free.clone());
         free
     }
+
+    /// Finds the *coins* among the unknowns of a `where`: those that `body` uses just once. An `if` on one is a plain
+    /// choice, which needs no unknown.
+    pub(super) fn note_coins(&self, unknowns: &[Unknown], body: ExprId) {
+        let program = self.program();
+        let mut uses: FxHashMap<LocalId, u32> =
+            unknowns.iter().filter(|each| each.ty.is_none()).map(|each| (each.local, 0)).collect();
+        for (seen, expr) in program.descendants(body).enumerate() {
+            let (locals, times) = match &program[expr].kind {
+                _ if seen == LARGEST_WITH_COINS => return,
+                ExprKind::Local(local) => (std::slice::from_ref(local), 1),
+                ExprKind::Function(function) => (&program[*function].captures[..], 2),
+                _ => continue,
+            };
+            locals.iter().for_each(|local| _ = uses.entry(*local).and_modify(|count| *count += times));
+        }
+        self.code.coins.borrow_mut().extend(uses.into_iter().filter(|&(_, count)| count == 1).map(|(local, _)| local));
+    }
 }
 
 pub(super) fn without(mut used: Vec<LocalId>, mut bound: Vec<LocalId>) -> Rc<[LocalId]> {
@@ -70,6 +93,7 @@ impl Compiler<'_> {
         for unknown in unknowns {
             let register = self.reserve(1);
             self.unmade.insert(unknown.local, register);
+            self.unmentioned.insert(unknown.local);
             if unknown.ty.is_some() || self.traces_calls() {
                 self.require_type(unknown);
             }

@@ -72,18 +72,24 @@ impl Engine {
             rows: rows.into(),
             otherwise,
             index: Default::default(),
+            descents: Default::default(),
             query: Default::default(),
         }
     }
 
-    /// Records the branches whose result is the function's own.
-    pub(super) fn note_tail_sites(&self, function: FunctionId) {
-        let program = self.program();
-        let mut pending = vec![program[function].body];
-        while let Some(expr) = pending.pop() {
-            let Some(tails) = program.tails(expr) else { continue };
-            pending.extend(tails);
-            self.code.owners.borrow_mut().insert(expr, function);
+    /// Records which function each expression with arms is in.
+    pub(super) fn note_sites(&self, function: FunctionId) {
+        let (program, mut owners) = (self.program(), self.code.owners.borrow_mut());
+        let mut pending = vec![(program[function].body, true)];
+        while let Some((expr, is_tail)) = pending.pop() {
+            if matches!(program[expr].kind, ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Either(_)) {
+                owners.insert(expr, (function, is_tail));
+            }
+            let tails = program.tails(expr).unwrap_or_default();
+            let mut tails = tails.iter().peekable();
+            pending.extend(
+                program.parts(expr).into_iter().map(|part| (part, tails.next_if_eq(&&part).is_some() && is_tail)),
+            );
         }
     }
 }

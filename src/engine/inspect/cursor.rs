@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{End, Way};
 use crate::core::ExprId;
-use crate::engine::machine::{Choice, DroppedArm, Policy, Start};
+use crate::engine::machine::{Choice, DroppedArm, Machine, Policy, Start};
 use crate::engine::search::{Branch, Context, InnerSearches, Walker};
 use crate::engine::state::{State, Step};
 use crate::engine::value::Value;
@@ -31,6 +31,10 @@ impl Cursor {
 
     pub fn engine(&self) -> &Rc<Engine> {
         &self.engine
+    }
+
+    pub(super) fn machine(&self) -> &Machine {
+        &self.walker.machine
     }
 
     pub(super) fn state(&self) -> &State {
@@ -73,7 +77,7 @@ impl Cursor {
 
     /// `enter`, and then what the search would make of the step.
     pub fn visit(&mut self, way: &Way) -> End {
-        let (outcome, _) = self.walk(|walker, context| walker.visit(context, &way.0, Policy::Leftmost));
+        let (outcome, _) = self.walk(|walker, context| walker.visit(context, &way.0, Policy::BestKnown));
         End::of(&way.0, &outcome, &self.walker.machine)
     }
 

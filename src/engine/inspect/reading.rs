@@ -2,7 +2,7 @@
 
 use super::Cursor;
 use crate::core::{CtorId, ExprId, Order};
-use crate::engine::state::{self, State, Task, Visit};
+use crate::engine::state::{self, Readiness, State, Task, Visit};
 use crate::engine::value::{Value, View};
 use crate::engine::{Answer, GoalId, Handle, LONGEST_PRINTED, Printer, Var};
 use crate::solver::Int;
@@ -131,8 +131,9 @@ impl Cursor {
         let agenda = &self.state().agenda;
         let kind = match agenda[goal].task {
             Task::Choose(..) => GoalKind::Arms,
+            Task::Held(_) if agenda[goal].readiness != Readiness::Ready => GoalKind::Arms,
             Task::Misfit(site, row) => GoalKind::Misfit(self.engine().site(site).rows[row as usize].arm as usize),
-            Task::Continue(_) => GoalKind::Call,
+            Task::Continue { .. } | Task::Held(_) => GoalKind::Call,
             Task::Truth(_) | Task::Absent => GoalKind::Claim,
             Task::Equal(equal) => GoalKind::Equal(equal),
             Task::Order(order) => GoalKind::Order(order),

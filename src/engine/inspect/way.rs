@@ -47,7 +47,9 @@ impl Way {
     /// The goal that its fork is about. One that only gives values to unknowns has none.
     pub fn goal(&self) -> Option<GoalId> {
         match self.0.choice {
-            Choice::Fill(goal, ..) | Choice::Proceed(goal) | Choice::Found(goal, _) => Some(goal),
+            Choice::Fill(goal, ..) | Choice::Proceed(goal) | Choice::Release(goal) | Choice::Found(goal, _) => {
+                Some(goal)
+            }
             ref choice => choice.forked_goal(),
         }
     }
@@ -59,7 +61,7 @@ impl Way {
 
     /// Whether it only starts or resumes work, and decides nothing.
     pub fn is_forced(&self) -> bool {
-        matches!(self.0.choice, Choice::Start(_) | Choice::Proceed(_) | Choice::Found(..))
+        matches!(self.0.choice, Choice::Start(_) | Choice::Proceed(_) | Choice::Release(_) | Choice::Found(..))
     }
 
     /// The unknown that it asks about, and whether that has the head that it asks for.
@@ -140,8 +142,19 @@ impl Cursor {
             |unknown: Var, head: &Value, fits| Action::Fits(unknown.into(), Handle(head.with_blanks(ctors)), fits);
         match way.0.choice {
             Choice::Start(_) | Choice::Dropped(_) => Action::Start,
+            // Code that is held at an `if` has no goal beside it but the test.
+            Choice::Arm(goal, row)
+                if let Task::Held(_) = state.agenda[goal].task
+                    && let Some(test) = state.agenda.parked().find(|&other| other != goal) =>
+            {
+                Action::Truth(test, row == 0)
+            }
             Choice::Arm(goal, row) => {
-                let Task::Choose(site, _) = state.agenda[goal].task else { unreachable!("only a site has arms") };
+                let site = match state.agenda[goal].task {
+                    Task::Choose(site, _) => site,
+                    Task::Held(frames) if let Some((site, _)) = self.machine().held_site(self.engine(), frames) => site,
+                    _ => unreachable!("only a site has arms"),
+                };
                 let site = self.engine().site(site);
                 let row = &site.rows[row as usize];
                 Action::Arm { goal, of: site.key.expr(), arm: row.arm as usize, body: row.body }
@@ -161,7 +174,7 @@ impl Cursor {
             Choice::Fill(_, Filling::AtLeast(least) | Filling::Remaining(least), None) => {
                 Action::Size { least, is_exact: false }
             }
-            Choice::Proceed(_) => Action::Proceed,
+            Choice::Proceed(_) | Choice::Release(_) => Action::Proceed,
             Choice::Found(goal, ref finding) => Action::Search(match (finding, state.agenda[goal].task) {
                 (Finding::Cached(_), _) => Found::Answers(None),
                 (Finding::Unfinished(_), _) => Found::Unfinished,

@@ -7,8 +7,9 @@ use super::instructions::peek;
 use crate::core::{CtorId, ExprId, FunctionId};
 use crate::engine::Engine;
 use crate::engine::code::{Block, BlockId, Callee, Frame, Mode, Operand, Procedure, Reg};
-use crate::engine::state::{Cause, Kinds, Step, Stop};
+use crate::engine::state::{Cause, Kinds, Saved, Step, Stop};
 use crate::engine::value::{Value, View};
+use crate::work::reading;
 
 /// A stack that a deep recursion has grown past this is given back when the recursion is abandoned.
 const SPARE_SLOTS: usize = 1 << 16;
@@ -107,19 +108,29 @@ impl Machine {
     pub(super) fn abandon_frames(&mut self, engine: &Engine) {
         let program = engine.program();
         let is_users = |&expr: &ExprId| !program.is_built_in(program[expr].span);
-        if !matches!(self.state.cause, Cause::Unstated) && !is_users(&self.state.origin) {
-            let calls = self.frames.iter().rev().skip(1).filter(|frame| frame.pc > 0);
-            self.called_from =
-                calls.map(|frame| engine.block(frame.block).origins[frame.pc as usize - 1]).find(is_users);
+        if matches!(self.state.cause, Cause::Raised(_) | Cause::Needed(..) | Cause::Undefined(_))
+            && !is_users(&self.state.origin)
+        {
+            let saved = self.state.saved.chain(self.caller).filter_map(|frame| Some((frame.block?, frame.pc)));
+            let calls = self.frames.iter().rev().skip(1).map(|frame| (frame.block, frame.pc)).chain(saved);
+            let origin =
+                |(block, pc): (BlockId, u32)| engine.block(block).origins.get((pc as usize).wrapping_sub(1)).copied();
+            self.called_from = calls.filter_map(origin).find(is_users);
         }
+        self.clear_frames(engine);
+        if self.stack.len() + self.heads.capacity() > SPARE_SLOTS {
+            (self.stack, self.frames, self.heads) = Default::default();
+        }
+    }
+
+    #[inline]
+    fn clear_frames(&mut self, engine: &Engine) {
         let end = self.end_of_frames(engine);
-        self.stack[..end].fill(Value::EMPTY);
+        self.stack[..end].iter_mut().filter(|slot| !slot.is_inert()).for_each(|slot| *slot = Value::EMPTY);
         self.frames.clear();
-        self.heads = Vec::new();
+        self.heads.clear();
         self.handlers.clear();
-        if self.stack.len() > SPARE_SLOTS {
-            (self.stack, self.frames) = (Vec::new(), Vec::new());
-        }
+        self.caller = Saved::NONE;
     }
 
     /// Hands a function whose wanted result has turned out to be a Boolean over to the code for that.
@@ -213,6 +224,13 @@ impl Machine {
     pub(super) fn raise(&mut self, engine: &Engine, error: Value, again: bool) -> Step {
         if !again {
             self.raised_at = self.state.origin;
+        }
+        if self.handlers.is_empty() && self.is_under_try() {
+            let saved = &self.state.saved;
+            let links = std::iter::successors(Some(self.caller), |&link| Some(saved.get(link)?.caller));
+            let catcher = reading(links).find(|&link| saved.get(link).is_some_and(|frame| frame.handler.is_some()));
+            self.clear_frames(engine);
+            self.restore(engine, catcher.expect("the chain has a `try`"));
         }
         let Some(handler) = self.handlers.pop() else {
             // A path that was rebuilt may not have met the first `raise`, and then the `try` is the best place.

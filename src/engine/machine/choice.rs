@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::hold::Holding;
 use super::{DroppedArm, Machine, Start};
 use crate::engine::answer::Answer;
 use crate::engine::state::{Filling, GoalId, Kinds, Readiness, Step, Task};
@@ -34,6 +35,8 @@ pub(in crate::engine) enum Choice {
     Fill(GoalId, Filling, Option<Box<(Var, Value, u32)>>),
     /// The only way on for a goal that is ready, or that has waited until last.
     Proceed(GoalId),
+    /// Held code runs ahead after all.
+    Release(GoalId),
     /// What an inner search has come to so far.
     Found(GoalId, Finding),
     /// No search makes this choice. It follows a step that has failed.
@@ -65,6 +68,13 @@ impl Machine {
     pub(super) fn make(&mut self, engine: &Engine, choice: &Choice) -> Step {
         match choice {
             Choice::Start(start) => self.start(engine, start),
+            Choice::Arm(goal, row) if let Task::Held(frames) = self.state.agenda[*goal].task => {
+                self.resume_held(engine, *goal, frames, Some(*row), Holding::Resumed)
+            }
+            Choice::Release(goal) => {
+                let Task::Held(frames) = self.state.agenda[*goal].task else { unreachable!("it is held") };
+                self.resume_held(engine, *goal, frames, None, Holding::Released)
+            }
             Choice::Arm(goal, row) => self.force_arm(engine, *goal, *row),
             Choice::Truth(goal, truth) if matches!(self.state.agenda[*goal].task, Task::Ordered(_)) => {
                 self.state.restrict(&self.state.agenda.args(*goal)[0].clone(), Kinds::INT.when(*truth))
@@ -97,10 +107,15 @@ impl Machine {
 
     fn proceed(&mut self, engine: &Engine, goal: GoalId) -> Step {
         match self.state.agenda[goal].task {
-            Task::Continue(index) => {
+            Task::Continue { frames, .. } => {
                 self.allow_calls(self.state.agenda[goal].turns);
-                self.resume(engine, goal, index)
+                self.resume(engine, goal, frames)
             }
+            Task::Held(frames) => {
+                self.allow_calls(self.state.agenda[goal].turns);
+                self.resume_held(engine, goal, frames, None, Holding::Resumed)
+            }
+            Task::Choose(..) => self.review(engine, goal),
             Task::Sift(_) => self.let_pass(goal),
             _ => self.finish_enumeration(engine, goal),
         }

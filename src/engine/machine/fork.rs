@@ -2,11 +2,21 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::knowledge::Knowledge;
+use super::lookahead::rows_in;
 use super::probing::Look;
-use super::{Choice, Machine};
+use super::{Choice, Finding, Machine, Policy};
 use crate::engine::Engine;
-use crate::engine::state::{GoalId, Readiness, Task};
+use crate::engine::code::Descent;
+use crate::engine::state::{Filling, GoalId, Readiness, Task};
 use crate::engine::value::Value;
+
+/// The cost of a guess between two ways.
+pub const GUESS: u32 = 4;
+
+/// Work that goes on from turn to turn may be a loop, and pays for each. Held code has this many free, since it is a
+/// search among known things.
+const FREE_TURNS: u8 = 4;
 
 pub type Choices = SmallVec<[Choice; 3]>;
 
@@ -17,11 +27,17 @@ pub struct Fork {
     pub home: Option<u32>,
     /// Each alternative but the last has finitely many steps under it, so they can be tried one after another.
     pub in_order: bool,
+    /// What it adds to the cost of each path: nothing, unless it could be followed by endlessly many like it.
+    pub cost: u32,
 }
 
 impl Fork {
     pub(super) fn of(choices: impl IntoIterator<Item = Choice>, in_order: bool) -> Self {
-        Self { choices: choices.into_iter().collect(), home: None, in_order }
+        Self { choices: choices.into_iter().collect(), home: None, in_order, cost: 0 }
+    }
+
+    pub(super) fn at_cost(self, is_guess: bool) -> Self {
+        Self { cost: if is_guess { GUESS } else { 0 }, ..self }
     }
 }
 
@@ -34,7 +50,7 @@ pub enum Move {
 }
 
 impl Machine {
-    pub(super) fn move_for(&mut self, engine: &Engine, goal: GoalId) -> Move {
+    pub(super) fn move_for(&mut self, engine: &Engine, goal: GoalId, policy: Policy) -> Move {
         let (state, agenda) = (&self.state, &self.state.agenda);
         let by_head = |unknown, (head, arity): (Value, u32)| {
             [Some(arity), None]
@@ -42,7 +58,11 @@ impl Machine {
                 .into_iter()
                 .collect()
         };
-        let choices = match (agenda[goal].task, agenda[goal].readiness) {
+        let mut choices = match (agenda[goal].task, agenda[goal].readiness) {
+            // It was put off for waking too many others, which may go on for ever.
+            (Task::Choose(..), Readiness::Ready) => {
+                return Move::Fork(Fork { cost: 1, ..Fork::of([Choice::Proceed(goal)], false) });
+            }
             (Task::Choose(site, mode), _) => self.open_arms(engine, goal, engine.site(site), mode),
             (Task::Misfit(site, row), _) => {
                 let mut look = Look::new(engine, state, agenda.args(goal));
@@ -51,19 +71,53 @@ impl Machine {
                 let (unknown, probe) = look.question().expect("it would have woken");
                 by_head(unknown, probe.head())
             }
-            (Task::Continue(index), Readiness::Fork(_)) => {
-                let unknown =
-                    state.resolve(&agenda.args(goal)[0]).var().zip(agenda.continuation(index).question.clone());
-                let (unknown, question) = unknown.expect("it would have woken");
-                by_head(unknown, question)
+            (Task::Held(_), Readiness::Fork(open)) => rows_in(open).map(|row| Choice::Arm(goal, row)).collect(),
+            (Task::Continue { .. }, Readiness::Fork(_)) => {
+                let [question, unknown, _] = agenda.args(goal) else { unreachable!("see `Task::Continue`") };
+                let unknown = state.resolve(unknown).var().expect("it would have woken");
+                by_head(unknown, (question.head(), question.parts().len() as u32))
             }
             (Task::Truth(_) | Task::Grab(_), Readiness::Ready) => return Move::Search(goal),
-            (Task::Continue(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
+            (Task::Continue { .. } | Task::Held(_), _) => {
+                return Move::Fork(self.only_way(goal, Choice::Proceed(goal)));
+            }
             (Task::Sift(_), _) => return Move::Fork(self.last_sift(goal)),
-            (Task::Enumerate(filling), _) => return Move::Fork(self.enumerate(engine, goal, filling)),
+            (Task::Enumerate(filling), _) => {
+                return Move::Fork(
+                    self.enumerate(engine, goal, filling).at_cost(matches!(filling, Filling::AtLeast(_))),
+                );
+            }
             (Task::Cat, _) => self.cuts(goal),
             _ => smallvec![Choice::Truth(goal, true), Choice::Truth(goal, false)],
         };
-        Move::Fork(Fork { choices, home: Some(agenda.home(goal)), in_order: false })
+        let cost = if self.knowledge(engine, goal) == Knowledge::Guess { GUESS } else { 0 };
+        if let Task::Choose(site, _) = agenda[goal].task
+            && cost > 0
+            && policy != Policy::AsWritten
+        {
+            put_base_cases_first(&mut choices, engine.descents(engine.site(site)));
+        }
+        Move::Fork(Fork { choices, home: Some(agenda.home(goal)), in_order: false, cost })
+    }
+
+    /// The next turn of a goal that has one way to go on.
+    pub fn only_way(&self, goal: GoalId, choice: Choice) -> Fork {
+        let is_done = matches!(choice, Choice::Found(_, ref finding) if !matches!(finding, Finding::Unfinished(_)));
+        let free_turns = if self.state.agenda.held().is_some() { FREE_TURNS } else { 0 };
+        let may_loop = !is_done && self.state.agenda[goal].turns > free_turns;
+        Fork::of([choice], false).at_cost(may_loop)
+    }
+}
+
+/// The search favours earlier arms. An author who has put the base cases first has chosen an order, which is kept.
+/// Otherwise the arms with fewer recursive calls go first.
+fn put_base_cases_first(arms: &mut [Choice], descents: &[Descent]) {
+    let calls = |arm: &Choice| {
+        let &Choice::Arm(_, row) = arm else { return 0 };
+        let has_row = |descent: &&Descent| descent.rows.checked_shr(row).is_some_and(|rows| rows & 1 == 1);
+        descents.iter().find(has_row).map_or(0, |descent| descent.calls.min(2))
+    };
+    if !arms.is_sorted_by_key(|arm| calls(arm) > 0) {
+        arms.sort_by_key(calls);
     }
 }

@@ -68,7 +68,7 @@ impl Machine {
             Op::Boolean { from } => {
                 let from = state.resolved(value(from));
                 // Under a `try` the site forks one head at a time, so the other must then be all that is left.
-                self.make_boolean(&from, !self.handlers.is_empty())?;
+                self.make_boolean(&from, self.is_under_try())?;
             }
             Op::Require { order, a, b } => {
                 let args = [value(a).clone(), value(b).clone()];
@@ -127,9 +127,9 @@ impl Machine {
             let (b, zero) = (self.state.resolved(&b), Value::int(0));
             if b.is(&zero) {
                 return self.raise(engine, Value::atom(CtorId::DIVISION_BY_ZERO), false);
-            } else if !self.handlers.is_empty() && b.var().is_some_and(|root| self.state.admits(root, &zero)) {
+            } else if self.is_under_try() && b.var().is_some_and(|root| self.state.admits(root, &zero)) {
                 self.top().pc -= 1;
-                self.wait_for(engine, b, Some((zero, 0)));
+                self.wait_for(engine, b, Some(zero));
                 return Ok(());
             }
         }

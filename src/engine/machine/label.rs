@@ -8,6 +8,10 @@ use crate::engine::Integers;
 use crate::engine::state::{Comparison, GoalId, Task};
 use crate::engine::value::{Value, Var};
 
+/// To look for the unknown with the fewest values before each choice is quadratic. So more finite ones than this are put
+/// in order once, and again only after backtracking.
+const MANY_UNKNOWNS: usize = 512;
+
 impl Machine {
     /// Whether any unknown can need a value.
     pub(super) fn has_domains(&self) -> bool {
@@ -19,6 +23,12 @@ impl Machine {
         if !self.has_domains() {
             return None;
         }
+        while let Some(&next) = self.label_queue.last() {
+            match self.state.unknowns(&[Value::unknown(next)]).first().and_then(|&root| self.give_value(&[root])) {
+                None => self.label_queue.pop(),
+                fork => return fork,
+            };
+        }
         let state = &self.state;
         let shown = self.shown_unknowns();
         let is_labelled = |&root: &Var| match integers {
@@ -29,7 +39,15 @@ impl Machine {
         let mut unknowns: Vec<Var> = shown.iter().copied().filter(is_labelled).collect();
         unknowns.extend(state.agenda.parked().flat_map(|goal| self.unknowns_to_unblock(goal)));
         if let Some(typed) = state.agenda.constraints().find_map(|goal| self.unknown_to_split(goal, &shown)) {
-            return Some(self.by_constructor(typed, false));
+            return Some(self.by_constructor(typed, false).at_cost(true));
+        }
+        if unknowns.len() > MANY_UNKNOWNS
+            && state.agenda.parked_count() == 0
+            && unknowns.iter().all(|&root| self.size(root).is_some())
+        {
+            unknowns.sort_by_cached_key(|&root| (state.typed_size(root).is_none(), self.size(root)));
+            self.label_queue = unknowns.iter().rev().copied().collect();
+            return self.give_value(&unknowns);
         }
         // A witness for a hidden unknown would put its own value into what the answer requires of the shown ones.
         if unknowns.is_empty() && integers != Integers::Witness {
@@ -57,7 +75,7 @@ impl Machine {
 
     pub(super) fn unknowns_to_unblock(&self, goal: GoalId) -> Vec<Var> {
         let args = self.state.agenda.args(goal);
-        let mut unknowns = self.state.unknowns(&args[..args.len() - 1]);
+        let mut unknowns = self.state.unknowns(&args[..args.len().saturating_sub(1)]);
         // Endlessly many values are worth trying only if the goal is then sure to go on.
         if !unknowns.iter().all(|&root| self.has_values(root)) {
             unknowns.retain(|&root| self.size(root).is_some());
@@ -116,10 +134,9 @@ impl Machine {
         }
         let ints: Vec<_> = unknowns.iter().filter_map(|&root| self.state.int_var(root)).collect();
         let split = self.state.solver.split(&ints)?;
-        Some(Fork::of(
-            [split.first, split.second].map(|decision| Choice::Integer(Box::new(decision))),
-            nothing_waits && split.finite,
-        ))
+        let is_endless = split.is_endless();
+        let choices = [split.first, split.second].map(|decision| Choice::Integer(Box::new(decision)));
+        Some(Fork::of(choices, nothing_waits && split.finite).at_cost(is_endless))
     }
 
     pub(super) fn by_constructor(&self, unknown: Var, in_order: bool) -> Fork {

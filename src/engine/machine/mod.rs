@@ -3,12 +3,16 @@
 //! Invariant: a step depends only on the state and the choice, so a path can be rebuilt by taking its steps again.
 //! Between steps the stack is empty; whatever is unfinished is a goal on the agenda.
 
+mod backtrack;
 mod calls;
 mod choice;
 mod dropped;
 mod enumerate;
 mod fork;
+mod frames;
+mod hold;
 mod instructions;
+mod knowledge;
 mod label;
 mod lookahead;
 mod near_faults;
@@ -29,15 +33,15 @@ use std::rc::Rc;
 pub(super) use self::choice::Choice;
 pub use self::choice::Finding;
 pub use self::dropped::DroppedArm;
-pub use self::fork::{Fork, Move};
+pub use self::fork::{Fork, GUESS, Move};
 pub use self::instructions::BOOLEAN;
 pub use self::select::Policy;
 use super::Engine;
 use super::code::{BlockId, CodeId, Frame, Handler, Mode};
 use super::meter::{STEP_FUEL, add};
 use super::observer::Event;
-use super::state::{self, Cause, GoalId, State, Step, Task};
-use super::value::Value;
+use super::state::{self, Cause, GoalId, Saved, State, Step, Task};
+use super::value::{Value, Var};
 use crate::core::ExprId;
 
 /// `absent S(Z) n` makes a numeral above zero `S(S(S(..)))` without end, and with no call that could park.
@@ -77,6 +81,16 @@ pub(in crate::engine) struct Machine {
     /// The list items that frames have made ahead of their results.
     heads: Vec<Value>,
     handlers: Vec<Handler>,
+    /// What the bottom frame returns to.
+    caller: Saved,
+    holding: hold::Holding,
+    /// How many woken goals this step has forced into their last arm.
+    forced: u32,
+    /// Whether it has ever picked a goal out of the program's order, and whether there has been any order to keep.
+    pub has_overtaken: bool,
+    pub has_had_several_goals: bool,
+    /// Finite unknowns of this path that are to be given values, the next one last.
+    label_queue: Vec<Var>,
     allowance: suspend::Allowance,
     raised_at: ExprId,
     /// Whether parked goals are left alone, as while values are only being tried.
@@ -105,6 +119,12 @@ impl Machine {
             frames: Vec::new(),
             heads: Vec::new(),
             handlers: Vec::new(),
+            caller: Saved::NONE,
+            forced: 0,
+            has_overtaken: false,
+            has_had_several_goals: false,
+            label_queue: Vec::new(),
+            holding: hold::Holding::Allowed,
             allowance: suspend::Allowance::default(),
             raised_at: ExprId(0),
             wakes_only_constraints: false,
@@ -118,12 +138,14 @@ impl Machine {
     }
 
     pub fn rollback(&mut self, mark: Mark) {
+        self.label_queue.clear();
         self.state.rollback(mark.state);
         self.events.truncate(mark.events as usize);
     }
 
     /// See `State::forget_since`.
     pub fn forget_since(&mut self, start: &Mark) -> usize {
+        self.label_queue.clear();
         self.state.forget_since(&start.state, &self.outputs)
     }
 
@@ -133,13 +155,13 @@ impl Machine {
         let meter = &self.state.meter;
         add(if self.replaying { &meter.replays } else { &meter.forks }, 1);
         self.state.cause = Cause::Unstated;
-        (self.called_from, self.later_cuts) = (None, None);
+        (self.called_from, self.later_cuts, self.holding) = (None, None, hold::Holding::Allowed);
         self.state.spend(STEP_FUEL)?;
         if let Some(goal) = choice.forked_goal() {
             self.state.agenda.settle_family(goal);
         }
-        self.state.agenda.depth += 1;
-        self.allow_calls(0);
+        (self.state.agenda.depth, self.forced) = (self.state.agenda.depth + 1, 0);
+        self.grant_calls();
         let outcome = self.make(engine, choice).and_then(|()| self.settle(engine));
         self.count_calls();
         self.state.meter.collect();
@@ -196,7 +218,7 @@ impl Machine {
             Task::Choose(site, mode) => self.review_choice(engine, goal, site, mode),
             Task::Misfit(site, arm) => self.review_misfit(engine, goal, site, arm),
             Task::Differ | Task::KeepOut => self.state.recheck(goal),
-            Task::Continue(index) => self.review_continuation(engine, goal, index),
+            Task::Continue { frames, .. } => self.review_continuation(engine, goal, frames),
             Task::Sift(site) => self.review_sift(engine, goal, site),
             Task::Ordered(order) => self.review_ordered(engine, goal, order),
             Task::Tie(order) => self.review_tie(engine, goal, order),

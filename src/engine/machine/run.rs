@@ -11,13 +11,6 @@ use crate::engine::state::{Step, Task, small_arithmetic};
 use crate::engine::value::Value;
 
 impl Machine {
-    /// Runs the loaded frames to their end, and returns the bottom one's result.
-    #[inline]
-    pub(super) fn run(&mut self, engine: &Engine) -> Step<Value> {
-        self.interpret(engine).inspect_err(|_| self.abandon_frames(engine))?;
-        Ok(self.stack[0].take())
-    }
-
     /// The registers of `frame`, and its next instruction.
     #[inline(always)]
     fn enter<'e>(&mut self, engine: &'e Engine, frame: Frame) -> (Window<'e>, *const Op) {
@@ -36,7 +29,7 @@ impl Machine {
     /// Only `window`, `op` and `top` live across instructions, and the common ones call nothing but to make or free a
     /// cell. With more, they would not stay in the processor's registers.
     #[inline(never)]
-    fn interpret(&mut self, engine: &Engine) -> Step {
+    pub(super) fn interpret(&mut self, engine: &Engine) -> Step {
         // SAFETY: every path through a block ends in an instruction that leaves it, and jumps stay inside it, so `op` is
         // one of its instructions. `top` is the last of `frames`. It and `window` are made anew after any other use of
         // the stacks; see the invariant of `Window`.
@@ -259,6 +252,7 @@ impl Machine {
                         | Op::KeepOut { .. }
                         | Op::Fail
                         | Op::Choose { .. }
+                        | Op::Toss { .. }
                         | Op::Refute { .. }
                         | Op::Try { .. }
                         | Op::EndTry
@@ -276,6 +270,11 @@ impl Machine {
                         let value = self.state.resolved(window.peek(with));
                         self.state.unify_shape(value, shape, &mut self.stack[base..])?;
                     }
+                    Op::Toss { .. } if self.may_hold(0) => {
+                        (*top).pc = pc as u32;
+                        self.hold_choice(engine, 0b11);
+                    }
+                    Op::Toss { stuck, .. } => (*top).pc = (*top).pc.wrapping_add_signed(stuck),
                     Op::Choose { site } => self.choose(engine, site, block, base)?,
                     Op::Apply { tail: false, mode, to, ref operands }
                         if self.enter_closure(engine, block, operands, mode, to) =>

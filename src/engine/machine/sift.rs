@@ -4,7 +4,7 @@ use super::primitives::Args;
 use super::{Choice, Fork, Machine};
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Procedure, SiteId};
-use crate::engine::state::{GoalId, Inquiry, Readiness, Step, Task};
+use crate::engine::state::{GoalId, Inquiry, Readiness, Step, Task, Tries};
 use crate::engine::value::{Value, View};
 
 impl Machine {
@@ -20,7 +20,10 @@ impl Machine {
             Inquiry::IsTest(given) => {
                 callee.is_some_and(|(function, missing)| missing == given && engine.is_test(function))
             }
-            Inquiry::Catches => self.handlers.iter().any(|handler| !handler.is_asserts),
+            Inquiry::Catches => {
+                self.handlers.iter().any(|handler| !handler.is_asserts)
+                    || self.state.saved.tries(self.caller) == Tries::Some
+            }
         }
     }
 

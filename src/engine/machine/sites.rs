@@ -33,12 +33,15 @@ fn survey<'a>(look: &mut Look<'a>, site: &'a Site, mode: Mode, among: u64) -> (S
     (look.survey(site, mode, among), mode)
 }
 
+/// Goals that force each other into their last arms can go on for ever. After this many, an informed goal goes first.
+const FORCED_IN_A_STEP: u32 = 32;
+
 impl Machine {
     /// Changes the top frame.
     #[inline(never)]
     pub(super) fn choose(&mut self, engine: &Engine, id: SiteId, block: &Block, base: usize) -> Step {
         let site = engine.site(id);
-        if !self.handlers.is_empty() {
+        if self.is_under_try() {
             return self.choose_in_order(engine, id, base);
         }
         let end = base + site.width() + usize::from(block.mode == Mode::Term);
@@ -63,6 +66,14 @@ impl Machine {
             (Survey::Unmatched, _) => return self.raise_unmatched(engine, site, self.stack[base..end].to_vec()),
             (Survey::Hopeless, mode) => {
                 return self.state.fail(|| Cause::no_arm(id, mode, &self.stack[base..end]));
+            }
+            (Survey::Open(open), _)
+                if self.state.agenda.parked_count() <= 1
+                    && block.mode != Mode::Value
+                    && self.is_worth_holding(engine, id, &self.stack[base..end], open) =>
+            {
+                self.top().pc = 0;
+                self.hold_choice(engine, open);
             }
             (Survey::Open(open), _) => {
                 let result = (block.mode == Mode::Value).then(|| self.state.store.fresh());
@@ -96,7 +107,7 @@ impl Machine {
         let frame = &self.stack[base..base + site.width()];
         let mut look = Look::new(engine, &self.state, frame);
         let row = look.first_row(site);
-        let question = look.question().map(|(unknown, probe)| (unknown, probe.head()));
+        let question = look.question().map(|(unknown, probe)| (unknown, probe.head().0));
         drop(look);
         if self.state.has_refused() {
             self.state.note_near_fault(near_faults::in_rows(engine, &self.state, site, Mode::Value, frame));
@@ -148,7 +159,12 @@ impl Machine {
         }
         let frame = self.state.agenda.args(goal);
         match surveyed {
+            (Survey::Enter(_, Entry::Forced), _) if self.forced >= FORCED_IN_A_STEP => {
+                self.state.agenda.set_readiness(goal, Readiness::Ready);
+                Ok(())
+            }
             (Survey::Enter(row, entry), mode) => {
+                self.forced += u32::from(entry == Entry::Forced);
                 self.run_goal(engine, goal, engine.block_of(Procedure::Arm(id, row, entry), mode), false)
             }
             (Survey::Unmatched, _) => self.raise_unmatched(engine, site, frame.to_vec()),

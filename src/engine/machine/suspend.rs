@@ -1,13 +1,13 @@
 //! Takes running code off the stack: when it has had its share of calls, or when it must wait for an unknown.
 
 use super::Machine;
+use super::hold::Holding;
 use crate::core::CtorId;
 use crate::engine::Engine;
-use crate::engine::code::{Continuation, Frame, Handler, Mode};
+use crate::engine::code::{Frame, Mode};
 use crate::engine::meter::add;
-use crate::engine::state::{GoalId, Readiness, Step, Task};
+use crate::engine::state::{GoalId, Readiness, Saved, Step, Task, Tries};
 use crate::engine::value::Value;
-use crate::work::Work;
 
 /// The calls in a step. After them, calls park, so that `loop x` starves neither its siblings nor its conjuncts.
 const CALLS_IN_A_STEP: u64 = 256;
@@ -17,9 +17,6 @@ const FIRST_STEP_TURNS: u8 = 7;
 
 /// Limits are checked at least this often.
 const CALLS_BETWEEN_CHECKS: u64 = 2048;
-
-/// Under a `try` each fork copies every frame. Unless that costs fuel, a deep one leaves the side searches no time.
-const FREE_SLOTS: usize = 512;
 
 #[derive(Default)]
 pub(super) struct Allowance {
@@ -53,8 +50,18 @@ impl Machine {
         self.allowance = Allowance { left: CALLS_IN_A_STEP << turns, turns, ..Allowance::default() };
     }
 
+    /// `allow_calls`, with the first check put off.
+    #[inline]
+    pub(super) fn grant_calls(&mut self) {
+        let granted = CALLS_IN_A_STEP as u32;
+        self.allowance = Allowance { left: CALLS_IN_A_STEP, granted, unchecked: granted, ..Allowance::default() };
+    }
+
     pub(super) fn allow_first_calls(&mut self, is_outermost: bool, mode: Mode) {
-        self.allowance.left <<= if is_outermost { FIRST_STEP_TURNS } else { 0 };
+        self.allowance = Allowance {
+            left: CALLS_IN_A_STEP << if is_outermost { FIRST_STEP_TURNS } else { 0 },
+            ..Allowance::default()
+        };
         self.allowance.is_alone = is_outermost && mode == Mode::Value;
     }
 
@@ -82,7 +89,12 @@ impl Machine {
             self.allowance.left = CALLS_BETWEEN_CHECKS;
         }
         let left = self.allowance.left;
-        if left == 0 {
+        if left == 0 && matches!(self.holding, Holding::Resumed | Holding::Backtracking(_)) && self.may_hold(0) {
+            self.note_origin(engine);
+            let frames = self.save_all(engine);
+            let goal = self.park(Task::Held(frames), Readiness::Ready, []);
+            self.state.agenda.put_off(goal, self.allowance.turns + 1);
+        } else if left == 0 {
             self.preempt(engine);
         } else {
             let granted = left.min(CALLS_BETWEEN_CHECKS).min(self.state.meter.steps_left().saturating_add(1)) as u32;
@@ -96,6 +108,10 @@ impl Machine {
     /// Frames that hold no unknown go with it, since nothing that they do later can end the path sooner. Of the rest,
     /// only the bottom few go on, so a deep recursion is not parked frame by frame; each turn frees more of them.
     fn preempt(&mut self, engine: &Engine) {
+        if self.has_saved_callers() && self.state.saved.tries(self.caller) == Tries::None {
+            let all = self.save_all(engine);
+            self.restore_all(engine, all);
+        }
         let is_known = |frame: &Frame| {
             let block = engine.block(frame.block);
             let registers = &self.stack[frame.base as usize..][..block.registers as usize];
@@ -114,11 +130,19 @@ impl Machine {
 
     /// Under a `try`, nothing may run ahead, or a later error could be raised before an earlier one.
     fn first_frame_to_hold(&self) -> usize {
+        if self.state.saved.tries(self.caller) != Tries::None {
+            return 0;
+        }
         self.handlers.first().map_or(self.frames.len() - 1, |handler| handler.frame as usize)
     }
 
+    fn note_origin(&mut self, engine: &Engine) {
+        let top = *self.top();
+        self.state.origin = engine.block(top.block).origins[top.pc as usize];
+    }
+
     /// Parks the top frame until `unknown` is bound, or is known not to have the head in `question`.
-    pub(super) fn wait_for(&mut self, engine: &Engine, unknown: Value, question: Option<(Value, u32)>) {
+    pub(super) fn wait_for(&mut self, engine: &Engine, unknown: Value, question: Option<Value>) {
         let readiness = if question.is_some() { Readiness::Fork(0) } else { Readiness::Wait };
         let goal = self.suspend(engine, self.first_frame_to_hold(), unknown.clone(), question, false);
         self.state.agenda.set_readiness(goal, readiness);
@@ -126,65 +150,51 @@ impl Machine {
     }
 
     /// Moves the frames from `cut` up into a goal. The frame below them gets an unknown for their result.
-    fn suspend(
-        &mut self,
-        engine: &Engine,
-        cut: usize,
-        unknown: Value,
-        question: Option<(Value, u32)>,
-        known: bool,
-    ) -> GoalId {
-        let (bottom, top, end) = (self.frames[cut], self.frames[self.frames.len() - 1], self.end_of_frames(engine));
-        self.state.origin = engine.block(top.block).origins[top.pc as usize];
-        let shift = bottom.base - 1;
-        let rebased =
-            |frame: Frame| Frame { base: frame.base - shift, result: frame.result.saturating_sub(shift), ..frame };
-        let mut frames: Box<[Frame]> = self.frames.drain(cut..).map(rebased).collect();
-        // The items that the bottom frame has made so far may already clash with what is wanted, so they go on ahead.
-        // Known code keeps them, or its list would be strung together with unknowns.
-        let ahead = if known || !self.handlers.is_empty() { 0 } else { bottom.heads };
-        (frames[0].result, frames[0].heads) = (0, bottom.heads - ahead);
-        let kept: usize = frames.iter().map(|frame| frame.heads as usize).sum();
-        let heads = self.heads.drain(self.heads.len() - kept..).collect();
-        let handlers =
-            self.handlers.drain(..).map(|handler| Handler { frame: handler.frame - cut as u32, ..handler }).collect();
-        let slots = self.stack[bottom.base as usize..end].iter_mut().map(Value::take).collect();
-        let mut result = Value::EMPTY;
-        if engine.block(bottom.block).mode == Mode::Value {
-            result = self.state.store.fresh();
-            self.deliver(Frame { heads: ahead, ..bottom }, result.clone());
-        }
-        let index =
-            self.state.agenda.keep_continuation(Continuation { frames, slots, heads, handlers, question, known });
-        self.park(Task::Continue(index), Readiness::Wait, [unknown, result])
+    fn suspend(&mut self, engine: &Engine, cut: usize, unknown: Value, question: Option<Value>, known: bool) -> GoalId {
+        self.note_origin(engine);
+        let frames = if self.state.saved.tries(self.caller) != Tries::None {
+            self.save_all(engine)
+        } else {
+            let (bottom, (chain, result)) = (self.frames[cut], self.new_chain(engine, cut));
+            // The items that the bottom frame has made so far may already clash with what is wanted, so they go on ahead.
+            // Known code keeps them, or its list would be strung together with unknowns.
+            let ahead = if known || !self.handlers.is_empty() { 0 } else { bottom.heads };
+            self.frames[cut].heads -= ahead;
+            let frames = self.save(engine, cut, chain);
+            result.into_iter().for_each(|result| self.deliver(Frame { heads: ahead, ..bottom }, result));
+            frames
+        };
+        let question = question.map_or(Value::EMPTY, |head| head.with_blanks(&engine.program().ctors));
+        self.park(
+            Task::Continue { frames, known },
+            Readiness::Wait,
+            [question, unknown, self.state.saved.result(frames)],
+        )
     }
 
-    pub(super) fn review_continuation(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {
-        let question = &self.state.agenda.continuation(index).question;
-        match self.state.resolve(&self.state.agenda.args(goal)[0]).var() {
-            Some(root) if question.as_ref().is_none_or(|(head, _)| self.state.admits(root, head)) => {
+    pub(super) fn review_continuation(&mut self, engine: &Engine, goal: GoalId, frames: Saved) -> Step {
+        let [question, unknown, _] = self.state.agenda.args(goal) else { unreachable!("see `Task::Continue`") };
+        match self.state.resolve(unknown).var() {
+            Some(root) if question.is(&Value::EMPTY) || self.state.admits(root, &question.head()) => {
                 self.state.watch(root, goal);
                 Ok(())
             }
-            _ => self.resume(engine, goal, index),
+            _ => self.resume(engine, goal, frames),
         }
     }
 
-    pub(super) fn resume(&mut self, engine: &Engine, goal: GoalId, index: u32) -> Step {
+    pub(super) fn resume(&mut self, engine: &Engine, goal: GoalId, frames: Saved) -> Step {
         self.take_up(goal, false);
-        let continuation = self.state.agenda.continuation(index).clone();
-        self.state.spend(
-            Work::Copying((continuation.slots.len() + continuation.heads.len()).saturating_sub(FREE_SLOTS)).fuel(),
-        )?;
-        self.make_room(1 + continuation.slots.len());
-        self.stack[1..][..continuation.slots.len()].clone_from_slice(&continuation.slots);
-        self.frames.extend_from_slice(&continuation.frames);
-        self.heads.extend_from_slice(&continuation.heads);
-        self.handlers.extend_from_slice(&continuation.handlers);
+        // Under a `try` no caller runs ahead, so they can stay saved until they are returned to.
+        if self.state.saved.tries(frames) == Tries::None {
+            self.restore_all(engine, frames)
+        } else {
+            self.restore(engine, frames)
+        }
         let result = self.result_of(goal);
         self.allowance.is_awaited = result.var().is_none() && !result.is(&Value::EMPTY);
-        let returned = self.run(engine)?;
+        self.run(engine)?;
         self.allowance.is_awaited = false;
-        if result.is(&Value::EMPTY) { Ok(()) } else { self.state.unify(&result, &returned) }
+        Ok(())
     }
 }

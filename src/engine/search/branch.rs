@@ -14,7 +14,7 @@ use super::side::Sides;
 use super::status::{Status, StatusCell};
 use super::{Context, inner};
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Finding, Fork, Machine, Mark, Move, Policy};
+use crate::engine::machine::{Choice, Finding, Fork, GUESS, Machine, Mark, Move, Policy};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::observer::Attempt;
 use crate::engine::state::{Step, Stop};
@@ -27,6 +27,9 @@ const SHORTEST_TRY_OF_VALUES: u64 = 256 * STEP_FUEL;
 /// A path lets go of what it has finished with once in this much fuel, or less often if that takes long.
 const FUEL_BETWEEN_SWEEPS: u64 = 1 << 16;
 
+/// Earlier arms of a fork are favoured. Those after this many are treated alike, so that none is starved.
+pub(super) const ARMS_RANKED: usize = 12;
+
 pub(in crate::engine) struct Branch {
     pub parent: Option<Rc<Branch>>,
     pub choice: Choice,
@@ -38,10 +41,16 @@ pub(in crate::engine) struct Branch {
     last_choice: u32,
     pub(super) status: StatusCell,
     /// The fuel that the steps from the start to here take, once this one has been taken.
-    pub(super) cost: Cell<u64>,
-    /// For the root of a region, the fuel that the main search has spent in it, and its side search.
+    pub(super) fuel: Cell<u64>,
+    /// The sum of `Fork::cost` on its path.
+    pub(super) cost: Cell<u32>,
+    /// If its subtree has been forgotten, the least cost that was left open there.
+    pub(super) floor: Cell<u32>,
+    /// Its place in the scheduling tree, while it is a leaf there.
+    pub(super) node: Cell<u32>,
+    /// For the root of a region, the fuel that the main search has spent in it, and its side searches.
     pub(super) spent: Cell<u64>,
-    pub(super) side: Cell<Option<Box<Sides>>>,
+    pub(super) sides: Cell<Option<Box<Sides>>>,
 }
 
 impl Branch {
@@ -70,17 +79,25 @@ impl Branch {
             position: place.map_or(0, |(position, _)| position),
             last_choice: parent.filter(|_| place == Some((0, 1))).map_or(depth, |parent| parent.last_choice),
             status,
-            cost: Cell::new(0),
+            fuel: Cell::new(0),
+            cost: Cell::new(parent.map_or(0, |parent| parent.cost.get())),
+            floor: Cell::new(0),
+            node: Cell::new(0),
             spent: Cell::new(0),
-            side: Cell::new(None),
+            sides: Cell::new(None),
         })
     }
 
     /// The branches of a fork made at this one.
     pub fn children(self: &Rc<Self>, fork: Fork) -> impl DoubleEndedIterator<Item = Rc<Self>> + ExactSizeIterator {
-        let count = fork.choices.len() as u32;
-        let child = move |(choice, at)| Self::with_status(Some(self), choice, Some((at, count)), StatusCell::default());
-        fork.choices.into_iter().zip(0..count).map(child)
+        let (count, cost) = (fork.choices.len() as u32, self.cost.get().saturating_add(fork.cost));
+        fork.choices.into_iter().zip(0..count).map(move |(choice, at)| {
+            let child = Self::with_status(Some(self), choice, Some((at, count)), StatusCell::default());
+            // Base cases are written first. The last arm is no dearer than the one before, as in a chain of two-way forks.
+            let arms_passed = at.min(count.saturating_sub(2)).min(ARMS_RANKED as u32);
+            child.cost.set(cost + if fork.cost > 0 { arms_passed * GUESS } else { 0 });
+            child
+        })
     }
 
     /// Makes each subtree beside the path to this answer a region of its own. False if another thread has replaced it.
@@ -90,14 +107,22 @@ impl Branch {
             .take_while(|branch| branch.status.get() != Status::Answered)
             .for_each(|branch| region.push(branch));
         region.iter().rev().all(|branch| {
-            branch.side.take();
+            branch.sides.take();
             branch.status.settle(Status::Answered) != Status::Replaced
         })
     }
 
+    pub(super) fn is_only_way(&self) -> bool {
+        self.last_choice < self.depth
+    }
+
+    pub(super) fn least_cost(&self) -> u32 {
+        self.cost.get().max(self.floor.get())
+    }
+
     /// The fuel of this branch's own step.
-    pub(super) fn own_cost(&self) -> u64 {
-        self.cost.get().saturating_sub(self.parent.as_ref().map_or(0, |parent| parent.cost.get()))
+    pub(super) fn own_fuel(&self) -> u64 {
+        self.fuel.get().saturating_sub(self.parent.as_ref().map_or(0, |parent| parent.fuel.get()))
     }
 
     /// This branch, and then its ancestors.
@@ -160,7 +185,7 @@ impl Walker {
     /// A path keeps every value that a rollback could need. But no other path starts among steps that had no
     /// alternative, so what they made and have finished with can go.
     fn sweep(&mut self, engine: &Engine, last: &Branch) {
-        self.fuel_until_sweep = self.fuel_until_sweep.saturating_sub(last.own_cost());
+        self.fuel_until_sweep = self.fuel_until_sweep.saturating_sub(last.own_fuel());
         if self.fuel_until_sweep == 0
             && engine.observer().is_none()
             && let [(_, Some(start)), later @ ..] = &mut self.path[last.last_choice as usize..]
@@ -177,14 +202,14 @@ impl Walker {
     }
 
     /// Whether getting to just before `branch` takes at most this much fuel.
-    pub(super) fn can_reach(&self, branch: &Rc<Branch>, fuel: u64) -> bool {
-        let cost = branch.parent.as_ref().map_or(0, |parent| parent.cost.get());
-        let mut near = branch.lineage().skip(1).take_while(|ancestor| cost - ancestor.cost.get().min(cost) <= fuel);
-        cost <= fuel || near.any(|ancestor| self.is_on_path(ancestor))
+    pub(super) fn can_reach(&self, branch: &Rc<Branch>, most: u64) -> bool {
+        let fuel = branch.parent.as_ref().map_or(0, |parent| parent.fuel.get());
+        let mut near = branch.lineage().skip(1).take_while(|ancestor| fuel - ancestor.fuel.get().min(fuel) <= most);
+        fuel <= most || near.any(|ancestor| self.is_on_path(ancestor))
     }
 
     fn take_step(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>, replaying: bool) -> Step {
-        if let Some(parent) = branch.parent.as_ref().filter(|_| branch.last_choice < branch.depth) {
+        if let Some(parent) = branch.parent.as_ref().filter(|_| branch.is_only_way()) {
             self.sweep(context.engine, parent);
         }
         self.path.push((branch.clone(), Some(self.machine.mark())));
@@ -234,8 +259,8 @@ impl Walker {
         let is_fair = matches!(policy, Policy::Fair(_));
         let outcome = self.take_step(context, branch, false).and_then(|()| {
             branch
-                .cost
-                .set(branch.parent.as_ref().map_or(0, |parent| parent.cost.get()) + engine.meter.fuel.get() - before);
+                .fuel
+                .set(branch.parent.as_ref().map_or(0, |parent| parent.fuel.get()) + engine.meter.fuel.get() - before);
             if is_fair && self.machine.has_values_to_try() {
                 self.try_values_now_and_then(engine)?;
             }
@@ -247,6 +272,8 @@ impl Walker {
         let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
         engine.meter.collect();
         let fuel = engine.meter.fuel.get() - before;
+        // What an inner search has made can be garbage too.
+        self.fuel_until_sweep = self.fuel_until_sweep.saturating_sub(fuel.saturating_sub(branch.own_fuel()));
         self.fair_fuel += if is_fair { fuel } else { 0 };
         if let Some(observer) = engine.observer() {
             let (machine, nesting) = (&self.machine, context.nesting);
@@ -271,7 +298,7 @@ impl Walker {
             Move::Fork(fork) => Some(fork),
             Move::Search(goal) => {
                 let choice = Choice::Found(goal, inner::give_turn(context, &mut self.machine.state, goal)?);
-                Some(Fork { choices: smallvec::smallvec![choice], home: None, in_order: false })
+                Some(self.machine.only_way(goal, choice))
             }
             Move::Finish => None,
         })

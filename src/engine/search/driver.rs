@@ -4,27 +4,34 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::Context;
+use super::best_first::BestFirst;
 use super::branch::{Branch, Outcome, Walker};
 use super::packing::PackedPaths;
 use super::side::{Side, SideSearches};
 use super::status::Status;
 use super::tree::Tree;
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Policy, Start};
-use crate::engine::meter::{STEP_FUEL, USUAL_ROOM};
+use crate::engine::machine::{Choice, Fork, Policy, Start};
+use crate::engine::meter::STEP_FUEL;
 use crate::engine::{Engine, Integers, Strategy, Undecided, Way};
 
-/// Answers are held back for this much fuel, in case the first side search wins. It is too short to notice.
-const HOLD: u64 = 10_000 * STEP_FUEL;
+/// The best-first strategy's first turn. A later one is one part in `TURN_PARTS` of all the work so far.
+const FIRST_TURN: u64 = 512 * STEP_FUEL;
+const TURN_PARTS: u64 = 16;
+
+/// After such a turn, promotion has this much for each path that the turn has left open: at least one part in
+/// `TURN_PARTS` of the turn's fuel, and at most `PROMOTION_LEAD` times it.
+const OPEN_PATH_FUEL: u64 = 1024 * STEP_FUEL;
+const PROMOTION_LEAD: u64 = 8;
+
+/// Until the first answer, the work of promotion counts this many times towards the side search's share.
+const STUCK_WEIGHT: u64 = 4;
 
 /// A path that has used up its calls without a fork is likely to be looping, so it pays this many times over.
 const LOOP_PENALTY: u64 = 32;
 
-/// With only values left to give, the order of goals can matter little, so such steps count this many times less.
-const VALUES_DISCOUNT: u64 = 8;
-
-/// A step that fails counts towards the side search only if it takes this much fuel.
-const LONG_STEP: u64 = 64 * STEP_FUEL;
+/// The side search hears of the work in lots of this size.
+const SIDE_LOT: u64 = 32 * STEP_FUEL;
 
 /// Breadth first, a path sits out one round for each so much fuel that its last step took.
 const ROUND_FUEL: u64 = 1024 * STEP_FUEL;
@@ -38,83 +45,102 @@ pub enum Progress {
     Finished,
 }
 
-enum Frontier {
-    Interleaved(Tree<Rc<Branch>>),
-    /// The next branch is at the front. Each has the fuel that it has still to sit out.
-    Queue(VecDeque<(Rc<Branch>, u64)>),
+/// Whose turn it is.
+#[derive(Clone, Copy)]
+enum Turn {
+    /// With the driver's fuel, and the strategy's count of paths cut off, as it began.
+    BestFirst {
+        start: u64,
+        cut_off: u64,
+        is_back: bool,
+    },
+    Promotion,
 }
 
 pub struct Driver {
     pub walker: Walker,
     pub undecided: Option<Undecided>,
     strategy: Strategy,
-    frontier: Frontier,
+    /// The open paths when interleaving.
+    tree: Tree<Rc<Branch>>,
+    best_first: BestFirst,
+    turn: Turn,
+    /// The fuel that promotion has yet to have, for what the best-first strategy has been charged.
+    owed: i64,
+    /// The open paths otherwise, the next one first. Each has the fuel that it has still to sit out.
+    queue: VecDeque<(Rc<Branch>, u64)>,
     side_searches: SideSearches,
-    /// The fuel of the main search.
+    /// The fuel of the main search, and the part that the side searches have yet to hear of.
     spent: u64,
+    untold: u64,
     /// It pauses once it has spent this much and has a path to spare.
     pub shares_from: u64,
-    held: Vec<(Answer, Rc<Branch>)>,
     released: VecDeque<Answer>,
 }
 
 impl Driver {
     pub fn new(engine: &Engine, start: Start, strategy: Strategy, integers: Integers) -> Self {
         let root = Branch::new(None, Choice::Start(Rc::new(start)));
-        let frontier = if strategy == Strategy::Interleave {
-            let mut tree = Tree::new();
-            tree.adopt(root);
-            Frontier::Interleaved(tree)
+        let mut driver = Self::with_tree(engine, Tree::new(), strategy, integers);
+        if strategy == Strategy::Interleave {
+            driver.tree.adopt(root)
         } else {
-            Frontier::Queue([(root, 0)].into())
-        };
-        Self::with_frontier(engine, frontier, strategy, integers)
+            driver.queue.push_back((root, 0))
+        }
+        driver
     }
 
     /// A search of paths that another thread has given away.
     pub fn with_paths(engine: &Engine, paths: PackedPaths, start: &Rc<Start>, integers: Integers) -> Self {
-        let frontier = Frontier::Interleaved(paths.unpack(engine, start));
-        Self { spent: HOLD, ..Self::with_frontier(engine, frontier, Strategy::Interleave, integers) }
+        Self::with_tree(engine, paths.unpack(engine, start), Strategy::Interleave, integers)
     }
 
-    pub fn can_give_all(&self, engine: &Engine) -> bool {
-        matches!(&self.frontier, Frontier::Interleaved(tree) if PackedPaths::can_take_all(engine, tree))
+    fn with_tree(engine: &Engine, tree: Tree<Rc<Branch>>, strategy: Strategy, integers: Integers) -> Self {
+        let mut best_first = BestFirst::default();
+        // An observer expects each path to be tried once.
+        best_first.keeps_all = engine.observer().is_some();
+        Self {
+            walker: Walker::new(engine, integers),
+            undecided: None,
+            strategy,
+            tree,
+            best_first,
+            turn: Turn::BestFirst { start: 0, cut_off: 0, is_back: true },
+            owed: 0,
+            queue: VecDeque::new(),
+            side_searches: SideSearches::default(),
+            spent: 0,
+            untold: 0,
+            shares_from: u64::MAX,
+            released: VecDeque::new(),
+        }
+    }
+
+    /// The tree, with all the open paths in it.
+    fn whole_tree(&mut self) -> &mut Tree<Rc<Branch>> {
+        self.best_first.end_turn(&mut self.tree);
+        &mut self.tree
+    }
+
+    pub fn can_give_all(&mut self, engine: &Engine) -> bool {
+        PackedPaths::can_take_all(engine, self.whole_tree())
     }
 
     /// Packs one in every `step` of the open paths, which are then no longer this search's.
-    pub fn give_away(&mut self, engine: &Engine, step: usize) -> Option<PackedPaths> {
-        let Frontier::Interleaved(tree) = &mut self.frontier else { return None };
-        Some(PackedPaths::take_from(engine, tree, step))
+    pub fn give_away(&mut self, engine: &Engine, step: usize) -> PackedPaths {
+        PackedPaths::take_from(engine, self.whole_tree(), step)
     }
 
     /// The fuel that it takes to get from the first step to the dearest open path.
-    pub fn longest_replay(&self) -> u64 {
-        let Frontier::Interleaved(tree) = &self.frontier else { return 0 };
-        let dearest = tree.leaves().filter_map(|leaf| leaf.parent.as_ref()).max_by_key(|parent| parent.cost.get());
+    pub fn longest_replay(&mut self) -> u64 {
+        let dearest =
+            self.whole_tree().leaves().filter_map(|leaf| leaf.parent.as_ref()).max_by_key(|parent| parent.fuel.get());
         dearest
-            .map_or(0, |last| last.cost.get().saturating_sub(last.lineage().last().map_or(0, |first| first.cost.get())))
+            .map_or(0, |last| last.fuel.get().saturating_sub(last.lineage().last().map_or(0, |first| first.fuel.get())))
     }
 
     pub fn open_paths(&self) -> u64 {
-        match &self.frontier {
-            Frontier::Interleaved(tree) => tree.open_paths,
-            Frontier::Queue(queue) => queue.len() as u64,
-        }
-    }
-
-    fn with_frontier(engine: &Engine, frontier: Frontier, strategy: Strategy, integers: Integers) -> Self {
-        let (walker, side_searches) = (Walker::new(engine, integers), SideSearches::default());
-        Self {
-            walker,
-            undecided: None,
-            strategy,
-            frontier,
-            side_searches,
-            spent: 0,
-            shares_from: u64::MAX,
-            held: Vec::new(),
-            released: VecDeque::new(),
-        }
+        self.tree.open_paths + self.best_first.open_paths() + self.queue.len() as u64
     }
 
     /// Searches on to the next answer. `wanted` is how many more the caller will ask for. It pauses between two steps
@@ -124,17 +150,16 @@ impl Driver {
             if let Some(answer) = self.released.pop_front() {
                 return Progress::Answer(answer);
             } else if context.engine.meter.fuel.get() >= pause_at
-                || (self.spent >= self.shares_from.max(HOLD) && self.open_paths() > 1)
+                || (self.spent >= self.shares_from && self.open_paths() > 1)
             {
                 return Progress::Paused;
             }
-            let end = self.try_next(context, wanted);
-            if context.nesting == 0 {
-                context.engine.meter.open_paths.set(self.open_paths());
-            }
-            if !self.held.is_empty() && (end.is_some() || self.spent >= HOLD || self.held.len() as u64 >= wanted) {
-                self.release();
-            } else if let Some(end) = end {
+            let end = match (self.strategy, self.turn) {
+                (Strategy::Interleave, Turn::BestFirst { .. }) => self.step_best_first(context, wanted),
+                (Strategy::Interleave, Turn::Promotion) => self.step_by_promotion(context, wanted),
+                _ => self.step_in_queue(context),
+            };
+            if let Err(end) = end {
                 return end;
             }
         }
@@ -149,102 +174,153 @@ impl Driver {
         self.released.push_front(answer);
     }
 
-    fn release(&mut self) {
-        for (answer, branch) in self.held.drain(..) {
-            self.released.extend(branch.end_regions().then_some(answer));
-        }
-        // A region is replaced only if it has no answer that is released or held, so holding is over for good.
-        self.spent = self.spent.max(HOLD);
+    fn release(&mut self, answer: Answer, branch: &Rc<Branch>) {
+        self.tree.count_answer();
+        self.released.extend(branch.end_regions().then_some(answer));
     }
 
-    /// Tries one branch. Returns why it could not, if so.
-    fn try_next(&mut self, context: &mut Context<'_>, wanted: u64) -> Option<Progress> {
-        let next = match &mut self.frontier {
-            // An observer expects each path to be tried once.
-            Frontier::Interleaved(tree) if context.engine.observer().is_some() => tree.next(u64::MAX),
-            // The memory limit must not change the value of an inner `grab`.
-            Frontier::Interleaved(tree) if context.nesting > 0 => tree.next(USUAL_ROOM),
-            Frontier::Interleaved(tree) => tree.next(context.engine.meter.room_for_paths.get()),
-            Frontier::Queue(queue) => {
-                while let Some((branch, rest)) = queue.pop_front_if(|(_, rest)| *rest > ROUND_FUEL) {
-                    queue.push_back((branch, rest - ROUND_FUEL));
-                }
-                queue.front().map(|(branch, _)| branch.clone())
-            }
-        };
-        let Some(branch) = next else { return Some(Progress::Finished) };
-        let policy = match self.strategy {
-            Strategy::Interleave => Policy::Leftmost,
-            Strategy::BreadthFirst => Policy::Fair(1),
-            Strategy::DepthFirst => Policy::AsWritten,
-        };
+    /// Tries a branch. None if a limit stops that. Its fuel counts `weight` times towards the side search's share.
+    #[inline]
+    fn visit(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>, policy: Policy, weight: u64) -> Option<Visit> {
         let meter = &context.engine.meter;
         let (before, side_before) = (meter.fuel.get(), meter.side_fuel.get());
-        let (outcome, fuel) = self.walker.visit(context, &branch, policy);
+        let (outcome, fuel) = self.walker.visit(context, branch, policy);
         let with_replays = meter.fuel.get() - before;
-        let replayed = with_replays - fuel;
-        let state = &self.walker.machine.state;
-        let fuel = if state.agenda.ready_count() > 0 { fuel * LOOP_PENALTY } else { fuel };
-        let has_failed = matches!(outcome, Outcome::Failed);
-        // To count the side searches of inner searches would make their price exponential in the nesting.
-        let own = with_replays - (meter.side_fuel.get() - side_before);
+        self.spent += with_replays;
         let fork = match outcome {
-            Outcome::Halted => return Some(Progress::Halted),
+            Outcome::Halted => return None,
             Outcome::Failed => None,
             Outcome::Undecided(why) => {
                 self.undecided.get_or_insert(why);
                 None
             }
             Outcome::Answer(answer) => {
-                self.held.push((answer, branch.clone()));
-                if let Frontier::Interleaved(tree) = &mut self.frontier {
-                    tree.count_answer();
-                }
+                self.release(answer, branch);
                 None
             }
             Outcome::Fork(fork) => Some(fork),
         };
-        match (&mut self.frontier, fork) {
-            (Frontier::Queue(queue), fork) => {
-                queue.pop_front();
-                self.spent = HOLD;
-                match fork {
-                    Some(fork) if self.strategy == Strategy::BreadthFirst && !fork.in_order => {
-                        queue.extend(branch.children(fork).map(|child| (child, fuel)));
-                    }
-                    Some(fork) => branch.children(fork).rev().for_each(|child| queue.push_front((child, 0))),
-                    None => {}
-                }
-            }
-            (Frontier::Interleaved(tree), None) => {
-                tree.close(fuel);
-                if has_failed && own.saturating_sub(replayed) >= LONG_STEP && tree.open_paths > 0 {
-                    self.keep_side_search_up(context, own, wanted);
-                }
-            }
-            (Frontier::Interleaved(tree), Some(fork)) => {
-                let worth = match (fork.home, &fork.choices[..]) {
-                    (Some(_), _) => own,
-                    (None, [_]) if state.agenda.parked_count() > 1 || self.walker.machine.has_values_to_try() => own,
-                    (None, [_]) => 0,
-                    (None, _) => own / VALUES_DISCOUNT,
-                };
-                let bulk = u64::from(state.store.count()) + STEP_FUEL * u64::from(state.agenda.parked_count());
-                tree.lend(replayed);
-                tree.split(&branch, fork, fuel, bulk);
-                self.keep_side_search_up(context, worth, wanted);
-            }
+        let state = &self.walker.machine.state;
+        // One goal alone, with one way to go, has no other order. And to count the side searches of inner searches would
+        // make their price exponential in the nesting.
+        let is_alone = || {
+            state.agenda.parked_count() <= 1
+                && state.agenda.held().is_none()
+                && !self.walker.machine.has_values_to_try()
+        };
+        if !(fork.as_ref().is_some_and(|fork| fork.choices.len() == 1) && is_alone()) {
+            self.untold += weight * (with_replays - (meter.side_fuel.get() - side_before));
         }
-        self.spent += with_replays;
-        None
+        let bulk = u64::from(state.store.count()) + STEP_FUEL * u64::from(state.agenda.parked_count());
+        Some(Visit { fork, fuel, replayed: with_replays - fuel, bulk, may_loop: state.agenda.ready_count() > 0 })
     }
 
-    fn keep_side_search_up(&mut self, context: &mut Context<'_>, fuel: u64, wanted: u64) {
-        let Some(region) = self.walker.region() else { return };
+    #[inline]
+    fn step_best_first(&mut self, context: &mut Context<'_>, wanted: u64) -> Result<(), Progress> {
+        let branch = self.best_first.next(&mut self.tree).ok_or(Progress::Finished)?;
+        // Plain backtracking has printed what this step has to.
+        self.walker.machine.quiet = self.best_first.is_scripted;
+        let visit = self.visit(context, &branch, Policy::BestKnown, 1);
+        self.walker.machine.quiet = false;
+        let Some(Visit { fork, fuel, replayed, bulk, .. }) = visit else {
+            self.best_first.put_back(branch);
+            return Err(Progress::Halted);
+        };
+        match fork.filter(|_| self.survives_backtracking(context)) {
+            Some(fork) => self.best_first.split(branch, fork, fuel, bulk),
+            None => self.best_first.close(fuel),
+        }
+        let Turn::BestFirst { start, cut_off, is_back } = &mut self.turn else { return Ok(()) };
+        if !std::mem::replace(is_back, true) {
+            // The way back to where it was is the other strategy's doing.
+            (self.owed, *start) = (self.owed - replayed as i64, *start + replayed);
+        }
+        let used = self.spent - *start;
+        if used >= turn_length(*start) && !self.best_first.is_scripted {
+            let left_open = self.best_first.cut_off - *cut_off + self.best_first.depth();
+            self.owed += (left_open * OPEN_PATH_FUEL).clamp(used / TURN_PARTS, used * PROMOTION_LEAD) as i64;
+            self.best_first.end_turn(&mut self.tree);
+            self.turn = Turn::Promotion;
+        }
+        if !self.best_first.is_scripted {
+            self.keep_side_search_up(context, wanted);
+        }
+        Ok(())
+    }
+
+    /// If the machine is at a fork of held code, rules out what plain backtracking can. False if that is all of it.
+    #[inline]
+    fn survives_backtracking(&mut self, context: &mut Context<'_>) -> bool {
+        if self.walker.machine.state.agenda.held().is_none() || !self.best_first.is_backtracking_due() {
+            return true;
+        }
+        let before = context.engine.meter.fuel.get();
+        let until = context.until.min(before + turn_length(self.spent));
+        let Some(found) = self.walker.machine.backtrack(context.engine, context.troubles, until) else { return true };
+        let fuel = context.engine.meter.fuel.get() - before;
+        (self.spent, self.untold) = (self.spent + fuel, self.untold + fuel);
+        self.best_first.follow(found, fuel)
+    }
+
+    fn step_by_promotion(&mut self, context: &mut Context<'_>, wanted: u64) -> Result<(), Progress> {
+        if self.tree.open_paths == 0 || (self.owed <= 0 && !self.tree.is_in_trial()) {
+            self.turn = Turn::BestFirst { start: self.spent, cut_off: self.best_first.cut_off, is_back: false };
+            return Ok(());
+        }
+        let branch = self.tree.next(context.room_for_paths()).ok_or(Progress::Finished)?;
+        let weight = if self.tree.answers == 0 { STUCK_WEIGHT } else { 1 };
+        let Visit { fork, fuel, replayed, bulk, may_loop } =
+            self.visit(context, &branch, Policy::BestKnown, weight).ok_or(Progress::Halted)?;
+        self.owed -= (fuel + replayed) as i64;
+        let fuel = if may_loop { fuel * LOOP_PENALTY } else { fuel };
+        match fork {
+            Some(fork) => {
+                self.tree.lend(replayed);
+                self.tree.split(&branch, fork, fuel, bulk);
+            }
+            None => self.tree.close(fuel),
+        }
+        self.keep_side_search_up(context, wanted);
+        Ok(())
+    }
+
+    fn step_in_queue(&mut self, context: &mut Context<'_>) -> Result<(), Progress> {
+        while let Some((branch, rest)) = self.queue.pop_front_if(|(_, rest)| *rest > ROUND_FUEL) {
+            self.queue.push_back((branch, rest - ROUND_FUEL));
+        }
+        let (branch, _) = self.queue.front().cloned().ok_or(Progress::Finished)?;
+        let is_breadth_first = self.strategy == Strategy::BreadthFirst;
+        let policy = if is_breadth_first { Policy::Fair(1) } else { Policy::AsWritten };
+        let Visit { fork, fuel, may_loop, .. } = self.visit(context, &branch, policy, 0).ok_or(Progress::Halted)?;
+        let fuel = if may_loop { fuel * LOOP_PENALTY } else { fuel };
+        self.queue.pop_front();
+        match fork {
+            Some(fork) if is_breadth_first && !fork.in_order => {
+                self.queue.extend(branch.children(fork).map(|child| (child, fuel)))
+            }
+            Some(fork) => branch.children(fork).rev().for_each(|child| self.queue.push_front((child, 0))),
+            None => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn keep_side_search_up(&mut self, context: &mut Context<'_>, wanted: u64) {
+        if self.untold >= SIDE_LOT {
+            self.tell_side_search(context, wanted);
+        }
+    }
+
+    fn tell_side_search(&mut self, context: &mut Context<'_>, wanted: u64) {
+        let (fuel, wanted) = (std::mem::take(&mut self.untold), wanted.saturating_sub(self.released.len() as u64));
+        if context.nesting == 0 {
+            context.engine.meter.open_paths.set(self.open_paths());
+        }
+        let Some(region) = self.walker.region().filter(|_| wanted > 0) else { return };
         if region.status.get() == Status::Replaced {
             // Another thread's side search has won. Off the walker's path, its branches are closed as they come up.
             self.leave(region.depth);
-        } else if let Some(side) = self.side_searches.keep_up(context, region, fuel, wanted, self.walker.integers)
+        } else if let Some(side) = self.side_searches.keep_up(context, region, fuel, wanted, &self.walker)
             && region.status.settle(Status::Replaced) == Status::Open
         {
             context
@@ -262,13 +338,27 @@ impl Driver {
 
     fn replace(&mut self, region: &Rc<Branch>, side: Side) {
         self.leave(region.depth);
-        let Frontier::Interleaved(tree) = &mut self.frontier else { return };
         if region.parent.is_none() {
-            (*tree, self.undecided) = (Tree::new(), None);
+            *self.whole_tree() = Tree::new();
+            self.undecided = None;
         }
-        side.frontier.into_iter().rev().for_each(|branch| tree.adopt(branch));
+        side.frontier.into_iter().rev().chain(side.later).for_each(|branch| self.tree.adopt(branch));
         self.undecided = self.undecided.take().or(side.undecided);
-        self.held = side.answers;
-        self.release();
+        side.answers.into_iter().for_each(|(answer, branch)| self.release(answer, &branch));
     }
+}
+
+fn turn_length(spent: u64) -> u64 {
+    FIRST_TURN.max(spent / TURN_PARTS)
+}
+
+/// What came of trying a branch, as far as scheduling goes.
+struct Visit {
+    fork: Option<Fork>,
+    /// Of the step itself, and of the way there.
+    fuel: u64,
+    replayed: u64,
+    /// What the unknowns and the goals on the path add to its size.
+    bulk: u64,
+    may_loop: bool,
 }

@@ -1,5 +1,6 @@
 //! The search: which path to try next, and when to stop.
 
+mod best_first;
 mod branch;
 mod cache;
 mod driver;
@@ -34,6 +35,16 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// How many paths a search may keep open.
+    fn room_for_paths(&self) -> u64 {
+        match self.nesting {
+            _ if self.engine.observer().is_some() => u64::MAX,
+            0 => self.engine.meter.room_for_paths.get(),
+            // The memory limit must not change the value of an inner `grab`.
+            _ => super::meter::USUAL_ROOM,
+        }
+    }
+
     fn until(&mut self, until: u64) -> Context<'_> {
         Context { inner: self.inner, troubles: self.troubles, until, ..*self }
     }

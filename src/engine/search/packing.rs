@@ -17,10 +17,21 @@ use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Term};
 use crate::solver::Decision;
 
+struct PackedBranch {
+    /// A position among the branches.
+    parent: Option<usize>,
+    choice: Packed,
+    /// Without this, a thread would keep all the garbage of the steps that it takes again.
+    is_only_way: bool,
+    fuel: u64,
+    cost: u32,
+    status: StatusCell,
+}
+
 /// A scheduling tree, so that the paths keep their shares, with each leaf as a position among the branches.
 pub struct PackedPaths {
-    /// Each after its parent: the parent's position, the choice, the fuel that it took to get there, and its status.
-    branches: Vec<(Option<usize>, Packed, u64, StatusCell)>,
+    /// Each after its parent.
+    branches: Vec<PackedBranch>,
     tree: Tree<usize>,
 }
 
@@ -35,6 +46,7 @@ enum Packed {
     CutFrom(GoalId, u32),
     Fill(GoalId, Filling, Option<(Var, Term, u32)>),
     Proceed(GoalId),
+    Release(GoalId),
     Unfinished(GoalId),
     Cached(GoalId, u64),
     Found(GoalId, Vec<(Vec<Term>, u32)>),
@@ -60,6 +72,7 @@ impl Packed {
                 Self::Fill(*goal, *filling, Some((head.0, pack_head(&head.1)?, head.2)))
             }
             Choice::Proceed(goal) => Self::Proceed(*goal),
+            Choice::Release(goal) => Self::Release(*goal),
             Choice::Found(goal, Finding::Unfinished(_)) => Self::Unfinished(*goal),
             Choice::Found(goal, Finding::Cached(hash)) => Self::Cached(*goal, *hash),
             Choice::Found(goal, Finding::Answers(answers))
@@ -95,6 +108,7 @@ impl Packed {
                 head.map(|(unknown, head, arity)| Box::new((unknown, import(&head).head(), arity))),
             ),
             Self::Proceed(goal) => Choice::Proceed(goal),
+            Self::Release(goal) => Choice::Release(goal),
             Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished(Rc::default())),
             Self::Cached(goal, hash) => Choice::Found(goal, Finding::Cached(hash)),
             Self::Found(goal, answers) => {
@@ -123,7 +137,14 @@ impl PackedPaths {
             }
             for branch in missing.into_iter().rev() {
                 let parent = branch.parent.as_ref().map(|parent| positions[&Rc::as_ptr(parent)]);
-                branches.push((parent, Packed::of(engine, &branch.choice)?, branch.cost.get(), branch.status.share()));
+                branches.push(PackedBranch {
+                    parent,
+                    choice: Packed::of(engine, &branch.choice)?,
+                    is_only_way: branch.is_only_way(),
+                    fuel: branch.fuel.get(),
+                    cost: branch.cost.get(),
+                    status: branch.status.share(),
+                });
                 positions.insert(Rc::as_ptr(branch), branches.len() - 1);
             }
             Some(branches.len() - 1)
@@ -142,12 +163,13 @@ impl PackedPaths {
 
     pub fn unpack(mut self, engine: &Engine, start: &Rc<Start>) -> Tree<Rc<Branch>> {
         let mut branches: Vec<Rc<Branch>> = Vec::new();
-        for (parent, choice, cost, status) in self.branches {
-            let branch =
-                Branch::with_status(parent.map(|parent| &branches[parent]), choice.open(engine, start), None, status);
+        for PackedBranch { parent, choice, is_only_way, fuel, cost, status } in self.branches {
+            let (parent, place) = (parent.map(|parent| &branches[parent]), is_only_way.then_some((0, 1)));
+            let branch = Branch::with_status(parent, choice.open(engine, start), place, status);
+            branch.fuel.set(fuel);
             branch.cost.set(cost);
             branches.push(branch);
         }
-        self.tree.split_off(|&position| Some(branches[position].clone()))
+        self.tree.split_off(|&position| Some(branches[position].clone())).indexed()
     }
 }

@@ -167,7 +167,7 @@ impl Search {
         else {
             return;
         };
-        self.driver.give_away(engine, 1).into_iter().for_each(|paths| workers.give(paths));
+        workers.give(self.driver.give_away(engine, 1));
         self.workers = Some(workers);
     }
 

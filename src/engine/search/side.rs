@@ -1,63 +1,48 @@
-//! The side search: fair conjunction at a bounded price.
+//! Side searches: other orders of goals, at a bounded price.
 //!
-//! The main search keeps to the left-most goal, which is what programs ordered by hand need. Beside it, in each
-//! *region* (a largest subtree that has released no answer), depth-first searches give every goal its turn. If
-//! one finishes, it replaces the region. Nothing repeats, since the region had released nothing.
+//! The main search takes the goal that is best known, and may never get to one that would end it. Beside it, in each
+//! *region* (a largest subtree that has released no answer), the best-first strategy runs with other policies. One that
+//! finishes replaces the region. Nothing repeats, since the region had released nothing.
 
 use std::rc::Rc;
 
 use super::Context;
 use super::branch::{Branch, Outcome, Walker};
+use crate::engine::Undecided;
 use crate::engine::answer::Answer;
 use crate::engine::machine::Policy;
 use crate::engine::meter::STEP_FUEL;
-use crate::engine::{Engine, Integers, Undecided};
 
 /// The main search spends this much in a region before the side search starts there.
 const FIRST_TURN: u64 = 64 * STEP_FUEL;
 
-/// Each side search may use one part in this many of what the main search has spent in its region.
-pub const SIDE_SHARE: u64 = 20;
+/// A side search may use one part in this many of what the main search has spent in its region.
+pub const SIDE_SHARE: u64 = 16;
 
 pub struct Side {
     pub root: Rc<Branch>,
+    policy: Policy,
     /// The branches still to try, the next one last.
     pub frontier: Vec<Rc<Branch>>,
+    /// Those that cost more than `bound`, and wait for the next round.
+    pub later: Vec<Rc<Branch>>,
+    bound: u32,
     pub answers: Vec<(Answer, Rc<Branch>)>,
     pub undecided: Option<Undecided>,
-    policy: Policy,
     used: u64,
-}
-
-/// A region has three side searches, with different guesses at a good order.
-pub struct Sides {
-    all: [Side; 3],
+    /// What the main search will have spent in the region by its next turn.
     next_turn: u64,
 }
 
-impl Sides {
-    fn new(engine: &Engine, region: &Branch) -> Box<Self> {
-        // They start from a twin of the region's root, so that their branches outlive the region's.
-        let twin = || region.twin();
-        // To share one spares them replays, but an observer expects each branch to be tried once.
-        let shared = engine.observer().is_none().then(twin);
-        let side = |policy| {
-            let root = shared.clone().unwrap_or_else(twin);
-            Side { frontier: vec![root.clone()], root, answers: Vec::new(), undecided: None, policy, used: 0 }
-        };
-        let policies =
-            [Policy::Fair(region.depth + 1), Policy::Backwards(region.depth), Policy::Informed(region.depth)];
-        // That first step can be a long computation, so they wait until they can pay for it.
-        Box::new(Self { all: policies.map(side), next_turn: SIDE_SHARE * region.own_cost() })
-    }
-}
+/// A region's side search for each policy.
+pub type Sides = [Option<Side>; 3];
 
-/// The walker that all side searches share. A store each would cost a copy of the path for every region.
+/// The walkers that the side searches of all regions share. A store each would cost a copy of the path for every region.
 #[derive(Default)]
-pub struct SideSearches(Option<Box<Walker>>);
+pub struct SideSearches([Option<Box<Walker>>; 3]);
 
 impl SideSearches {
-    /// Notes that the main search has spent `fuel` in a region. Returns its side search, if that has now won.
+    /// Notes that the main search, on `main`, has spent `fuel` in a region. Returns a side search that has now won.
     #[inline]
     pub fn keep_up(
         &mut self,
@@ -65,37 +50,80 @@ impl SideSearches {
         region: &Rc<Branch>,
         fuel: u64,
         wanted: u64,
-        integers: Integers,
+        main: &Walker,
     ) -> Option<Side> {
         let spent = region.spent.get() + fuel;
         region.spent.set(spent);
         if spent < FIRST_TURN {
             return None;
         }
-        let mut sides = region.side.take().unwrap_or_else(|| Sides::new(context.engine, region));
-        if spent >= sides.next_turn {
-            sides.next_turn = spent + spent / 2;
-            let walker = self.0.get_or_insert_with(|| Box::new(Walker::new(context.engine, integers)));
+        let mut sides = region.sides.take().unwrap_or_default();
+        let policies = [
+            Some(Policy::Fair(region.depth)),
+            main.machine.has_overtaken.then_some(Policy::Leftmost),
+            main.machine.has_had_several_goals.then_some(Policy::Rightmost),
+        ];
+        for ((policy, place), walker) in policies.into_iter().zip(sides.iter_mut()).zip(&mut self.0) {
+            let Some(policy) = policy else { continue };
+            let side = place.get_or_insert_with(|| Side::new(region, policy));
+            if spent < side.next_turn {
+                continue;
+            }
+            side.next_turn = spent + spent / 2;
+            let walker = walker.get_or_insert_with(|| Box::new(Walker::new(context.engine, main.integers)));
             walker.machine.quiet = true;
             let meter = &context.engine.meter;
             let main_fuel = meter.fuel.get() - meter.side_fuel.get();
-            let winner = sides.all.iter_mut().position(|side| side.take_turn(context, walker, region, wanted));
+            let has_won = side.take_turn(context, walker, region, wanted);
             meter.side_fuel.set(meter.fuel.get() - main_fuel);
-            if let Some(winner) = winner {
-                return sides.all.into_iter().nth(winner);
+            if has_won {
+                return place.take();
             }
         }
-        region.side.set(Some(sides));
+        region.sides.set(Some(sides));
         None
     }
 
     /// Leaves a region that has been replaced.
     pub fn retreat(&mut self, depth: u32) {
-        self.0.iter_mut().for_each(|walker| walker.retreat(depth));
+        self.0.iter_mut().flatten().for_each(|walker| walker.retreat(depth));
     }
 }
 
 impl Side {
+    fn new(region: &Branch, policy: Policy) -> Self {
+        // It starts from a twin of the region's root, so that its branches outlive the region's. That first step can be
+        // a long computation, so it waits until it can pay for it.
+        let (root, next_turn) = (region.twin(), SIDE_SHARE * region.own_fuel());
+        Self {
+            policy,
+            frontier: vec![root.clone()],
+            later: Vec::new(),
+            bound: root.cost.get(),
+            root,
+            answers: Vec::new(),
+            undecided: None,
+            used: 0,
+            next_turn,
+        }
+    }
+
+    /// Once it has put off its share of the `room` for paths, it goes depth first.
+    fn next(&mut self, room: u64) -> Option<Rc<Branch>> {
+        loop {
+            match self.frontier.pop() {
+                Some(branch) if branch.cost.get() > self.bound && (self.later.len() as u64) < room / SIDE_SHARE => {
+                    self.later.push(branch)
+                }
+                Some(branch) => return Some(branch),
+                None => {
+                    self.bound = self.later.iter().map(|branch| branch.cost.get()).min()?;
+                    self.frontier.extend(self.later.drain(..).rev());
+                }
+            }
+        }
+    }
+
     fn fuel_left(&self, spent: u64) -> u64 {
         (spent / SIDE_SHARE).saturating_sub(self.used)
     }
@@ -108,7 +136,11 @@ impl Side {
         {
             return false;
         }
-        while let Some(branch) = self.frontier.pop_if(|_| (self.answers.len() as u64) < wanted) {
+        // To find the very first answer shows that its order of goals is the better one.
+        let wanted = if region.parent.is_none() { 1 } else { wanted };
+        while (self.answers.len() as u64) < wanted
+            && let Some(branch) = self.next(context.room_for_paths())
+        {
             let before = engine.meter.fuel.get();
             let until = context.until.min(before + self.fuel_left(spent));
             match walker.visit(&mut context.until(until), &branch, self.policy).0 {
@@ -119,7 +151,11 @@ impl Side {
                 }
                 Outcome::Undecided(why) => drop(self.undecided.get_or_insert(why)),
                 Outcome::Answer(answer) => self.answers.push((answer, branch.clone())),
-                Outcome::Fork(fork) => self.frontier.extend(branch.children(fork).rev()),
+                Outcome::Fork(fork) => {
+                    // It is no more bound to the written order of arms than to that of goals.
+                    let cost = branch.cost.get() + fork.cost;
+                    self.frontier.extend(branch.children(fork).rev().inspect(|child| child.cost.set(cost)));
+                }
             }
             // Picking a goal fairly means looking at them all, and an endless dive must not fill the memory.
             let goals = u64::from(walker.machine.state.agenda.parked_count());
@@ -128,6 +164,6 @@ impl Side {
                 break;
             }
         }
-        self.frontier.is_empty() || self.answers.len() as u64 >= wanted
+        (self.frontier.is_empty() && self.later.is_empty()) || self.answers.len() as u64 >= wanted
     }
 }

@@ -5,14 +5,16 @@
 //!
 //! Invariant: every entry of a fork gets a share above zero, unless the fork is in order. So every leaf gets its turn.
 
+mod graft;
 mod trial;
 
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+pub use self::graft::Growth;
 use self::trial::{SHORTEST_TRIAL, Trial};
-use super::Branch;
+use super::branch::{ARMS_RANKED, Branch};
 use crate::engine::machine::Fork;
 use crate::engine::meter::STEP_FUEL;
 
@@ -27,6 +29,9 @@ const ENOUGH: f64 = STEP_FUEL as f64;
 /// growing slices keep the replays to about one a step.
 const SMALLEST_SLICE: f64 = 32.0 * ENOUGH;
 const GROWTH: f64 = 0.625;
+
+/// An arm gets this much of the share of the arm before it.
+const NEXT_ARM: f64 = 0.6;
 
 /// A search with many answers is listing them, and then their order matters less than the replays. So for each so many
 /// answers, a path that has been left waits for one more step's credit, up to a bound.
@@ -82,7 +87,7 @@ pub struct Tree<Leaf> {
     work: Vec<NodeId>,
     trial: Option<Trial<Leaf>>,
     pub open_paths: u64,
-    answers: u64,
+    pub answers: u64,
     /// With more open paths than this, the tree is crowded.
     room: u64,
 }
@@ -133,7 +138,7 @@ impl Tree<Rc<Branch>> {
         }
     }
 
-    fn is_crowded(&self) -> bool {
+    pub fn is_crowded(&self) -> bool {
         self.open_paths > self.room
     }
 
@@ -148,6 +153,9 @@ impl Tree<Rc<Branch>> {
 
     fn insert(&mut self, node: Node<Rc<Branch>>) -> NodeId {
         let id = self.spare.pop().unwrap_or(self.nodes.len() as NodeId);
+        if let Kind::Leaf(branch) = &node.kind {
+            branch.node.set(id);
+        }
         match self.nodes.get_mut(id as usize) {
             Some(spare) => *spare = node,
             None => self.nodes.push(node),
@@ -157,9 +165,7 @@ impl Tree<Rc<Branch>> {
 
     /// Adds a path beside all the others.
     pub fn adopt(&mut self, branch: Rc<Branch>) {
-        let leaf = self.insert(Node::new(ROOT, Kind::Leaf(branch)));
-        self.open_paths += 1;
-        self.junction(ROOT).entries.push(leaf);
+        self.add_leaf(ROOT, branch);
     }
 
     /// The leaf whose turn it is. It stays so until `close` or `split`. `room` is how many open paths the memory allows.
@@ -191,8 +197,8 @@ impl Tree<Rc<Branch>> {
         }
     }
 
-    /// Tidies a fork, and gives its entries the next slice of its fuel.
-    fn share(&mut self, id: NodeId) {
+    /// Drops the entries of a fork that are done, and takes their credit back. False if that leaves it no fork.
+    fn tidy(&mut self, id: NodeId) -> bool {
         let mut entries = std::mem::take(&mut self.junction(id).entries);
         let mut refund = 0.0;
         entries.retain(|&mut entry| {
@@ -206,17 +212,26 @@ impl Tree<Rc<Branch>> {
         });
         self.node(id).credit += refund;
         match entries[..] {
-            [] if id != ROOT => {
-                self.node(id).kind = Kind::Done;
-                return;
+            [] if id != ROOT => self.node(id).kind = Kind::Done,
+            [only] if id != ROOT => self.collapse(id, only),
+            _ => {
+                let junction = self.junction(id);
+                (junction.entries, junction.spent) = (entries, junction.spent - refund);
+                return true;
             }
-            [only] if id != ROOT => return self.collapse(id, only),
-            _ => {}
         }
+        false
+    }
+
+    /// Tidies a fork, and gives its entries the next slice of its fuel.
+    fn share(&mut self, id: NodeId) {
+        if !self.tidy(id) {
+            return;
+        }
+        let entries = std::mem::take(&mut self.junction(id).entries);
         let (credit, is_between_trials) = (self.node(id).credit, self.trial.is_none() && self.is_crowded());
         let wait = (self.answers / ANSWERS_PER_STEP).clamp(1, LONGEST_WAIT) as f64 * ENOUGH;
         let junction = self.junction(id);
-        junction.spent -= refund;
         if credit < ENOUGH || entries.is_empty() {
             junction.entries = entries;
             self.work.pop();
@@ -236,16 +251,17 @@ impl Tree<Rc<Branch>> {
         self.junction(id).entries = entries;
     }
 
-    /// Promoted entries get shares by rank, and the fork's own arms split the last rank equally.
+    /// Promoted entries get shares by rank, and the fork's own arms split the last rank by position.
     fn distribute(&mut self, fuel: f64, entries: &[NodeId], least: f64) {
         let promoted = entries.partition_point(|&entry| self.nodes[entry as usize].stage > 0);
-        let arms = (entries.len() - promoted) as f64;
+        let of_position = |at: usize| NEXT_ARM.powi(at.min(ARMS_RANKED) as i32);
+        let arms: f64 = (0..entries.len() - promoted).map(of_position).sum();
         let of_rank = |rank: usize| (rank as f64 + 1.0).powi(3).recip();
         let unit = fuel / (0..entries.len().min(promoted + 1)).map(of_rank).sum::<f64>();
         let of_arm = unit * of_rank(promoted) / arms;
         for (rank, &entry) in entries.iter().enumerate().rev() {
             let node = &mut self.nodes[entry as usize];
-            let share = if rank < promoted { unit * of_rank(rank) } else { of_arm };
+            let share = if rank < promoted { unit * of_rank(rank) } else { of_arm * of_position(rank - promoted) };
             let repaid = share.min(node.loan);
             (node.credit, node.loan) = (node.credit + share - repaid, node.loan - repaid);
             if node.credit >= least.max(node.need.into()) {
@@ -258,8 +274,10 @@ impl Tree<Rc<Branch>> {
     fn collapse(&mut self, id: NodeId, only: NodeId) {
         let Node { credit, loan, need, kind, .. } = std::mem::replace(self.node(only), Node::new(id, Kind::Done));
         self.spare.push(only);
-        if let Kind::Fork(junction) = &kind {
-            junction.entries.iter().for_each(|&entry| self.node(entry).parent = id);
+        match &kind {
+            Kind::Fork(junction) => junction.entries.iter().for_each(|&entry| self.node(entry).parent = id),
+            Kind::Leaf(branch) => branch.node.set(id),
+            Kind::Done => {}
         }
         let node = self.node(id);
         (node.credit, node.loan, node.need, node.kind) = (node.credit + credit, node.loan + loan, need, kind);
@@ -299,19 +317,15 @@ impl Tree<Rc<Branch>> {
     /// `bulk` is what the unknowns and goals on its path add to its cost.
     pub fn split(&mut self, branch: &Rc<Branch>, fork: Fork, fuel: u64, bulk: u64) {
         let leaf = self.charge_leaf(fuel);
-        let (home, in_order) = (fork.home, fork.in_order);
+        let growth = Growth::of(branch, &fork, bulk);
         let mut children = branch.children(fork);
-        self.open_paths += children.len() as u64 - 1;
         if children.len() == 1 {
             self.node(leaf).kind = children.next().map_or(Kind::Done, Kind::Leaf);
-            return;
+            return self.index(leaf);
         }
-        let cost = (branch.cost.get() + bulk).try_into().unwrap_or(u32::MAX);
-        let id = home.and_then(|home| self.promote(leaf, home, cost)).unwrap_or(leaf);
-        let mut entries = SmallVec::new();
-        children.for_each(|child| entries.push(self.insert(Node::new(id, Kind::Leaf(child)))));
-        self.node(id).kind =
-            Kind::Fork(Junction { depth: branch.depth + 1, in_order, spent: 0.0, is_fresh: true, entries });
+        let id = self.open(leaf, branch, growth);
+        self.work.extend((id != leaf).then_some(id));
+        children.for_each(|child| _ = self.add_leaf(id, child));
     }
 
     /// Moves a leaf under the outermost fork above it that is at least as deep as `home`, and returns its new node.
@@ -338,7 +352,6 @@ impl Tree<Rc<Branch>> {
             promoted,
         );
         self.junction(entry).entries = entries;
-        self.work.push(promoted);
         Some(promoted)
     }
 }

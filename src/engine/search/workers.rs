@@ -253,7 +253,7 @@ impl Worker {
         let meter = &context.engine.meter;
         let mut limits = Limits { interrupt: Some(self.shared.is_paused.clone()), ..Limits::default() };
         // They must also have the fuel to get to their regions.
-        let time_to_reach = |driver: &Driver| 2 * SIDE_SHARE * driver.longest_replay();
+        let time_to_reach = |driver: &mut Driver| 2 * SIDE_SHARE * driver.longest_replay();
         let mut next_gift = meter.fuel.get() + time_to_reach(driver);
         loop {
             limits.max_fuel = Some(self.shared.fuel_left.load(Relaxed));
@@ -271,10 +271,8 @@ impl Worker {
             if is_wanted && meter.fuel.get() >= next_gift && driver.open_paths() > 1 {
                 *wait += *wait / 16;
                 next_gift = meter.fuel.get() + *wait + time_to_reach(driver);
-                driver
-                    .give_away(context.engine, 2)
-                    .into_iter()
-                    .for_each(|paths| self.shared.update(|pool| pool.spare_paths.push(paths)));
+                let paths = driver.give_away(context.engine, 2);
+                self.shared.update(|pool| pool.spare_paths.push(paths));
             }
         }
     }

@@ -3,11 +3,10 @@
 //! Invariant: goals are numbered in the order they are made, so running a path again gives each the same number.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
-use super::Kinds;
+use super::{Kinds, Saved};
 use crate::core::{ExprId, Order};
-use crate::engine::code::{Continuation, Mode, SiteId};
+use crate::engine::code::{Mode, SiteId};
 use crate::engine::value::Value;
 use crate::work::reading;
 
@@ -25,8 +24,11 @@ pub enum Task {
     Truth(SiteId),
     /// An inner `grab`: the captures, the count or `Value::EMPTY`, the result.
     Grab(SiteId),
-    /// Code that ran out of calls, or that waits for an unknown: that unknown or `()`, the result or `Value::EMPTY`.
-    Continue(u32),
+    /// Code that ran out of calls, or that waits for an unknown: the head that decides how it goes on, with `_` for its
+    /// fields, or `Value::EMPTY`; that unknown or `()`; the result or `Value::EMPTY`. It is `known` if it holds no unknown.
+    Continue { frames: Saved, known: bool },
+    /// All the code that was running, stopped at a choice among known things or for lack of calls.
+    Held(Saved),
     /// `a`, `b`, the result, which is this Boolean if they are equal.
     Equal(bool),
     /// `a`, `b`, the result.
@@ -140,14 +142,11 @@ const ENDS: u32 = 0;
 pub struct Agenda {
     goals: Vec<Goal>,
     args: Vec<Value>,
-    continuations: Vec<Rc<Continuation>>,
     families: Vec<Family>,
     trail: Vec<Undo>,
     woken: VecDeque<GoalId>,
     parked: u32,
     ready: u32,
-    /// No goal before this one is ready.
-    first_ready: u32,
     /// The number of steps on this path.
     pub depth: u32,
     /// New goals go before this one, and into this family.
@@ -159,12 +158,10 @@ pub struct Agenda {
 pub struct AgendaMark {
     goals: u32,
     args: u32,
-    continuations: u32,
     families: u32,
     trail: u32,
     parked: u32,
     ready: u32,
-    first_ready: u32,
     depth: u32,
 }
 
@@ -173,13 +170,11 @@ impl Default for Agenda {
         let mut agenda = Self {
             goals: Vec::new(),
             args: Vec::new(),
-            continuations: Vec::new(),
             families: Vec::new(),
             trail: Vec::new(),
             woken: VecDeque::new(),
             parked: 0,
             ready: 0,
-            first_ready: 0,
             depth: 0,
             place: ENDS,
             family: Ok(0),
@@ -205,12 +200,10 @@ impl Agenda {
         AgendaMark {
             goals: self.goals.len() as u32,
             args: self.args.len() as u32,
-            continuations: self.continuations.len() as u32,
             families: self.families.len() as u32,
             trail: self.trail.len() as u32,
             parked: self.parked,
             ready: self.ready,
-            first_ready: self.first_ready,
             depth: self.depth,
         }
     }
@@ -231,29 +224,28 @@ impl Agenda {
         }
         self.goals.truncate(mark.goals as usize);
         self.args.truncate(mark.args as usize);
-        self.continuations.truncate(mark.continuations as usize);
         self.families.truncate(mark.families as usize);
-        (self.parked, self.ready, self.first_ready, self.depth) =
-            (mark.parked, mark.ready, mark.first_ready, mark.depth);
+        (self.parked, self.ready, self.depth) = (mark.parked, mark.ready, mark.depth);
         (self.place, self.family) = (ENDS, Ok(0));
     }
 
     /// Empties the finished goals that were made after `start`.
     pub fn forget_since(&mut self, start: &AgendaMark) {
-        let empty = Rc::new(Continuation::default());
         for goal in self.goals[start.goals as usize..].iter().filter(|goal| goal.readiness == Readiness::Done) {
             self.args[goal.first_arg as usize..][..goal.arg_count as usize].fill(Value::EMPTY);
-            if let Task::Continue(index) = goal.task {
-                self.continuations[index as usize] = empty.clone();
-            }
         }
     }
 
-    /// All that the unfinished goals and the constraints hold.
+    /// The arguments of the unfinished goals and the constraints.
     pub fn live_values(&self) -> impl Iterator<Item = &Value> {
-        (0..self.made_count()).map(GoalId).filter(|&goal| self.is_live(goal)).flat_map(|goal| {
-            let code = if let Task::Continue(index) = self[goal].task { Some(self.continuation(index)) } else { None };
-            self.args(goal).iter().chain(code.into_iter().flat_map(|code| code.slots.iter().chain(&code.heads)))
+        (0..self.made_count()).map(GoalId).filter(|&goal| self.is_live(goal)).flat_map(|goal| self.args(goal))
+    }
+
+    pub fn live_frames(&mut self) -> impl Iterator<Item = &mut Saved> {
+        let live = self.goals.iter_mut().filter(|goal| goal.readiness != Readiness::Done);
+        live.filter_map(|goal| match &mut goal.task {
+            Task::Continue { frames, .. } | Task::Held(frames) => Some(frames),
+            _ => None,
         })
     }
 
@@ -303,15 +295,6 @@ impl Agenda {
         id
     }
 
-    pub fn keep_continuation(&mut self, continuation: Continuation) -> u32 {
-        self.continuations.push(Rc::new(continuation));
-        self.continuations.len() as u32 - 1
-    }
-
-    pub fn continuation(&self, index: u32) -> &Rc<Continuation> {
-        &self.continuations[index as usize]
-    }
-
     #[inline]
     pub fn args(&self, goal: GoalId) -> &[Value] {
         let goal = &self[goal];
@@ -323,9 +306,6 @@ impl Agenda {
         let old = std::mem::replace(&mut self.goals[goal.0 as usize].readiness, readiness);
         if old != readiness {
             self.ready = self.ready + u32::from(readiness == Readiness::Ready) - u32::from(old == Readiness::Ready);
-            if readiness == Readiness::Ready {
-                self.first_ready = self.first_ready.min(goal.0);
-            }
             self.trail.push(Undo::Readiness(goal.0, old));
         }
     }
@@ -396,12 +376,6 @@ impl Agenda {
         self.ready
     }
 
-    pub fn oldest_ready(&mut self) -> Option<GoalId> {
-        let mut later = reading(self.goals[self.first_ready as usize..].iter());
-        self.first_ready += later.position(|goal| goal.readiness == Readiness::Ready)? as u32;
-        Some(GoalId(self.first_ready))
-    }
-
     /// How many goals this path has had, finished ones included.
     pub fn made_count(&self) -> u32 {
         self.goals.len() as u32
@@ -420,6 +394,12 @@ impl Agenda {
     pub fn parked_from_right(&self) -> impl Iterator<Item = GoalId> {
         let before = |goal: u32| Some(self.goals[goal as usize].previous).filter(|&previous| previous != ENDS);
         std::iter::successors(before(ENDS), move |&goal| before(goal)).map(GoalId)
+    }
+
+    /// Code that is held comes last, since nothing runs after it.
+    #[inline]
+    pub fn held(&self) -> Option<GoalId> {
+        Some(GoalId(self.goals[ENDS as usize].previous)).filter(|&last| matches!(self[last].task, Task::Held(_)))
     }
 
     /// The constraints in force, oldest first.

@@ -1,12 +1,13 @@
 //! The state of one path: its bindings, constraints and parked goals. It knows nothing of running code.
 //!
-//! Invariant: one mark covers the store, the agenda and the solver, so one rollback restores all three.
+//! Invariant: one mark covers the store, the agenda, the saved frames and the solver, so one rollback restores them all.
 
 mod agenda;
 mod atoms;
 mod compare;
 mod demand;
 mod facts;
+mod frames;
 mod glimpse;
 mod integers;
 mod order;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 pub use self::agenda::{Agenda, Filling, GoalId, Inquiry, Readiness, Task};
 pub use self::compare::Comparison;
 pub use self::demand::NearFault;
+pub use self::frames::{Saved, SavedFrames, Tries};
 pub use self::integers::small_arithmetic;
 pub use self::order::{OpenOrder, needed_to_order};
 pub use self::store::{Facts, Kinds, Store};
@@ -94,6 +96,7 @@ impl Cause {
 pub(in crate::engine) struct State {
     pub store: Store,
     pub agenda: Agenda,
+    pub saved: SavedFrames,
     pub solver: Solver,
     pub types: Rc<Types>,
     pub meter: Rc<Meter>,
@@ -113,6 +116,7 @@ pub(in crate::engine) struct State {
 pub struct Mark {
     store: store::StoreMark,
     agenda: agenda::AgendaMark,
+    saved: frames::FramesMark,
     solver: solver::Mark,
     has_types: bool,
     int_vars: u32,
@@ -126,6 +130,7 @@ impl State {
         Self {
             store: Store::default(),
             agenda: Agenda::default(),
+            saved: SavedFrames::default(),
             solver,
             types,
             meter,
@@ -144,6 +149,7 @@ impl State {
         Mark {
             store: self.store.mark(),
             agenda: self.agenda.mark(),
+            saved: self.saved.mark(),
             solver: self.solver.mark(),
             has_types: self.has_types,
             int_vars,
@@ -153,6 +159,7 @@ impl State {
     pub fn rollback(&mut self, mark: Mark) {
         self.store.rollback(mark.store);
         self.agenda.rollback(mark.agenda);
+        self.saved.rollback(mark.saved);
         self.solver.rollback(&mark.solver);
         self.has_types = mark.has_types;
         self.int_vars.truncate(mark.int_vars as usize);
@@ -222,7 +229,8 @@ impl State {
     /// kept. Marks after `start` are then no good. Returns how many things it looked at.
     pub fn forget_since(&mut self, start: &Mark, outputs: &[Value]) -> usize {
         self.agenda.forget_since(&start.agenda);
-        let live = self.agenda.live_values().chain(outputs);
+        let frames = self.saved.forget_since(start.saved, self.agenda.live_frames().collect());
+        let live = self.agenda.live_values().chain(frames).chain(outputs);
         self.agenda.made_count() as usize + self.store.forget_since(&start.store, live.collect())
     }
 }

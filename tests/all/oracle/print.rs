@@ -56,6 +56,11 @@ impl Display for Expr {
                 while let Self::Apply(parts) = function {
                     arguments.insert(0, &parts[1]);
                     function = &parts[0];
+                    // `fail () e` would evaluate `e` first, which the tree does not mean.
+                    if matches!(function, Self::Apply(call) if matches!(call[0], Self::Constant(Value::Library("fail", _))))
+                    {
+                        break;
+                    }
                 }
                 write!(out, "({function} {})", joined(arguments, " "))
             }

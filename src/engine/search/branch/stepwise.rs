@@ -26,6 +26,6 @@ impl Walker {
 
     /// The left-most fork after the last step. None if nothing is left to choose, though goals may still wait.
     pub fn next_fork(&mut self, context: &mut Context<'_>) -> Step<Option<Fork>> {
-        self.fork_by(context, Policy::Leftmost)
+        self.fork_by(context, Policy::BestKnown)
     }
 }

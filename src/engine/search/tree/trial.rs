@@ -51,6 +51,7 @@ impl Tree<Rc<Branch>> {
             self.spare.extend((id != node).then_some(id));
         }
         self.open_paths += 1;
+        branch.node.set(node);
         let node = self.node(node);
         let need = 2.0 * node.need.max(fuel as f32);
         (node.kind, node.credit, node.need) = (Kind::Leaf(branch), 0.0, need.min(LONGEST_TRIAL as f32));

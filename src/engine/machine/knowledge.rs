@@ -1,0 +1,89 @@
+//! How much is known about a goal: the one measure by which the search picks a goal, and prices its fork.
+
+use super::Machine;
+use super::lookahead::rows_in;
+use crate::core::CtorId;
+use crate::engine::Engine;
+use crate::engine::code::{Mode, Site};
+use crate::engine::state::{GoalId, Readiness, Task};
+use crate::engine::value::Value;
+use crate::work::reading;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Knowledge {
+    /// Each arm that recurses passes on a part of something known, so the recursion comes to an end.
+    Informed,
+    /// No arm recurses.
+    Flat,
+    /// Some arm may go on for ever.
+    Guess,
+}
+
+impl Machine {
+    pub(super) fn knowledge(&self, engine: &Engine, goal: GoalId) -> Knowledge {
+        let agenda = &self.state.agenda;
+        let Readiness::Fork(open) = agenda[goal].readiness else { return Knowledge::Flat };
+        match agenda[goal].task {
+            Task::Choose(site, _) => self.knowledge_of_site(engine, engine.site(site), agenda.args(goal), open),
+            // A toss has no frame to look at. A site is held only if it is no guess.
+            Task::Held(frames) => match self.held_site(engine, frames) {
+                Some((site, None)) if engine.descents(engine.site(site)).iter().any(|descent| descent.slots == 0) => {
+                    Knowledge::Guess
+                }
+                _ => Knowledge::Informed,
+            },
+            Task::Continue { .. } => Knowledge::Guess,
+            _ => Knowledge::Flat,
+        }
+    }
+
+    pub(super) fn knowledge_of_site(&self, engine: &Engine, site: &Site, frame: &[Value], open: u64) -> Knowledge {
+        let is_known = |slot: u32| frame.get(slot as usize).is_some_and(|value| self.has_known_end(value));
+        let mut descents = engine.descents(site).iter().filter(|descent| descent.rows & open != 0).peekable();
+        if descents.peek().is_none() {
+            Knowledge::Flat
+        } else if descents.all(|descent| rows_in(descent.slots).any(is_known)) {
+            Knowledge::Informed
+        } else {
+            Knowledge::Guess
+        }
+    }
+
+    /// Whether a goal would go on with nothing to stop it: neither what it recurses on nor its result is known. A
+    /// relation has no result, and any argument may be the one that stops it.
+    pub(super) fn is_blind(&self, engine: &Engine, goal: GoalId) -> bool {
+        let (agenda, is_known) = (&self.state.agenda, |value: &Value| self.has_known_end(value));
+        let (site, mode) = match (agenda[goal].task, agenda[goal].readiness) {
+            (Task::Continue { frames, known: false }, Readiness::Ready) => {
+                let mut slots = self.state.saved.get(frames).into_iter().flat_map(|top| self.state.saved.slots(top));
+                return slots.any(|value| !self.state.resolve(value).is_ground());
+            }
+            (Task::Choose(..), Readiness::Ready) => return true,
+            (Task::Choose(site, mode), _) if self.knowledge(engine, goal) == Knowledge::Guess => {
+                (engine.site(site), mode)
+            }
+            _ => return false,
+        };
+        let frame = agenda.args(goal);
+        let result =
+            frame.get(site.width()).filter(|result| mode == Mode::Term && self.state.resolve(result).truth().is_none());
+        let Some(result) = result else {
+            let is_ground = |value| self.state.first_unknown(std::slice::from_ref(value)).is_none();
+            return !frame.iter().any(|value| !self.state.resolve(value).is_function() && is_ground(value));
+        };
+        let slots = engine.descents(site).iter().fold(0, |all, descent| all | descent.slots);
+        !is_known(result) && !rows_in(slots).any(|slot| frame.get(slot as usize).is_some_and(is_known))
+    }
+
+    /// Whether it is a list of known length, or else holds no unknown.
+    pub(super) fn has_known_end(&self, value: &Value) -> bool {
+        let value = self.state.resolve(value);
+        if value.fields_of(CtorId::CONS).is_none() {
+            return value.is_ground() || self.state.first_unknown(std::slice::from_ref(value)).is_none();
+        }
+        let spine = std::iter::successors(Some(value), |cell| {
+            cell.fields_of(CtorId::CONS).filter(|_| !cell.is_ground()).map(|fields| self.state.resolve(&fields[1]))
+        });
+        reading(spine).all(|cell| cell.var().is_none())
+    }
+}
