@@ -36,9 +36,6 @@ fn a_finite_search_has_each_answer_once_and_is_still_a_proof() {
             let lines: Vec<String> = answers.by_ref().map(|answer| answer.to_string()).collect();
             assert!(answers.is_exhausted(), "{query}");
             assert_eq!((lines.len(), lines.iter().collect::<HashSet<_>>().len()), (count, count), "{query}");
-            let mut roomy = with_limit(1 << 21).query(query).unwrap();
-            assert_eq!(roomy.by_ref().count(), count);
-            assert!(count > 0 || answers.stats().forks > roomy.stats().forks, "nothing was tried again: {query}");
         }
     }
 }

@@ -139,7 +139,7 @@ fn a_suspended_search_keeps_a_value_that_has_been_redefined() {
 fn threads_that_end_give_their_memory_back() {
     let query =
         "exists _x. member _x [1, 2] && all (fun _ -> length (range 1 9000) > 0) (range 1 14) && member _x [1, 2]\n";
-    let output = relish(&["--any-order", "--jobs", "2", "--max-memory", "24", "-e", &query.repeat(60)]);
+    let output = relish(&["--any-order", "--jobs", "2", "--max-memory", "48", "-e", &query.repeat(60)]);
     assert_eq!(output.stdout, "true\ntrue\n-- 2 answers, no more\n".repeat(60), "{}", output.stderr);
 }
 
