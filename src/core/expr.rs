@@ -195,6 +195,15 @@ pub struct Query {
     /// Those of `unknowns` whose names do not start with `_`.
     pub reported: Vec<LocalId>,
     pub body: ExprId,
+    /// Whether an answer that would print as an earlier one did is left out.
+    pub is_distinct: bool,
+}
+
+impl Query {
+    /// The search of this form that has no unknowns.
+    pub fn of(form: QueryForm, body: ExprId) -> Self {
+        Self { form, unknowns: Vec::new(), reported: Vec::new(), body, is_distinct: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -113,6 +113,8 @@ pub struct Function {
     /// The whole definition.
     pub span: Span,
     pub doc: Option<String>,
+    /// Whether each different call is worked out once, and gives each of its results once.
+    pub is_tabled: bool,
     /// The outer locals that the body needs, those of the functions that it mentions included.
     pub captures: Vec<LocalId>,
     /// At least one.

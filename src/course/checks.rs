@@ -80,7 +80,7 @@ fn form(tree: &Tree<'_>, item: &Item<'_>, text: &str) -> Result<Form, Diagnostic
         ItemKind::Assert(_) => Form::Assert,
         ItemKind::Spec { name, .. } => Form::Spec(name.text.to_owned()),
         ItemKind::Query(query) => match tree[*query].kind {
-            ExprKind::Grab { count, goal } => Form::Search(search(tree, count, goal, text)?),
+            ExprKind::Grab { count, goal, .. } => Form::Search(search(tree, count, goal, text)?),
             _ if matches!(tree.bare(*query).kind, ExprKind::Exists(..) | ExprKind::Where(..)) => {
                 Form::Search(search(tree, None, *query, text)?)
             }

@@ -14,7 +14,7 @@ const FUEL_FOR_AN_ERROR: u64 = 500_000;
 
 impl Engine {
     fn block_for(&self, expr: ExprId, mode: Mode) -> BlockId {
-        let query = Query { form: QueryForm::Results, unknowns: Vec::new(), reported: Vec::new(), body: expr };
+        let query = Query::of(QueryForm::Results, expr);
         self.query_block(&query, &[], mode)
     }
 
@@ -129,7 +129,7 @@ impl Engine {
         let ExprKind::Free { unknowns, body, projection: None } = &self.program()[goal].kind else { return None };
         let reported: Vec<_> = unknowns.iter().map(|unknown| unknown.local).collect();
         let names: Vec<_> = reported.iter().map(|&local| self.program()[local].name.clone()).collect();
-        let query = Query { form: QueryForm::Exists, unknowns: unknowns.clone(), reported, body: *body };
+        let query = Query { unknowns: unknowns.clone(), reported, ..Query::of(QueryForm::Exists, *body) };
         let start = Start::of_query(&query, self.code.id, self.query_block(&query, &[], Mode::FALSE), Vec::new());
         let answer = Search::from_start(self, start, Some(1), settings).next_answer(self).ok()?;
         Some(answer.text(self, &names).to_string())

@@ -46,7 +46,7 @@ impl Question {
             ItemKind::Assert(goal) => (*goal, None),
             ItemKind::Ask { .. } => return None,
         };
-        let query = Query { form: QueryForm::Results, unknowns: Vec::new(), reported: Vec::new(), body };
+        let query = Query::of(QueryForm::Results, body);
         Some(Self { span: item.span, query, count, settings: settings.clone() })
     }
 

@@ -104,16 +104,18 @@ impl<'a> Builder<'a> {
         Ok(Item { span, kind })
     }
 
-    /// Reads `let` or `letrec` and its bindings, and the `in` after them if there is one.
+    /// Reads `let` or `letrec`, tabled or not, and its bindings, and the `in` after them if there is one.
     pub fn bindings(&mut self, parts: &mut impl Iterator<Item = Pair<'a>>) -> Built<Bindings<'a>> {
-        let keyword = take(parts);
-        let mut bindings = vec![self.binding(self.span(&keyword), take(parts))?];
+        let first = take(parts);
+        let (start, is_tabled) = (self.span(&first), first.as_rule() == Rule::kw_tabled);
+        let keyword = if is_tabled { take(parts) } else { first };
+        let mut bindings = vec![self.binding(start, is_tabled, take(parts))?];
         while let Some(and) = parts.next().filter(|part| part.as_rule() == Rule::kw_and) {
             if keyword.as_rule() == Rule::kw_let {
                 return Err(Diagnostic::error(self.span(&and), "`and` goes only with `letrec`")
                     .hint("write a second `let`, or use `letrec` for functions that call each other"));
             }
-            bindings.push(self.binding(self.span(&and), take(parts))?);
+            bindings.push(self.binding(self.span(&and), is_tabled, take(parts))?);
         }
         Ok(match keyword.as_rule() {
             Rule::kw_let => Bindings::Let(Box::new(bindings.remove(0))),
@@ -121,14 +123,14 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn binding(&mut self, keyword: Span, pair: Pair<'a>) -> Built<Binding<'a>> {
+    fn binding(&mut self, keyword: Span, is_tabled: bool, pair: Pair<'a>) -> Built<Binding<'a>> {
         let span = keyword.to(self.span(&pair));
         let mut parts = parts(pair);
         let pattern = take(&mut parts);
         let head = self.span(&pattern);
         let (target, params) = self.head(pattern)?;
         debug_assert!(params.is_empty() || matches!(target.kind, PatternKind::Name(_)));
-        Ok(Binding { span, head, target, params, value: self.body(take(&mut parts))? })
+        Ok(Binding { span, is_tabled, head, target, params, value: self.body(take(&mut parts))? })
     }
 
     fn typedef(&mut self, keyword: Span, pair: Pair<'a>) -> Built<TypeDef<'a>> {
@@ -186,7 +188,7 @@ impl<'a> Builder<'a> {
                 if rule == Rule::match_with { ExprKind::Match(subject, arms) } else { ExprKind::Try(subject, arms) }
             }
             Rule::either => ExprKind::Either(parts(pair).map(|arm| self.body(arm)).collect::<Built<_>>()?),
-            Rule::grab => self.grab(pair)?,
+            Rule::grab | Rule::top_grab => self.grab(pair)?,
             _ => ExprKind::Literal(self.literal(pair)?),
         };
         Ok(self.tree.add(span, kind))
@@ -207,14 +209,15 @@ impl<'a> Builder<'a> {
     }
 
     fn grab(&mut self, pair: Pair<'a>) -> Built<ExprKind<'a>> {
-        let mut parts = parts(pair);
+        let mut parts = parts(pair).peekable();
         let count = Some(take(&mut parts)).filter(|count| count.as_rule() != Rule::kw_all);
         let count = count.map(|count| self.atom(count)).transpose()?;
         // Without a count, the goal is read as one and the next line as the goal.
         if let Some(count) = count.filter(|&count| matches!(self.tree.bare(count).kind, ExprKind::Exists(..))) {
             return Err(grab_without_count(self.tree[count].span));
         }
-        Ok(ExprKind::Grab { count, goal: self.atom(take(&mut parts))? })
+        let is_distinct = parts.next_if(|part| part.as_rule() == Rule::kw_distinct).is_some();
+        Ok(ExprKind::Grab { count, is_distinct, goal: self.atom(take(&mut parts))? })
     }
 }
 

@@ -58,7 +58,8 @@ impl<'a> Stuck<'a> {
                 || (wanted == "in" && found.kind == TokenKind::Keyword && self.starts_line(found))
         };
         let could_close = WANTED.iter().any(|(rule, text)| text.trim_matches('`') == wanted && self.expects(*rule));
-        let is_argument = |found: Token| found.text.starts_with("let") && !self.starts_line(found) && wanted != "in";
+        let starts_let = |found: Token| found.text.starts_with("let") || found.is_tabled();
+        let is_argument = |found: Token| starts_let(found) && !self.starts_line(found) && wanted != "in";
         if !could_close || self.found.is_some_and(|found| !ends_something(found) || is_argument(found)) {
             return None;
         }
@@ -110,7 +111,7 @@ impl<'a> Stuck<'a> {
             "if" if self.expects(Rule::kw_when) && self.expects(Rule::arrow) => {
                 ("a guard starts with `when`".into(), "write `| pattern when test -> ...`".into())
             }
-            "grab" | "exists" | "if" | "fun" | "let" | "letrec" if wants_atom => (
+            "grab" | "exists" | "if" | "fun" | "let" | "letrec" | "tabled" if wants_atom => (
                 format!("as an argument, `{word}` needs parentheses"),
                 format!("write `({word} ...)`, or put an operator before it"),
             ),

@@ -32,6 +32,9 @@ impl<'a> Nesting<'a> {
 
     /// Takes in the next token, and returns the opener that it closes, if any.
     pub fn step(&mut self, token: Token<'a>) -> Option<Token<'a>> {
+        if token.is_tabled() {
+            return None;
+        }
         // A top-level `let` needs no `in`.
         let opens = closer(token.text).is_some_and(|closer| closer != "in" || !self.is_between_items());
         self.previous = Some(token);

@@ -127,5 +127,5 @@ pub(super) fn starts_item(token: Token) -> bool {
 }
 
 pub(super) fn starts_declaration(token: Token) -> bool {
-    matches!(token.text, "let" | "letrec" | "data" | "import" | "assert" | "spec")
+    matches!(token.text, "let" | "letrec" | "data" | "import" | "assert" | "spec") || token.is_tabled()
 }

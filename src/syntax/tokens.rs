@@ -9,7 +9,7 @@ use super::parse::{Grammar, Rule};
 /// What a token is, for colouring it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
-    /// A reserved word.
+    /// A reserved word, or `tabled` before a `let`.
     Keyword,
     /// A word that starts with a small letter or `_`.
     Name,
@@ -70,6 +70,11 @@ impl Token<'_> {
 
     pub fn range(&self) -> Range<usize> {
         self.start..self.end()
+    }
+
+    /// Whether this is the `tabled` before a `let`, and not a name.
+    pub fn is_tabled(&self) -> bool {
+        self.kind == TokenKind::Keyword && self.text == "tabled"
     }
 
     /// Whether an expression, or an item, can end with this token.

@@ -78,8 +78,9 @@ pub enum Bindings<'a> {
 
 #[derive(Debug)]
 pub struct Binding<'a> {
-    /// From the `let`, `letrec` or `and` to the end of the value.
+    /// From the `tabled`, `let`, `letrec` or `and` to the end of the value.
     pub span: Span,
+    pub is_tabled: bool,
     /// The target and the parameters, with their parentheses.
     pub head: Span,
     /// A name, if there are parameters.
@@ -127,6 +128,7 @@ pub enum ExprKind<'a> {
     Either(Vec<Node>),
     Grab {
         count: Option<Node>,
+        is_distinct: bool,
         goal: Node,
     },
 }

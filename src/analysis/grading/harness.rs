@@ -208,7 +208,7 @@ impl Builder<'_> {
     }
 
     fn queries(&mut self, targets: &[Global]) -> (Stages, Vec<Query>, Query) {
-        let given = |form, body| Query { form, unknowns: Vec::new(), reported: Vec::new(), body };
+        let given = Query::of;
         let unknowns = self.spec.inputs.iter().map(|(local, ty)| Unknown { local: *local, ty: Some(ty.clone()) });
         let truth = self.atom(CtorId::TRUE);
         let open =

@@ -65,7 +65,15 @@ impl Replay {
             let body = spec.precondition?;
             let first = engine.extend(|program| program.add_local(Local { name: "_".into(), span: spec.span }));
             let params = [first].into_iter().chain(spec.inputs.iter().map(|input| input.0)).collect();
-            let function = Function { name: None, span: spec.span, doc: None, captures: Vec::new(), params, body };
+            let function = Function {
+                name: None,
+                span: spec.span,
+                doc: None,
+                is_tabled: false,
+                captures: Vec::new(),
+                params,
+                body,
+            };
             Some(engine.extend(|program| program.add_function(function)))
         };
         let preconditions = specs.iter().map(as_function).collect();
@@ -134,6 +142,6 @@ fn queries(
     // Under a `try` the engine goes strictly left to right, and does not look ahead past an arm that raises.
     let pattern = program.add_pattern(Pattern { span, kind: PatternKind::Any });
     let run = program.expr(span, ExprKind::Try { body, error, arms: vec![Arm { pattern, guard: None, body: caught }] });
-    let query = |form, body| Query { form, unknowns: Vec::new(), reported: Vec::new(), body };
+    let query = Query::of;
     Some([query(QueryForm::Exists, check), query(QueryForm::Results, run)])
 }

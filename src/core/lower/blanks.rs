@@ -200,8 +200,8 @@ impl Writer<'_, '_> {
     /// `grab 1 (exists reported unknowns. body)`
     fn first_way(&mut self, reported: Option<LocalId>, body: ExprId) -> ExprId {
         let unknowns = reported.map(|local| Unknown { local, ty: None }).into_iter().chain(self.unknowns.to_vec());
-        let query =
-            Query { form: QueryForm::Exists, unknowns: unknowns.collect(), reported: Vec::from_iter(reported), body };
+        let (unknowns, reported) = (unknowns.collect(), Vec::from_iter(reported));
+        let query = Query { unknowns, reported, ..Query::of(QueryForm::Exists, body) };
         let count = Some(self.add(ExprKind::Literal(Literal::Int(1.into()))));
         self.add(ExprKind::Grab { count, query })
     }

@@ -89,7 +89,9 @@ impl<'a> Lowering<'a> {
                 ExprKind::Construct(self.program.ctors.tuple(fields.len()), self.exprs(fields, blank))
             }
             Written::Negate(operand) => self.negate(span, *operand),
-            Written::Fun(params, body) => self.anonymous_function(Lambda { span, params, body: *body }),
+            Written::Fun(params, body) => {
+                self.anonymous_function(Lambda { span, is_tabled: false, params, body: *body })
+            }
             Written::Exists(unknowns, body) => {
                 self.scoped(|this, _| ExprKind::Exists { unknowns: this.unknowns(unknowns), body: this.expr(*body) })
             }
@@ -104,8 +106,9 @@ impl<'a> Lowering<'a> {
                 ExprKind::Try { body, error, arms: self.arms(arms) }
             }
             Written::Either(arms) => ExprKind::Either(self.exprs(arms, Blank::Fresh)),
-            Written::Grab { count, goal } => {
-                let (count, query) = (count.map(|count| self.expr(count)), self.query(*goal));
+            Written::Grab { count, is_distinct, goal } => {
+                let count = count.map(|count| self.expr(count));
+                let query = Query { is_distinct: *is_distinct, ..self.query(*goal) };
                 if query.reported.len() > 1 {
                     self.tuple_of(query.reported.len(), span, "unknowns to report");
                 }
@@ -262,6 +265,6 @@ impl<'a> Lowering<'a> {
     pub(super) fn query_of(&mut self, form: QueryForm, unknowns: Vec<Unknown>, body: Node) -> Query {
         let locals = unknowns.iter().map(|unknown| unknown.local);
         let reported = locals.filter(|&local| !self.program[local].name.starts_with('_')).collect();
-        Query { form, unknowns, reported, body: self.expr(body) }
+        Query { form, unknowns, reported, body: self.expr(body), is_distinct: false }
     }
 }

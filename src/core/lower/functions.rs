@@ -13,6 +13,7 @@ use crate::syntax::{Diagnostic, Span};
 #[derive(Clone, Copy)]
 pub(super) struct Lambda<'a> {
     pub span: Span,
+    pub is_tabled: bool,
     pub params: &'a [Pattern<'a>],
     pub body: Node,
 }
@@ -35,15 +36,25 @@ impl<'a> Lowering<'a> {
             tree::ExprKind::Fun(params, body) => (params, *body),
             _ => return None,
         };
-        Some((name, Lambda { span: binding.span, params, body }))
+        Some((name, Lambda { span: binding.span, is_tabled: binding.is_tabled, params, body }))
+    }
+
+    /// The value of a `let` that defines no function.
+    pub(super) fn plain_value(&mut self, binding: &'a Binding<'a>) -> ExprId {
+        if binding.is_tabled {
+            let error = Diagnostic::error(binding.target.span, "`tabled` goes only with functions");
+            self.error(error.hint("give it a parameter, or remove `tabled`: a value is worked out once anyway"));
+        }
+        self.expr(binding.value)
     }
 
     /// Adds a function whose body is still to come.
-    fn declare(&mut self, name: Option<Name>, Lambda { span, params, .. }: Lambda<'a>) -> FunctionId {
+    fn declare(&mut self, name: Option<Name>, Lambda { span, is_tabled, params, .. }: Lambda<'a>) -> FunctionId {
         let name_of = |param| plain_name(param).unwrap_or(Name { text: "_", span: param.span });
         let params = params.iter().map(|param| self.new_local(name_of(param))).collect();
         let (name, doc) = (name.map(|name| name.text.to_owned()), name.and_then(|_| self.doc(span)));
-        self.program.add_function(Function { name, span, doc, captures: Vec::new(), params, body: ExprId(u32::MAX) })
+        let body = ExprId(u32::MAX);
+        self.program.add_function(Function { name, span, doc, is_tabled, captures: Vec::new(), params, body })
     }
 
     fn define(&mut self, id: FunctionId, lambda: Lambda<'a>) {
@@ -96,7 +107,8 @@ impl<'a> Lowering<'a> {
                 self.error(error.hint("give it a parameter, or use `let`"));
                 if let Some(name) = plain_name(&binding.target) {
                     // Its uses are not further errors.
-                    let id = self.declare(Some(name), Lambda { span: binding.span, params: &[], body: binding.value });
+                    let lambda = Lambda { span: binding.span, is_tabled: false, params: &[], body: binding.value };
+                    let id = self.declare(Some(name), lambda);
                     introduce(self, name, id);
                 }
                 continue;
@@ -128,7 +140,7 @@ impl<'a> Lowering<'a> {
                 introduce(this, name, id);
                 return this.expr(body);
             }
-            let value = this.expr(binding.value);
+            let value = this.plain_value(binding);
             let kind = if let Some(name) = plain_name(&binding.target) {
                 let local = this.new_local(name);
                 this.bind(mark, name, local, Binder::Other);

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn constants(&mut self, binding: &'a Binding<'a>) -> Definition {
-        let value = self.expr(binding.value);
+        let value = self.plain_value(binding);
         let (names, value) = match binding.target.kind {
             PatternKind::Name(text) => (vec![Name { text, span: binding.target.span }], value),
             _ => self.unpack(binding, value),
@@ -101,11 +101,12 @@ impl<'a> Lowering<'a> {
 
     fn ask(&mut self, node: Node) -> ItemKind {
         let (count, goal) = match (&self.tree[node].kind, &self.tree.bare(node).kind) {
-            (Written::Grab { count, goal }, _) => (count.map_or(Count::All, |n| Count::First(self.expr(n))), *goal),
+            (Written::Grab { count, goal, .. }, _) => (count.map_or(Count::All, |n| Count::First(self.expr(n))), *goal),
             (_, Written::Exists(..) | Written::Where(..)) => (Count::All, node),
             _ => (Count::Bare, node),
         };
-        ItemKind::Ask { count, query: self.top_query(goal) }
+        let is_distinct = matches!(self.tree[node].kind, Written::Grab { is_distinct: true, .. });
+        ItemKind::Ask { count, query: Query { is_distinct, ..self.top_query(goal) } }
     }
 
     /// Only a query that prints its answers reports the unknowns of a `where`.
