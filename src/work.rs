@@ -45,10 +45,26 @@ impl Work {
             UNCOLLECTED.set(UNCOLLECTED.get() + fuel);
         }
     }
+
+    /// See `aside`.
+    pub fn charge_aside(self) {
+        aside(|| self.charge());
+    }
 }
 
 thread_local! {
     static UNCOLLECTED: Cell<u64> = const { Cell::new(0) };
+    /// The part of `UNCOLLECTED` that is set aside.
+    static ASIDE: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Does work whose result is kept for later queries. The limits count it, but the scheduler must not, or the order of a
+/// query's answers would depend on what was asked before it.
+pub fn aside<T>(work: impl FnOnce() -> T) -> T {
+    let scheduled = UNCOLLECTED.get() - ASIDE.get();
+    let result = work();
+    ASIDE.set(UNCOLLECTED.get().saturating_sub(scheduled));
+    result
 }
 
 /// The fuel that this thread has been charged since `collect`.
@@ -57,9 +73,9 @@ pub fn uncollected() -> u64 {
     UNCOLLECTED.get()
 }
 
-#[inline(always)]
-pub fn collect() -> u64 {
-    UNCOLLECTED.replace(0)
+/// Takes the fuel that has been charged, and tells how much of it was set aside.
+pub fn collect() -> (u64, u64) {
+    (UNCOLLECTED.replace(0), ASIDE.replace(0))
 }
 
 /// Charges for the items that are taken from `items`, however early the caller stops.

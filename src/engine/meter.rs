@@ -101,9 +101,15 @@ impl Meter {
     /// inner `grab` may depend on values alone, so there it waits for the search that encloses the `grab`.
     #[inline(always)]
     pub fn collect(&self) {
-        if !self.in_grab.get() {
-            add(&self.fuel, work::collect());
+        if work::uncollected() > 0 && !self.in_grab.get() {
+            self.take_charges();
         }
+    }
+
+    fn take_charges(&self) {
+        let (all, aside) = work::collect();
+        add(&self.fuel, all - aside);
+        [&self.last_fuel, &self.next_check].iter().for_each(|limit| limit.set(limit.get().saturating_sub(aside)));
     }
 
     /// Starts to measure a search that has `limits` left, and has done `done` so far.

@@ -7,6 +7,7 @@ mod answer;
 mod code;
 mod compile;
 mod constants;
+mod facts;
 mod inspect;
 mod items;
 mod machine;
@@ -58,6 +59,9 @@ pub struct Engine {
     code: Code,
     constants: RefCell<FxHashMap<ConstantId, Value>>,
     types: Rc<Types>,
+    facts: RefCell<facts::Facts>,
+    /// Whether any function is tabled.
+    has_tables: bool,
     meter: Rc<Meter>,
     observer: Option<Rc<dyn Observer>>,
     debug_sink: Option<Rc<DebugSink>>,
@@ -75,6 +79,8 @@ impl Engine {
             code: Code::default(),
             constants: RefCell::default(),
             types: Rc::default(),
+            facts: RefCell::default(),
+            has_tables: false,
             meter: Rc::new(Meter::new(world)),
             observer: None,
             debug_sink: None,
@@ -137,11 +143,12 @@ impl Engine {
 
     fn note_new_functions(&mut self) {
         let new = &self.program.functions[self.code.functions.len()..];
+        self.has_tables |= new.iter().any(|new| new.is_tabled);
         let code = new.iter().map(|new| FunctionCode {
             arity: (new.captures.len() + new.params.len()) as u32,
             blocks: Default::default(),
             result_head: Default::default(),
-            is_test: Default::default(),
+            results: Default::default(),
             mentions: Default::default(),
         });
         self.code.functions.extend(code);

@@ -1,5 +1,6 @@
 //! What a search has to tell, other than its answers.
 
+use super::value::Value;
 use crate::syntax::Span;
 
 /// Why a search gave no further answer.
@@ -38,6 +39,26 @@ pub struct Undecided {
     /// A clause for the closing line, such as "a negation waits on `p`, which nothing decides".
     pub reason: String,
     pub(crate) span: Option<Span>,
+    /// A table that cannot be filled until the search that met this is over. It may be decided after that.
+    pub(super) awaits: Option<u32>,
+}
+
+impl Undecided {
+    pub(super) fn new(reason: String, span: Option<Span>) -> Self {
+        Self { reason, span, awaits: None }
+    }
+
+    /// As a goal holds it, without its place.
+    pub(super) fn to_value(&self) -> Value {
+        Value::list([Value::text(&self.reason)].into_iter().chain(self.awaits.map(|table| Value::int(table.into()))))
+    }
+
+    /// None for `[]`.
+    pub(super) fn of_value(doubt: &Value) -> Option<Self> {
+        let mut parts = doubt.items();
+        let reason = parts.next()?.as_text()?.to_owned();
+        Some(Self { reason, span: None, awaits: parts.next().and_then(Value::small).map(|table| table as u32) })
+    }
 }
 
 /// A raised error that nothing caught, or a type fault.

@@ -7,10 +7,10 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Question;
-use super::path::{Deed, Path};
+use super::path::{Call, Deed, Path};
 use super::phrase::{Tense, cut, file_and_line, first_few, function_name};
 use super::record::{Bounds, Recording};
-use crate::core::ExprId;
+use crate::core::{ExprId, FunctionId};
 use crate::engine::{End, Engine, GoalKind, Handle, StopReason, Strategy};
 use crate::syntax::{Diagnostic, Severity};
 
@@ -20,6 +20,7 @@ const BOUNDS: Bounds = Bounds { steps: 50_000, time: Duration::from_millis(200) 
 /// A recursion is remarked on from this depth, if it is still going.
 const DEEP: usize = 8;
 const LARGE: usize = 200;
+const CALLS_COMPARED: usize = 128;
 const GOALS_SHOWN: usize = 4;
 
 const NO_PROGRESS: &str = "it calls itself knowing no more than before, as left recursion does, so nothing ends it;
@@ -164,6 +165,9 @@ fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
     let row = |call: usize| Vec::from_iter(path.calls[call].args.iter().chain(&path.calls[call].wanted).cloned());
     let repeats = chain.iter().rev().skip(1).take(64).any(|&call| Handle::are_variants(&row(call), &row(shown)));
     let is_known = path.calls[shown].args.iter().all(Handle::is_ground);
+    let tabled = || {
+        format!("one call of `{name}` keeps recurring; `tabled` before its `letrec` works out each different call once")
+    };
     notes.extend(match (repeats, is_known) {
         (true, true) => {
             Some(format!("it calls itself with the same arguments again: `{}`", path.application(Tense::Then, shown)))
@@ -176,7 +180,18 @@ fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
         )),
         (false, _) => None,
     });
+    notes.extend(
+        (repeats || (is_known && chain.len() as u64 * 2 <= calls && has_repeated_calls(path, function))).then(tabled),
+    );
     notes
+}
+
+/// Whether one of the latest known calls of a function has been made before.
+fn has_repeated_calls(path: &Path, function: FunctionId) -> bool {
+    let is_known = |call: &&Call| call.function == function && call.args.iter().all(Handle::is_ground);
+    let calls: Vec<&Call> = path.calls.iter().rev().filter(is_known).take(CALLS_COMPARED).collect();
+    let is_twin = |a: &Call, b: &Call| a.args.iter().zip(&b.args).all(|(a, b)| a.is_same(b));
+    (1..calls.len()).any(|at| calls[..at].iter().any(|later| is_twin(later, calls[at])))
 }
 
 /// The unknown of the query that gains most in the second half of the deepest path.

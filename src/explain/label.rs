@@ -40,6 +40,10 @@ impl Path {
             }
             Action::AnySize => "values of any size".to_owned(),
             Action::Proceed => "go on".to_owned(),
+            Action::Rows(goal, first, end) if first + 1 == end => format!("result {end} of {}", self.goal(goal)),
+            Action::Rows(goal, first, end) => format!("results {} to {end} of {}", first + 1, self.goal(goal)),
+            Action::Rest(goal, true) => format!("the table of {} cannot be decided", self.goal(goal)),
+            Action::Rest(goal, false) => format!("later results of {}", self.goal(goal)),
             Action::Search(found) => {
                 let found = match found {
                     Found::Unfinished => "has not ended yet".to_owned(),
@@ -102,6 +106,7 @@ impl Path {
                 let (a, b) = (self.value(&args[0]), self.value(&args[1]));
                 return format!("{a} and {b} are {}integers", if truth { "" } else { "not " });
             }
+            GoalKind::Tabled => return format!("{} is {truth}", self.goal(goal)),
             GoalKind::Order(order) => order.when(truth).sign(),
             _ => return format!("{} is {truth}", self.source(Tense::Now, origin, self.home(goal))),
         };

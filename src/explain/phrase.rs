@@ -234,7 +234,7 @@ impl Path {
                 let pattern = one_line(program.sources.text(program[arms[arm].pattern].span), LONGEST_VALUE);
                 format!("{} does not fit the arm {pattern}", source(*subject))
             }
-            (GoalKind::Arms | GoalKind::Call, _, Some(call)) => call,
+            (GoalKind::Arms | GoalKind::Call | GoalKind::Tabled, _, Some(call)) => call,
             (GoalKind::Arms, ExprKind::Match { subject, .. }, _) => format!("match {} with …", source(*subject)),
             (GoalKind::Arms, ExprKind::If { condition, written: Conditional::If, .. }, _) => {
                 format!("if {} then …", source(*condition))

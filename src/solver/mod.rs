@@ -36,6 +36,7 @@ mod witness;
 
 pub(crate) use int::Int;
 pub use label::Decision;
+pub use residual::{Combination, Requirement};
 pub use store::{Mark, Solver};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -20,7 +20,7 @@ use crate::syntax::deep;
 use crate::work::Work;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct TypeId(u32);
+pub struct TypeId(pub u32);
 
 impl TypeId {
     pub const ANY: Self = Self(0);
@@ -198,7 +198,7 @@ impl Table {
     }
 
     fn intern(&mut self, form: Form) -> TypeId {
-        Work::Recording(4).charge();
+        Work::Recording(4).charge_aside();
         *self.ids.entry(form).or_insert_with_key(|form| {
             let sizes = form.parts().iter().map(|part| self.entries[part.0 as usize].size);
             let size = sizes.fold(1, usize::saturating_add);

@@ -1,19 +1,25 @@
 //! Answers: the values on a finished path and what is still required of them, apart from any state.
 
+mod arithmetic;
 mod differences;
+mod identity;
 mod numbering;
 mod print;
 mod residue;
+mod rows;
 mod text;
 
 use std::ops::Range;
 
+pub use self::identity::Seen;
 pub use self::print::{LONGEST_PRINTED, Printer, quoted};
+pub use self::residue::Detail;
+pub(super) use self::rows::Rows;
 pub use self::text::{AnswerForm, AnswerText, Restrictions};
 use super::Engine;
 use super::state::{Kinds, State, Step};
 use super::value::{Handle, Value, Var};
-use crate::core::TypeId;
+use crate::core::{ExprId, TypeId};
 
 /// Its unknowns are numbered from zero, in order of appearance.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +40,10 @@ pub(super) enum Constraint {
     Absent(Value, Var),
     /// Only with `Integers::Symbolic`, which no inner search uses.
     Integer(String),
+    /// Only for tables, which print nothing: a constraint on integers, in the form that `arithmetic` gives it.
+    Arithmetic(Value),
+    /// Only for tables: this operator has narrowed the unknown's kinds.
+    Demand(Var, Kinds, ExprId),
 }
 
 impl Answer {
@@ -55,6 +65,12 @@ impl Answer {
 
     /// The item of an inner `grab`'s list, with unknowns of its own in `state`.
     pub(super) fn import(&self, state: &mut State) -> Step<Value> {
+        let first = self.impose(state)?;
+        Ok(self.values.first().map_or(Value::TRUE, |value| State::import(value, first)))
+    }
+
+    /// Makes its unknowns in `state`, with their constraints. Returns the number of the first.
+    pub(super) fn impose(&self, state: &mut State) -> Step<u32> {
         let first = state.store.count();
         (0..self.unknowns).for_each(|_| drop(state.store.fresh()));
         let unknown = |var: &Var| Value::unknown(Var(first + var.0));
@@ -71,9 +87,11 @@ impl Answer {
                 }
                 Constraint::Absent(part, var) => state.keep_out(&State::import(part, first), &unknown(var))?,
                 Constraint::Integer(_) => {}
+                Constraint::Arithmetic(form) => arithmetic::impose(state, &State::import(form, first))?,
+                Constraint::Demand(var, kinds, operator) => state.narrow(&unknown(var), *kinds, Some(*operator))?,
             }
         }
-        Ok(self.values.first().map_or(Value::TRUE, |value| State::import(value, first)))
+        Ok(first)
     }
 
     /// The same answer, with its values as one tuple if it has several.

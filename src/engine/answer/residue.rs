@@ -6,33 +6,73 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbering::Numbering;
-use super::{Answer, Constraint, differences};
+use super::{Answer, Constraint, arithmetic, differences};
 use crate::core::Program;
 use crate::core::TypeId;
 use crate::engine::state::{GoalId, Kinds, State, Step};
 use crate::engine::value::{Value, Var, View};
 
+/// What an answer says of the integers that are still unknown.
+#[derive(Clone, Copy)]
+pub enum Detail<'a> {
+    /// Nothing, since there are none.
+    Plain,
+    /// The solver's constraints as text, with these names for the unknowns.
+    Text(&'a dyn Fn(Var) -> String),
+    /// All that another state needs to be told: for a table's result.
+    Exact,
+    /// For a table's call, which may say less than is known. Its unknowns are all in its values.
+    Outline,
+}
+
 impl Answer {
-    /// With names for its unknowns, integers may still be unknown, and the solver's constraints are part of the answer.
     pub(in crate::engine) fn export(
         state: &mut State,
         program: &Program,
         outputs: &[Value],
-        names: Option<&dyn Fn(Var) -> String>,
+        detail: Detail<'_>,
     ) -> Step<Self> {
+        Self::export_with_roots(state, program, outputs, detail).map(|(answer, _)| answer)
+    }
+
+    /// `export`, with the state's unknown for each of the answer's.
+    #[inline]
+    pub(in crate::engine) fn export_with_roots(
+        state: &mut State,
+        program: &Program,
+        outputs: &[Value],
+        detail: Detail<'_>,
+    ) -> Step<(Self, Vec<Var>)> {
         let (mut numbering, values) = Numbering::of(state, outputs);
-        let goals = relevant_constraints(state, &mut numbering, names.is_some());
-        let (integers, in_arithmetic) =
-            names.map(|names| integer_constraints(state, &numbering, names)).unwrap_or_default();
+        let is_symbolic = matches!(detail, Detail::Text(_) | Detail::Exact) && !numbering.roots.is_empty();
+        let goals = relevant_constraints(state, &mut numbering, is_symbolic);
+        let (integers, in_arithmetic) = if let Detail::Text(names) = detail {
+            integer_constraints(state, &numbering, names)
+        } else {
+            Default::default()
+        };
         state.spend(0)?;
         let mut constraints = Vec::with_capacity(numbering.roots.len() + goals.len());
+        let is_for_table = matches!(detail, Detail::Exact | Detail::Outline);
         for (&root, number) in numbering.roots.iter().zip(0..) {
+            let first = constraints.len();
             facts_of(state, program, root, Var(number), &in_arithmetic, &mut constraints);
+            if let Some((operator, otherwise)) = state.store.facts(root).demand.filter(|_| is_for_table)
+                && let Some(Constraint::Kinds(var, kinds)) = constraints.get_mut(first)
+            {
+                let demand = Constraint::Demand(*var, std::mem::replace(kinds, otherwise), operator);
+                constraints.insert(first + 1, demand);
+            }
         }
         differences::add_simplified(state, &goals, &mut numbering, &mut constraints)?;
         constraints.extend(integers.into_iter().map(Constraint::Integer));
-        state.spend((numbering.roots.len() + constraints.len()) as u64)?;
-        Ok(Self { values, unknowns: numbering.roots.len() as u32, constraints, unseen: numbering.unseen })
+        let mut unknowns = numbering.roots.len() as u32;
+        if is_for_table && !state.solver.is_empty() {
+            let forms = arithmetic::forms(state, &numbering.roots, matches!(detail, Detail::Exact), &mut unknowns)?;
+            constraints.extend(forms.into_iter().map(Constraint::Arithmetic));
+        }
+        state.spend(u64::from(unknowns) + constraints.len() as u64)?;
+        Ok((Self { values, unknowns, constraints, unseen: numbering.unseen }, numbering.roots))
     }
 }
 

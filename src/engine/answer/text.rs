@@ -127,7 +127,7 @@ impl Answer {
                 Constraint::Type(var, ty) if is_list(*ty) => found.lists.push(var.0),
                 Constraint::Differ(pairs) => found.excluded.extend(pairs.iter().filter_map(|(_, value)| term(value))),
                 Constraint::Absent(part, _) => found.excluded.extend(term(part)),
-                Constraint::Kinds(..) | Constraint::Type(..) | Constraint::Integer(_) => {}
+                _ => {}
             }
         }
         found
@@ -139,7 +139,7 @@ impl Answer {
             Constraint::Kinds(var, _) | Constraint::Type(var, _) => (vec![*var], Vec::new()),
             Constraint::Absent(part, var) => (vec![*var], vec![part]),
             Constraint::Differ(pairs) => pairs.iter().map(|(var, value)| (*var, value)).unzip(),
-            Constraint::Integer(_) => return true,
+            Constraint::Integer(_) | Constraint::Arithmetic(_) | Constraint::Demand(..) => return true,
         };
         let mut entered = FxHashSet::default();
         while let Some(value) = pending.pop() {
@@ -189,6 +189,7 @@ impl Answer {
                     others.push(format!("absent {} {}", printer.show_argument(&part.handle()), name(var)));
                 }
                 Constraint::Integer(text) => others.push(text.clone()),
+                Constraint::Arithmetic(_) | Constraint::Demand(..) => {}
             }
         }
         others.sort_unstable();

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use elsa::FrozenVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::op::{Callee, Follows, Jump, Note, Op, Operand, Reg};
+pub use self::op::{Callee, Follows, Jump, Note, Op, Operand, Reg, Shortcut};
 pub use self::probe::{ArmTest, Outline, Probe, Spot, Term};
 pub use self::shape::{Fields, Shape};
 pub use self::site::{Column, Descent, Index, MASKED_ROWS, Otherwise, Place, Row, RowPattern, Site, SiteKey};
@@ -52,17 +52,35 @@ pub enum Mode {
     /// Make the result equal to an extra, last argument.
     Term,
     /// Make the result this Boolean. If `strict`, a result that is no Boolean is a type fault.
-    Bool { truth: bool, strict: bool },
+    ///
+    /// It is `monotone` in a table, where it leads to the table's `true` by `&&` and `||` alone. A way to be `true`
+    /// may then be found twice, and `false` may be taken for granted of a test that is sure to have a result.
+    Bool { truth: bool, strict: bool, monotone: bool },
 }
 
 impl Mode {
-    pub const TRUE: Self = Self::Bool { truth: true, strict: true };
-    pub const FALSE: Self = Self::Bool { truth: false, strict: true };
+    pub const TRUE: Self = Self::Bool { truth: true, strict: true, monotone: false };
+    pub const FALSE: Self = Self::Bool { truth: false, strict: true, monotone: false };
 
     /// The mode for a Boolean, if this is `Term` and what is wanted has become one.
     #[inline(always)]
     pub fn refined(self, wanted: impl FnOnce() -> Option<bool>) -> Self {
-        (self == Self::Term).then(wanted).flatten().map_or(self, |truth| Self::Bool { truth, strict: false })
+        (self == Self::Term).then(wanted).flatten().map_or(self, Self::giving)
+    }
+
+    /// The mode for a result that is compared with a Boolean.
+    #[inline(always)]
+    pub fn giving(truth: bool) -> Self {
+        Self::Bool { truth, strict: false, monotone: false }
+    }
+
+    pub fn truth(self) -> Option<bool> {
+        if let Self::Bool { truth, .. } = self { Some(truth) } else { None }
+    }
+
+    /// Whether `false` is wanted, and may be taken for granted.
+    pub fn assumes(self) -> bool {
+        matches!(self, Self::Bool { truth: false, monotone: true, .. })
     }
 
     #[inline(always)]
@@ -70,19 +88,25 @@ impl Mode {
         match self {
             Self::Value => 0,
             Self::Term => 1,
-            Self::Bool { truth, strict } => 2 + usize::from(truth) + 2 * usize::from(strict),
+            Self::Bool { truth, strict, monotone } => {
+                2 + usize::from(truth) + 2 * usize::from(strict) + 4 * usize::from(monotone)
+            }
         }
     }
 }
 
 /// A block for each mode, filled in as they are compiled.
-pub type ByMode = [Cell<Option<BlockId>>; 6];
+pub type ByMode = [Cell<Option<BlockId>>; 10];
 
 /// Something that can be called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Procedure {
     /// Takes the captures, then the arguments.
     Function(FunctionId),
+    /// The same, without its table or its shortcut.
+    Body(FunctionId),
+    /// The body of a tabled function, under a `try`. It gives a cell: the value and `[]`, or the error and its place.
+    Caught(FunctionId),
     /// Picks an arm of a site, or parks. This and the next two take the site's frame.
     Choose(SiteId),
     Arm(SiteId, u32, Entry),
@@ -133,12 +157,28 @@ pub struct Handler {
     pub is_asserts: bool,
 }
 
+/// What can be told of an expression's results, through the calls that it ends with.
+#[derive(Clone, Copy, Default)]
+pub struct ResultKinds {
+    /// Some are Booleans that it makes itself.
+    pub booleans: bool,
+    /// Some are those of a function that it is given.
+    pub of_unknown_calls: bool,
+    pub others: bool,
+}
+
+impl ResultKinds {
+    pub fn are_only_booleans(self) -> bool {
+        !self.of_unknown_calls && !self.others
+    }
+}
+
 pub struct FunctionCode {
     /// Captures and parameters.
     pub arity: u32,
     pub blocks: ByMode,
     pub result_head: OnceCell<Option<CtorId>>,
-    pub is_test: OnceCell<bool>,
+    pub results: OnceCell<ResultKinds>,
     /// The functions that its body mentions.
     pub mentions: OnceCell<Box<[FunctionId]>>,
 }

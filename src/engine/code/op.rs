@@ -88,6 +88,25 @@ pub enum Note {
     Named(LocalId, Operand),
 }
 
+/// A function of the libraries that the machine works out itself where its arguments are known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shortcut {
+    Member,
+    Lookup,
+    Distinct,
+    /// The loop of `nub`.
+    Unseen,
+    /// The loops of `sort` and `sort_by`.
+    Sorted,
+    SortedByKey,
+    /// `get` of `std/map`.
+    Get,
+    ToInt,
+    Words,
+    Split,
+    JoinWith,
+}
+
 #[repr(u8)]
 pub enum Op {
     Copy {
@@ -137,6 +156,17 @@ pub enum Op {
     },
     Debug {
         from: Operand,
+    },
+    /// Starts a function. It goes on with the function's result, or else may have changed the arguments for simpler
+    /// ones with the same result.
+    Shortcut {
+        shortcut: Shortcut,
+        to: Reg,
+        otherwise: Jump,
+    },
+    /// Follows a tabled call. Under a `try`, it waits for what `Procedure::Caught` gave, and opens or raises that.
+    Uncatch {
+        outcome: Reg,
     },
 
     Jump {
@@ -318,7 +348,10 @@ impl Op {
         let jump_to = |target: u32| target as Jump - (pc + 1) as Jump;
         let link = |jump: &mut Jump| *jump = jump_to(labels[*jump as usize]);
         match self {
-            Self::Jump { to } | Self::Try { handler: to, .. } | Self::Refine { otherwise: to, .. } => link(to),
+            Self::Jump { to }
+            | Self::Try { handler: to, .. }
+            | Self::Refine { otherwise: to, .. }
+            | Self::Shortcut { otherwise: to, .. } => link(to),
             Self::Branch { otherwise, stuck, .. }
             | Self::BranchLess { otherwise, stuck, .. }
             | Self::BranchBelow { otherwise, stuck, .. }

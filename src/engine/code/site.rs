@@ -16,11 +16,16 @@ pub enum SiteKey {
     Guard(ExprId, u32),
     /// A whole `exists`, `either`, `try` or `grab`, as one row.
     Whole(ExprId),
+    /// `Whole`, for an `exists` or an `either` that is taken to be false if it cannot be decided.
+    Assumed(ExprId),
+    /// An `&&` or an `||` in monotone code, as a way on if its first part is true and another if that is false.
+    Ways(ExprId),
 }
 
 impl SiteKey {
     pub fn expr(self) -> ExprId {
-        let (Self::Arms(expr) | Self::Guard(expr, _) | Self::Whole(expr)) = self;
+        let (Self::Arms(expr) | Self::Guard(expr, _) | Self::Whole(expr) | Self::Assumed(expr) | Self::Ways(expr)) =
+            self;
         expr
     }
 }

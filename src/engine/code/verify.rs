@@ -68,7 +68,7 @@ impl Verifier<'_> {
     fn accepts(&self, op: &Op) -> bool {
         let result = |to: Reg, mode: Mode| mode != Mode::Value || self.registers(&[to]);
         match *op {
-            Op::Fresh { to } => self.registers(&[to]),
+            Op::Fresh { to } | Op::Uncatch { outcome: to } => self.registers(&[to]),
             Op::Copy { to, from } => self.registers(&[to]) && self.operands(&[from]),
             Op::Pair { to, ctor, first, second } => {
                 self.registers(&[to]) && self.has_arity(ctor, 2) && self.operands(&[first, second])
@@ -101,7 +101,7 @@ impl Verifier<'_> {
                         == function.captures.len() + function.params.len() + usize::from(callee.mode == Mode::Term)
                 };
                 self.operands(&callee.args)
-                    && !matches!(callee.procedure, Procedure::Function(function) if !is_saturated(function))
+                    && !matches!(callee.procedure, Procedure::Function(function) | Procedure::Body(function) if !is_saturated(function))
                     && !matches!(*op, Op::Call { to, .. } if !result(to, callee.mode))
                     && !matches!(*op, Op::TailCall { used, .. } if used > self.block.registers)
             }
@@ -114,9 +114,9 @@ impl Verifier<'_> {
             Op::Apply { mode, to, ref operands, .. } => result(to, mode) && self.operands(operands),
             Op::Return { from, used } => self.operands(&[from]) && used <= self.block.registers,
             Op::Done { used } => used <= self.block.registers,
-            Op::Refine { wanted: register, otherwise: jump, .. } | Op::Try { error: register, handler: jump, .. } => {
-                self.registers(&[register]) && self.jumps(&[jump])
-            }
+            Op::Refine { wanted: register, otherwise: jump, .. }
+            | Op::Shortcut { to: register, otherwise: jump, .. }
+            | Op::Try { error: register, handler: jump, .. } => self.registers(&[register]) && self.jumps(&[jump]),
             Op::Unify { with, ref shape } => self.operands(&[with]) && self.shape(shape),
             Op::Differ { a, b } | Op::Require { a, b, .. } | Op::KeepOut { a, whole: b } => self.operands(&[a, b]),
             Op::Debug { from }

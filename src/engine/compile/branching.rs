@@ -42,10 +42,13 @@ impl Compiler<'_> {
             if self.is_ruled_out(other, target) {
                 let follows = self.what_follows(condition, taken);
                 let outer = std::mem::replace(&mut self.follows, follows);
-                self.expr(condition, Target::condition(truth));
+                self.expr(condition, self.condition_for(truth, then, target));
                 self.follows = outer;
                 return self.expr(taken, target);
             }
+        }
+        if self.has_two_ways(expr, target) {
+            return self.branching(expr, |this| this.choose(SiteKey::Ways(expr), Vec::new(), target));
         }
         if let ExprKind::Local(coin) = self.program[condition].kind
             && self.engine.code.coins.borrow().contains(&coin)

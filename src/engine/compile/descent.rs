@@ -17,6 +17,10 @@ impl Engine {
         site.descents.get_or_init(|| {
             let Some(&(owner, _)) = self.code.owners.borrow().get(&site.key.expr()) else { return Box::default() };
             let function = &self.program()[owner];
+            if function.is_tabled {
+                // It recurses through its table, which is no guess.
+                return Box::default();
+            }
             let mut outer = Parts::of(self.program(), function.body);
             outer.wholes.retain(|part, _| !function.params.contains(part) && !function.captures.contains(part));
             let mut descents: Vec<Descent> = Vec::new();
@@ -82,7 +86,7 @@ impl Engine {
                     |expr: ExprId| if let ExprKind::Function(other) = program[expr].kind { Some(other) } else { None };
                 program.descendants(program[function].body).filter_map(mention).collect()
             });
-            for &other in mentions {
+            for &other in mentions.iter().filter(|_| !program[function].is_tabled) {
                 found.extend((found.len() < FUNCTIONS_FOLLOWED && !found.contains(&other)).then_some(other));
             }
         }

@@ -14,13 +14,14 @@ impl Compiler<'_> {
             (ExprKind::Construct(..) | ExprKind::Fresh | ExprKind::Wildcard, Target::Term { wanted, tail, .. }) => {
                 self.unify_data(expr, wanted, tail);
             }
-            (ExprKind::Exists { unknowns, body }, Target::Bool { truth: true, tail, .. }) => {
+            (ExprKind::Exists { unknowns, body }, Target::Bool { truth: true, monotone, tail, .. }) => {
                 self.declare(unknowns);
-                self.expr(*body, Target::Bool { truth: true, strict: true, tail });
+                self.expr(*body, Target::Bool { truth: true, strict: true, monotone, tail });
             }
-            (ExprKind::Either(arms), Target::Bool { truth: true, tail, .. }) => {
-                self.either(expr, arms, Target::Bool { truth: true, strict: true, tail });
+            (ExprKind::Either(arms), Target::Bool { truth: true, monotone, tail, .. }) => {
+                self.either(expr, arms, Target::Bool { truth: true, strict: true, monotone, tail });
             }
+            (ExprKind::Exists { .. } | ExprKind::Either(_), _) if target.mode().assumes() => self.assume_false(expr),
             (ExprKind::Primitive(primitive, operands), Target::Bool { truth, tail, .. }) => {
                 return self.constraint(*primitive, operands, truth, tail);
             }

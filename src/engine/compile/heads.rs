@@ -16,7 +16,9 @@ impl Engine {
         let program = self.program();
         let (mut entered, mut pending, mut head) = (vec![function], vec![program[function].body], None);
         for _ in 0..BUDGET {
-            let Some(expr) = pending.pop() else { return head };
+            // A tabled call can be `false` by its cycle alone.
+            let is_true_or_false = || head == Some(CtorId::TRUE) && entered.iter().any(|&each| program[each].is_tabled);
+            let Some(expr) = pending.pop() else { return head.filter(|_| !is_true_or_false()) };
             match &program[expr].kind {
                 ExprKind::Primitive(Primitive::Raise | Primitive::Fail, _) => {}
                 ExprKind::Construct(ctor, _) if head.is_none_or(|other| other == *ctor) => head = Some(*ctor),

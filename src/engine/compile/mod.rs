@@ -12,7 +12,9 @@ mod probes;
 mod procedure;
 mod projection;
 mod scope;
+mod shortcuts;
 mod sites;
+mod tabled;
 
 use std::cell::Cell;
 
@@ -37,6 +39,7 @@ enum Target {
     Bool {
         truth: bool,
         strict: bool,
+        monotone: bool,
         tail: bool,
     },
 }
@@ -44,7 +47,7 @@ enum Target {
 impl Target {
     /// A conjunct or a guard.
     fn condition(truth: bool) -> Self {
-        Self::Bool { truth, strict: true, tail: false }
+        Self::Bool { truth, strict: true, monotone: false, tail: false }
     }
 
     fn is_tail(self) -> bool {
@@ -68,7 +71,7 @@ impl Target {
         match self {
             Self::Register(_) | Self::Return => Mode::Value,
             Self::Term { .. } => Mode::Term,
-            Self::Bool { truth, strict, .. } => Mode::Bool { truth, strict },
+            Self::Bool { truth, strict, monotone, .. } => Mode::Bool { truth, strict, monotone },
         }
     }
 }
@@ -204,12 +207,13 @@ impl<'e> Compiler<'e> {
             Mode::Value if tail => Target::Return,
             Mode::Value => Target::Register(self.reserve(1)),
             Mode::Term => Target::Term { wanted: Operand::register(self.reserve(1)), never_false: false, tail },
-            Mode::Bool { truth, strict } => Target::Bool { truth, strict, tail },
+            Mode::Bool { truth, strict, monotone } => Target::Bool { truth, strict, monotone, tail },
         }
     }
 
     fn call(&mut self, procedure: Procedure, mut args: Vec<Operand>, target: Target, may_be_tail: bool) {
         args.extend(target.wanted());
+        // A body is entered from its function's shortcut, which has been counted.
         let counted = matches!(procedure, Procedure::Function(_));
         let follows = self.follows;
         let callee = |args: Vec<Operand>| {

@@ -22,7 +22,7 @@ impl Engine {
     #[inline]
     pub(in crate::engine) fn arm_test<'a>(&self, site: &Site, row: &'a Row, mode: Mode) -> &'a ArmTest {
         let class = if let Mode::Bool { truth, .. } = mode { 2 + usize::from(truth) } else { mode.index() };
-        row.tests[class].get_or_init(|| self.build_arm_test(site, row, mode))
+        row.tests[class].get_or_init(|| crate::work::aside(|| self.build_arm_test(site, row, mode)))
     }
 
     fn build_arm_test(&self, site: &Site, row: &Row, mode: Mode) -> ArmTest {
@@ -54,7 +54,8 @@ impl Engine {
                 }
             }
         }
-        row.guard.into_iter().for_each(|guard| prober.demand(guard, Mode::TRUE, &mut probes));
+        let verdict = if matches!(site.key, SiteKey::Ways(_)) && row.arm == 1 { Mode::FALSE } else { Mode::TRUE };
+        row.guard.into_iter().for_each(|guard| prober.demand(guard, verdict, &mut probes));
         prober.demand(row.body, mode, &mut probes);
         ArmTest { patterns: patterns.into(), probes: probes.into(), groups: prober.groups }
     }

@@ -28,7 +28,7 @@ impl Engine {
             _ => None,
         };
         known.and_then(Cell::get).unwrap_or_else(|| {
-            let block = self.find_or_compile(procedure, mode);
+            let block = crate::work::aside(|| self.find_or_compile(procedure, mode));
             known.inspect(|known| known.set(Some(block)));
             block
         })
@@ -40,13 +40,20 @@ impl Engine {
             return *block;
         }
         let origin = match procedure {
-            Procedure::Function(function) => self.program()[function].body,
+            Procedure::Function(function) | Procedure::Body(function) | Procedure::Caught(function) => {
+                self.program()[function].body
+            }
             Procedure::Choose(site) | Procedure::Arm(site, ..) | Procedure::Lifted(site) => self.site(site).key.expr(),
             Procedure::Apply(origin, _) => origin,
         };
         let mut compiler = Compiler::new(self, mode, origin);
         match procedure {
-            Procedure::Function(function) => compiler.function(function),
+            Procedure::Function(function) if self.program()[function].is_tabled => compiler.tabled(function),
+            Procedure::Function(function) if let Some(shortcut) = self.shortcut(function) => {
+                compiler.shortcut(function, shortcut)
+            }
+            Procedure::Function(function) | Procedure::Body(function) => compiler.function(function, procedure),
+            Procedure::Caught(function) => compiler.caught(function),
             Procedure::Choose(site) => {
                 compiler.take_site_frame(site);
                 compiler.emit(Op::Choose { site });
@@ -124,36 +131,39 @@ impl Engine {
 }
 
 impl Compiler<'_> {
-    fn function(&mut self, id: FunctionId) {
+    /// `own` is the procedure that the block is.
+    fn function(&mut self, id: FunctionId, own: Procedure) {
         let function = &self.program[id];
         self.take_arguments(&function.captures);
         self.take_arguments(&function.params);
         let wanted = self.next_register;
         let target = self.take_target(!self.traces_calls());
         self.engine.note_sites(id);
-        self.function = Some(id);
+        // A tabled function calls itself through its table.
+        self.function = Some(id).filter(|_| !function.is_tabled);
         if self.mode == Mode::Term {
             let (otherwise, to) = (self.label(), self.reserve(1));
             self.emit(Op::Refine { function: id, wanted, otherwise });
-            self.call(
-                Procedure::Function(id),
-                (0..wanted).map(Operand::temporary).collect(),
-                Target::Register(to),
-                false,
-            );
+            self.call(own, (0..wanted).map(Operand::temporary).collect(), Target::Register(to), false);
             self.emit(Op::Unify { with: Operand::register(wanted), shape: Box::new(Shape::Slot(to)) });
             self.emit_done();
             self.place(otherwise);
             self.next_register = to;
         }
+        self.as_call(id, wanted, target, |this| this.expr(function.body, target));
+    }
+
+    /// Compiles the work of a function, between the events of its call and its return if they are traced. `result` is
+    /// the register after its arguments.
+    pub(super) fn as_call(&mut self, id: FunctionId, result: Reg, target: Target, work: impl FnOnce(&mut Self)) {
         if !self.traces_calls() {
-            return self.expr(function.body, target);
+            return work(self);
         }
         self.emit(Op::Note(Note::Call(id)));
-        self.expr(function.body, target);
+        work(self);
         let result = match target {
             Target::Bool { truth, .. } => self.constant(Value::bool(truth)),
-            _ => Operand::register(wanted),
+            _ => Operand::register(result),
         };
         self.emit(Op::Note(Note::Return(id, result)));
         if self.mode == Mode::Value { self.emit_return(result) } else { self.emit_done() }
@@ -184,6 +194,7 @@ impl Compiler<'_> {
             }
         }
         match (row.guard, entry) {
+            (Some(first), _) if let SiteKey::Ways(_) = site.key => self.first_part(first, index == 0, target),
             (Some(guard), Entry::Refuted) => return self.expr(guard, target),
             (Some(guard), Entry::Forced) => self.expr(guard, Target::condition(true)),
             (Some(guard), Entry::Fitted) => {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Compiler, Target};
 use crate::core::{CtorId, ExprId, ExprKind, FunctionId, Primitive, Projection, Unknown};
 use crate::engine::Engine;
-use crate::engine::code::{Jump, Op, Operand, SiteKey};
+use crate::engine::code::{Jump, Op, Operand, ResultKinds, SiteKey};
 use crate::engine::state::{Inquiry, Task};
 
 impl Compiler<'_> {
@@ -29,7 +29,7 @@ impl Compiler<'_> {
                 self.jump_unless(Inquiry::IsTest(args.len() as u32), Some(*callee), sifted);
                 None
             }
-            _ => Some(self.engine.gives_only_booleans(call)),
+            _ => Some(self.engine.results_of(call).are_only_booleans()),
         };
         if is_test != Some(false) {
             if matches!(target, Target::Register(_) | Target::Return) {
@@ -71,33 +71,38 @@ impl Compiler<'_> {
 }
 
 impl Engine {
+    /// Whether each of its results is a Boolean that it makes itself, and so is never an unknown that it was given.
     pub(in crate::engine) fn is_test(&self, function: FunctionId) -> bool {
-        let find = || self.gives_only_booleans(self.program()[function].body);
-        *self.code.functions[function.0 as usize].is_test.get_or_init(find)
+        self.results(function).are_only_booleans()
     }
 
-    /// Whether each result of `expr` is a Boolean that it makes itself, and so is never an unknown that it was given.
-    fn gives_only_booleans(&self, expr: ExprId) -> bool {
+    pub(in crate::engine) fn results(&self, function: FunctionId) -> ResultKinds {
+        *self.code.functions[function.0 as usize].results.get_or_init(|| self.results_of(self.program()[function].body))
+    }
+
+    /// It looks no further than the first result that is of some other kind.
+    fn results_of(&self, expr: ExprId) -> ResultKinds {
         use Primitive::{Absent, Enumerate, Equal, Fail, IsInt, IsString, NotEqual, Order, Raise};
         let program = self.program();
-        let (mut entered, mut pending) = (FxHashSet::default(), vec![expr]);
-        while let Some(expr) = pending.pop() {
+        let (mut entered, mut pending, mut kinds) = (FxHashSet::default(), vec![expr], ResultKinds::default());
+        while let Some(expr) = pending.pop().filter(|_| !kinds.others) {
             match &program[expr].kind {
                 ExprKind::Construct(CtorId::TRUE | CtorId::FALSE, _)
                 | ExprKind::Exists { .. }
-                | ExprKind::Either(_) => {}
-                ExprKind::Primitive(
-                    Equal | NotEqual | Order(_) | IsInt | IsString | Absent | Enumerate | Raise | Fail,
-                    _,
-                ) => {}
+                | ExprKind::Either(_)
+                | ExprKind::Primitive(Equal | NotEqual | Order(_) | IsInt | IsString | Absent | Enumerate, _) => {
+                    kinds.booleans = true
+                }
+                ExprKind::Primitive(Raise | Fail, _) => {}
                 ExprKind::Try { body, arms, .. } => pending.extend(arms.iter().map(|arm| arm.body).chain([*body])),
                 ExprKind::Apply(callee, args) if let Some(called) = program.saturated_callee(*callee, args) => {
                     pending.extend(entered.insert(called).then_some(program[called].body));
                 }
                 _ if let Some(tails) = program.tails(expr) => pending.extend(tails),
-                _ => return false,
+                ExprKind::Apply(..) => kinds.of_unknown_calls = true,
+                _ => kinds.others = true,
             }
         }
-        true
+        kinds
     }
 }

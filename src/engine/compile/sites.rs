@@ -49,7 +49,10 @@ impl Engine {
                 bound.extend(query.unknowns.iter().map(|unknown| unknown.local));
                 (vec![row(0, [], None, query.body)], Otherwise::Fail)
             }
-            (SiteKey::Whole(expr), _) => (vec![row(0, [], None, expr)], Otherwise::Fail),
+            (SiteKey::Whole(expr) | SiteKey::Assumed(expr), _) => (vec![row(0, [], None, expr)], Otherwise::Fail),
+            (SiteKey::Ways(_), &ExprKind::If { condition, then, otherwise, .. }) => {
+                (vec![row(0, [], Some(condition), then), row(1, [], Some(condition), otherwise)], Otherwise::Fail)
+            }
             (_, ExprKind::Either(arms)) => {
                 ((0..).zip(arms).map(|(arm, &body)| row(arm, [], None, body)).collect(), Otherwise::Fail)
             }

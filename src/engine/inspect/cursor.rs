@@ -59,7 +59,15 @@ impl Cursor {
         let (engine, inner, troubles) = (&*self.engine, &mut self.inner, &mut Troubles::default());
         go(
             &mut self.walker,
-            &mut Context { engine, inner, troubles, strategy: self.strategy, nesting: 0, until: u64::MAX },
+            &mut Context {
+                engine,
+                inner,
+                troubles,
+                strategy: self.strategy,
+                nesting: 0,
+                until: u64::MAX,
+                streams: true,
+            },
         )
     }
 

@@ -2,6 +2,7 @@
 
 use super::Cursor;
 use crate::core::{CtorId, ExprId, Order};
+use crate::engine::answer::Detail;
 use crate::engine::state::{self, Readiness, State, Task, Visit};
 use crate::engine::value::{Value, View};
 use crate::engine::{Answer, GoalId, Handle, LONGEST_PRINTED, Printer, Var};
@@ -22,6 +23,7 @@ pub enum GoalKind {
     Misfit(usize),
     /// Code that has run out of calls, or waits under a `try`.
     Call,
+    Tabled,
     /// An `exists`, an `either` or an `absent`, whose denial must wait until all is known.
     Claim,
     /// `==` if true, and else `!=`.
@@ -100,7 +102,8 @@ impl Cursor {
         let name =
             |Var(at)| names.get(at as usize).cloned().unwrap_or_else(|| format!("_n{}", at as usize - names.len()));
         let (engine, outputs) = (self.engine().clone(), Vec::from_iter(unknowns.iter().copied().map(Value::unknown)));
-        let answer = Answer::export(self.state_mut(), engine.program(), &outputs, Some(&name)).unwrap_or_default();
+        let answer =
+            Answer::export(self.state_mut(), engine.program(), &outputs, Detail::Text(&name)).unwrap_or_default();
         let mut printer = Printer::new(&engine.program().ctors, LONGEST_PRINTED);
         printer.names = Some(&name);
         let text = Answer { values: Vec::new(), ..answer }.text_by(&engine, &[], printer);
@@ -113,7 +116,7 @@ impl Cursor {
         let (mark, outputs) = (state.mark(), Value::of_handles(values));
         let answer = state
             .enforce_chosen_tests()
-            .and_then(|()| Answer::export(state, engine.program(), &outputs, Some(&Var::name)));
+            .and_then(|()| Answer::export(state, engine.program(), &outputs, Detail::Text(&Var::name)));
         state.rollback(mark);
         answer.ok()
     }
@@ -138,6 +141,7 @@ impl Cursor {
             Task::Equal(equal) => GoalKind::Equal(equal),
             Task::Order(order) => GoalKind::Order(order),
             Task::Ordered(_) => GoalKind::Ordered,
+            Task::Table(_) => GoalKind::Tabled,
             Task::Stuck => GoalKind::Stuck,
             _ => GoalKind::Other,
         };

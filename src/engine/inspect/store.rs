@@ -58,7 +58,7 @@ impl Store {
 
     /// The fuel that it has used since it was last asked.
     pub fn take_work(&mut self) -> u64 {
-        self.state.meter.fuel.take() + self.state.solver.take_work() + crate::work::collect()
+        self.state.meter.fuel.take() + self.state.solver.take_work() + crate::work::collect().0
     }
 
     pub fn type_id(&self, ty: &Type) -> TypeId {

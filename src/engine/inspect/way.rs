@@ -47,9 +47,13 @@ impl Way {
     /// The goal that its fork is about. One that only gives values to unknowns has none.
     pub fn goal(&self) -> Option<GoalId> {
         match self.0.choice {
-            Choice::Fill(goal, ..) | Choice::Proceed(goal) | Choice::Release(goal) | Choice::Found(goal, _) => {
-                Some(goal)
-            }
+            Choice::Fill(goal, ..)
+            | Choice::Proceed(goal)
+            | Choice::Release(goal)
+            | Choice::Found(goal, _)
+            | Choice::Rest(goal, _)
+            | Choice::Unpin(goal, _)
+            | Choice::Unfold(goal) => Some(goal),
             ref choice => choice.forked_goal(),
         }
     }
@@ -61,7 +65,15 @@ impl Way {
 
     /// Whether it only starts or resumes work, and decides nothing.
     pub fn is_forced(&self) -> bool {
-        matches!(self.0.choice, Choice::Start(_) | Choice::Proceed(_) | Choice::Release(_) | Choice::Found(..))
+        matches!(
+            self.0.choice,
+            Choice::Start(_)
+                | Choice::Proceed(_)
+                | Choice::Release(_)
+                | Choice::Found(..)
+                | Choice::Unpin(..)
+                | Choice::Unfold(_)
+        )
     }
 
     /// The unknown that it asks about, and whether that has the head that it asks for.
@@ -87,6 +99,7 @@ impl End {
             Outcome::Halted => Self::Halted,
             Outcome::Undecided(why) => Self::Undecided(why.clone()),
             Outcome::Answer(answer) => Self::Answer(answer.clone()),
+            Outcome::Rows(..) | Outcome::Table(_) => unreachable!("an observed search has only forks"),
             Outcome::Fork(fork) => Self::Fork(branch.children(fork.clone()).map(Way).collect()),
         }
     }
@@ -123,6 +136,10 @@ pub enum Action {
     AnySize,
     Proceed,
     Search(Found),
+    /// A tabled call or a `member` takes one of the rows from the first number up to the second, counted from zero.
+    Rows(GoalId, u32, u32),
+    /// A tabled call takes none of the results so far. With whether its table can get no more.
+    Rest(GoalId, bool),
 }
 
 /// What an inner search has come to so far.
@@ -141,7 +158,11 @@ impl Cursor {
         let fits =
             |unknown: Var, head: &Value, fits| Action::Fits(unknown.into(), Handle(head.with_blanks(ctors)), fits);
         match way.0.choice {
-            Choice::Start(_) | Choice::Dropped(_) => Action::Start,
+            Choice::Start(_) | Choice::Call(_) | Choice::Dropped(_) => Action::Start,
+            Choice::Row(ref offer, row) => Action::Rows(offer.goal, row, row + 1),
+            Choice::Rows(ref offer, first, end) => Action::Rows(offer.goal, first, end),
+            Choice::Rest(goal, ref rest) => Action::Rest(goal, rest.doubt.is_some()),
+            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => Action::Proceed,
             // Code that is held at an `if` has no goal beside it but the test.
             Choice::Arm(goal, row)
                 if let Task::Held(_) = state.agenda[goal].task

@@ -137,7 +137,7 @@ impl Machine {
     pub(super) fn refine(&mut self, engine: &Engine, function: FunctionId, wanted: usize) {
         let (truth, end) = (self.state.resolve(&self.stack[wanted]).is(&Value::TRUE), self.end_of_frames(engine));
         self.stack[wanted..end].fill(Value::EMPTY);
-        self.switch_to(engine, engine.block_of(Procedure::Function(function), Mode::Bool { truth, strict: false }));
+        self.switch_to(engine, engine.block_of(Procedure::Function(function), Mode::giving(truth)));
     }
 
     /// The usual case of `apply`: a closure that has been called in this mode before is given just the arguments that it

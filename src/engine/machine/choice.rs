@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::hold::Holding;
-use super::{DroppedArm, Machine, Start};
+use super::{Call, DroppedArm, Machine, Offer, Rest, Start};
 use crate::engine::answer::Answer;
+use crate::engine::code::SiteKey;
 use crate::engine::state::{Filling, GoalId, Kinds, Readiness, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Undecided};
@@ -39,6 +40,21 @@ pub(in crate::engine) enum Choice {
     Release(GoalId),
     /// What an inner search has come to so far.
     Found(GoalId, Finding),
+    /// A goal takes this row of an offer.
+    Row(Rc<Offer>, u32),
+    /// It takes one of the rows from the first number up to the second, which the next fork picks among.
+    Rows(Rc<Offer>, u32, u32),
+    /// It starts to fill a table.
+    Call(Rc<Call>),
+    /// A tabled call takes none of the results that its table has had so far.
+    Rest(GoalId, Rc<Rest>),
+    /// A tabled call is known better than when it was left so, and moves to another table. It must not take again the
+    /// rows in the first list, or fit the patterns in the second.
+    Unpin(GoalId, Rc<[Value; 2]>),
+    /// A tabled call depends on itself, and takes what the least set of its test gives it.
+    Unfounded(GoalId),
+    /// A tabled call runs as any other would.
+    Unfold(GoalId),
     /// No search makes this choice. It follows a step that has failed.
     Dropped(Rc<DroppedArm>),
 }
@@ -59,6 +75,7 @@ impl Choice {
         match *self {
             Self::Arm(goal, _) | Self::Truth(goal, _) | Self::Cut(goal, _) | Self::CutFrom(goal, _) => Some(goal),
             Self::Head { asked_by, .. } => asked_by,
+            Self::Row(ref offer, _) | Self::Rows(ref offer, ..) => Some(offer.goal),
             _ => None,
         }
     }
@@ -100,7 +117,21 @@ impl Machine {
                     .map_or(Ok(()), |(unknown, head, arity)| self.state.give_head(*unknown, head, *arity as usize))
             }
             Choice::Proceed(goal) => self.proceed(engine, *goal),
-            Choice::Found(goal, finding) => self.accept(*goal, finding),
+            Choice::Found(goal, finding) => self.accept(engine, *goal, finding),
+            Choice::Row(offer, row) => {
+                self.take_up(offer.goal, true);
+                let item = self.state.agenda.args(offer.goal)[0].clone();
+                offer.rows.unify(&mut self.state, *row, offer.places.as_deref().unwrap_or(&[item]))
+            }
+            Choice::Rows(..) => Ok(()),
+            Choice::Call(call) => self.start_table(engine, call),
+            Choice::Rest(goal, rest) => {
+                self.leave_rest(*goal, rest);
+                Ok(())
+            }
+            Choice::Unpin(goal, given) => self.unpin(engine, *goal, given),
+            Choice::Unfounded(goal) => self.take_least(*goal),
+            Choice::Unfold(goal) => self.unfold(engine, *goal),
             Choice::Dropped(arm) => self.force_dropped(engine, arm),
         }
     }
@@ -117,20 +148,28 @@ impl Machine {
             }
             Task::Choose(..) => self.review(engine, goal),
             Task::Sift(_) => self.let_pass(goal),
+            Task::Member => self.deny_each_item(engine, goal),
+            Task::Table(_) => {
+                self.take_up(goal, false);
+                Ok(())
+            }
             _ => self.finish_enumeration(engine, goal),
         }
     }
 
-    fn accept(&mut self, goal: GoalId, finding: &Finding) -> Step {
+    fn accept(&mut self, engine: &Engine, goal: GoalId, finding: &Finding) -> Step {
         let (task, result) = (self.state.agenda[goal].task, self.result_of(goal));
         self.state.origin = self.state.agenda[goal].origin;
         match (finding, task) {
             (Finding::Cached(_), _) => unreachable!("the walker looks the answers up"),
             (Finding::Unfinished(_), _) => self.state.agenda.put_off(goal, self.state.agenda[goal].turns + 1),
+            (Finding::Undecided(_), Task::Truth(site)) if let SiteKey::Assumed(_) = engine.site(site).key => {
+                self.take_up(goal, false)
+            }
             // The other goals may yet show that the path has no answers.
             (Finding::Undecided(why), _) => {
                 self.take_up(goal, false);
-                self.park(Task::Stuck, Readiness::Wait, [Value::text(&why.reason)]);
+                self.park(Task::Stuck, Readiness::Wait, [why.to_value()]);
             }
             // The goal wakes and runs, since it is true once for each way.
             (Finding::Answers(ways), Task::Truth(_)) if !ways.is_empty() => self.state.unify(&result, &Value::TRUE)?,

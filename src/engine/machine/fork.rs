@@ -1,11 +1,14 @@
 //! Lists the ways in which a goal can go on.
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::knowledge::Knowledge;
 use super::lookahead::rows_in;
 use super::probing::Look;
-use super::{Choice, Finding, Machine, Policy};
+use super::{Choice, Finding, Machine, Offer, Policy};
 use crate::engine::Engine;
 use crate::engine::code::Descent;
 use crate::engine::state::{Filling, GoalId, Readiness, Task};
@@ -32,19 +35,23 @@ pub struct Fork {
 }
 
 impl Fork {
-    pub(super) fn of(choices: impl IntoIterator<Item = Choice>, in_order: bool) -> Self {
+    pub fn of(choices: impl IntoIterator<Item = Choice>, in_order: bool) -> Self {
         Self { choices: choices.into_iter().collect(), home: None, in_order, cost: 0 }
     }
 
-    pub(super) fn at_cost(self, is_guess: bool) -> Self {
+    pub fn at_cost(self, is_guess: bool) -> Self {
         Self { cost: if is_guess { GUESS } else { 0 }, ..self }
     }
 }
 
-pub enum Move {
+pub(in crate::engine) enum Move {
     Fork(Fork),
     /// This goal's inner search is to be given a turn.
     Search(GoalId),
+    /// This goal's table is to be asked.
+    Table(GoalId),
+    /// A goal takes one of these rows.
+    Rows(Rc<Offer>, Range<u32>),
     /// Nothing is left to choose.
     Finish,
 }
@@ -88,6 +95,10 @@ impl Machine {
                 );
             }
             (Task::Cat, _) => self.cuts(goal),
+            (Task::Member, _) if let Some(truth) = self.result_of(goal).truth() => {
+                return self.move_for_member(engine, goal, truth);
+            }
+            (Task::Table(_), _) if !self.wants_a_boolean(engine, goal) => return Move::Table(goal),
             _ => smallvec![Choice::Truth(goal, true), Choice::Truth(goal, false)],
         };
         let cost = if self.knowledge(engine, goal) == Knowledge::Guess { GUESS } else { 0 };

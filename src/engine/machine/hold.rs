@@ -47,6 +47,7 @@ impl Machine {
         let site = engine.site(id);
         // Only the rows of an `if` stand for the two verdicts of its test.
         let has_test = agenda.parked_count() == 1
+            && site.takes_first()
             && matches!(engine.program()[site.key.expr()].kind, ExprKind::If { .. })
             && agenda.parked().all(|goal| matches!(agenda[goal].task, Task::Equal(_)) && is_own_test(goal));
         self.may_hold(has_test.into())

@@ -51,6 +51,11 @@ impl Machine {
                 state.spend(0)?;
             }
             Op::Debug { .. } => {}
+            Op::Shortcut { shortcut, to, otherwise } => match self.shortcut(engine, shortcut, block.mode, base)? {
+                Some(result) => self.stack[base + to as usize] = result,
+                None => self.top().pc = self.top().pc.wrapping_add_signed(otherwise),
+            },
+            Op::Uncatch { outcome } => return self.uncatch(engine, base + outcome as usize),
             Op::Apply { tail, mode, to, ref operands } => {
                 let operands = operands.iter().map(|&operand| value(operand).clone()).collect();
                 return self.apply(engine, operands, mode, to, tail);

@@ -33,6 +33,8 @@ impl Machine {
                 _ => Knowledge::Informed,
             },
             Task::Continue { .. } => Knowledge::Guess,
+            Task::Member if self.result_of(goal).truth().is_some() => Knowledge::Informed,
+            Task::Table(_) => self.knowledge_of_call(goal),
             _ => Knowledge::Flat,
         }
     }
@@ -49,6 +51,21 @@ impl Machine {
         }
     }
 
+    /// A tabled relation is taken in its turn, as its author has placed it. A function is a guess until its arguments or
+    /// its result are known.
+    fn knowledge_of_call(&self, goal: GoalId) -> Knowledge {
+        let (call, result) = (&self.state.agenda.args(goal)[..1], self.result_of(goal));
+        if self.state.first_unknown(call).is_none() {
+            Knowledge::Informed
+        } else if result.truth().is_some() {
+            Knowledge::Flat
+        } else if self.has_known_end(&result) {
+            Knowledge::Informed
+        } else {
+            Knowledge::Guess
+        }
+    }
+
     /// Whether a goal would go on with nothing to stop it: neither what it recurses on nor its result is known. A
     /// relation has no result, and any argument may be the one that stops it.
     pub(super) fn is_blind(&self, engine: &Engine, goal: GoalId) -> bool {
@@ -59,6 +76,7 @@ impl Machine {
                 return slots.any(|value| !self.state.resolve(value).is_ground());
             }
             (Task::Choose(..), Readiness::Ready) => return true,
+            (Task::Table(_), _) => return self.knowledge(engine, goal) == Knowledge::Guess,
             (Task::Choose(site, mode), _) if self.knowledge(engine, goal) == Knowledge::Guess => {
                 (engine.site(site), mode)
             }

@@ -7,10 +7,15 @@ use crate::core::{TypeId, Variant};
 use crate::engine::Integers;
 use crate::engine::state::{Comparison, GoalId, Task};
 use crate::engine::value::{Value, Var};
+use crate::work::Work;
 
 /// To look for the unknown with the fewest values before each choice is quadratic. So more finite ones than this are put
 /// in order once, and again only after backtracking.
 const MANY_UNKNOWNS: usize = 512;
+
+/// A table lists the values of bounded integers if they make no more results than this. Their constraints could grow for
+/// ever round a cycle, and would hide repeats.
+const FEW_RESULTS: u64 = 1 << 16;
 
 impl Machine {
     /// Whether any unknown can need a value.
@@ -31,7 +36,10 @@ impl Machine {
         }
         let state = &self.state;
         let shown = self.shown_unknowns();
+        let counts = || shown.iter().filter_map(|&root| self.size(root)).fold(1, u64::saturating_mul);
+        let are_few = self.asker.is_in_table() && counts() <= FEW_RESULTS;
         let is_labelled = |&root: &Var| match integers {
+            _ if are_few => self.size(root).is_some(),
             Integers::All => self.has_values(root),
             Integers::Symbolic => state.typed_size(root).is_some(),
             Integers::Witness => false,
@@ -106,6 +114,7 @@ impl Machine {
     pub(super) fn tight_constraints<'a>(&'a self, shown: &'a FxHashSet<Var>) -> impl Iterator<Item = Vec<Var>> {
         let state = &self.state;
         let constraints: Vec<GoalId> = state.agenda.constraints().collect();
+        Work::Recording(4 * constraints.len()).charge();
         // A disequality rules out one value of an unknown, and an `absent` any number of them.
         let ruled_out = if constraints.iter().any(|&goal| state.agenda[goal].task == Task::KeepOut) {
             u64::MAX

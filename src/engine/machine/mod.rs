@@ -15,15 +15,20 @@ mod instructions;
 mod knowledge;
 mod label;
 mod lookahead;
+mod member;
 mod near_faults;
+mod offer;
 mod order;
 mod primitives;
 mod probing;
 mod run;
 mod select;
+mod shortcuts;
 mod sift;
 mod sites;
 mod suspend;
+mod table_calls;
+mod table_goals;
 mod text;
 mod window;
 mod witness;
@@ -33,14 +38,17 @@ use std::rc::Rc;
 pub(super) use self::choice::Choice;
 pub use self::choice::Finding;
 pub use self::dropped::DroppedArm;
-pub use self::fork::{Fork, GUESS, Move};
+pub(super) use self::fork::{Fork, GUESS, Move};
 pub use self::instructions::BOOLEAN;
+pub(super) use self::offer::Offer;
 pub use self::select::Policy;
+pub(super) use self::table_calls::{Asker, Call, Memo, Reading, Recall};
+pub(super) use self::table_goals::{Pin, Rest};
 use super::Engine;
 use super::code::{BlockId, CodeId, Frame, Handler, Mode};
 use super::meter::{STEP_FUEL, add};
 use super::observer::Event;
-use super::state::{self, Cause, GoalId, Saved, State, Step, Task};
+use super::state::{self, Cause, GoalId, Readiness, Saved, State, Step, Task};
 use super::value::{Value, Var};
 use crate::core::ExprId;
 
@@ -75,6 +83,10 @@ pub(in crate::engine) struct Machine {
     pub quiet: bool,
     /// The innermost call in the user's own code, when a step ended in a library.
     pub called_from: Option<ExprId>,
+    /// What this step may ask of the tables.
+    pub asker: Asker,
+    /// Whether it has ever met a tabled call.
+    pub has_met_tables: bool,
     /// Registers. Slot 0 takes the result of the bottom frame, and slots above the top frame are inert.
     stack: Vec<Value>,
     frames: Vec<Frame>,
@@ -115,6 +127,8 @@ impl Machine {
             replaying: false,
             quiet: false,
             called_from: None,
+            asker: Asker::default(),
+            has_met_tables: false,
             stack: Vec::new(),
             frames: Vec::new(),
             heads: Vec::new(),
@@ -222,6 +236,11 @@ impl Machine {
             Task::Sift(site) => self.review_sift(engine, goal, site),
             Task::Ordered(order) => self.review_ordered(engine, goal, order),
             Task::Tie(order) => self.review_tie(engine, goal, order),
+            Task::Member => self.review_member(engine, goal),
+            Task::Table(_) => {
+                self.review_table(goal, Readiness::Fork(0));
+                Ok(())
+            }
             Task::Stuck => Ok(()),
             task => self.review_primitive(engine, goal, task),
         }
@@ -236,7 +255,7 @@ impl Machine {
         }
     }
 
-    fn park(&mut self, task: Task, readiness: state::Readiness, args: impl IntoIterator<Item = Value>) -> GoalId {
+    fn park(&mut self, task: Task, readiness: Readiness, args: impl IntoIterator<Item = Value>) -> GoalId {
         let goal = self.state.agenda.park(task, readiness, self.state.origin, args);
         self.note_parked(goal);
         goal

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Machine;
 use super::probing::Look;
 use crate::engine::Engine;
-use crate::engine::code::{Mode, Procedure};
+use crate::engine::code::{Mode, Procedure, SiteKey};
 use crate::engine::state::{GoalId, Kinds, Readiness, Step, Task};
 use crate::engine::value::{Value, Var};
 
@@ -22,6 +22,8 @@ impl Machine {
             return Ok(Value::TRUE);
         } else if let Task::Sift(site) = task {
             return Ok(self.sift(site, args));
+        } else if let Task::Table(wish) = task {
+            return self.call_table(engine, wish, [args[0].take(), args[1].take()]);
         } else if let Some(result) = self.decide(engine, task, &args)? {
             return Ok(result);
         }
@@ -41,7 +43,7 @@ impl Machine {
         let truth = match task {
             Task::Equal(wanted) => self.test_equality(&args[0], &args[1])?.map(|equal| equal == wanted),
             Task::Order(order) => self.state.decide_order(&engine.program().ctors, order, &args[0], &args[1])?,
-            Task::Inquiry(inquiry) => Some(self.inquire(engine, inquiry, args)),
+            Task::Inquiry(inquiry) => return Ok(Some(self.inquire(engine, inquiry, args))),
             Task::Kind(kinds) => {
                 let possible = self.state.kinds(&args[0]);
                 [true, false].into_iter().find(|&truth| !possible.meets(kinds.when(!truth)))
@@ -49,7 +51,8 @@ impl Machine {
             Task::Absent => self.state.decide_absent(&args[0], &args[1]),
             Task::Truth(site) => {
                 let site = engine.site(site);
-                (!Look::new(engine, &self.state, args).may_be_true(site)).then_some(false)
+                let is_assumed = matches!(site.key, SiteKey::Assumed(_)) && self.state.first_unknown(args).is_some();
+                (is_assumed || !Look::new(engine, &self.state, args).may_be_true(site)).then_some(false)
             }
             Task::Chars | Task::Cat | Task::Show | Task::Spell => return self.decide_text(engine, task, args),
             _ => None,
@@ -93,6 +96,15 @@ impl Machine {
         }
     }
 
+    pub(super) fn unknowns_to_watch(&self, values: &[Value]) -> SmallVec<[Var; 8]> {
+        let mut unknowns = SmallVec::new();
+        self.state.find_unknown(values, |unknown| {
+            unknowns.push(unknown);
+            unknowns.len() > UNKNOWNS_WATCHED
+        });
+        unknowns
+    }
+
     /// Sets what an undecided goal watches, and what the search may do with it.
     pub(super) fn wait(&mut self, engine: &Engine, goal: GoalId, task: Task) {
         let state = &self.state;
@@ -125,12 +137,7 @@ impl Machine {
             Task::Order(_) => {
                 unknowns.extend(state.unknowns_to_order(&engine.program().ctors, &operands[0], &operands[1]))
             }
-            _ => {
-                state.find_unknown(operands, |unknown| {
-                    unknowns.push(unknown);
-                    unknowns.len() > UNKNOWNS_WATCHED
-                });
-            }
+            _ => unknowns.extend(self.unknowns_to_watch(operands)),
         }
         self.state.agenda.set_readiness(goal, readiness);
         unknowns.iter().for_each(|&unknown| self.state.watch(unknown, goal));

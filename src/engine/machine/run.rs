@@ -243,6 +243,8 @@ impl Machine {
                         Op::Fresh { .. }
                         | Op::Close { .. }
                         | Op::Debug { .. }
+                        | Op::Shortcut { .. }
+                        | Op::Uncatch { .. }
                         | Op::Apply { .. }
                         | Op::Differ { .. }
                         | Op::Expect { .. }

@@ -2,6 +2,7 @@
 
 use super::knowledge::Knowledge;
 use super::{Choice, Fork, Machine, Move};
+use crate::core::TypeId;
 use crate::engine::state::{Filling, GoalId, Readiness, Task};
 use crate::engine::value::Var;
 use crate::engine::{Engine, Integers};
@@ -46,7 +47,8 @@ impl Machine {
         };
         match goal.or_else(|| self.first_of_the_last()) {
             Some(goal) if self.state.agenda[goal].readiness == Readiness::Wait => {
-                self.give_value(&self.few_valued(goal))
+                let split = |machine: &Self| Some(machine.by_constructor(machine.to_be_enumerated(goal)?, false));
+                self.give_value(&self.few_valued(goal)).or_else(|| split(self).map(|fork| fork.at_cost(true)))
             }
             Some(goal) => return self.move_for(engine, goal, policy),
             None => self.settle_ordering().or_else(|| self.label(integers)),
@@ -129,7 +131,7 @@ impl Machine {
     }
 
     /// `first`, unless that would guess at the list that a waiting `grab` is to give. Then the `grab`, to give values to
-    /// what it waits for if there are few, or else a goal that does not look at the list.
+    /// what it waits for if there are few or `enumerate` would, or else a goal that does not look at the list.
     fn instead_of_guessing(&self, first: GoalId) -> GoalId {
         let agenda = &self.state.agenda;
         if agenda[first].readiness == Readiness::Ready {
@@ -146,7 +148,8 @@ impl Machine {
                     .any(|arg| self.state.resolve(arg).var().is_some_and(|root| list.contains(&root)))
             };
             let other = || self.can_move().take(GOALS_IN_SIGHT).find(|&goal| !looks(goal));
-            looks(first).then(|| if self.few_valued(waiting).is_empty() { other() } else { Some(waiting) }).flatten()
+            let can_be_split = || !self.few_valued(waiting).is_empty() || self.to_be_enumerated(waiting).is_some();
+            looks(first).then(|| if can_be_split() { Some(waiting) } else { other() }).flatten()
         });
         instead.unwrap_or(first)
     }
@@ -155,7 +158,7 @@ impl Machine {
         self.state.agenda[goal].readiness == Readiness::Ready
     }
 
-    /// An arm that must not fit is seldom worth a fork, so it gets its turn only long after the other goals.
+    /// An arm that must not fit, like a test that must be false, is seldom worth a fork, so it gets its turn only long after the other goals.
     fn oldest(&self) -> Option<GoalId> {
         const MISFIT_DELAY: u32 = 64;
         let agenda = &self.state.agenda;
@@ -163,7 +166,9 @@ impl Machine {
             (Readiness::Ready, _) => Some((agenda[goal].due, false, goal)),
             // The calls that parked in the same step go first, or each fork would double the paths that must make them.
             (Readiness::Fork(_), _) => Some((agenda[goal].due + 1, true, goal)),
-            (Readiness::Last, Task::Misfit(..)) => Some((agenda[goal].due + 1 + MISFIT_DELAY, true, goal)),
+            (Readiness::Last, Task::Misfit(..) | Task::Member | Task::Table(_)) => {
+                Some((agenda[goal].due + 1 + MISFIT_DELAY, true, goal))
+            }
             (Readiness::Wait, _) if self.has_domains() && !self.few_valued(goal).is_empty() => {
                 Some((agenda[goal].due + 1, true, goal))
             }
@@ -180,10 +185,23 @@ impl Machine {
         unknowns
     }
 
-    /// Arms that must not fit come first, then the results of calls with `_`, and then `enumerate`.
+    /// A typed unknown that a goal waits on, and that an `enumerate` is to fill in.
+    fn to_be_enumerated(&self, goal: GoalId) -> Option<Var> {
+        let (state, agenda) = (&self.state, &self.state.agenda);
+        let fills = agenda.parked().filter(|&other| agenda[other].task == Task::Enumerate(Filling::AtLeast(0)));
+        let filled = state.unknowns(&fills.map(|other| self.result_of(other)).collect::<Vec<_>>());
+        let awaited = agenda.args(goal).split_last()?.1;
+        state.find_unknown(awaited, |root| state.store.facts(root).ty != TypeId::ANY && filled.contains(&root))
+    }
+
+    /// Arms that must not fit and tests that must be false come first, then the results of calls with `_`, and then `enumerate`.
     fn first_of_the_last(&self) -> Option<GoalId> {
         let agenda = &self.state.agenda;
-        (agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Misfit(..))))
+        let is_denial = |&goal: &GoalId| {
+            agenda[goal].readiness == Readiness::Last
+                && matches!(agenda[goal].task, Task::Misfit(..) | Task::Member | Task::Table(_))
+        };
+        (agenda.parked().find(is_denial))
             .or_else(|| agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Sift(_))))
             .or_else(|| agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Enumerate(_))))
     }

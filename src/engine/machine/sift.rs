@@ -8,14 +8,15 @@ use crate::engine::state::{GoalId, Inquiry, Readiness, Step, Task, Tries};
 use crate::engine::value::{Value, View};
 
 impl Machine {
-    pub(super) fn inquire(&self, engine: &Engine, inquiry: Inquiry, args: &[Value]) -> bool {
+    pub(super) fn inquire(&self, engine: &Engine, inquiry: Inquiry, args: &[Value]) -> Value {
         let callee = args.first().and_then(|callee| match callee.view() {
             View::Function(function, held) => {
                 Some((function, engine.code.functions[function.0 as usize].arity - held.len() as u32))
             }
             _ => None,
         });
-        match inquiry {
+        Value::bool(match inquiry {
+            Inquiry::RaisedAt => return Value::int(self.raised_at.0.into()),
             Inquiry::Saturates(given) => callee.is_none_or(|(_, missing)| missing <= given),
             Inquiry::IsTest(given) => {
                 callee.is_some_and(|(function, missing)| missing == given && engine.is_test(function))
@@ -24,7 +25,7 @@ impl Machine {
                 self.handlers.iter().any(|handler| !handler.is_asserts)
                     || self.state.saved.tries(self.caller) == Tries::Some
             }
-        }
+        })
     }
 
     fn may_be_false(&self, value: &Value) -> bool {

@@ -32,6 +32,10 @@ pub(super) struct Allowance {
     is_awaited: bool,
 }
 
+/// Tables may have this much fuel for each call that a step has left, and as much in all for each call in plain evaluation.
+const TABLE_FUEL_PER_CALL: u64 = 64;
+const TABLE_FUEL_ALONE: u64 = 1 << 22;
+
 impl Allowance {
     /// Tells `work` how many calls it may make, and counts those that it made. False if it did nothing.
     pub fn spend_unchecked(&mut self, work: impl FnOnce(u32) -> Option<u32>) -> bool {
@@ -63,6 +67,14 @@ impl Machine {
             ..Allowance::default()
         };
         self.allowance.is_alone = is_outermost && mode == Mode::Value;
+    }
+
+    /// The fuel that a table may take before its call parks, if this step has already spent so much on tables.
+    pub(super) fn fuel_for_a_table(&self, spent: u64) -> u64 {
+        if self.allowance.is_alone && self.state.store.count() == 0 {
+            return TABLE_FUEL_ALONE;
+        }
+        (TABLE_FUEL_PER_CALL * self.allowance.left.max(CALLS_IN_A_STEP)).saturating_sub(spent)
     }
 
     /// Tells the meter of the calls since the last check.

@@ -11,7 +11,7 @@ use crate::engine::{Engine, Printer};
 use crate::work::Work;
 
 /// Doubling a string soon passes any memory limit in a single step, so its length has a bound of its own.
-const LONGEST_TEXT: usize = 1 << 26;
+pub(super) const LONGEST_TEXT: usize = 1 << 26;
 
 /// A fork lists this many cuts of a string, or as many as came before them, and leaves the rest to a later fork.
 const FIRST_CUTS: usize = 4096;
@@ -33,7 +33,7 @@ impl Machine {
             (Task::Cat, Some(a), Some(b)) if a.len() + b.len() > LONGEST_TEXT => {
                 return self.state.too_large("a string is over 64 MiB long");
             }
-            (Task::Cat, Some(a), Some(b)) => Some(Value::string([a, b].concat())),
+            (Task::Cat, ..) => args[0].joined(&args[1]),
             (Task::Show, ..) if self.state.first_unknown(args).is_none() => {
                 let mut text = String::new();
                 if !Printer::limited(engine).write(&self.state.export(&args[0], Value::unknown), &mut text) {

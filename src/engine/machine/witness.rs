@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Choice, Machine, Mark};
-use crate::engine::answer::Answer;
+use crate::engine::answer::{Answer, Detail};
 use crate::engine::state::{GoalId, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Integers, Undecided};
@@ -23,7 +23,7 @@ impl Machine {
             return self.answer(engine, integers).map(Ok);
         } else if self.state.has_type_in_doubt() {
             let reason = "the types of an unknown grow as they unfold, and may have no value in common".to_owned();
-            return Ok(Err(Undecided { reason, span: None }));
+            return Ok(Err(Undecided::new(reason, None)));
         }
         let fix_shown = integers == Integers::Witness;
         let (witnessed, answer) = self.attempt(|machine| {
@@ -32,7 +32,7 @@ impl Machine {
         });
         if !witnessed? {
             let reason = "the solver cannot decide its non-linear integer constraints".to_owned();
-            return Ok(Err(Undecided { reason, span: None }));
+            return Ok(Err(Undecided::new(reason, None)));
         }
         answer.unwrap_or_else(|| self.answer(engine, integers)).map(Ok)
     }
@@ -65,8 +65,12 @@ impl Machine {
     }
 
     fn answer(&mut self, engine: &Engine, integers: Integers) -> Step<Answer> {
-        let names = (integers == Integers::Symbolic).then_some(&Var::name as _);
-        Answer::export(&mut self.state, engine.program(), &self.outputs, names)
+        let detail = match integers {
+            _ if self.asker.is_in_table() => Detail::Exact,
+            Integers::Symbolic => Detail::Text(&Var::name),
+            _ => Detail::Plain,
+        };
+        Answer::export(&mut self.state, engine.program(), &self.outputs, detail)
     }
 
     /// Searches depth first, and stops at values that meet every constraint. False means that it could not tell, or
@@ -137,12 +141,16 @@ impl Machine {
 
     fn why_waiting(&self, engine: &Engine, first: GoalId) -> Undecided {
         let (agenda, program) = (&self.state.agenda, engine.program());
-        let goal = agenda.parked().find(|&goal| agenda[goal].task == Task::Stuck).unwrap_or(first);
+        let doubt = |goal: GoalId| match agenda[goal].task {
+            Task::Stuck => Undecided::of_value(&agenda.args(goal)[0]),
+            Task::Table(_) => Undecided::of_value(&agenda.args(goal)[2]),
+            _ => None,
+        };
+        let (goal, why) = agenda.parked().find_map(|goal| Some((goal, Some(doubt(goal)?)))).unwrap_or((first, None));
         let span = Some(program[agenda[goal].origin].span);
         let (what, site) = match agenda[goal].task {
-            Task::Stuck => {
-                return Undecided { reason: agenda.args(goal)[0].as_text().unwrap_or_default().to_owned(), span };
-            }
+            _ if let Some(why) = why => return Undecided { span, ..why },
+            Task::Table(_) => ("a negation", None),
             Task::Truth(site) => ("a negation", Some(site)),
             Task::Grab(site) => ("an inner `grab`", Some(site)),
             Task::Absent => ("a negated `absent`", None),
@@ -156,6 +164,6 @@ impl Machine {
         let open = captures.find(|(_, value)| self.state.first_unknown(std::slice::from_ref(value)).is_some());
         let unknown =
             open.map_or("an unknown that".to_owned(), |(local, _)| format!("`{}`, which", program[*local].name));
-        Undecided { reason: format!("{what} waits on {unknown} nothing decides"), span }
+        Undecided::new(format!("{what} waits on {unknown} nothing decides"), span)
     }
 }

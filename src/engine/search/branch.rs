@@ -3,21 +3,24 @@
 //! A suspended path is only the chain of its choices. To switch to it, the walker rolls back to the common ancestor
 //! and takes the steps again. A log of changes to redo would be quicker on deep paths, at several times the memory.
 
+mod recalls;
 mod stepwise;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use self::recalls::Recalls;
 use super::side::Sides;
 use super::status::{Status, StatusCell};
-use super::{Context, inner};
+use super::{Context, inner, tables};
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Finding, Fork, GUESS, Machine, Mark, Move, Policy};
+use crate::engine::machine::{Choice, Finding, Fork, GUESS, Machine, Mark, Move, Offer, Policy, Reading};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::observer::Attempt;
-use crate::engine::state::{Step, Stop};
+use crate::engine::state::{GoalId, Step, Stop};
 use crate::engine::{Engine, Integers, Undecided};
 
 /// Tries of values that refute nothing take one part in this many of a fair policy's fuel.
@@ -51,6 +54,8 @@ pub(in crate::engine) struct Branch {
     /// For the root of a region, the fuel that the main search has spent in it, and its side searches.
     pub(super) spent: Cell<u64>,
     pub(super) sides: Cell<Option<Box<Sides>>>,
+    /// Set if its step has asked tables about known calls.
+    pub(super) recalls: OnceCell<Box<Recalls>>,
 }
 
 impl Branch {
@@ -85,6 +90,7 @@ impl Branch {
             node: Cell::new(0),
             spent: Cell::new(0),
             sides: Cell::new(None),
+            recalls: OnceCell::new(),
         })
     }
 
@@ -141,7 +147,7 @@ impl Drop for Branch {
 }
 
 /// What came of trying a branch.
-pub enum Outcome {
+pub(in crate::engine) enum Outcome {
     /// It has no answers. The machine's state has the cause and its origin.
     Failed,
     /// A limit was reached, and the branch is still to be tried.
@@ -149,11 +155,16 @@ pub enum Outcome {
     Undecided(Undecided),
     Answer(Answer),
     Fork(Fork),
+    /// A fork among rows, which may come to answers at once; see `Offer::conclude`. Never on an observed search.
+    Rows(Rc<Offer>, Range<u32>),
+    /// Only on a table's path: its next goal is a tabled call.
+    Table(GoalId),
 }
 
 pub(in crate::engine) struct Walker {
     pub machine: Machine,
     pub integers: Integers,
+    pub reading: Reading,
     /// The steps that the machine has taken, each with the mark before it unless a sweep has spent that.
     path: Vec<(Rc<Branch>, Option<Mark>)>,
     fuel_until_sweep: u64,
@@ -165,7 +176,15 @@ pub(in crate::engine) struct Walker {
 impl Walker {
     pub fn new(engine: &Engine, integers: Integers) -> Self {
         let (machine, fuel_until_sweep) = (Machine::new(engine), FUEL_BETWEEN_SWEEPS);
-        Self { machine, integers, path: Vec::new(), fuel_until_sweep, fair_fuel: 0, next_try_of_values: 0 }
+        Self {
+            machine,
+            integers,
+            reading: Reading::Usual,
+            path: Vec::new(),
+            fuel_until_sweep,
+            fair_fuel: 0,
+            next_try_of_values: 0,
+        }
     }
 
     fn is_on_path(&self, branch: &Rc<Branch>) -> bool {
@@ -214,6 +233,11 @@ impl Walker {
         }
         self.path.push((branch.clone(), Some(self.machine.mark())));
         self.machine.replaying = replaying;
+        if context.engine.has_tables { self.step_with_tables(context, branch) } else { self.step(context, branch) }
+    }
+
+    #[inline]
+    fn step(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>) -> Step {
         let Choice::Found(goal, Finding::Cached(hash)) = branch.choice else {
             return self.machine.step(context.engine, &branch.choice);
         };
@@ -252,7 +276,7 @@ impl Walker {
             // A step that once went through does so again. Should it not, that proves nothing.
             Err(Stop::Fail | Stop::Fault | Stop::TooLarge) => {
                 let reason = "a path could not be taken again, which is a fault in relish".to_owned();
-                return (Outcome::Undecided(Undecided { reason, span: None }), 0);
+                return (Outcome::Undecided(Undecided::new(reason, None)), 0);
             }
         }
         let before = engine.meter.fuel.get();
@@ -269,13 +293,17 @@ impl Walker {
         if let (Some(fault), None) = (self.machine.state.near_fault(), &context.troubles.first_fault) {
             context.troubles.first_fault = Some(engine.near_fault(fault));
         }
+        if self.machine.has_met_tables {
+            context.inner.tables(context.strategy).tell(context.troubles, context.nesting == 0);
+            context.inner.has_met_tables = true;
+        }
         let outcome = outcome.unwrap_or_else(|stop| context.record(stop, &self.machine));
         engine.meter.collect();
         let fuel = engine.meter.fuel.get() - before;
         // What an inner search has made can be garbage too.
         self.fuel_until_sweep = self.fuel_until_sweep.saturating_sub(fuel.saturating_sub(branch.own_fuel()));
         self.fair_fuel += if is_fair { fuel } else { 0 };
-        if let Some(observer) = engine.observer() {
+        if let Some(observer) = engine.observer().filter(|_| !self.machine.asker.is_in_table()) {
             let (machine, nesting) = (&self.machine, context.nesting);
             observer.tried(&Attempt { branch, outcome: &outcome, machine, nesting });
         }
@@ -292,22 +320,35 @@ impl Walker {
         Ok(())
     }
 
-    /// The fork after the last step. None if nothing is left to choose, though goals may still wait.
-    fn fork_by(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Option<Fork>> {
-        Ok(match self.machine.next_move(context.engine, policy, self.integers) {
-            Move::Fork(fork) => Some(fork),
+    /// What follows the last step. None if nothing is left to choose, though goals may still wait.
+    #[inline]
+    fn way_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Option<Outcome>> {
+        let mut next = match self.path.last().map(|(branch, _)| &branch.choice) {
+            Some(Choice::Rows(offer, first, end)) => Move::Rows(offer.clone(), *first..*end),
+            _ => self.machine.next_move(context.engine, policy, self.integers),
+        };
+        if let Move::Table(goal) = next
+            && !self.machine.asker.is_in_table()
+        {
+            next = tables::consult(context, &mut self.machine, goal, self.reading)?;
+        }
+        Ok(Some(match next {
+            Move::Fork(fork) => Outcome::Fork(fork),
             Move::Search(goal) => {
                 let choice = Choice::Found(goal, inner::give_turn(context, &mut self.machine.state, goal)?);
-                Some(self.machine.only_way(goal, choice))
+                Outcome::Fork(self.machine.only_way(goal, choice))
             }
-            Move::Finish => None,
-        })
+            Move::Rows(offer, rows) if offer.has_ending() && !rows.is_empty() => Outcome::Rows(offer, rows),
+            Move::Rows(offer, rows) => Outcome::Fork(offer.fork(rows)),
+            Move::Table(goal) => Outcome::Table(goal),
+            Move::Finish => return Ok(None),
+        }))
     }
 
     fn look_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Outcome> {
-        Ok(match self.fork_by(context, policy)? {
-            Some(fork) if fork.choices.is_empty() => Outcome::Failed,
-            Some(fork) => Outcome::Fork(fork),
+        Ok(match self.way_on(context, policy)? {
+            Some(Outcome::Fork(fork)) if fork.choices.is_empty() => Outcome::Failed,
+            Some(outcome) => outcome,
             None => {
                 self.machine.conclude(context.engine, self.integers)?.map_or_else(Outcome::Undecided, Outcome::Answer)
             }

@@ -3,14 +3,16 @@
 //! Invariant: for an inner `grab`, whether a search is still kept depends on values alone, never on addresses.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inner::Inner;
+use super::tables::Tables;
 use crate::engine::answer::Answer;
 use crate::engine::code::SiteId;
 use crate::engine::value::{Digest, Digests, Value};
+use crate::engine::{Engine, Strategy};
 use crate::syntax::deep;
 use crate::work::Work;
 
@@ -29,6 +31,7 @@ pub(super) struct Entry {
     pub args: Vec<Value>,
     /// Each path that waits for the search holds a clone.
     pub waiters: Rc<()>,
+    key: (SiteId, u64),
 }
 
 /// Where a search that is not kept would go.
@@ -46,21 +49,48 @@ pub struct InnerSearches {
     counted: Option<[FxHashSet<u64>; 2]>,
     added: u64,
     unfinished_fuel: u64,
+    /// The tables that these searches ask. The outermost search that asks them holds them, as they hold the others.
+    tables: Weak<Tables>,
+    own_tables: Option<Rc<Tables>>,
+    pub has_met_tables: bool,
 }
 
 impl Drop for InnerSearches {
     fn drop(&mut self) {
-        if !self.entries.is_empty() {
-            deep(|| self.entries.clear());
+        if !self.entries.is_empty() || self.own_tables.is_some() {
+            deep(|| drop((std::mem::take(&mut self.entries), self.own_tables.take())));
         }
     }
 }
 
 impl InnerSearches {
-    /// An empty cache for the searches inside a `grab`.
-    pub(super) fn for_grab(&self) -> Self {
-        let (digests, counted) = (self.digests.clone(), Some(Default::default()));
-        Self { entries: FxHashMap::default(), digests, counted, added: 0, unfinished_fuel: 0 }
+    pub(super) fn sharing(tables: Weak<Tables>) -> Self {
+        let mut searches = Self::default();
+        searches.tables = tables;
+        searches
+    }
+
+    /// An empty cache for the searches inside a `grab`. The order in which a table gets its results depends on what was
+    /// asked before, so one that may not take them all has tables of its own.
+    pub(super) fn for_grab(&mut self, engine: &Engine, strategy: Strategy, takes_all: bool) -> Self {
+        let mut searches = Self::default();
+        (searches.digests, searches.counted) = (self.digests.clone(), Some(Default::default()));
+        if engine.has_tables {
+            searches.tables = Rc::downgrade(&self.tables(strategy));
+            if !takes_all {
+                searches.hold(Tables::new(strategy, searches.tables.clone()));
+            }
+        }
+        searches
+    }
+
+    pub(super) fn tables(&mut self, strategy: Strategy) -> Rc<Tables> {
+        self.tables.upgrade().unwrap_or_else(|| self.hold(Tables::new(strategy, Weak::new())))
+    }
+
+    fn hold(&mut self, tables: Rc<Tables>) -> Rc<Tables> {
+        self.tables = Rc::downgrade(&tables);
+        self.own_tables.insert(tables).clone()
     }
 
     /// The digest of some values, and the cells that it would add to keep them.
@@ -96,8 +126,8 @@ impl InnerSearches {
         }
     }
 
-    pub(super) fn insert(&mut self, Vacancy { key, cells }: Vacancy, entry: Entry) -> Rc<Entry> {
-        let entry = Rc::new(entry);
+    pub(super) fn insert(&mut self, Vacancy { key, cells }: Vacancy, search: Inner, args: Vec<Value>) -> Rc<Entry> {
+        let entry = Rc::new(Entry { search: RefCell::new(search), args, waiters: Rc::default(), key });
         self.entries.insert(key, (entry.clone(), true));
         self.add(cells + ENTRY_CELLS);
         entry
@@ -131,7 +161,7 @@ impl InnerSearches {
     }
 
     pub(super) fn remove(&mut self, removed: &Rc<Entry>) {
-        self.retain(|entry, _| !Rc::ptr_eq(entry, removed));
+        self.entries.remove(&removed.key);
     }
 
     fn retain(&mut self, mut keep: impl FnMut(&Rc<Entry>, &mut bool) -> bool) {

@@ -199,6 +199,10 @@ impl Driver {
                 None
             }
             Outcome::Fork(fork) => Some(fork),
+            Outcome::Rows(offer, rows) => {
+                offer.answers(rows).map(|all| all.for_each(|answer| self.release(answer, branch))).err()
+            }
+            Outcome::Table(_) => unreachable!("a search is no table"),
         };
         let state = &self.walker.machine.state;
         // One goal alone, with one way to go, has no other order. And to count the side searches of inner searches would
@@ -207,6 +211,7 @@ impl Driver {
             state.agenda.parked_count() <= 1
                 && state.agenda.held().is_none()
                 && !self.walker.machine.has_values_to_try()
+                && !self.walker.machine.has_met_tables
         };
         if !(fork.as_ref().is_some_and(|fork| fork.choices.len() == 1) && is_alone()) {
             self.untold += weight * (with_replays - (meter.side_fuel.get() - side_before));

@@ -5,16 +5,15 @@
 //!
 //! Invariant: what it finds depends on nothing else. A `grab` shows the order of its search, so nothing outside may touch
 //! its fuel: it keeps its own inner searches to itself, does not cut their turns short, starts afresh after a halt, and
-//! does not go by work that depends on which cells are shared.
+//! does not go by work that depends on which cells are shared. `grab all` does share its tables, so it sorts its list.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Context;
-use super::cache::{Entry, InnerSearches};
+use super::cache::InnerSearches;
 use super::driver::{Driver, Progress};
 use crate::core::{ExprKind, QueryForm};
-use crate::engine::answer::Answer;
+use crate::engine::answer::{Answer, Seen};
 use crate::engine::code::{Mode, Procedure, SiteId};
 use crate::engine::machine::{Finding, Start};
 use crate::engine::meter::STEP_FUEL;
@@ -24,7 +23,7 @@ use crate::engine::{Integers, Undecided};
 use crate::syntax::deep;
 
 /// The fuel that an inner search may have spent by the end of a goal's first turn. It doubles with each later one.
-const FIRST_TURN: u64 = 256 * STEP_FUEL;
+pub(super) const FIRST_TURN: u64 = 256 * STEP_FUEL;
 
 const MOST_NESTED_SEARCHES: u32 = 10_000;
 
@@ -46,6 +45,8 @@ pub(super) struct Running {
     spent: u64,
     /// For a `grab`.
     own_searches: Option<InnerSearches>,
+    /// For a `grab distinct`.
+    seen: Option<Seen>,
 }
 
 /// Lets the inner search of `goal` run for one turn.
@@ -71,8 +72,7 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
     };
     state.origin = state.agenda[goal].origin;
     let span = Some(context.engine.program()[state.origin].span);
-    let undecided =
-        |reason: &str| Ok((Finding::Undecided(Rc::new(Undecided { reason: reason.to_owned(), span })), None));
+    let undecided = |reason: &str| Ok((Finding::Undecided(Rc::new(Undecided::new(reason.to_owned(), span))), None));
     if context.nesting >= MOST_NESTED_SEARCHES {
         return undecided(&format!("negations and inner `grab`s are nested more than {MOST_NESTED_SEARCHES} deep"));
     }
@@ -81,8 +81,8 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
     let entry = match context.inner.find(site, &args) {
         Ok(entry) => entry,
         Err(vacancy) => {
-            let search = RefCell::new(begin(context, state, site, &args)?);
-            context.inner.insert(vacancy, Entry { search, args, waiters: Rc::default() })
+            let search = begin(context, state, site, &args)?;
+            context.inner.insert(vacancy, search, args)
         }
     };
     let Ok(mut inner) = entry.search.try_borrow_mut() else {
@@ -103,6 +103,8 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
     meter.in_grab.set(was_in_grab);
     let fuel = meter.fuel.get() - before;
     running.spent += fuel;
+    let has_met_tables = running.own_searches.as_ref().is_some_and(|own| own.has_met_tables);
+    context.inner.has_met_tables |= has_met_tables;
     if finding.is_err() && is_grab {
         context.inner.remove(&entry);
     }
@@ -110,14 +112,18 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
         context.inner.note_unfinished(fuel);
         return Ok((Finding::Unfinished(entry.waiters.clone()), None));
     };
+    if matches!(&finding, Finding::Undecided(why) if why.awaits.is_some()) {
+        context.inner.remove(&entry);
+        return Ok((finding, None));
+    }
     let answers = if let Finding::Answers(answers) = &finding { &answers[..] } else { &[] };
     let Digest { hash, size } = context.inner.note_answers(answers);
-    let hash = (size >= MANY_CELLS.max(running.spent / CHEAP_CELL)).then_some(hash);
+    let hash = (size >= MANY_CELLS.max(running.spent / CHEAP_CELL) && !has_met_tables).then_some(hash);
     *inner = Inner::Ended(finding.clone(), hash);
     Ok((finding, hash))
 }
 
-fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -> Step<Inner> {
+fn begin(context: &mut Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -> Step<Inner> {
     let (engine, site) = (context.engine, context.engine.site(id));
     let inputs = args[..site.width()].to_vec();
     let (start, count) = match (&engine.program()[site.key.expr()].kind, args.get(site.width())) {
@@ -147,7 +153,11 @@ fn begin(context: &Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -
         }
     };
     Ok(Inner::Running(Box::new(Running {
-        own_searches: args.get(site.width()).map(|_| context.inner.for_grab()),
+        own_searches: args
+            .get(site.width())
+            .map(|_| context.inner.for_grab(engine, context.strategy, count == u64::MAX)),
+        seen: matches!(&engine.program()[site.key.expr()].kind, ExprKind::Grab { query, .. } if query.is_distinct)
+            .then(Seen::default),
         driver: Driver::new(engine, start, context.strategy, Integers::All),
         answers: Vec::new(),
         count,
@@ -159,10 +169,18 @@ impl Running {
     /// None if it is not finished.
     fn take_turn(&mut self, outer: &mut Context<'_>, until: u64) -> Step<Option<Finding>> {
         let (inner, deadline) = self.own_searches.as_mut().map_or((&mut *outer.inner, until), |own| (own, u64::MAX));
-        let mut context =
-            Context { inner, troubles: outer.troubles, until: deadline, nesting: outer.nesting + 1, ..*outer };
+        let mut context = Context {
+            inner,
+            troubles: outer.troubles,
+            until: deadline,
+            nesting: outer.nesting + 1,
+            streams: self.count < u64::MAX,
+            ..*outer
+        };
         while let wanted @ 1.. = self.count - self.answers.len() as u64 {
             match self.driver.advance(&mut context, wanted, until) {
+                Progress::Answer(answer)
+                    if self.seen.as_mut().is_some_and(|seen| !seen.insert(context.engine, &answer)) => {}
                 Progress::Answer(answer) => self.answers.push(answer.into_tuple(context.engine)),
                 Progress::Paused => return Ok(None),
                 Progress::Halted => return Err(Stop::Halt),
@@ -171,6 +189,10 @@ impl Running {
                 }
                 Progress::Finished => break,
             }
+        }
+        if self.count == u64::MAX && context.inner.has_met_tables {
+            // Their order has depended on which tables were full already.
+            Answer::sort(&mut self.answers, &context.engine.program().ctors);
         }
         Ok(Some(Finding::Answers(std::mem::take(&mut self.answers).into())))
     }

@@ -9,6 +9,7 @@ mod packing;
 mod query;
 mod side;
 mod status;
+mod tables;
 mod tree;
 mod workers;
 
@@ -32,6 +33,8 @@ pub struct Context<'a> {
     pub nesting: u32,
     /// The reading of the meter's fuel at which an inner search's turn is cut short.
     pub until: u64,
+    /// Whether an answer is of use before all are known.
+    pub streams: bool,
 }
 
 impl Context<'_> {
@@ -55,10 +58,10 @@ impl Context<'_> {
             (Stop::Halt, _) => return Outcome::Halted,
             (Stop::TooLarge, cause) => {
                 let reason = if let Cause::TooLarge(what) = cause { what } else { "a value is too large" }.to_owned();
-                return Outcome::Undecided(Undecided {
+                return Outcome::Undecided(Undecided::new(
                     reason,
-                    span: Some(self.engine.program()[machine.state.origin].span),
-                });
+                    Some(self.engine.program()[machine.state.origin].span),
+                ));
             }
             (Stop::Fault, _) => drop(self.troubles.first_fault.get_or_insert_with(|| self.engine.trouble(machine))),
             (Stop::Fail, Cause::Raised(_)) if self.nesting == 0 => {

@@ -11,7 +11,7 @@ use super::branch::Branch;
 use super::status::{Status, StatusCell};
 use super::tree::Tree;
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Finding, Start};
+use crate::engine::machine::{Choice, Finding, Offer, Start};
 use crate::engine::state::{Filling, GoalId};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Term};
@@ -47,17 +47,30 @@ enum Packed {
     Fill(GoalId, Filling, Option<(Var, Term, u32)>),
     Proceed(GoalId),
     Release(GoalId),
+    /// One of these items of a `member`.
+    Items(GoalId, Vec<Term>),
     Unfinished(GoalId),
     Cached(GoalId, u64),
     Found(GoalId, Vec<(Vec<Term>, u32)>),
 }
 
 impl Packed {
-    /// None for an inner search that was undecided, or found constraints: they name types by this engine's numbers.
-    fn of(engine: &Engine, choice: &Choice) -> Option<Self> {
+    /// None for a step that has met a table, since each thread has its own. Likewise for an inner search that was
+    /// undecided, or found constraints: they name types by this engine's numbers.
+    fn of(engine: &Engine, branch: &Branch) -> Option<Self> {
         let ctors = &engine.program().ctors;
         let pack_head = |head: &Value| head.with_blanks(ctors).to_term(ctors);
-        Some(match choice {
+        let items = |offer: &Offer, first: u32, end: u32| {
+            let cells = Some(offer.rows.cells()).filter(|_| offer.places.is_none())?;
+            Some(Self::Items(
+                offer.goal,
+                cells[first as usize..end as usize].iter().map(|item| item.to_term(ctors)).collect::<Option<_>>()?,
+            ))
+        };
+        Some(match &branch.choice {
+            _ if branch.recalls.get().is_some() => return None,
+            Choice::Row(offer, row) => items(offer, *row, row + 1)?,
+            Choice::Rows(offer, first, end) => items(offer, *first, *end)?,
             Choice::Start(_) => Self::Start,
             Choice::Arm(goal, row) => Self::Arm(*goal, *row),
             Choice::Truth(goal, truth) => Self::Truth(*goal, *truth),
@@ -87,6 +100,9 @@ impl Packed {
                 Self::Found(*goal, answers.iter().map(pack).collect::<Option<_>>()?)
             }
             Choice::Found(..) | Choice::Dropped(_) => return None,
+            Choice::Call(_) | Choice::Rest(..) | Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => {
+                return None;
+            }
         })
     }
 
@@ -109,6 +125,9 @@ impl Packed {
             ),
             Self::Proceed(goal) => Choice::Proceed(goal),
             Self::Release(goal) => Choice::Release(goal),
+            Self::Items(goal, items) => {
+                Offer::of_items(goal, items.iter().map(import).collect()).among(0..items.len() as u32)
+            }
             Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished(Rc::default())),
             Self::Cached(goal, hash) => Choice::Found(goal, Finding::Cached(hash)),
             Self::Found(goal, answers) => {
@@ -139,7 +158,7 @@ impl PackedPaths {
                 let parent = branch.parent.as_ref().map(|parent| positions[&Rc::as_ptr(parent)]);
                 branches.push(PackedBranch {
                     parent,
-                    choice: Packed::of(engine, &branch.choice)?,
+                    choice: Packed::of(engine, branch)?,
                     is_only_way: branch.is_only_way(),
                     fuel: branch.fuel.get(),
                     cost: branch.cost.get(),
@@ -157,7 +176,7 @@ impl PackedPaths {
         let mut seen = FxHashSet::default();
         tree.leaves().all(|leaf| {
             let mut unseen = leaf.lineage().take_while(|branch| seen.insert(Rc::as_ptr(branch)));
-            unseen.all(|branch| Packed::of(engine, &branch.choice).is_some())
+            unseen.all(|branch| Packed::of(engine, branch).is_some())
         })
     }
 

@@ -4,7 +4,7 @@ use super::driver::{Driver, Progress};
 use super::workers::{Job, WorkerPool};
 use super::{Context, InnerSearches, Prepared};
 use crate::core::{ExprId, LocalId, Query, QueryForm};
-use crate::engine::answer::AnswerForm;
+use crate::engine::answer::{AnswerForm, Seen};
 use crate::engine::machine::Start;
 use crate::engine::meter::room_for_paths;
 use crate::engine::{Answer, AnswerText, Engine, Limits, Settings, Stats, StopReason, Strategy, Term, Troubles, Value};
@@ -21,6 +21,8 @@ pub struct Search {
     pub(in crate::engine) inner: InnerSearches,
     form: AnswerForm,
     wanted: u64,
+    /// For a `grab distinct`.
+    seen: Option<Seen>,
     /// The expression whose results are asked for, until it has had one.
     pub(in crate::engine) without_result: Option<ExprId>,
     /// The locals that it uses and does not bind, and their values.
@@ -37,6 +39,7 @@ impl Search {
         let mut search = Self::from_start(engine, Prepared::new(engine, query, &[]).start(Vec::new()), count, settings);
         search.form.names = query.reported.iter().map(|&local| engine.program()[local].name.clone()).collect();
         search.without_result = (query.form == QueryForm::Results).then_some(query.body);
+        search.seen = query.is_distinct.then(Seen::default);
         let Settings { threads, integers, strategy, .. } = *settings;
         if threads > 1 && strategy == Strategy::Interleave && engine.observer().is_none() {
             let room_for_paths = room_for_paths(&settings.limits);
@@ -64,7 +67,12 @@ impl Search {
             inputs.iter().map(|input| engine.import(input).filter(is_data)).collect::<Option<_>>()?;
         let search = Self::from_start(engine, query.start(inputs.clone()), Some(count), settings);
         let without_result = (query.query.form == QueryForm::Results).then_some(query.query.body);
-        Some(Self { without_result, inputs: (query.inputs.clone(), inputs), ..search })
+        Some(Self {
+            seen: query.query.is_distinct.then(Seen::default),
+            without_result,
+            inputs: (query.inputs.clone(), inputs),
+            ..search
+        })
     }
 
     pub(in crate::engine) fn from_start(
@@ -73,6 +81,7 @@ impl Search {
         count: Option<u64>,
         settings: &Settings,
     ) -> Self {
+        engine.facts.borrow_mut().sweep();
         Self {
             driver: Driver::new(engine, start, settings.strategy, settings.integers),
             job: None,
@@ -80,6 +89,7 @@ impl Search {
             inner: InnerSearches::default(),
             form: AnswerForm::default(),
             wanted: count.unwrap_or(u64::MAX),
+            seen: None,
             without_result: None,
             inputs: Default::default(),
             settings: settings.clone(),
@@ -90,6 +100,16 @@ impl Search {
 
     /// Searches on to the next answer. Limits count the time and the steps of all calls since `new` or `resume`.
     pub fn next(&mut self, engine: &Engine) -> Result<AnswerText, StopReason> {
+        loop {
+            let answer = self.next_text(engine)?;
+            if self.seen.as_mut().is_none_or(|seen| seen.insert_text(answer.line())) {
+                return Ok(answer);
+            }
+            self.wanted += 1;
+        }
+    }
+
+    fn next_text(&mut self, engine: &Engine) -> Result<AnswerText, StopReason> {
         if self.job.is_some() {
             self.driver.shares_from = FUEL_BEFORE_SHARING;
         }
@@ -115,12 +135,18 @@ impl Search {
 
     /// Whether the next answer has been found already.
     pub fn has_ready(&self) -> bool {
-        self.workers.as_ref().map_or_else(|| self.driver.has_ready(), WorkerPool::has_ready)
+        self.seen.is_none() && self.workers.as_ref().map_or_else(|| self.driver.has_ready(), WorkerPool::has_ready)
     }
 
     /// `next`, as values. The search is never shared among threads.
     pub fn next_answer(&mut self, engine: &Engine) -> Result<Answer, StopReason> {
-        self.next_alone(engine).expect("only `next` lets a search pause")
+        loop {
+            let answer = self.next_alone(engine).expect("only `next` lets a search pause")?;
+            if self.seen.as_mut().is_none_or(|seen| seen.insert(engine, &answer)) {
+                return Ok(answer);
+            }
+            self.wanted += 1;
+        }
     }
 
     /// `next_answer`. None if that takes both more than so many forks and more than so much fuel.
@@ -235,7 +261,11 @@ impl Search {
     fn advance(&mut self, engine: &Engine, until: u64) -> Option<Result<Answer, StopReason>> {
         let progress = self.measured(engine, |Self { driver, inner, troubles, settings, wanted, .. }| {
             let strategy = settings.strategy;
-            driver.advance(&mut Context { engine, inner, troubles, strategy, nesting: 0, until }, *wanted, until)
+            driver.advance(
+                &mut Context { engine, inner, troubles, strategy, nesting: 0, until, streams: true },
+                *wanted,
+                until,
+            )
         });
         Some(match progress {
             Progress::Answer(answer) => {

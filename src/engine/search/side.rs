@@ -10,7 +10,7 @@ use super::Context;
 use super::branch::{Branch, Outcome, Walker};
 use crate::engine::Undecided;
 use crate::engine::answer::Answer;
-use crate::engine::machine::Policy;
+use crate::engine::machine::{Machine, Policy, Reading};
 use crate::engine::meter::STEP_FUEL;
 
 /// The main search spends this much in a region before the side search starts there.
@@ -29,17 +29,19 @@ pub struct Side {
     bound: u32,
     pub answers: Vec<(Answer, Rc<Branch>)>,
     pub undecided: Option<Undecided>,
+    /// Whether it has met something that keeps it from taking the region's place.
+    has_lost: bool,
     used: u64,
     /// What the main search will have spent in the region by its next turn.
     next_turn: u64,
 }
 
 /// A region's side search for each policy.
-pub type Sides = [Option<Side>; 3];
+pub type Sides = [Option<Side>; 4];
 
 /// The walkers that the side searches of all regions share. A store each would cost a copy of the path for every region.
 #[derive(Default)]
-pub struct SideSearches([Option<Box<Walker>>; 3]);
+pub struct SideSearches([Option<Box<Walker>>; 4]);
 
 impl SideSearches {
     /// Notes that the main search, on `main`, has spent `fuel` in a region. Returns a side search that has now won.
@@ -58,20 +60,22 @@ impl SideSearches {
             return None;
         }
         let mut sides = region.sides.take().unwrap_or_default();
+        let Machine { has_overtaken, has_had_several_goals, has_met_tables, .. } = main.machine;
         let policies = [
-            Some(Policy::Fair(region.depth)),
-            main.machine.has_overtaken.then_some(Policy::Leftmost),
-            main.machine.has_had_several_goals.then_some(Policy::Rightmost),
+            Some((Policy::Fair(region.depth), Reading::Usual)),
+            (has_overtaken || has_met_tables).then_some((Policy::Leftmost, Reading::General)),
+            (has_had_several_goals || has_met_tables).then_some((Policy::Rightmost, Reading::Reversed)),
+            has_met_tables.then_some((Policy::Fair(region.depth), Reading::Unfolded)),
         ];
         for ((policy, place), walker) in policies.into_iter().zip(sides.iter_mut()).zip(&mut self.0) {
-            let Some(policy) = policy else { continue };
+            let Some((policy, reading)) = policy else { continue };
             let side = place.get_or_insert_with(|| Side::new(region, policy));
-            if spent < side.next_turn {
+            if spent < side.next_turn || side.has_lost {
                 continue;
             }
             side.next_turn = spent + spent / 2;
             let walker = walker.get_or_insert_with(|| Box::new(Walker::new(context.engine, main.integers)));
-            walker.machine.quiet = true;
+            (walker.machine.quiet, walker.reading) = (true, reading);
             let meter = &context.engine.meter;
             let main_fuel = meter.fuel.get() - meter.side_fuel.get();
             let has_won = side.take_turn(context, walker, region, wanted);
@@ -103,6 +107,7 @@ impl Side {
             root,
             answers: Vec::new(),
             undecided: None,
+            has_lost: false,
             used: 0,
             next_turn,
         }
@@ -143,8 +148,17 @@ impl Side {
         {
             let before = engine.meter.fuel.get();
             let until = context.until.min(before + self.fuel_left(spent));
-            match walker.visit(&mut context.until(until), &branch, self.policy).0 {
+            let outcome = match walker.visit(&mut context.until(until), &branch, self.policy).0 {
+                Outcome::Rows(offer, rows) => {
+                    let answers =
+                        offer.answers(rows).map(|all| self.answers.extend(all.map(|each| (each, branch.clone()))));
+                    answers.map_or_else(Outcome::Fork, |()| Outcome::Failed)
+                }
+                outcome => outcome,
+            };
+            match outcome {
                 Outcome::Failed => {}
+                Outcome::Rows(..) | Outcome::Table(_) => unreachable!("a search is no table"),
                 Outcome::Halted => {
                     self.frontier.push(branch);
                     return false;
@@ -156,6 +170,13 @@ impl Side {
                     let cost = branch.cost.get() + fork.cost;
                     self.frontier.extend(branch.children(fork).rev().inspect(|child| child.cost.set(cost)));
                 }
+            }
+            // Unfolded calls give their results more than once. And another order can ask a table what it cannot decide.
+            if (walker.reading == Reading::Unfolded && !self.answers.is_empty())
+                || (walker.machine.has_met_tables && self.undecided.is_some())
+            {
+                *self = Self { has_lost: true, ..Self::new(region, self.policy) };
+                return false;
             }
             // Picking a goal fairly means looking at them all, and an endless dive must not fill the memory.
             let goals = u64::from(walker.machine.state.agenda.parked_count());

@@ -146,10 +146,10 @@ impl WorkerPool {
                 Ok(Report::Finished) => self.is_finished = true,
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(Report::Failed) | Err(RecvTimeoutError::Disconnected) => {
-                    return Err(StopReason::Undecided(Undecided {
-                        reason: "a thread of the search failed".to_owned(),
-                        span: None,
-                    }));
+                    return Err(StopReason::Undecided(Undecided::new(
+                        "a thread of the search failed".to_owned(),
+                        None,
+                    )));
                 }
             }
         }
@@ -203,6 +203,7 @@ impl Worker {
             strategy: Strategy::Interleave,
             nesting: 0,
             until: 0,
+            streams: true,
         };
         let mut wait = SLICE;
         loop {

@@ -24,6 +24,11 @@ pub enum Task {
     Truth(SiteId),
     /// An inner `grab`: the captures, the count or `Value::EMPTY`, the result.
     Grab(SiteId),
+    /// A tabled call: the function with all its arguments, the `Rest::pin` and the doubt that it has been left with or
+    /// `[]` for each, the result.
+    Table(Wish),
+    /// `member`, on a long known list: the item, the list, the result.
+    Member,
     /// Code that ran out of calls, or that waits for an unknown: the head that decides how it goes on, with `_` for its
     /// fields, or `Value::EMPTY`; that unknown or `()`; the result or `Value::EMPTY`. It is `known` if it holds no unknown.
     Continue { frames: Saved, known: bool },
@@ -61,7 +66,7 @@ pub enum Task {
     KeepOut,
     /// A client's mark on the unknown that is its one argument. No code runs beside these.
     Tag(u32),
-    /// It cannot be decided, for the reason that is its one argument.
+    /// It cannot be decided, for the doubt that is its one argument.
     Stuck,
 }
 
@@ -71,7 +76,18 @@ impl Task {
     }
 }
 
-/// What decides how a call with `_` is run. Each but the last is about a callee, given this many arguments.
+/// What is asked of a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wish {
+    /// Its results in this mode, which is not `Value`.
+    Given(Mode),
+    /// What `Procedure::Caught` gives.
+    Caught,
+    /// Whether it is true at all. This is for a call that depends on itself, which is otherwise false.
+    Least,
+}
+
+/// What code can ask of the machine. The first two are about a callee, given this many arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inquiry {
     /// Whether it then lacks none.
@@ -79,6 +95,8 @@ pub enum Inquiry {
     IsTest(u32),
     /// Whether a `try` encloses the running code.
     Catches,
+    /// The place of the last error, as an integer.
+    RaisedAt,
 }
 
 /// How many more constructors with fields `enumerate` is to put in.
@@ -318,14 +336,19 @@ impl Agenda {
         goal.due = self.depth.saturating_add(1 << goal.turns >> 1);
     }
 
-    /// Takes a goal off the agenda. What is parked from now on takes its place, as a new family.
     #[inline]
-    pub fn take_up(&mut self, goal: GoalId, forked: bool) {
+    pub fn remove(&mut self, goal: GoalId) {
         self.set_readiness(goal, Readiness::Done);
-        let Goal { next, family, .. } = self[goal];
         unlink(&mut self.goals, goal.0);
         self.trail.push(Undo::Unlink(goal.0));
         self.parked -= 1;
+    }
+
+    /// `remove`. What is parked from now on takes its place, as a new family.
+    #[inline]
+    pub fn take_up(&mut self, goal: GoalId, forked: bool) {
+        self.remove(goal);
+        let Goal { next, family, .. } = self[goal];
         self.place = next;
         self.family = Err(Family { home: forked.then_some(self.depth), parent: family });
     }

@@ -116,7 +116,7 @@ impl State {
     }
 
     /// `restrict`, perhaps on an operator's demand.
-    pub(super) fn narrow(&mut self, value: &Value, kinds: Kinds, operator: Option<ExprId>) -> Step {
+    pub fn narrow(&mut self, value: &Value, kinds: Kinds, operator: Option<ExprId>) -> Step {
         let (old, root) = (self.kinds(value), self.resolve(value).var());
         if !old.meets(kinds) {
             root.into_iter().for_each(|root| self.refuse_kinds(&{ *self.store.facts(root) }, kinds));

@@ -62,6 +62,10 @@ impl State {
         self.int_vars.iter().all(|&int| self.solver.size(int).is_some())
     }
 
+    pub fn all_integers_are_fixed(&self) -> bool {
+        crate::work::reading(self.int_vars.iter().rev()).all(|&int| self.solver.size(int) == Some(1))
+    }
+
     /// A value for the solver. It must be an integer, or an unknown that can be one.
     fn operand(&mut self, value: &Value) -> Step<Operand> {
         if let Some(known) = self.known_operand(value) {

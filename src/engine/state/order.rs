@@ -145,6 +145,10 @@ impl State {
     pub fn decide_order(&mut self, ctors: &Ctors, order: Order, a: &Value, b: &Value) -> Step<Option<bool>> {
         if let Some((a, b)) = self.resolve(a).small_words(self.resolve(b)) {
             return Ok(Some(order.holds(a.cmp(&b))));
+        } else if [a, b].iter().all(|side| side.is_ground() && !side.holds_function())
+            && let Ok(ordering) = a.order(b, ctors)
+        {
+            return Ok(Some(order.holds(ordering)));
         }
         Ok(self.reduce_order(ctors, order, a, b)?.ok())
     }

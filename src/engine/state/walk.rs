@@ -138,6 +138,11 @@ impl State {
         rebuild(value, Value::clone, Value::is_ground, shift)
     }
 
+    /// An exported value, with a wildcard for each unknown.
+    pub fn with_wildcards(value: &Value) -> Value {
+        rebuild(value, Value::clone, Value::is_ground, |_| Value::WILDCARD)
+    }
+
     /// `value` with a fresh unknown for each wildcard.
     pub(super) fn without_wildcards(&mut self, value: &Value) -> Value {
         rebuild(value, Value::clone, |part| !part.holds_wildcard(), |_| self.store.fresh())

@@ -12,9 +12,9 @@ use std::ptr;
 
 use num_bigint::BigInt;
 
+use super::text::Text;
 use super::{CLOSURE, HOLDS_NUMBER_OR_LONG_TEXT, Value};
 use crate::core::CtorId;
-use crate::work::Work;
 
 /// The head of a cell that holds a `Boxed`. Constructors are below it, and closures above.
 pub const BOXED: u32 = CLOSURE - 1;
@@ -25,7 +25,7 @@ pub const TEXT_START: usize = if cfg!(target_endian = "little") { 1 } else { 0 }
 #[derive(PartialEq, Eq, Hash)]
 pub enum Boxed {
     Big(BigInt),
-    Text(Box<str>),
+    Text(Text),
 }
 
 impl Boxed {
@@ -98,7 +98,6 @@ impl Value {
     }
 
     pub(super) fn boxed(content: Boxed) -> Self {
-        Work::Bytes(content.bytes()).charge();
         let header = Header { count: 1, head: BOXED, len: 0, summary: HOLDS_NUMBER_OR_LONG_TEXT };
         Self::owning(Box::into_raw(Box::new(BoxedCell { header, content })).cast())
     }
@@ -148,7 +147,7 @@ impl Value {
     }
 
     /// Whether some other word points to the same cell.
-    pub(super) fn is_shared(&self) -> bool {
+    pub fn is_shared(&self) -> bool {
         // SAFETY: this word keeps the cell alive.
         self.is_cell() && unsafe { (*self.address()).count } > 1
     }

@@ -2,6 +2,8 @@
 
 use std::hash::BuildHasher;
 
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Value;
@@ -13,6 +15,55 @@ const STRIDE: u64 = 32;
 const PARTS_BETWEEN_SWEEPS: u64 = 1 << 16;
 
 const BYTES_PER_CELL: usize = 32;
+
+/// A value with no more cells than this is hashed and compared by plain recursion.
+const FEW_CELLS: u32 = 16;
+
+/// The hash of `hash` followed by `next`. Its high bits are as good as its low ones.
+#[inline(always)]
+pub fn mix(hash: u64, next: u64) -> u64 {
+    let product = u128::from(hash.rotate_left(23) ^ next ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+fn small_hash(value: &Value, cells: &mut u32) -> Option<u64> {
+    *cells = cells.checked_sub(1)?;
+    let hash_of =
+        |part: &Value, cells: &mut u32| if part.is_cell() { small_hash(part, cells) } else { Some(part.identity()) };
+    value.parts().iter().try_fold(mix(0, value.head_key()), |hash, part| Some(mix(hash, hash_of(part, cells)?)))
+}
+
+fn are_small_twins(a: &Value, b: &Value, cells: &mut u32) -> Option<bool> {
+    if a.is(b) || !a.same_ctor(b) {
+        return (!a.is_function() || a.is(b)).then(|| a.same_atom(b));
+    }
+    *cells = cells.checked_sub(1)?;
+    a.parts()
+        .iter()
+        .zip(b.parts())
+        .try_fold(true, |same, (a, b)| Some(same && (a.is(b) || are_small_twins(a, b, cells)?)))
+}
+
+#[derive(Default)]
+pub struct ValueSet {
+    values: HashTable<(u64, Value)>,
+    digests: Digests,
+}
+
+impl ValueSet {
+    /// Whether it was new.
+    pub fn insert(&mut self, value: &Value) -> bool {
+        let hash = self.digests.hash(value);
+        Work::Recording(4).charge();
+        match self.values.entry(hash, |(other, twin)| *other == hash && twin.is_same_value(value), |(hash, _)| *hash) {
+            Entry::Occupied(_) => false,
+            Entry::Vacant(vacancy) => {
+                vacancy.insert((hash, value.clone()));
+                true
+            }
+        }
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Digest {
@@ -40,6 +91,19 @@ pub struct Digests {
 }
 
 impl Digests {
+    /// A hash that is the same for values that are written alike, and is quick on small ones.
+    #[inline]
+    pub fn hash(&mut self, value: &Value) -> u64 {
+        if value.is_cell() { self.hash_of_cell(value) } else { mix(0, value.identity()) }
+    }
+
+    fn hash_of_cell(&mut self, cell: &Value) -> u64 {
+        small_hash(cell, &mut { FEW_CELLS }).unwrap_or_else(|| {
+            self.sweep_now_and_then();
+            mix(0, self.of(cell).hash)
+        })
+    }
+
     pub fn of(&mut self, root: &Value) -> Digest {
         // Each open cell has its digest so far, the parts that it has left, and those under it that no kept digest covers.
         let (mut open, mut next, before) = (Vec::<(&Value, Digest, &[Value], u64)>::new(), root, self.hashed);
@@ -86,7 +150,15 @@ impl Digests {
 
 impl Value {
     /// Whether the two are written alike. Unlike `==`, this takes functions too.
+    #[inline]
     pub fn is_same_value(&self, other: &Value) -> bool {
+        self.is(other) || (self.is_cell() && other.is_cell() && self.is_same_cell(other))
+    }
+
+    fn is_same_cell(&self, other: &Value) -> bool {
+        if let Some(same) = are_small_twins(self, other, &mut { FEW_CELLS }) {
+            return same;
+        }
         let (mut pending, mut seen, mut compared) = (Vec::new(), FxHashSet::default(), 0);
         let mut next = Some((self, other));
         while let Some((a, b)) = next {

@@ -6,7 +6,9 @@
 mod cell;
 mod digest;
 mod handle;
+mod order;
 mod portable;
+mod text;
 
 use std::hash::BuildHasher;
 use std::marker::PhantomData;
@@ -16,8 +18,9 @@ use rustc_hash::FxBuildHasher;
 
 pub use self::cell::free_spares_at_exit;
 use self::cell::{Boxed, CellRef};
-pub use self::digest::{Digest, Digests};
+pub use self::digest::{Digest, Digests, ValueSet, mix};
 pub use self::handle::Handle;
+use self::text::Text;
 use crate::core::{CtorId, Ctors, FunctionId, Literal};
 use crate::solver::Int;
 use crate::work::{Work, reading};
@@ -109,12 +112,13 @@ impl Value {
     }
 
     pub fn big(n: BigInt) -> Self {
+        Work::Bytes((n.bits() / 8) as usize).charge();
         i64::try_from(&n).map_or_else(|_| Self::boxed(Boxed::Big(n)), Self::int)
     }
 
     pub fn text(text: &str) -> Self {
         if text.len() > SHORT_TEXT_BYTES {
-            return Self::boxed(Boxed::Text(text.into()));
+            return Self::boxed(Boxed::Text(Text::new(text.into())));
         }
         let mut bytes = [0; 8];
         bytes[cell::TAG_BYTE] = (text.len() as u8) << 3 | SHORT_TEXT as u8;
@@ -124,7 +128,20 @@ impl Value {
 
     /// `text`, without a copy.
     pub fn string(text: String) -> Self {
-        if text.len() > SHORT_TEXT_BYTES { Self::boxed(Boxed::Text(text.into())) } else { Self::text(&text) }
+        if text.len() > SHORT_TEXT_BYTES { Self::boxed(Boxed::Text(Text::new(text.into()))) } else { Self::text(&text) }
+    }
+
+    /// The two strings joined. None unless both are strings.
+    pub fn joined(&self, next: &Self) -> Option<Self> {
+        fn held(value: &Value) -> Option<&Text> {
+            if let Boxed::Text(text) = value.cell()?.boxed()? { Some(text) } else { None }
+        }
+        let (front, back) = (self.as_text()?, next.as_text()?);
+        if front.len() + back.len() < text::LONG {
+            return Some(Self::string([front, back].concat()));
+        }
+        let grown = held(self).and_then(|text| text.followed_by(back)).or_else(|| held(next)?.preceded_by(front));
+        Some(Self::boxed(Boxed::Text(grown.unwrap_or_else(|| Text::with_room(front, back)))))
     }
 
     pub fn literal(literal: &Literal) -> Self {
@@ -287,6 +304,11 @@ impl Value {
     /// This value, and what follows each `::` in it. No unknown is looked through.
     pub fn tails(&self) -> impl Iterator<Item = &Self> {
         reading(std::iter::successors(Some(self), |list| list.fields_of(CtorId::CONS)?.last()))
+    }
+
+    /// The items of a list, as far as it is written out.
+    pub fn items(&self) -> impl Iterator<Item = &Self> {
+        self.tails().filter_map(|tail| tail.fields_of(CtorId::CONS)?.first())
     }
 
     pub fn is_list(&self) -> bool {

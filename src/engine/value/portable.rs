@@ -46,9 +46,7 @@ impl Exporter<'_> {
             View::Wildcard => Term::Wildcard,
             View::Function(function, held) => Term::Function(Closure { function, held: self.items(held.iter())? }),
             View::Data(ctor @ (CtorId::FALSE | CtorId::TRUE), _) => Term::Bool(ctor == CtorId::TRUE),
-            View::Data(CtorId::NIL | CtorId::CONS, _) if value.is_list() => {
-                Term::List(self.items(value.tails().filter_map(|tail| tail.parts().first()))?)
-            }
+            View::Data(CtorId::NIL | CtorId::CONS, _) if value.is_list() => Term::List(self.items(value.items())?),
             View::Data(CtorId::CONS, _) => Term::OpenList(
                 self.items(value.tails().map(|tail| tail.fields_of(CtorId::CONS).map_or(tail, |cell| &cell[0])))?,
             ),

@@ -6,9 +6,11 @@
 //! the printed constraints can be met.
 
 mod implied;
+mod portable;
 mod print;
 mod project;
 
+pub use self::portable::{Combination, Requirement};
 use super::store::Given;
 use super::sum::{Linear, Sum};
 use super::{Decision, Int, IntVar, Operand, Relation, Solver};
@@ -70,6 +72,10 @@ impl Solver {
         if shown.is_empty() {
             return Residual::default();
         }
+        self.simplified(shown).print(name, &self.effort)
+    }
+
+    fn simplified(&mut self, shown: &[IntVar]) -> Residue {
         self.effort.spend(8 * (self.variables.len() + self.givens.len()));
         let mut residue = self.residue(shown);
         residue.project();
@@ -80,7 +86,7 @@ impl Solver {
             // This must come last: a division that nothing mentions any more has to leave `divisor != 0` behind.
             residue.project();
         }
-        residue.print(name, &self.effort)
+        residue
     }
 
     fn residue(&self, shown: &[IntVar]) -> Residue {

@@ -199,6 +199,10 @@ impl Examiner<'_> {
         let Settings { strategy, integers, threads, .. } = variation.settings;
         let crowded = if variation.settings.limits.max_memory.is_some() { ", no room for paths" } else { "" };
         *self.asked += &format!("-- {strategy:?}, integers {integers:?}, threads {threads}{crowded}\n{query}\n");
+        if super::seeds().count() == 1 {
+            // A search that hangs never gets to its report.
+            println!("{}", self.asked);
+        }
         *self.session.settings_mut() = variation.settings.clone();
         let limits = &mut self.session.settings_mut().limits;
         (limits.max_steps, limits.timeout) = (Some(if must_end { MANY_STEPS } else { FEW_STEPS }), Some(PATIENCE));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Branch, Walker};
+use super::{Branch, Outcome, Walker};
 use crate::engine::machine::{Fork, Policy};
 use crate::engine::search::Context;
 use crate::engine::state::Step;
@@ -26,6 +26,9 @@ impl Walker {
 
     /// The left-most fork after the last step. None if nothing is left to choose, though goals may still wait.
     pub fn next_fork(&mut self, context: &mut Context<'_>) -> Step<Option<Fork>> {
-        self.fork_by(context, Policy::BestKnown)
+        Ok(self.way_on(context, Policy::BestKnown)?.map(|outcome| match outcome {
+            Outcome::Fork(fork) => fork,
+            _ => unreachable!("an observed search has only forks"),
+        }))
     }
 }

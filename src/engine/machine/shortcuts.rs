@@ -1,0 +1,145 @@
+//! Functions of the libraries, worked out at once where their arguments are known.
+
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
+
+use super::Machine;
+use super::text::LONGEST_TEXT;
+use crate::core::Ctors;
+use crate::engine::Engine;
+use crate::engine::code::{Mode, Shortcut};
+use crate::engine::state::Step;
+use crate::engine::value::{Value, ValueSet, View};
+use crate::work::Work;
+
+/// Longer text is no integer that `to_int` reads at once, since that takes quadratic time.
+const MOST_DIGITS: usize = 100_000;
+
+/// A sort checks the limits after a run of this many items.
+const RUN: usize = 4096;
+
+impl Machine {
+    /// The function's result. None if its own code is to give that. Its arguments are the slots from `base` on.
+    #[inline(never)]
+    pub(super) fn shortcut(
+        &mut self,
+        engine: &Engine,
+        shortcut: Shortcut,
+        mode: Mode,
+        base: usize,
+    ) -> Step<Option<Value>> {
+        let [first, second] = [0, 1].map(|index| self.state.resolved(&self.stack[base + index]));
+        let ctors = &engine.program().ctors;
+        Ok(match shortcut {
+            Shortcut::Member => return self.member(engine, [first, second], mode),
+            Shortcut::Lookup => {
+                self.pairs_for(engine, &first, &second).into_iter().for_each(|pairs| self.stack[base + 1] = pairs);
+                None
+            }
+            Shortcut::Get => {
+                // The function's code goes on from the node that decides.
+                self.stack[base + 1] = node_for(&first, &second, ctors).clone();
+                None
+            }
+            Shortcut::Distinct => self.known_items(&first).map(|items| {
+                let mut seen = ValueSet::default();
+                Value::bool(items.iter().all(|item| seen.insert(item)))
+            }),
+            Shortcut::Unseen => self.known_items(&second).and_then(|mut items| {
+                let mut seen = ValueSet::default();
+                self.known_items(&first)?.iter().for_each(|item| _ = seen.insert(item));
+                items.retain(|item| seen.insert(item));
+                Some(Value::list(items.into_iter()))
+            }),
+            Shortcut::Sorted => return self.sorted(self.known_items(&first), ctors, |item| item),
+            Shortcut::SortedByKey => {
+                // Only the keys need be known.
+                let has_known_key =
+                    |pair: &Value| pair.parts().first().is_some_and(|key| key.is_ground() && !key.holds_function());
+                let pairs = first.is_list().then(|| first.items().cloned().collect::<Vec<_>>());
+                return self
+                    .sorted(pairs.filter(|pairs| pairs.iter().all(has_known_key)), ctors, |pair| &pair.parts()[0]);
+            }
+            Shortcut::ToInt => first.as_text().and_then(integer).map(Value::big),
+            Shortcut::Words => return first.as_text().map(|text| self.strings(text.split_whitespace())).transpose(),
+            Shortcut::Split => {
+                let texts = first.as_text().filter(|separator| !separator.is_empty()).zip(second.as_text());
+                return texts.map(|(separator, text)| self.strings(text.split(separator))).transpose();
+            }
+            Shortcut::JoinWith => first.as_text().zip(self.known_items(&second)).and_then(|(separator, items)| {
+                let parts: Vec<&str> = items.iter().map(Value::as_text).collect::<Option<_>>()?;
+                let length: usize = parts.iter().map(|part| part.len() + separator.len()).sum();
+                (length <= LONGEST_TEXT).then(|| Value::string(parts.join(separator)))
+            }),
+        })
+    }
+
+    /// None unless it is a list that holds no unknown and no function.
+    fn known_items(&self, list: &Value) -> Option<Vec<Value>> {
+        self.state.first_unknown(std::slice::from_ref(list)).is_none().then_some(())?;
+        let list = self.state.export(list, Value::unknown);
+        let items: Vec<Value> = (!list.holds_function() && list.is_list()).then(|| list.items().cloned().collect())?;
+        Work::Copying(2 * items.len()).charge();
+        Some(items)
+    }
+
+    fn strings<'t>(&self, pieces: impl Iterator<Item = &'t str>) -> Step<Value> {
+        let string = |piece: &str| {
+            Work::Bytes(4 * piece.len()).charge();
+            self.state.spend(1).map(|()| Value::text(piece))
+        };
+        Ok(Value::list(pieces.map(string).collect::<Step<Vec<_>>>()?.into_iter()))
+    }
+
+    /// A stable sort. None if some keys have no order, which the function's code is to tell of.
+    fn sorted(&self, items: Option<Vec<Value>>, ctors: &Ctors, key: fn(&Value) -> &Value) -> Step<Option<Value>> {
+        let Some(mut items) = items else { return Ok(None) };
+        let (mut have_order, mut run) = (true, RUN);
+        // The library's sort merges the runs that it finds in order, so this costs no more than one call would.
+        while have_order && run / 4 < items.len().max(RUN / 2) {
+            for part in items.chunks_mut(run) {
+                self.state.spend(
+                    Work::Copying(part.len() * if run == RUN { part.len().ilog2() as usize + 1 } else { 3 }).fuel(),
+                )?;
+                part.sort_by(|a, b| {
+                    key(a).order(key(b), ctors).unwrap_or_else(|ordering| {
+                        have_order = false;
+                        ordering
+                    })
+                });
+            }
+            run *= 4;
+        }
+        Ok(have_order.then(|| Value::list(items.into_iter())))
+    }
+}
+
+fn integer(text: &str) -> Option<BigInt> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    (digits.len() <= MOST_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(())?;
+    Work::Multiplying(4 * text.len() as u64, 4 * text.len() as u64).charge();
+    text.parse().ok()
+}
+
+/// Goes down a map of `std/map`, whose nodes have a size, a key, a value and two sides, for as long as the way is plain.
+fn node_for<'m>(key: &Value, mut map: &'m Value, ctors: &Ctors) -> &'m Value {
+    let (is_plain, root) = (|value: &Value| value.is_ground() && !value.holds_function(), map);
+    let is_node = matches!(root.view(), View::Data(ctor, _) if &*ctors[ctor].name == "MapNode");
+    let mut depth = 0;
+    while let [_, other, _, left, right] = map.parts()
+        && is_node
+        && map.same_ctor(root)
+        && is_plain(key)
+        && is_plain(other)
+    {
+        map = match key.order(other, ctors) {
+            Ok(Ordering::Less) => left,
+            Ok(Ordering::Greater) => right,
+            _ => break,
+        };
+        depth += 1;
+    }
+    Work::Copying(depth).charge();
+    map
+}

@@ -1,0 +1,205 @@
+//! A tabled call as code meets it. A known call with one result is answered at once, and any other parks.
+//!
+//! Whether a table is full in time depends on what was asked before, so the search keeps with each step which of its
+//! calls parked. To take the step again parks the same ones, and gets the same result for each of the others.
+
+use std::rc::Rc;
+
+use super::Machine;
+use crate::core::{CtorId, ExprId};
+use crate::engine::Engine;
+use crate::engine::answer::Answer;
+use crate::engine::code::{Mode, Procedure};
+use crate::engine::state::{Cause, Readiness, Step, Task, Wish};
+use crate::engine::value::{Value, Var, View};
+
+/// How tabled calls are taken. Each has tables of its own, and the side searches try those after the first.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reading {
+    #[default]
+    Usual,
+    /// Each table takes its goals from the last to the first.
+    Reversed,
+    /// A call says nothing of an argument that was not known as it was met. Left recursion that counts down a wanted
+    /// integer makes endlessly many calls, unless it is read so.
+    General,
+    /// A call that no full table answers runs as if it were not tabled.
+    Unfolded,
+}
+
+/// What a table holds the results of. Its unknowns are numbered from zero.
+pub(in crate::engine) struct Call {
+    /// The function, with all its arguments.
+    pub applied: Value,
+    pub wanted: Value,
+    pub wish: Wish,
+    pub reading: Reading,
+    pub unknowns: u32,
+    /// If they have constraints: what tells those from others, and the constraints.
+    pub constraints: Option<Box<(Value, Answer)>>,
+}
+
+pub(in crate::engine) enum Recall {
+    /// Its only result. It means nothing if the result was given.
+    Only(Value),
+    NoResult,
+    Unsettled,
+}
+
+pub(in crate::engine) trait Memo {
+    /// What a known call comes to, with this much fuel to work it out.
+    fn recall(&self, engine: &Engine, call: Call, asker: &Asker, fuel: u64) -> Step<Recall>;
+}
+
+/// Who asks the tables in the present step, and what it has asked.
+#[derive(Default)]
+pub(in crate::engine) struct Asker {
+    /// Without one, every call parks.
+    pub memo: Option<Rc<dyn Memo>>,
+    pub reading: Reading,
+    /// How many searches enclose this one.
+    pub nesting: u32,
+    /// If the path is a table's: the turn that it is run in, and how often this step has been started.
+    pub turn: Option<(u32, u32)>,
+    /// Whether the step has been taken before, so that `parked` is given.
+    pub is_repeated: bool,
+    /// The known calls so far, and the numbers of those that have parked.
+    pub calls: u32,
+    pub parked: Vec<u32>,
+    pub fuel: u64,
+}
+
+impl Asker {
+    pub fn is_in_table(&self) -> bool {
+        self.turn.is_some()
+    }
+}
+
+impl Call {
+    /// A call with no unknowns yet. Wishes that come to the same share a table.
+    pub fn new(engine: &Engine, applied: Value, wanted: Value, wish: Wish, reading: Reading) -> Self {
+        let View::Function(function, _) = applied.view() else { unreachable!("a call has a function") };
+        let (mode, wanted) = match wish {
+            Wish::Given(mode) => (Some(mode.refined(|| wanted.truth())), wanted),
+            Wish::Least => (Some(Mode::giving(true)), Value::TRUE),
+            Wish::Caught => (None, wanted),
+        };
+        let wish = mode.map_or(wish, |mode| match mode {
+            Mode::Bool { truth, strict, monotone } => Wish::Given(Mode::Bool {
+                truth,
+                strict: strict || engine.is_test(function),
+                monotone: monotone || truth,
+            }),
+            _ => wish,
+        });
+        let reading = if reading == Reading::Unfolded { Reading::Usual } else { reading };
+        Self { applied, wanted, wish, reading, unknowns: 0, constraints: None }
+    }
+}
+
+impl Machine {
+    /// The result, or the unknown that stands for it. `wanted` is `Value::EMPTY` if nothing is.
+    #[inline(never)]
+    pub(super) fn call_table(&mut self, engine: &Engine, wish: Wish, [applied, wanted]: [Value; 2]) -> Step<Value> {
+        self.has_met_tables = true;
+        let wish = if self.is_under_try() { Wish::Caught } else { wish };
+        let is_open = wanted.is(&Value::EMPTY) || wanted.var().is_some_and(|root| !self.state.store.has_facts(root));
+        if self.asker.memo.is_some()
+            && self.state.first_unknown(&[applied.clone(), if is_open { Value::NIL } else { wanted.clone() }]).is_none()
+        {
+            let known = |value: &Value| self.state.export(value, Value::unknown);
+            let given = if is_open { Value::unknown(Var(0)) } else { known(&wanted) };
+            let call = Call {
+                unknowns: is_open.into(),
+                ..Call::new(engine, known(&applied), given, wish, self.asker.reading)
+            };
+            match self.recall(engine, call)? {
+                Recall::Only(result) if wanted.var().is_some() => {
+                    return self.state.unify(&wanted, &result).map(|()| result);
+                }
+                Recall::Only(result) => return Ok(result),
+                Recall::NoResult => return self.state.fail(|| Cause::NoResult),
+                Recall::Unsettled => {}
+            }
+        }
+        let result = if wanted.is(&Value::EMPTY) { self.state.store.fresh() } else { wanted };
+        let goal = self.park(Task::Table(wish), Readiness::Fork(0), [applied, Value::NIL, Value::NIL, result.clone()]);
+        self.review_table(goal, Readiness::Fork(0));
+        Ok(result)
+    }
+
+    fn recall(&mut self, engine: &Engine, call: Call) -> Step<Recall> {
+        let (number, before) = (self.asker.calls, self.state.meter.fuel.get());
+        self.asker.calls += 1;
+        let fuel = match &self.asker {
+            Asker { is_repeated: true, parked, .. } if parked.binary_search(&number).is_ok() => {
+                return Ok(Recall::Unsettled);
+            }
+            Asker { is_repeated: true, .. } => u64::MAX,
+            Asker { reading: Reading::Unfolded, .. } => 0,
+            // A table's path would wait for the call, which the goals before it may yet rule out.
+            Asker { turn: Some(_), .. } if self.state.agenda.parked_count() > 0 => 0,
+            Asker { fuel, .. } => self.fuel_for_a_table(*fuel),
+        };
+        let recalled = self
+            .asker
+            .memo
+            .as_ref()
+            .map_or(Ok(Recall::Unsettled), |memo| memo.recall(engine, call, &self.asker, fuel))?;
+        self.asker.fuel += self.state.meter.fuel.get() - before;
+        match recalled {
+            Recall::Unsettled if self.asker.is_repeated => {
+                return self
+                    .state
+                    .too_large("a table gave another result when it was asked again, which is a fault in relish");
+            }
+            Recall::Unsettled => self.asker.parked.push(number),
+            _ => {}
+        }
+        Ok(recalled)
+    }
+
+    pub(super) fn uncatch(&mut self, engine: &Engine, slot: usize) -> Step {
+        if !self.is_under_try() {
+            return Ok(());
+        }
+        let outcome = self.state.resolved(&self.stack[slot]);
+        let Some([value, place]) = outcome.fields_of(CtorId::CONS) else {
+            self.top().pc -= 1;
+            self.wait_for(engine, outcome, None);
+            return Ok(());
+        };
+        let Some(place) = self.state.resolve(place).small() else {
+            self.stack[slot] = value.clone();
+            return Ok(());
+        };
+        self.raised_at = ExprId(place as u32);
+        self.raise(engine, value.clone(), true)
+    }
+
+    /// Starts a path of a table, on a state that has no unknowns yet.
+    pub(super) fn start_table(&mut self, engine: &Engine, call: &Call) -> Step {
+        match &call.constraints {
+            Some(constraints) => drop(constraints.1.impose(&mut self.state)?),
+            None => (0..call.unknowns).for_each(|_| drop(self.state.store.fresh())),
+        }
+        self.outputs.clear();
+        self.outputs.extend((0..call.unknowns).map(|number| Value::unknown(Var(number))));
+        self.run_body(engine, &call.applied, &call.wanted, call.wish)
+    }
+
+    pub(super) fn run_body(&mut self, engine: &Engine, applied: &Value, wanted: &Value, wish: Wish) -> Step {
+        let View::Function(function, args) = applied.view() else { unreachable!("a call has a function") };
+        let (procedure, mode) = match wish {
+            Wish::Given(mode) => (Procedure::Body(function), mode.refined(|| wanted.truth())),
+            _ => (Procedure::Caught(function), Mode::Value),
+        };
+        self.load(
+            engine,
+            engine.block_of(procedure, mode),
+            args.iter().cloned().chain((mode == Mode::Term).then(|| wanted.clone())),
+        );
+        let returned = self.run(engine)?;
+        if mode == Mode::Value { self.state.unify(wanted, &returned) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,352 @@
+//! Fills a table, and those that it needs: depth first, with a turn now and then for every table that has a job.
+
+use std::cell::RefMut;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::Tables;
+use super::cycles::Extent;
+use super::store::{Awaited, Job, Store, TableId, Wait};
+use crate::engine::machine::{Choice, Finding, Fork, Offer, Policy, Reading, Rest};
+use crate::engine::meter::{STEP_FUEL, add};
+use crate::engine::search::{Branch, Context, InnerSearches, Outcome, Walker};
+use crate::engine::state::{Cause, GoalId, Step, Stop};
+use crate::engine::value::Value;
+use crate::engine::{Engine, Integers, Troubles, Undecided};
+use crate::syntax::deep;
+
+/// A table keeps its walker while it waits for tables that go no deeper than this.
+const LANES: usize = 4;
+
+/// The fuel of the first dive, and of the turns that follow it. Each doubles that of the one before.
+const FIRST_DIVE: u64 = 4096 * STEP_FUEL;
+
+/// A wait takes no more results than this in one job.
+const RESULTS_IN_A_JOB: u32 = 4096;
+
+pub(super) struct Lane {
+    walker: Walker,
+    inner: InnerSearches,
+}
+
+pub(super) struct Filling<'a> {
+    tables: &'a Tables,
+    engine: &'a Engine,
+    root: TableId,
+    nesting: u32,
+    stamp: u32,
+    turn: u32,
+    until: u64,
+    lanes: Vec<Lane>,
+    troubles: Troubles,
+    /// The tables of the dive, each with the wait of the one below that it was entered for.
+    stack: Vec<(TableId, Option<u32>)>,
+    /// The tables that have been given jobs since, and those that have run out of jobs, the latest last.
+    queue: VecDeque<TableId>,
+    idle: Vec<TableId>,
+    outputs: Vec<Value>,
+}
+
+impl<'a> Filling<'a> {
+    pub fn new(tables: &'a Tables, engine: &'a Engine, root: TableId, nesting: u32) -> Self {
+        let (stamp, lanes) = (tables.store.borrow_mut().stamp(), tables.lanes.borrow_mut().pop().unwrap_or_default());
+        let (troubles, stack, queue, idle, outputs) = Default::default();
+        Self { tables, engine, root, nesting, stamp, turn: 0, until: 0, lanes, troubles, stack, queue, idle, outputs }
+    }
+
+    fn store(&self) -> RefMut<'a, Store> {
+        self.tables.store.borrow_mut()
+    }
+
+    fn fuel(&self) -> u64 {
+        self.engine.meter.fuel.get()
+    }
+
+    /// Goes on until the table is full or has `enough` results, or the meter's fuel reads `until`. False if it cannot,
+    /// because it depends on a step that is in progress.
+    pub fn fill(mut self, until: u64, enough: u32) -> Step<bool> {
+        let is_free = deep(|| self.take_turns(until, enough));
+        self.tables.lanes.borrow_mut().push(self.lanes);
+        let mut met = self.tables.troubles.borrow_mut();
+        met.first_fault = met.first_fault.take().or(self.troubles.first_fault);
+        met.first_error = met.first_error.take().or(self.troubles.first_error);
+        is_free
+    }
+
+    fn take_turns(&mut self, until: u64, enough: u32) -> Step<bool> {
+        let mut length = (until.saturating_sub(self.fuel()) / 2).clamp(1, FIRST_DIVE);
+        loop {
+            if !self.dive(self.root, length)? {
+                return Ok(false);
+            } else if self.store().is_full(self.root) {
+                return Ok(true);
+            }
+            // One endless table must not keep the others from their jobs, nor one endless path those beside it.
+            self.store().examine(self.engine, self.root, self.stamp, Extent::Whole);
+            let mut busy = std::mem::take(&mut self.store().woken);
+            busy.sort_unstable();
+            busy.dedup();
+            let end = self.fuel() + length;
+            for &table in busy.iter().take_while(|_| self.engine.meter.fuel.get() < end) {
+                self.store().progress_mut(table).into_iter().for_each(|jobs| jobs.later.extend(jobs.dive.drain(..)));
+                self.dive(table, length.div_ceil(busy.len() as u64))?;
+            }
+            let store = self.store();
+            if store.is_full(self.root) || store[self.root].rows.len() >= enough || self.fuel() >= until {
+                return Ok(true);
+            }
+            length = (2 * length).min((until - self.fuel()).div_ceil(2));
+        }
+    }
+
+    /// Spends this much fuel, from a table on. False if the root can get no further.
+    fn dive(&mut self, start: TableId, fuel: u64) -> Step<bool> {
+        (self.turn, self.until) = (self.store().stamp(), self.fuel().saturating_add(fuel));
+        self.stack.clear();
+        self.queue.clear();
+        self.enter(start, None);
+        while self.fuel() < self.until && !self.store().is_full(self.root) {
+            let Some(&(table, wait)) = self.stack.last() else {
+                if !self.find_work() {
+                    return Ok(false);
+                }
+                continue;
+            };
+            let job =
+                self.store().progress_mut(table).and_then(|jobs| jobs.dive.pop().or_else(|| jobs.later.pop_front()));
+            match job {
+                Some(job) => self.run(table, job)?,
+                None => self.leave(table, wait),
+            }
+        }
+        Ok(true)
+    }
+
+    fn enter(&mut self, table: TableId, wait: Option<u32>) {
+        if let Some(progress) = self.store().progress_mut(table).filter(|progress| !progress.is_running) {
+            (progress.entered, progress.queued, progress.needed) = (self.turn, 0, progress.needed.max(self.stamp));
+            self.stack.push((table, wait));
+        }
+    }
+
+    fn leave(&mut self, table: TableId, wait: Option<u32>) {
+        let mut store = self.store();
+        self.stack.pop();
+        self.idle.extend((!store.rest(table)).then_some(table));
+        // Its caller goes on where it was, as it would without tables.
+        if let (Some(&(caller, _)), Some(at)) = (self.stack.last(), wait)
+            && store.wait(caller, at).is_some_and(|wait| wait.is_due)
+        {
+            store.progress_mut(caller).into_iter().for_each(|jobs| jobs.dive.push(Job::Resume(at)));
+        }
+    }
+
+    /// Enters a table that has a job, or else settles a cycle. False if there is neither.
+    fn find_work(&mut self) -> bool {
+        let mut store = self.store();
+        let mut woken = std::mem::take(&mut store.woken);
+        for table in woken.drain(..) {
+            if let Some(progress) = store
+                .progress_mut(table)
+                .filter(|each| each.needed >= self.stamp && each.queued != self.turn && each.has_jobs())
+            {
+                progress.queued = self.turn;
+                self.queue.push_back(table);
+            }
+        }
+        store.woken = woken;
+        if let Some(table) = self.queue.pop_front() {
+            drop(store);
+            self.enter(table, None);
+            return true;
+        }
+        let from = self.idle.last().copied().unwrap_or(self.root);
+        let has_moved = store.examine(self.engine, from, self.stamp, Extent::First);
+        self.engine.meter.collect();
+        has_moved || self.idle.pop().is_some()
+    }
+
+    fn run(&mut self, table: TableId, job: Job) -> Step {
+        match job {
+            Job::Start => {
+                let call = self.store()[table].call.clone();
+                self.try_branch(table, Branch::new(None, Choice::Call(call)), 0)
+            }
+            Job::Try(branch, starts) => self.try_branch(table, branch, starts),
+            Job::Resume(at) if self.store().wait(table, at).is_some_and(|wait| wait.is_due) => self.resume(table, at),
+            Job::Resume(_) => Ok(()),
+        }
+    }
+
+    fn push(&mut self, table: TableId, jobs: impl IntoIterator<Item = Job>) {
+        if let Some(progress) = self.store().progress_mut(table) {
+            progress.dive.extend(jobs);
+        }
+    }
+
+    fn push_way(&mut self, table: TableId, branch: &Rc<Branch>, choice: Choice) {
+        self.push(table, [Job::Try(Branch::new(Some(branch), choice), 0)]);
+    }
+
+    /// A guess waits its turn, so that small results come first.
+    fn split(&mut self, table: TableId, branch: &Rc<Branch>, fork: Fork) {
+        let is_guess = fork.cost > 0;
+        let jobs = branch.children(fork).map(|child| Job::Try(child, 0));
+        match self.store().progress_mut(table) {
+            Some(progress) if is_guess => progress.later.extend(jobs),
+            Some(progress) => progress.dive.extend(jobs.rev()),
+            None => {}
+        }
+    }
+
+    fn try_branch(&mut self, table: TableId, branch: Rc<Branch>, starts: u32) -> Step {
+        let (engine, lane) = (self.engine, (self.stack.len() - 1) % LANES);
+        while self.lanes.len() <= lane {
+            let (walker, inner) =
+                (Walker::new(engine, Integers::Symbolic), InnerSearches::sharing(self.tables.own.clone()));
+            self.lanes.push(Lane { walker, inner });
+        }
+        let reading = self.store()[table].call.reading;
+        let policy = match reading {
+            Reading::Reversed => Policy::Rightmost,
+            Reading::General => Policy::Leftmost,
+            Reading::Usual | Reading::Unfolded => Policy::BestKnown,
+        };
+        let set_running = |is_running| {
+            self.tables.store.borrow_mut().progress_mut(table).into_iter().for_each(|each| each.is_running = is_running)
+        };
+        let Lane { walker, inner } = &mut self.lanes[lane];
+        (walker.reading, walker.machine.asker.turn) = (reading, Some((self.turn, starts)));
+        walker.machine.quiet = reading != Reading::Usual;
+        let (troubles, strategy, nesting) = (&mut self.troubles, self.tables.strategy, self.nesting + 1);
+        set_running(true);
+        let mut context = Context { engine, inner, troubles, strategy, nesting, until: self.until, streams: true };
+        let (outcome, _) = walker.visit(&mut context, &branch, policy);
+        set_running(false);
+        match outcome {
+            Outcome::Failed if let Cause::Raised(_) = walker.machine.state.cause => {
+                self.troubles.first_error.get_or_insert_with(|| engine.trouble(&walker.machine));
+            }
+            Outcome::Failed => {}
+            Outcome::Halted if let Some(needed) = self.tables.needed.take() => {
+                self.wait_for(table, needed, branch, Awaited::Call { starts: starts + 1 })?
+            }
+            Outcome::Halted => {
+                self.push(table, [Job::Try(branch, starts)]);
+                return Err(Stop::Halt);
+            }
+            Outcome::Undecided(why) => self.doubt(table, &branch, why)?,
+            Outcome::Answer(answer) => self.store().add(table, answer, &engine.program().ctors),
+            Outcome::Fork(fork) => self.split(table, &branch, fork),
+            Outcome::Rows(offer, rows) => self.take_rows(table, &branch, &offer, rows),
+            Outcome::Table(goal) => self.ask(table, branch, lane, goal)?,
+        }
+        Ok(())
+    }
+
+    fn doubt(&mut self, table: TableId, branch: &Rc<Branch>, why: Undecided) -> Step {
+        let met_it = |step: &&Rc<Branch>| matches!(&step.choice, Choice::Found(_, Finding::Undecided(found)) if found.awaits.is_some());
+        match why.awaits.zip(branch.lineage().filter(met_it).last().and_then(|step| step.parent.clone())) {
+            Some((needed, before)) => return self.wait_for(table, needed, before, Awaited::Search),
+            None if self.store().is_full(table) => {}
+            None => drop(self.store()[table].doubt.get_or_insert_with(|| Box::new(Undecided { awaits: None, ..why }))),
+        }
+        Ok(())
+    }
+
+    /// For a path whose next goal is a tabled call.
+    fn ask(&mut self, table: TableId, branch: Rc<Branch>, lane: usize, goal: GoalId) -> Step {
+        let Walker { machine, reading, .. } = &mut self.lanes[lane].walker;
+        let (call, places) = match machine.call_of(self.engine, goal, *reading) {
+            Ok(asked) => asked,
+            Err(stop) => {
+                debug_assert_eq!(stop, Stop::Halt, "an outline leaves out what it cannot say");
+                self.push(table, [Job::Try(branch, 0)]);
+                return Err(Stop::Halt);
+            }
+        };
+        let needed = self.tables.table_for(self.engine, call);
+        let kind = if machine.is_denial(goal) {
+            Awaited::Denial(goal)
+        } else {
+            let offer = machine.offer(goal, self.tables.store.borrow()[needed].rows.clone(), Some(places));
+            Awaited::Results { offer, taken: 0, if_cyclic: machine.if_cyclic(self.engine, goal), has_doubted: false }
+        };
+        self.wait_for(table, needed, branch, kind)
+    }
+
+    fn wait_for(&mut self, table: TableId, needed: TableId, branch: Rc<Branch>, kind: Awaited) -> Step {
+        let Some(at) = self.store().add_wait(table, Wait { table: needed, branch, is_due: false, kind }) else {
+            return Ok(());
+        };
+        let is_new = self.store().progress(needed).is_some_and(|progress| progress.entered != self.turn);
+        let resumed = self.resume(table, at);
+        if is_new && self.store().wait(table, at).is_some() {
+            self.enter(needed, Some(at));
+        }
+        resumed
+    }
+
+    /// Lets a wait have what its table has now.
+    fn resume(&mut self, table: TableId, at: u32) -> Step {
+        let mut store = self.store();
+        let Some(needed) = store.wait(table, at).map(|wait| wait.table) else { return Ok(()) };
+        let (count, is_full) = (store[needed].rows.len(), store.is_full(needed));
+        let doubt = store[needed].doubt.as_deref().filter(|_| is_full).cloned();
+        let wait = store.wait(table, at).expect("it has just been read");
+        let (branch, doubted) = (wait.branch.clone(), |goal| {
+            doubt.map(|why| Choice::Rest(goal, Rc::new(Rest { pin: None, doubt: Some(why) })))
+        });
+        wait.is_due = false;
+        let (mut rows, mut job, mut way) = (None, None, None);
+        let is_over = match &mut wait.kind {
+            Awaited::Results { offer, taken, has_doubted, .. } => {
+                let new = *taken..count.min(*taken + RESULTS_IN_A_JOB);
+                *taken = new.end;
+                way = doubted(offer.goal).filter(|_| new.end == count && !*has_doubted);
+                rows = Some((offer.clone(), new));
+                is_full && *taken == count
+            }
+            &mut Awaited::Denial(goal) => {
+                way = (is_full && count == 0).then(|| doubted(goal).unwrap_or(Choice::Proceed(goal)));
+                is_full || count > 0
+            }
+            &mut Awaited::Call { starts } => {
+                job = (is_full || count > 0).then(|| Job::Try(branch.clone(), starts));
+                job.is_some()
+            }
+            Awaited::Search => {
+                job = is_full.then(|| Job::Try(branch.clone(), 0));
+                is_full
+            }
+        };
+        match &rows {
+            _ if is_over => drop(store.end_wait(table, at)),
+            Some((_, new)) if new.end < count => store.make_due(table, at),
+            _ => store.listen(table, at, needed),
+        }
+        drop(store);
+        self.push(table, job);
+        way.into_iter().for_each(|way| self.push_way(table, &branch, way));
+        rows.into_iter().for_each(|(offer, rows)| self.take_rows(table, &branch, &offer, rows));
+        add(&self.engine.meter.fuel, 1);
+        self.engine.meter.collect();
+        if self.engine.meter.must_stop() { Err(Stop::Halt) } else { Ok(()) }
+    }
+
+    fn take_rows(&mut self, table: TableId, branch: &Rc<Branch>, offer: &Rc<Offer>, mut rows: Range<u32>) {
+        while !rows.is_empty() {
+            let few = Offer::first_few(&rows);
+            self.outputs.clear();
+            let Some(count) =
+                offer.conclude(few.clone(), &mut self.outputs).filter(|_| rows.len() as u32 <= RESULTS_IN_A_JOB)
+            else {
+                return self.split(table, branch, offer.fork(rows));
+            };
+            self.store().add_known(table, &self.outputs, count);
+            add(&self.engine.meter.fuel, few.len() as u64);
+            rows.start = few.end;
+        }
+    }
+}

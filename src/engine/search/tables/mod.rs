@@ -1,0 +1,102 @@
+//! Tables: the results of each different call of a tabled function, for as long as an item runs.
+//!
+//! A table has *jobs*: paths to try, and *waits*, which are paths that have met a call whose table is not yet full. A
+//! table is full when it has neither. Tables that only wait for each other are settled together, in `cycles`.
+//!
+//! Invariant: a table is full only if no path can give it another result, and nothing that is worked out for a table
+//! depends on who asked. So a limit can stop the work between any two jobs.
+
+mod consult;
+mod cycles;
+mod filling;
+mod store;
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+pub(super) use self::consult::consult;
+use self::filling::{Filling, Lane};
+use self::store::{Store, TableId};
+use crate::engine::code::Mode;
+use crate::engine::machine::{Asker, Call, Memo, Recall};
+use crate::engine::state::{Step, Stop, Wish};
+use crate::engine::value::Value;
+use crate::engine::{Engine, Strategy, Troubles};
+
+/// A table's step that meets a new known call is given up, and started again once that has its table. So a deep
+/// recursion takes no native stack. After so many starts it fills the table on the spot, unless that nests too deep.
+const RESTARTS: u32 = 3;
+const MOST_NESTED: u32 = 200;
+
+pub struct Tables {
+    store: RefCell<Store>,
+    /// The walkers that no filling is using.
+    lanes: RefCell<Vec<Vec<Lane>>>,
+    strategy: Strategy,
+    /// What the tables' paths have met.
+    troubles: RefCell<Troubles>,
+    /// The table for which the step in progress has been given up.
+    needed: Cell<Option<TableId>>,
+    own: Weak<Self>,
+    /// Those of the search around an inner `grab` that has tables of its own.
+    outer: Weak<Self>,
+}
+
+impl Tables {
+    pub fn new(strategy: Strategy, outer: Weak<Self>) -> Rc<Self> {
+        let (store, lanes, troubles, needed) = Default::default();
+        Rc::new_cyclic(|own| Self { store, lanes, strategy, troubles, needed, own: own.clone(), outer })
+    }
+
+    /// Adds what the tables have met to what a search has.
+    pub fn tell(&self, troubles: &mut Troubles, with_errors: bool) {
+        let met = self.troubles.borrow();
+        if troubles.first_fault.is_none() {
+            troubles.first_fault.clone_from(&met.first_fault);
+        }
+        if troubles.first_error.is_none() && with_errors {
+            troubles.first_error.clone_from(&met.first_error);
+        }
+    }
+
+    fn table_for(&self, engine: &Engine, call: Call) -> TableId {
+        let (table, is_new) = self.store.borrow_mut().find_or_add(call);
+        if is_new && self.outer.strong_count() > 0 {
+            let mut store = self.store.borrow_mut();
+            let mut outer = std::iter::successors(self.outer.upgrade(), |tables| tables.outer.upgrade());
+            if outer.any(|tables| tables.store.borrow_mut().is_running(&store[table].call)) {
+                store.give_up(engine, table);
+            }
+        }
+        table
+    }
+}
+
+impl Memo for Tables {
+    fn recall(&self, engine: &Engine, call: Call, asker: &Asker, fuel: u64) -> Step<Recall> {
+        let wants_value = !matches!(call.wish, Wish::Given(Mode::Bool { .. }));
+        let table = self.table_for(engine, call);
+        let may_wait = |(turn, _)| !asker.is_repeated && self.store.borrow().is_worth_waiting_for(table, turn);
+        if fuel > 0 && !self.store.borrow().is_full(table) {
+            let fills_now = |(_, starts)| starts >= RESTARTS && asker.nesting < MOST_NESTED;
+            let may_wait = asker.turn.is_some_and(may_wait);
+            if asker.is_repeated || asker.turn.is_none_or(|turn| may_wait && fills_now(turn)) {
+                let until = engine.meter.fuel.get().saturating_add(fuel);
+                Filling::new(self, engine, table, asker.nesting).fill(until, 2)?;
+            }
+            if may_wait && self.store.borrow()[table].rows.len() == 0 && !self.store.borrow().is_full(table) {
+                self.needed.set(Some(table));
+                return Err(Stop::Halt);
+            }
+        }
+        let store = self.store.borrow();
+        let rows = &store[table].rows;
+        Ok(match rows.len() {
+            _ if !store.is_full(table) || store[table].doubt.is_some() => Recall::Unsettled,
+            // If its result turns out to be wanted as a Boolean, it may yet be false.
+            0 if !wants_value || rows.width() == 0 => Recall::NoResult,
+            1 if let Some(row) = rows.known(0) => Recall::Only(row.first().cloned().unwrap_or(Value::NIL)),
+            _ => Recall::Unsettled,
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! One order on all values that hold no bound unknown. Where `<` has an answer, it agrees with that.
+
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{Value, View};
+use crate::core::{Ctors, Family};
+use crate::work::Work;
+
+/// A longer comparison keeps a record of its cells, since shared ones could make it take exponential time.
+const SHORT_COMPARISON: usize = 512;
+
+impl Value {
+    /// How the two compare. An `Err` has the order of values that `<` cannot compare. Functions and unknowns that are
+    /// written alike are equal.
+    #[inline]
+    pub fn order(&self, other: &Self, ctors: &Ctors) -> Result<Ordering, Ordering> {
+        if let Some((a, b)) = self.small_words(other) {
+            return Ok(a.cmp(&b));
+        } else if let (false, Some(a), Some(b)) = (self.is_cell(), self.as_text(), other.as_text()) {
+            return Ok(a.cmp(b));
+        } else if self.same_ctor(other) {
+            // Most keys are tuples of integers.
+            for (a, b) in self.parts().iter().zip(other.parts()) {
+                match a.small_words(b) {
+                    Some((a, b)) if a == b => {}
+                    Some((a, b)) => return Ok(a.cmp(&b)),
+                    None => return self.order_of_parts(other, ctors),
+                }
+            }
+            return Ok(Ordering::Equal);
+        }
+        self.order_of_parts(other, ctors)
+    }
+
+    #[inline(never)]
+    fn order_of_parts(&self, other: &Self, ctors: &Ctors) -> Result<Ordering, Ordering> {
+        let (mut pending, mut seen) = (SmallVec::<[(&Self, &Self); 8]>::new(), FxHashSet::default());
+        let (mut next, mut cells) = (Some((self, other)), 0);
+        let ordering = loop {
+            let Some((a, b)) = next else { break Ok(Ordering::Equal) };
+            if !a.is(b) {
+                match a.order_of_heads(b, ctors) {
+                    Ok(Ordering::Equal) => cells += 1,
+                    ordering => break ordering,
+                }
+                if a.is_cell() && (cells < SHORT_COMPARISON || seen.insert((a.identity(), b.identity()))) {
+                    a.parts().iter().zip(b.parts()).rev().for_each(|pair| pending.push(pair));
+                }
+            }
+            next = pending.pop();
+        };
+        Work::Copying(cells + 2 * seen.len()).charge();
+        ordering
+    }
+
+    fn order_of_heads(&self, other: &Self, ctors: &Ctors) -> Result<Ordering, Ordering> {
+        let rank = |view: View<'_>| match view {
+            View::Unknown(var) => (0, var.0 as usize, 0),
+            View::Wildcard => (1, 0, 0),
+            View::Small(_) | View::Big(_) => (2, 0, 0),
+            View::Text(_) => (3, 0, 0),
+            View::Data(ctor, _) => match ctors.family(ctor) {
+                Family::Boolean => (4, 0, 0),
+                Family::List => (5, 0, 0),
+                Family::Tuple(size) => (6, size, 0),
+                Family::Named => (7, 0, 0),
+            },
+            View::Function(function, held) => (8, function.0 as usize, held.len()),
+        };
+        let ordering = match (self.view(), other.view()) {
+            (View::Text(a), View::Text(b)) => {
+                Work::Bytes(a.len().min(b.len())).charge();
+                Some(a.cmp(b))
+            }
+            (View::Small(a), View::Small(b)) => Some(a.cmp(&b)),
+            (View::Data(a, _), View::Data(b, _)) if a == b => Some(Ordering::Equal),
+            (View::Data(a, _), View::Data(b, _)) => ctors.order(a, b),
+            _ => self.to_bigint().zip(other.to_bigint()).map(|(a, b)| a.cmp(&b)),
+        };
+        ordering.map_or_else(
+            || {
+                Some(rank(self.view()).cmp(&rank(other.view())))
+                    .filter(|ranks| ranks.is_ne())
+                    .map_or(Ok(Ordering::Equal), Err)
+            },
+            Ok,
+        )
+    }
+}
