@@ -52,6 +52,7 @@
 mod analysis;
 mod core;
 pub mod course;
+mod data;
 #[allow(unsafe_code)]
 mod engine;
 mod explain;

@@ -23,7 +23,9 @@ pub fn bodies(program: &Program, items: &[Item], root: Global) -> Vec<Body> {
     while let Some(global) = pending.pop() {
         let (expr, function) = match global {
             Global::Function(function) => (program[function].body, Some(function)),
-            Global::Constant(constant) => (values[&constant], None),
+            Global::Constant(constant) if let Some(&value) = values.get(&constant) => (value, None),
+            // Data holds no code.
+            Global::Constant(_) => continue,
         };
         if seen.insert(expr) {
             found.push(Body { expr, function, is_built_in: program.is_built_in(program[expr].span) });

@@ -1,6 +1,9 @@
 //! The top-level items that do something when a script runs. Functions and types only add to the program.
 
+use std::sync::Arc;
+
 use super::{ConstantId, ExprId, FunctionId, LocalId, Query, Type};
+use crate::data::Data;
 use crate::syntax::Span;
 
 #[derive(Clone, Debug)]
@@ -12,8 +15,20 @@ pub struct Item {
 #[derive(Clone, Debug)]
 pub enum ItemKind {
     Define(Definition),
+    /// Gives a constant the value of a data file.
+    Import(ConstantId, Arc<Data>),
     Assert(ExprId),
-    Ask { count: Count, query: Query },
+    Ask {
+        count: Count,
+        query: Query,
+    },
+}
+
+impl ItemKind {
+    /// Whether it gives names their values, and so runs even where queries and asserts do not.
+    pub fn defines(&self) -> bool {
+        matches!(self, Self::Define(_) | Self::Import(..))
+    }
 }
 
 /// A top-level `let` of a non-function.

@@ -5,16 +5,18 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::library::{LIBRARIES, PRELUDE};
-use super::lower::{Lowered, lower};
+use super::lower::{Imported, Lowered, lower};
 use super::scope::Names;
-use super::{Global, Item, ItemKind, Program, Scope};
+use super::{Global, Item, Program, Scope, data_files};
+use crate::data::{Data, Format};
 use crate::syntax::limits::MOST_IMPORT_DEPTH;
-use crate::syntax::tree::{self, Import};
-use crate::syntax::{Diagnostic, FileId, Severity, SourceFile, clean, closest, decode, deep, parse};
+use crate::syntax::tree::{self, Import, ImportForm};
+use crate::syntax::{Diagnostic, FileId, Severity, SourceFile, clean, closest, decode, decode_any_size, deep, parse};
 use crate::world::{Found, Refused, World};
 
 /// Imports in `Text` and `Bytes` are relative to the current folder.
@@ -89,16 +91,17 @@ pub fn load(world: &dyn World, program: &mut Program, scope: &Scope, input: Inpu
         base: scope.only_prelude(),
         chain: Vec::new(),
         imported: FxHashMap::default(),
+        data_files: Vec::new(),
         items: Vec::new(),
         warnings: Vec::new(),
     };
     match loader.file(origin, bytes, scope) {
         Ok((file, lowered)) => {
-            let Loader { mut items, mut warnings, imported, .. } = loader;
+            let Loader { mut items, mut warnings, imported, data_files, .. } = loader;
             items.extend(lowered.items);
             warnings.extend(lowered.warnings);
             let path = |identity| if let Identity::Path(path) = identity { Some(path) } else { None };
-            let imports = imported.into_keys().filter_map(path).collect();
+            let imports = imported.into_keys().filter_map(path).chain(data_files).collect();
             Ok(Loaded { file, items, scope: scope.with(lowered.names), defined: lowered.defined, imports, warnings })
         }
         Err(errors) => {
@@ -142,6 +145,8 @@ struct Loader<'a> {
     /// The files being loaded, each imported by the one before.
     chain: Vec<Origin>,
     imported: FxHashMap<Identity, Rc<Names>>,
+    /// The identity of each file that was read as data.
+    data_files: Vec<PathBuf>,
     /// The definitions and the warnings of imported files.
     items: Vec<Item>,
     warnings: Vec<Diagnostic>,
@@ -166,7 +171,35 @@ impl Loader<'_> {
         Ok((file, lower(self.program, Some(scope), &source.text, &tree, &imports)?))
     }
 
-    fn import(&mut self, folder: &Path, import: &Import) -> Checked<Rc<Names>> {
+    fn import(&mut self, folder: &Path, import: &Import) -> Checked<Imported> {
+        match &import.form {
+            ImportForm::Source(_) => self.source(folder, import).map(Imported::Names),
+            ImportForm::Data(name, columns) => {
+                let format = data_files::format(import, *name, columns);
+                let data = format.and_then(|format| self.data(folder, import, name.text, format));
+                Ok(Imported::Data(Arc::new(data.map_err(|error| vec![error])?)))
+            }
+        }
+    }
+
+    fn data(&mut self, folder: &Path, import: &Import, name: &str, format: Format) -> Result<Data, Diagnostic> {
+        let (world, sources) = (self.world, &mut self.program.sources);
+        let explain = |refused| not_imported(world, folder, import, refused);
+        let Found { path, identity } = world.find_import(folder, &import.path).map_err(explain)?;
+        let bytes = world.read_data(&path, format.most_bytes()).map_err(Refused::Unreadable).map_err(explain)?;
+        let file = path.display().to_string();
+        let text = decode_any_size(&bytes).map_err(|fault| {
+            let error = fault.diagnostic(&file, sources);
+            Diagnostic { span: error.span.or(Some(import.path_span)), ..error }
+        })?;
+        drop(bytes);
+        self.data_files.push(identity);
+        Data::check(text, format, &import.path, name)
+            .map_err(|fault| fault.diagnostic(&file, import.path_span, sources))
+    }
+
+    fn source(&mut self, folder: &Path, import: &Import) -> Checked<Rc<Names>> {
+        data_files::check_is_source(import).map_err(|error| vec![error])?;
         match LIBRARIES.iter().find(|(name, _)| *name == import.path) {
             Some((name, text)) => {
                 let origin = Origin { identity: Identity::Library(name), ..Origin::unsaved(name) };
@@ -196,7 +229,7 @@ impl Loader<'_> {
             errors[0].span.get_or_insert(import.path_span);
             errors
         })?;
-        self.items.extend(lowered.items.into_iter().filter(|item| matches!(item.kind, ItemKind::Define(_))));
+        self.items.extend(lowered.items.into_iter().filter(|item| item.kind.defines()));
         if !matches!(identity, Identity::Library(_)) {
             self.warnings.extend(lowered.warnings);
         }
@@ -239,9 +272,17 @@ fn not_imported(world: &dyn World, folder: &Path, import: &Import, refused: Refu
         Some(io::ErrorKind::NotFound) => unreadable("there is no such file"),
         Some(io::ErrorKind::IsADirectory) => unreadable("it is a folder"),
         Some(io::ErrorKind::Unsupported) => unreadable("it is not an ordinary file"),
+        _ if let Refused::Unreadable(error) = &refused
+            && error.kind() == io::ErrorKind::FileTooLarge =>
+        {
+            (unreadable(&error.to_string()).0, "keep only the part that is needed, or split it into several files")
+        }
         Some(other) => unreadable(&other.to_string()),
     };
     let (error, with_extension) = (Diagnostic::error(import.path_span, message), format!("{}.rel", import.path));
+    if matches!(import.form, ImportForm::Data(..)) {
+        return error.hint(hint);
+    }
     if world.find_import(folder, &with_extension).is_ok() {
         return suggest(error, &with_extension);
     }

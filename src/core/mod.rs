@@ -1,5 +1,6 @@
 //! The core form: a checked program with every name resolved. The engine and the analyses read nothing else.
 
+mod data_files;
 mod expr;
 mod item;
 mod library;

@@ -80,7 +80,12 @@ impl Program {
     /// A constant whose value comes from outside, and not from source.
     pub fn add_given(&mut self, name: &str) -> ConstantId {
         let file = self.sources.add(SourceFile { name: "<value>".to_owned(), text: name.into(), built_in: false });
-        self.add_constant(Constant { name: name.to_owned(), span: Span::new(file, 0..name.len()), doc: None })
+        self.add_constant(Constant {
+            name: name.to_owned(),
+            span: Span::new(file, 0..name.len()),
+            doc: None,
+            data_type: None,
+        })
     }
 
     pub(super) fn size(&self) -> [usize; 6] {
@@ -128,6 +133,8 @@ pub struct Constant {
     /// The whole definition.
     pub span: Span,
     pub doc: Option<String>,
+    /// If its value is that of a data file, a type that covers it.
+    pub data_type: Option<Type>,
 }
 
 #[derive(Clone, Debug)]

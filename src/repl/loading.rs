@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::mentions::Mentions;
 use super::{Output, Repl, Result};
 use crate::core::{Global, Input, Scope};
-use crate::syntax::FileId;
+use crate::syntax::{FileId, comment_start};
 use crate::{Script, Source};
 
 const MOST_LISTED: usize = 8;
@@ -29,13 +29,30 @@ pub fn load(repl: &mut Repl, argument: &str) -> Result {
 }
 
 pub fn reload(repl: &mut Repl, _: &str) -> Result {
-    if repl.files.is_empty() {
+    let imports = repl.typed_data_imports();
+    if repl.files.is_empty() && imports.is_empty() {
         refuse!("no file has been loaded yet; try `:load FILE`");
     }
-    repl.files.clone().iter().try_for_each(|path| repl.run_source(Source::file(path)))
+    repl.files.clone().iter().try_for_each(|path| repl.run_source(Source::file(path)))?;
+    imports.iter().try_for_each(|text| repl.run_source(Source::text("<prompt>", text)))
 }
 
 impl Repl {
+    /// The text of each import of data that is in force and stands in no file, with its comment.
+    fn typed_data_imports(&self) -> Vec<String> {
+        let (engine, scope) = (self.session().engine(), &self.session().scope);
+        let program = engine.program();
+        let text_of = |loading: &Loading, (name, global): &(String, Global)| {
+            let span = program.span_of(*global);
+            let is_data = matches!(*global, Global::Constant(constant) if program[constant].data_type.is_some());
+            let text = &program.sources.file(span.file).text;
+            (is_data && span.file == loading.file && scope.lookup(name) == Some(*global))
+                .then(|| text[comment_start(text, span)..span.end as usize].to_owned())
+        };
+        let typed = self.log.iter().filter(|loading| loading.path.is_none());
+        typed.flat_map(|loading| loading.added.iter().filter_map(|added| text_of(loading, added))).collect()
+    }
+
     pub(super) fn run_source(&mut self, source: Source<'_>) -> Result {
         self.extensible = None;
         self.free_unused();

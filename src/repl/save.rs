@@ -12,7 +12,7 @@ use super::mentions::Mentions;
 use super::{Output, Repl, Result};
 use crate::core::{Global, Program, Scope};
 use crate::engine::quoted;
-use crate::syntax::tree::{Item, ItemKind};
+use crate::syntax::tree::{ImportForm, Item, ItemKind};
 use crate::syntax::{Span, TokenKind, comment_start, parse, tokens};
 use crate::{Session, Source, World};
 
@@ -63,10 +63,13 @@ impl<'a> Writer<'a> {
         let mut items = Vec::new();
         for &(loading, Item { span, ref kind }) in &parts {
             let item = match kind {
-                ItemKind::Define(_) => self.definition(loading, span),
+                ItemKind::Define(_) => self.definition(loading, span, self.renamed_uses(span)),
                 ItemKind::Import(import) => {
-                    let path = moved(world, &import.path, loading, target);
-                    Some(self.edited(span, vec![(import.path_span.range(), path)]))
+                    let edits = vec![(import.path_span.range(), moved(world, &import.path, loading, target))];
+                    match import.form {
+                        ImportForm::Source(_) => Some(self.edited(span, edits)),
+                        ImportForm::Data(..) => self.definition(loading, span, edits),
+                    }
                 }
                 // A type stands where it was first declared, in its latest form, since what follows may name it.
                 ItemKind::Data(types) => (self.scope.data_types())
@@ -83,7 +86,7 @@ impl<'a> Writer<'a> {
         items.iter().map(|item| format!("{item}\n")).collect::<Vec<_>>().join("\n")
     }
 
-    fn definition(&self, loading: &Loading, span: Span) -> Option<String> {
+    fn definition(&self, loading: &Loading, span: Span, mut edits: Vec<(Range<usize>, String)>) -> Option<String> {
         // `added` is in order of place.
         let start_of = |global| self.program.span_of(global);
         let from = |offset| {
@@ -93,7 +96,6 @@ impl<'a> Writer<'a> {
         };
         let globals = &loading.added[from(span.start)..from(span.end)];
         globals.iter().find(|&&(_, global)| self.mentions.is_needed(global))?;
-        let mut edits = self.renamed_uses(span);
         for &(_, global) in globals {
             let Some((old, new)) = self.renamed.get(&global) else { continue };
             let whole = start_of(global);

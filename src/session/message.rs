@@ -77,7 +77,7 @@ pub struct Place {
     pub line: usize,
     /// The column in which it starts.
     pub column: usize,
-    /// All of it, in the text that [`decode`](crate::text::decode) gives.
+    /// All of it, in the text that [`decode`](crate::text::decode) gives. In a data file, go by the line and column.
     pub bytes: Range<usize>,
 }
 

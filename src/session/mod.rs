@@ -168,7 +168,7 @@ impl Session {
         }
     }
 
-    /// Runs the next `let`, `assert` or query of a script that this session loaded last.
+    /// Runs the next `let`, import of data, `assert` or query of a script that this session loaded last.
     ///
     /// When none is left, the script's names enter the scope and this returns `None`. A `let` with no value is the
     /// script's last item, and only the names before it enter the scope.
@@ -180,10 +180,11 @@ impl Session {
             return None;
         };
         let outcome = self.run(&item);
-        if let (ItemKind::Define(_), Outcome::Done(report)) = (&item.kind, &outcome)
-            && report.status != Status::Success
-        {
+        if item.kind.defines() && matches!(&outcome, Outcome::Done(report) if report.status != Status::Success) {
             script.cut_at(item.span, &self.scope, self.engine().program());
+        } else if let ItemKind::Import(..) = item.kind {
+            // The file's text would otherwise stay in memory beside its value.
+            script.drop_last_item();
         }
         Some(outcome)
     }
@@ -196,6 +197,9 @@ impl Session {
                 Ok(troubles) => wording.defined(&troubles),
                 Err(why) => wording.undefined(definition, why),
             },
+            ItemKind::Import(constant, data) => {
+                wording.imported(*constant, engine.import_data(*constant, data, &self.settings.limits))
+            }
             ItemKind::Assert(goal) => wording.assertion(*goal, engine.assert(*goal, &self.settings)),
             ItemKind::Ask { count, query } => {
                 let wanted = match *count {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Answers, Message, Report};
-use crate::core::{Input, Item, ItemKind, Loaded, Program, Scope};
+use crate::core::{Input, Item, Loaded, Program, Scope};
 use crate::syntax::Span;
 
 /// Where source comes from.
@@ -29,7 +29,7 @@ impl<'a> Source<'a> {
 
 /// What came of running one item. It is exhaustive, since a caller must handle both; a [`Report`] can gain fields.
 pub enum Outcome {
-    /// A `let` or an `assert` ran, or a query could not start.
+    /// A `let`, an import of data or an `assert` ran, or a query could not start.
     Done(Report),
     /// A query started.
     Answers(Answers),
@@ -73,11 +73,16 @@ impl Script {
         loop {
             let item = self.loaded.items.get(self.next)?;
             self.next += 1;
-            if matches!(item.kind, ItemKind::Define(_)) || item.span.end > self.skipped_to {
+            if item.kind.defines() || item.span.end > self.skipped_to {
                 self.last_item = Some(item.clone());
                 return self.last_item.clone();
             }
         }
+    }
+
+    pub(super) fn drop_last_item(&mut self) {
+        (self.next, self.last_item) = (self.next - 1, None);
+        self.loaded.items.remove(self.next);
     }
 
     pub(super) fn take_scope(&mut self) -> Option<Scope> {

@@ -4,7 +4,7 @@
 //! proof. The main place of a message is never in a built-in library, where the user can change nothing.
 
 use super::{Message, Report, Status};
-use crate::core::{Definition, ExprId, ExprKind, Primitive, Program};
+use crate::core::{ConstantId, Definition, ExprId, ExprKind, Primitive, Program};
 use crate::engine::{Assertion, Limit, Limits, NoValue, StopReason, Trouble, Troubles};
 use crate::syntax::{Diagnostic, Severity, Span, in_figures, shorten};
 
@@ -40,6 +40,11 @@ impl Wording<'_> {
             StopReason::Limit(limit) => stopped(Status::Stopped, self.limit(*limit), None),
             StopReason::Interrupted => stopped(Status::Interrupted, "interrupted".to_owned(), None),
         }
+    }
+
+    /// The reason that the closing line gives, if it says "stopped".
+    pub fn why_stopped(&self, reason: &StopReason) -> Option<String> {
+        if let Ending::Stopped(stop) = self.ending(reason) { Some(stop.why) } else { None }
     }
 
     fn limit(&self, limit: Limit) -> String {
@@ -127,6 +132,11 @@ impl Wording<'_> {
             names => format!("`({})`", names.join(", ")),
         };
         self.no_value(&subject, self.item, why)
+    }
+
+    pub fn imported(&self, constant: ConstantId, outcome: Result<(), StopReason>) -> Report {
+        let subject = format!("the import of `{}`", self.program[constant].name);
+        outcome.map_or_else(|reason| self.stopped(&subject, self.item, &reason), |()| Report::success())
     }
 
     pub fn uncounted(&self, count: ExprId, why: NoValue) -> Report {

@@ -4,9 +4,7 @@
 
 use super::limits::MOST_WIDTH;
 use super::parse::{Pair, Rule};
-use super::tree::{
-    Arm, Binding, Bindings, ExprKind, Import, Item, ItemKind, Name, Node, PatternKind, Tree, TypeDef, Unknown,
-};
+use super::tree::{Arm, Binding, Bindings, ExprKind, Item, ItemKind, Name, Node, PatternKind, Tree, TypeDef, Unknown};
 use super::{Diagnostic, FileId, Span};
 
 pub(super) type Built<T> = Result<T, Diagnostic>;
@@ -80,12 +78,7 @@ impl<'a> Builder<'a> {
                 }
                 ItemKind::Data(types)
             }
-            Rule::import => {
-                let mut parts = parts(pair);
-                let path = take(&mut parts);
-                let qualifier = parts.next().map(|name| name.as_str());
-                ItemKind::Import(Import { path: self.string(&path)?, path_span: self.span(&path), qualifier })
-            }
+            Rule::import => ItemKind::Import(self.import(pair)?),
             Rule::assertion => ItemKind::Assert(self.body(take(&mut parts(pair)))?),
             Rule::spec => {
                 let mut parts = parts(pair).peekable();

@@ -49,6 +49,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, Undecodable> {
     if bytes.len() > MOST_FILE_BYTES {
         return Err(Undecodable::TooLarge);
     }
+    decode_any_size(bytes)
+}
+
+/// `decode`, for bytes that are not source and so have a limit of their own.
+pub fn decode_any_size(bytes: &[u8]) -> Result<String, Undecodable> {
     let (text, encoding, is_malformed) = UTF_8.decode(bytes);
     match clean(&text).into_owned() {
         text if text.contains('\0') => Err(Undecodable::Binary),

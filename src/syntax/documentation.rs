@@ -4,16 +4,20 @@
 
 use super::Span;
 use super::tokens::{code, comment_text, shebang_length};
-use super::tree::{Binding, Bindings, Item, ItemKind, Tree, TypeDef};
+use super::tree::{Binding, Bindings, Import, ImportForm, Item, ItemKind, Tree, TypeDef};
 
 /// Each top-level definition and type, and how it is called or declared, in one line.
 pub fn headings(text: &str, tree: &Tree<'_>) -> Vec<(Span, String)> {
-    let of_binding = |binding: &Binding<'_>| (binding.span, one_line(&text[binding.head.range()]));
+    let of_binding = |binding: &Binding<'_>| {
+        let mark = if binding.is_tabled { "tabled " } else { "" };
+        (binding.span, format!("{mark}{}", one_line(&text[binding.head.range()])))
+    };
     let of_type = |ty: &TypeDef<'_>| (ty.span, format!("data {}", one_line(&text[ty.name.span.to(ty.span).range()])));
     let of_item = |item: &Item<'_>| match &item.kind {
         ItemKind::Define(Bindings::Let(binding)) => vec![of_binding(binding)],
         ItemKind::Define(Bindings::Letrec(bindings)) => bindings.iter().map(of_binding).collect(),
         ItemKind::Data(types) => types.iter().map(of_type).collect(),
+        ItemKind::Import(Import { form: ImportForm::Data(name, _), .. }) => vec![(item.span, name.text.to_owned())],
         ItemKind::Import(_) | ItemKind::Assert(_) | ItemKind::Spec { .. } | ItemKind::Query(_) => Vec::new(),
     };
     tree.items.iter().flat_map(of_item).collect()

@@ -18,6 +18,8 @@ pub(super) fn explain(file: FileId, text: &str, at: usize, expected: &[Rule]) ->
         .unwrap_or_else(|| stuck.unexpected())
 }
 
+const COLUMNS: &str = "columns look like `(name : String) (\"Unit price\" : Int) (note : Option(String))`";
+
 /// The words and signs that a message may ask for, in the order in which it lists them.
 const WANTED: [(Rule, &str); 14] = [
     (Rule::equals, "`=`"),
@@ -70,12 +72,13 @@ impl<'a> Stuck<'a> {
     }
 
     fn lacks(&self, opener: Token<'a>, wanted: &str) -> Diagnostic {
+        let start = self.before(opener).filter(Token::is_tabled).unwrap_or(opener);
         if let Some(last) =
-            self.before(opener).filter(|last| wanted == "in" && last.text != "in" && opener.start == opener.line_start)
+            self.before(start).filter(|last| wanted == "in" && last.text != "in" && start.start == start.line_start)
         {
             return self
                 .error(last, format!("expected an expression after `{}`", last.text), "the item is cut off here")
-                .related(self.span(opener), "this looks like the next item");
+                .related(self.span(start), "this looks like the next item");
         }
         let thief = self.took_outer_end.filter(|inner| wanted == "end" && inner.start > opener.start);
         let opener = thief.unwrap_or(opener);
@@ -198,7 +201,11 @@ impl<'a> Stuck<'a> {
             ("a name or a pattern", "a definition looks like `let double x = x * 2`")
         } else if any(&[Rule::type_expr]) {
             ("a type", "types look like `Int`, `[String]`, `(Int, Bool)` and `Tree(a)`")
-        } else if self.expects(Rule::upper) && !self.expects(Rule::name) {
+        } else if self.expects(Rule::word) && !self.expects(Rule::colon) {
+            ("a column's name", COLUMNS)
+        } else if self.item_starts_with("import") && self.previous_is("as") && self.open.is_empty() {
+            ("a name", "a capital qualifies a file's definitions, as in `as Lists`; `as rows` names its data")
+        } else if self.expects(Rule::upper) && !self.expects(Rule::name) && !self.expects(Rule::word) {
             ("a name that starts with a capital", self.form_of_item())
         } else if any(&[Rule::arm, Rule::pattern]) || (signs.is_empty() && self.expects(Rule::pattern_list)) {
             ("a pattern", "patterns look like `x`, `_`, `0`, `x :: rest` and `Node(l, v, r)`")
@@ -225,6 +232,7 @@ impl<'a> Stuck<'a> {
     fn form_of_item(&self) -> &'static str {
         match self.item.first().map_or("", |token| token.text) {
             "data" => "a declaration looks like `data Tree(a) = Leaf | Node(Tree(a), a, Tree(a))`",
+            "import" if self.expects(Rule::columns) => COLUMNS,
             "import" => "an import looks like `import \"lists.rel\"` or `import \"std/peano\" as Peano`",
             "spec" => "a spec looks like `spec take (n : Int) (xs : [Int]) when n >= 0`",
             _ => "the item is complete without this",
@@ -245,6 +253,7 @@ impl<'a> Stuck<'a> {
             (Rule::kw_end, "arms are divided by `|` and closed by `end`"),
         ];
         match forms.iter().find(|(rule, _)| self.expects(*rule)) {
+            _ if self.item_starts_with("import") => COLUMNS,
             Some((_, form)) => form,
             None if self.item_starts_with("data") || self.item_starts_with("spec") => self.form_of_item(),
             None if self.expects(Rule::equals) => "a definition looks like `let double x = x * 2`",

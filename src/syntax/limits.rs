@@ -1,4 +1,4 @@
-//! The limits on a program's text. docs/limits.md states them; each is far above real use.
+//! The limits on a program's text and its data files. docs/limits.md states them; each is far above real use.
 
 /// Brackets, `match`, `try`, `either`, `let` values and `if` conditions inside one another; also functions.
 pub const MOST_NESTING: usize = 1_000;
@@ -14,6 +14,18 @@ pub const MOST_CAPTURES_IN_ITEM: usize = 2_000_000;
 
 /// The size of a file.
 pub const MOST_FILE_BYTES: usize = 32 << 20;
+
+/// The size of a data file that is read as a table or as JSON.
+pub const MOST_DATA_BYTES: usize = 1 << 30;
+
+/// The size of a data file that is read as one string, which may be no longer.
+pub const MOST_TEXT_BYTES: usize = 64 << 20;
+
+/// The rows of a table that are searched for its header.
+pub const MOST_ROWS_TO_HEADER: usize = 10_000;
+
+/// JSON arrays and objects inside one another.
+pub const MOST_JSON_NESTING: usize = 10_000;
 
 /// The digits of an integer literal. Reading one takes quadratic time.
 pub const MOST_DIGITS: usize = 100_000;

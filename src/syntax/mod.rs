@@ -6,6 +6,7 @@ mod diagnostic;
 mod documentation;
 mod explain;
 mod foreign;
+mod imports;
 pub mod limits;
 mod literal;
 mod nesting;
@@ -21,7 +22,7 @@ mod style;
 mod tokens;
 pub mod tree;
 
-pub use decode::{clean, decode};
+pub use decode::{clean, decode, decode_any_size};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
 pub use documentation::{comment_above, comment_start, headings, introduction, one_line};
 pub(crate) use foreign::ONE_CLAUSE;

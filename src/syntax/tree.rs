@@ -67,7 +67,25 @@ pub enum ItemKind<'a> {
 pub struct Import<'a> {
     pub path: String,
     pub path_span: Span,
-    pub qualifier: Option<&'a str>,
+    pub form: ImportForm<'a>,
+}
+
+#[derive(Debug)]
+pub enum ImportForm<'a> {
+    /// The file's definitions, perhaps under a qualifier.
+    Source(Option<&'a str>),
+    /// What the file holds, as a value with this name.
+    Data(Name<'a>, Vec<Column<'a>>),
+}
+
+#[derive(Debug)]
+pub struct Column<'a> {
+    pub name: String,
+    /// Whether the name is written as a string, which must be the heading letter for letter.
+    pub is_exact: bool,
+    pub span: Span,
+    pub ty: Type<'a>,
+    pub type_span: Span,
 }
 
 #[derive(Debug)]

@@ -12,6 +12,7 @@ use std::time::Duration;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::system::System;
+use crate::syntax::limits::MOST_FILE_BYTES;
 
 /// What the library may use of the outside. Only [`read`](Self::read) and [`now`](Self::now) are required: by default
 /// a world is read-only, has one thread, and has no folders or links.
@@ -40,6 +41,13 @@ pub use self::system::System;
 pub trait World: Send + Sync {
     /// The bytes of a file. Of one that is too large to be source, a part that is too large will do.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// All the bytes of a data file, which may be larger than source. If it has more than `most_bytes`, this fails with
+    /// [`ErrorKind::FileTooLarge`]. By default it asks [`read`](Self::read), and so takes no more than that must give.
+    fn read_data(&self, path: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {
+        let bytes = self.read(path)?;
+        check_size(bytes.len() as u64, most_bytes.min(MOST_FILE_BYTES)).map(|()| bytes)
+    }
 
     /// The time since some fixed moment. It never falls.
     fn now(&self) -> Duration;
@@ -169,6 +177,11 @@ impl dyn World + '_ {
         });
         results.into_iter().map(|result| result.into_inner().ok().flatten().expect("every task has run")).collect()
     }
+}
+
+fn check_size(bytes: u64, most_bytes: usize) -> io::Result<()> {
+    let too_large = || format!("it is larger than the limit of {} MiB", most_bytes >> 20);
+    if bytes > most_bytes as u64 { Err(io::Error::new(ErrorKind::FileTooLarge, too_large())) } else { Ok(()) }
 }
 
 /// `path` with each `..` resolved as text, whatever links it passes through.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use tempfile::NamedTempFile;
 
-use super::{FileKind, Join, World};
+use super::{FileKind, Join, World, check_size};
 use crate::syntax::limits::MOST_FILE_BYTES;
 
 /// The operating system: every file that the process can reach, its clock and its threads.
@@ -29,6 +29,16 @@ impl World for System {
         let mut bytes = Vec::new();
         File::open(path)?.take(MOST_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    fn read_data(&self, path: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        check_size(size, most_bytes)?;
+        // A file can hold more than its size says, as one that is still being written does.
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(most_bytes as u64 + 1).read_to_end(&mut bytes)?;
+        check_size(bytes.len() as u64, most_bytes).map(|()| bytes)
     }
 
     fn now(&self) -> Duration {

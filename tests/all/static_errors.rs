@@ -83,7 +83,7 @@ fn unexpected_tokens() {
             "data tree = Leaf",
             "data T =",
             "import lists",
-            "import \"a\" as a",
+            "import \"a\" as 1",
             "spec length xs",
             "\"a\\qb\"",
             "\"\\u{d800}\"",

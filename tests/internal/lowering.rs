@@ -80,6 +80,7 @@ impl Printer<'_> {
                 let names: Vec<_> = constants.iter().map(|&id| self.0[id].name.as_str()).collect();
                 format!("{} = {}", names.join(" "), self.expr(*value))
             }
+            ItemKind::Import(constant, _) => format!("import {}", self.0[*constant].name),
             ItemKind::Assert(goal) => format!("assert {}", self.expr(*goal)),
             ItemKind::Ask { count: Count::Bare, query } => self.expr(query.body),
             ItemKind::Ask { count, query } => {

@@ -83,6 +83,7 @@ impl<'p> Analysis<'p> {
                     queries.push(Root::Query(query));
                     queries.extend(if let Count::First(count) = count { Some(Root::Expr(*count)) } else { None });
                 }
+                ItemKind::Import(..) => {}
                 ItemKind::Assert(goal) => queries.push(Root::Expr(*goal)),
             }
         }

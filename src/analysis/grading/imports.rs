@@ -58,6 +58,10 @@ impl World for ImportRule {
         self.world.read(path)
     }
 
+    fn read_data(&self, path: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {
+        self.world.read_data(path, most_bytes)
+    }
+
     fn now(&self) -> Duration {
         self.world.now()
     }

@@ -12,7 +12,7 @@ use super::{ImportRule, Options};
 use crate::analysis::specs::{self, NoSpec};
 use crate::analysis::{self, costs};
 use crate::core::{self, Definition, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
-use crate::engine::{Engine, NoValue, Troubles};
+use crate::engine::{Engine, Limits, NoValue, Troubles};
 use crate::syntax::{Diagnostic, Sources, Span};
 use crate::world::World;
 
@@ -140,6 +140,14 @@ impl Reference {
         let engine = analysis::engine(program, self.world.clone());
         let steps = self.options.max_steps.max(Options::default().max_steps).saturating_mul(CALLS_TO_LOAD);
         for items in [&self.loaded.items[..], items] {
+            for item in items {
+                let ItemKind::Import(constant, data) = &item.kind else { continue };
+                if engine.import_data(*constant, data, &Limits::default()).is_err() {
+                    let error = Diagnostic::error(item.span, "this import was interrupted");
+                    return Err(Refusal::Invalid(vec![error], engine.program().sources.clone()));
+                }
+            }
+            // Data is no work of the `let`s, so their steps are counted from here.
             let before = engine.stats();
             for item in items {
                 let ItemKind::Define(definition) = &item.kind else { continue };

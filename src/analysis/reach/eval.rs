@@ -106,7 +106,11 @@ impl Machine<'_> {
         if let Some(&(_, term)) = self.constants.iter().find(|known| known.0 == constant) {
             return Ok(term);
         }
-        let Some((definition, position)) = self.definitions.get(constant) else { return Ok(self.symbols.fresh()) };
+        let Some((definition, position)) = self.definitions.get(constant) else {
+            // Data has no expression, and is known whole.
+            let value = self.engine.value_of(constant).unwrap_or_else(|| self.symbols.store.fresh());
+            return Ok(self.symbols.add(value));
+        };
         let mut term = deep(|| self.value(definition, Scope::default(), Need::Nothing))?;
         if let Some(position) = position {
             let tuple = self.facts.fact(definition).and_then(|fact| fact.ctors.first());

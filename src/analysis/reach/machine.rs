@@ -107,6 +107,7 @@ pub struct Mark {
 }
 
 pub struct Machine<'p> {
+    pub engine: &'p Engine,
     pub program: &'p Program,
     pub definitions: &'p Definitions,
     pub facts: &'p Facts,
@@ -123,6 +124,7 @@ impl<'p> Machine<'p> {
     pub fn new(engine: &'p Engine, definitions: &'p Definitions, facts: &'p Facts, costs: &'p Costs) -> Self {
         let (bindings, constants, parked) = Default::default();
         Self {
+            engine,
             program: engine.program(),
             definitions,
             facts,

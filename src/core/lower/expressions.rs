@@ -107,7 +107,7 @@ impl<'a> Lowering<'a> {
             }
             Written::Either(arms) => ExprKind::Either(self.exprs(arms, Blank::Fresh)),
             Written::Grab { count, is_distinct, goal } => {
-                let count = count.map(|count| self.expr(count));
+                let count = count.map(|count| self.count_of_grab(count));
                 let query = Query { is_distinct: *is_distinct, ..self.query(*goal) };
                 if query.reported.len() > 1 {
                     self.tuple_of(query.reported.len(), span, "unknowns to report");

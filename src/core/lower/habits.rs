@@ -2,7 +2,10 @@
 //! languages that happen to parse.
 
 use super::Lowering;
-use crate::syntax::tree::{Binding, Bindings, ExprKind, ItemKind, Name, Node, Operator, PatternKind};
+use crate::core::ExprId;
+use crate::syntax::tree::{
+    Binding, Bindings, ExprKind, Import, ImportForm, ItemKind, Name, Node, Operator, PatternKind,
+};
 use crate::syntax::{Diagnostic, DiagnosticKind, ONE_CLAUSE, Span, closest, excerpt};
 
 /// What to write for a word that another language has.
@@ -27,6 +30,7 @@ fn foreign_word(name: &str) -> Option<&'static str> {
         "run" => "a query is written `grab 5 (exists x. ...)`",
         "fresh" => "write `exists x y. ...`",
         "conde" => "write `either ... | ... end`",
+        "tabled" => "`tabled` stands directly before a `let` or `letrec`, on its line",
         "otherwise" => "write `_` as the last arm's pattern",
         _ => return None,
     })
@@ -75,7 +79,12 @@ impl<'a> Lowering<'a> {
             _ => &[],
         });
         let defines = |binding: &&Binding| matches!(binding.target.kind, PatternKind::Name(text) if text == name);
-        bindings.find(defines).map(|binding| binding.target.span)
+        let imports = |kind: &ItemKind| match kind {
+            ItemKind::Import(Import { form: ImportForm::Data(data, _), .. }) if data.text == name => Some(data.span),
+            _ => None,
+        };
+        let imported = || self.tree.items.iter().find_map(|item| imports(&item.kind));
+        bindings.find(defines).map(|binding| binding.target.span).or_else(imported)
     }
 
     pub(super) fn defined_twice(&mut self, name: Name, first: Span, is_function: bool) {
@@ -85,6 +94,15 @@ impl<'a> Lowering<'a> {
         };
         let error = Diagnostic::error(name.span, format!("`{}` is defined twice", name.text));
         self.error(error.hint(hint).related(first, "first defined here"));
+    }
+
+    /// Refuses `grab distinct (...)`, in which the prelude's function would be the count.
+    pub(super) fn count_of_grab(&mut self, count: Node) -> ExprId {
+        if matches!(self.tree[count].kind, ExprKind::Name("distinct")) && self.function_named("distinct").is_some() {
+            let error = Diagnostic::error(self.tree[count].span, "`grab` needs a count before `distinct`");
+            self.error(error.hint("write `grab all distinct (...)` or `grab 5 distinct (...)`"));
+        }
+        self.expr(count)
     }
 
     /// The number of parameters of `node`, if it is the name of a function.

@@ -1,19 +1,19 @@
 //! Lowers the top-level items of a file, in order.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::locals::Binder;
-use super::{Lowering, Namespace};
-use crate::core::scope::Names;
+use super::{Imported, Lowering, Namespace};
 use crate::core::{
     Arm, Constant, Count, Definition, ExprId, ExprKind, FunctionId, Global, Item, ItemKind, Query, QueryForm, Spec,
-    Type,
+    Type, data_files,
 };
-use crate::syntax::tree::{self, Binding, Bindings, ExprKind as Written, Name, Node, PatternKind};
+use crate::data::Data;
+use crate::syntax::tree::{self, Binding, Bindings, ExprKind as Written, ImportForm, Name, Node, PatternKind};
 use crate::syntax::{Diagnostic, Span};
 
 impl<'a> Lowering<'a> {
-    pub(super) fn item(&mut self, item: &'a tree::Item<'a>, imports: &mut std::slice::Iter<Rc<Names>>) {
+    pub(super) fn item(&mut self, item: &'a tree::Item<'a>, imports: &mut std::slice::Iter<Imported>) {
         let kind = match &item.kind {
             tree::ItemKind::Define(bindings) => self.definition(bindings).map(ItemKind::Define),
             tree::ItemKind::Assert(goal) => Some(ItemKind::Assert(self.expr(*goal))),
@@ -22,11 +22,14 @@ impl<'a> Lowering<'a> {
                 self.data(types);
                 None
             }
-            tree::ItemKind::Import(import) => {
-                let names = imports.next().expect("every import was loaded");
-                self.lowered.names.include(names, import.qualifier);
-                None
-            }
+            tree::ItemKind::Import(import) => match (&import.form, imports.next()) {
+                (ImportForm::Source(qualifier), Some(Imported::Names(names))) => {
+                    self.lowered.names.include(names, *qualifier);
+                    None
+                }
+                (ImportForm::Data(name, _), Some(Imported::Data(data))) => Some(self.data_file(item.span, *name, data)),
+                _ => unreachable!("every import was loaded as it asked"),
+            },
             tree::ItemKind::Spec { name, inputs, precondition } => {
                 self.spec(item.span, *name, inputs, *precondition);
                 None
@@ -34,6 +37,20 @@ impl<'a> Lowering<'a> {
         };
         self.lowered.items.extend(kind.map(|kind| Item { span: item.span, kind }));
         self.close_functions();
+    }
+
+    fn data_file(&mut self, span: Span, name: Name<'a>, data: &Arc<Data>) -> ItemKind {
+        for (constructor, arity) in data.constructors() {
+            self.program.ctors.intern(constructor, arity);
+            // So that one mention of `Null` is not taken for a slip.
+            if !constructor.is_empty() {
+                self.lowered.names.constructors.entry(constructor.into()).or_default();
+            }
+        }
+        let (doc, data_type) = (self.doc(span), Some(data_files::type_of(data)));
+        let constant = self.program.add_constant(Constant { name: name.text.to_owned(), span, doc, data_type });
+        self.export(name, Global::Constant(constant));
+        ItemKind::Import(constant, data.clone())
     }
 
     /// Functions only add to the program; anything else has a value to compute.
@@ -58,7 +75,8 @@ impl<'a> Lowering<'a> {
         };
         let doc = self.doc(binding.span);
         let define = |name: Name<'a>| {
-            let constant = Constant { name: name.text.to_owned(), span: binding.span, doc: doc.clone() };
+            let constant =
+                Constant { name: name.text.to_owned(), span: binding.span, doc: doc.clone(), data_type: None };
             let id = self.program.add_constant(constant);
             self.export(name, Global::Constant(id));
             id
@@ -101,7 +119,9 @@ impl<'a> Lowering<'a> {
 
     fn ask(&mut self, node: Node) -> ItemKind {
         let (count, goal) = match (&self.tree[node].kind, &self.tree.bare(node).kind) {
-            (Written::Grab { count, goal, .. }, _) => (count.map_or(Count::All, |n| Count::First(self.expr(n))), *goal),
+            (Written::Grab { count, goal, .. }, _) => {
+                (count.map_or(Count::All, |n| Count::First(self.count_of_grab(n))), *goal)
+            }
             (_, Written::Exists(..) | Written::Where(..)) => (Count::All, node),
             _ => (Count::Bare, node),
         };

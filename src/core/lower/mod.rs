@@ -15,6 +15,7 @@ mod patterns;
 mod types;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -23,9 +24,16 @@ use self::constructors::Mention;
 use self::locals::Locals;
 use super::scope::Names;
 use super::{CtorId, ExprId, ExprKind, Global, Item, Program, Scope};
+use crate::data::Data;
 use crate::syntax::limits::MOST_DIAGNOSTICS;
 use crate::syntax::tree::Tree;
 use crate::syntax::{Diagnostic, Span, comment_above};
+
+/// What an import has loaded.
+pub(super) enum Imported {
+    Names(Rc<Names>),
+    Data(Arc<Data>),
+}
 
 #[derive(Default)]
 pub(super) struct Lowered {
@@ -63,13 +71,13 @@ enum Namespace {
     Spec,
 }
 
-/// `imports` has the names of each of the file's imports, in order. `outer` is None for the prelude.
+/// `imports` has one entry for each of the file's imports, in order. `outer` is None for the prelude.
 pub(super) fn lower<'a>(
     program: &'a mut Program,
     outer: Option<&'a Scope>,
     text: &'a str,
     tree: &'a Tree<'a>,
-    imports: &[Rc<Names>],
+    imports: &[Imported],
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let mut lowering = Lowering {
         program,
