@@ -7,6 +7,7 @@ mod answer;
 mod code;
 mod compile;
 mod constants;
+mod data;
 mod inspect;
 mod items;
 mod machine;

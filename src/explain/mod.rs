@@ -44,7 +44,7 @@ impl Question {
         let (body, count): (ExprId, _) = match &item.kind {
             ItemKind::Define(definition) => (definition.value, Some(2)),
             ItemKind::Assert(goal) => (*goal, None),
-            ItemKind::Ask { .. } => return None,
+            ItemKind::Import(..) | ItemKind::Ask { .. } => return None,
         };
         let query = Query::of(QueryForm::Results, body);
         Some(Self { span: item.span, query, count, settings: settings.clone() })
