@@ -12,7 +12,7 @@ pub enum Output<'a> {
     Answers(&'a [String]),
     /// Source, which may be coloured by its [`tokens`](crate::text::tokens).
     Source(&'a str),
-    /// Lines that are laid out already.
+    /// Lines that are laid out already, as answers in JSON or CSV are.
     Text(&'a str),
     /// Names with commas between them, on one line that should be wrapped.
     List(&'a str),

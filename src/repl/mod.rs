@@ -36,6 +36,7 @@ mod completion;
 mod entry;
 mod explain;
 mod extension;
+mod format;
 mod frontend;
 mod help;
 mod loading;
@@ -48,6 +49,7 @@ use std::path::PathBuf;
 
 pub use completion::{Completer, Completion};
 pub use entry::Line;
+pub use format::{FORMATS, Format};
 pub use frontend::{Frontend, Output};
 pub use runner::{Extras, PAGE, Runner, is_tree_file};
 pub use settings::{INTEGER_MODES, STRATEGIES, parse_count, parse_seconds};

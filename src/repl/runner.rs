@@ -1,14 +1,15 @@
 //! Runs items and shows what comes of them, the same way for a script and at the prompt.
 //!
-//! Invariant: the explanations that follow an item are never results, so no `Extras` change a script's answers.
+//! Invariant: the explanations that follow an item are never results, so they do not change a script's answers.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::{Frontend, Output, Result};
-use crate::explain::{self, Format, Question, Tree};
+use super::format::{Lines, json_end};
+use super::{Format, Frontend, Output, Result};
+use crate::explain::{self, Question, Tree};
 use crate::text::PLAIN;
 use crate::{
     Answers, Error, Limit, Message, Outcome, Report, Script, Session, Severity, Source, Stats, Status, StopReason,
@@ -23,10 +24,12 @@ const LONGEST_BATCH: usize = 32 << 10;
 /// A tree's file holds this many queries.
 const MOST_TREES: usize = 50;
 
-/// What to tell of each item, beyond its answers.
+/// How to write answers, and what to tell of each item beyond them.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Extras {
+    /// How answers and closing lines are written.
+    pub format: Format,
     /// A query's time, steps and memory.
     pub stats: bool,
     /// Its calls, choices and failures.
@@ -39,7 +42,7 @@ pub struct Extras {
 
 /// Whether the name ends in `.html`, `.dot` or `.txt`, and so asks for a format of search trees.
 pub fn is_tree_file(path: &Path) -> bool {
-    Format::of(path).is_some()
+    explain::Format::of(path).is_some()
 }
 
 /// A session and the front end that shows its work.
@@ -106,7 +109,11 @@ impl Runner {
             status = status.max(match outcome {
                 Outcome::Done(report) => self.show_done(&report, script)?,
                 Outcome::Answers(mut answers) => {
-                    answers.text_only();
+                    if self.extras.format == Format::Text {
+                        answers.text_only();
+                    }
+                    let header = Lines::new(self.extras.format, &answers).header(&answers);
+                    header.iter().try_for_each(|header| self.frontend.show(Output::Text(header)))?;
                     let time = self.now() - started;
                     // The search before this one must not count against the memory limit.
                     self.last = None;
@@ -137,15 +144,15 @@ impl Runner {
     pub(super) fn show_answers(&mut self, mut answers: Answers, time: Duration) -> Result<Status> {
         let started = self.now();
         let mut allowed = if self.pauses && answers.wants_all() { PAGE } else { u64::MAX };
-        let (mut lines, mut bytes) = (Vec::new(), 0);
+        let (writer, mut lines, mut bytes) = (Lines::new(self.extras.format, &answers), Vec::new(), 0);
         while allowed > 0
             && let Some(answer) = answers.next()
         {
-            bytes += lines.push_mut(answer.to_string()).len();
+            bytes += lines.push_mut(writer.answer(&answer)).len();
             allowed -= 1;
             // Answers that were found together are shown together, since a write can cost more than an answer.
             if allowed == 0 || bytes > LONGEST_BATCH || !answers.has_ready() {
-                self.frontend.show(Output::Answers(&lines))?;
+                self.show_lines(&lines)?;
                 lines.clear();
                 bytes = 0;
             }
@@ -154,10 +161,10 @@ impl Runner {
             }
         }
         if !lines.is_empty() {
-            self.frontend.show(Output::Answers(&lines))?;
+            self.show_lines(&lines)?;
         }
         let (time, stats, report) = (time + (self.now() - started), answers.stats(), answers.report());
-        self.frontend.show(Output::Report(&report))?;
+        self.show_end(&answers, &report)?;
         let (question, said_no) = (answers.question(self.session.settings()), answers.is_refuted());
         let is_kept = answers.stop_reason() != Some(&StopReason::Limit(Limit::Memory));
         let last = LastQuery { answers: is_kept.then_some(answers), time, stats };
@@ -168,6 +175,23 @@ impl Runner {
         self.explain(&question, report.status, said_no)?;
         self.trace_and_draw(&question)?;
         Ok(report.status)
+    }
+
+    fn show_lines(&self, lines: &[String]) -> Result {
+        match self.extras.format {
+            Format::Text => self.frontend.show(Output::Answers(lines)),
+            // These are not source, so they must be neither coloured nor wrapped.
+            Format::Json | Format::Csv => self.frontend.show(Output::Text(&lines.join("\n"))),
+        }
+    }
+
+    fn show_end(&self, answers: &Answers, report: &Report) -> Result {
+        match self.extras.format {
+            Format::Text => return self.frontend.show(Output::Report(report)),
+            Format::Json => self.frontend.show(Output::Text(&json_end(answers)))?,
+            Format::Csv => report.closing_line.iter().try_for_each(|line| self.frontend.show(Output::Log(line)))?,
+        }
+        self.frontend.show(Output::Report(&Report { closing_line: None, ..report.clone() }))
     }
 
     /// Explains an item that has just run. `said_no` tells that it is a query with no answers, or a failed `assert`.
@@ -205,7 +229,7 @@ impl Runner {
     }
 
     pub(super) fn write_trees(&self, path: &Path, trees: &[Tree]) -> Result {
-        self.write(path, &Format::of(path).unwrap_or(Format::Text).render(trees))
+        self.write(path, &explain::Format::of(path).unwrap_or(explain::Format::Text).render(trees))
     }
 
     pub(super) fn write(&self, path: &Path, text: &str) -> Result {

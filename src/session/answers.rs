@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::Report;
 use super::wording::Wording;
-use crate::core::Query;
+use crate::core::{Query, QueryForm};
 use crate::engine::{AnswerText, Engine, Limits, Restrictions, Search, Settings, Stats, StopReason, Term};
 use crate::explain::Question;
 use crate::syntax::Span;
@@ -47,6 +47,11 @@ impl Answer {
     /// What is still required of the unknowns `_0`, `_1`, ... in the values.
     pub fn constraints(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.constraints()
+    }
+
+    /// The value of the reported unknown at this position.
+    pub(crate) fn value_at(&self, position: usize) -> Option<&Term> {
+        self.0.term(position)
     }
 
     pub(crate) fn restrictions(&self) -> Option<&Restrictions> {
@@ -148,6 +153,28 @@ impl Answers {
             _ => *wanted,
         };
         Question { span: *item, query: query.clone(), count, settings: settings.clone() }
+    }
+
+    /// How many answers have been given.
+    pub(crate) fn found(&self) -> u64 {
+        self.0.found
+    }
+
+    /// The reason that the closing line gives, if it says "stopped".
+    pub(crate) fn why_stopped(&self) -> Option<String> {
+        let State { engine, item, limits, ended, .. } = &*self.0;
+        Wording { program: engine.borrow().program(), limits, item: *item }.why_stopped(ended.as_ref()?)
+    }
+
+    /// Those of the reported unknowns.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let engine = self.0.engine.borrow();
+        self.0.query.reported.iter().map(|&local| engine.program()[local].name.clone()).collect()
+    }
+
+    /// Whether any answer may have a [`result`](Answer::result).
+    pub(crate) fn has_results(&self) -> bool {
+        self.0.query.form != QueryForm::Exists || self.0.query.reported.is_empty()
     }
 
     /// Whether all the answers were asked for.

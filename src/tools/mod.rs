@@ -20,7 +20,7 @@ mod gradebook;
 mod reach;
 mod reference;
 mod reports;
-mod spreadsheet;
+pub(crate) mod spreadsheet;
 mod table;
 
 pub use self::analyze::Analysis;

@@ -8,20 +8,40 @@ const SEPARATORS: [char; 5] = [',', ';', '\t', '\n', '\r'];
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 pub fn csv<'a>(rows: impl Iterator<Item = Vec<&'a str>>) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        writer.write_record(row.into_iter().map(as_text)).expect("the rows are of one length");
-    }
-    String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("the cells are text")
+    rows.map(|cells| row(cells.into_iter().map(as_text)) + "\n").collect()
+}
+
+/// A row without its line break. Each cell is a number, or comes from `as_text` or `as_source`.
+pub fn row(cells: impl Iterator<Item = String>) -> String {
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(cells).expect("memory takes every write");
+    let mut bytes = writer.into_inner().expect("memory takes every write");
+    bytes.pop();
+    String::from_utf8(bytes).expect("the cells are text")
 }
 
 /// Puts `'` before a cell that would be rewritten as a number, and before each part that could start a formula.
-fn as_text(cell: &str) -> String {
-    if cell.parse::<f64>().is_ok() {
+pub fn as_text(cell: &str) -> String {
+    // Rust also takes `Nan` and `inf` for numbers.
+    if cell.parse::<f64>().is_ok() && cell.contains(|c: char| c.is_ascii_digit()) {
         return format!("'{cell}");
     }
-    let is_skipped = |c: char| c.is_whitespace() || c.is_control() || c == '"';
-    let is_formula = |part: &str| part.trim_start_matches(is_skipped).starts_with(FORMULA_SIGNS);
     let needs_mark = |part: &str| is_formula(part) || part.starts_with(['\t', '\r']);
     cell.split_inclusive(SEPARATORS).flat_map(|part| [if needs_mark(part) { "'" } else { "" }, part]).collect()
+}
+
+/// Source text, which a `'` inside it would spoil. It holds a `;` only in a string, where that can be an escape, and no
+/// tab or line break. If it holds a `,` it is quoted, and a spreadsheet that splits there sees the quote.
+pub fn as_source(source: &str) -> String {
+    let joint = |(position, part)| match (position, is_formula(part)) {
+        (0, true) => ["'", part],
+        (0, false) => ["", part],
+        (_, true) => ["\\u{3b}", part],
+        (_, false) => [";", part],
+    };
+    source.split(';').enumerate().flat_map(joint).collect()
+}
+
+fn is_formula(part: &str) -> bool {
+    part.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '"').starts_with(FORMULA_SIGNS)
 }

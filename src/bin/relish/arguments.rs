@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueHint};
-use relish::repl::{Extras, INTEGER_MODES, STRATEGIES, is_tree_file, parse_count, parse_seconds};
+use relish::repl::{Extras, FORMATS, Format, INTEGER_MODES, STRATEGIES, is_tree_file, parse_count, parse_seconds};
 use relish::{Integers, Settings, Strategy};
 
 use crate::commands::Command;
@@ -45,6 +45,9 @@ pub struct RunArguments {
     /// Start the REPL afterwards
     #[arg(short, long)]
     pub interactive: bool,
+    /// How answers are printed: as source, as one JSON object a line, or as a table
+    #[arg(long, value_name = "FORMAT", default_value = "text", value_parser = one_of(FORMATS))]
+    format: Format,
     /// The order in which a search tries its paths
     #[arg(long, value_name = "STRATEGY", default_value = "interleave", value_parser = one_of(STRATEGIES))]
     search: Strategy,
@@ -85,6 +88,7 @@ impl RunArguments {
     pub fn extras(&self) -> Extras {
         let mut extras = Extras::default();
         (extras.stats, extras.trace, extras.tree, extras.why) = (self.stats, self.trace, self.tree.clone(), self.why);
+        extras.format = self.format;
         extras
     }
 
