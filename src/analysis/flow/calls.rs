@@ -59,6 +59,9 @@ pub struct Context<'p> {
     /// What the arguments are known to be when the result is `false`, and when it is `true`.
     tested: [Vec<Slot>; 2],
     readers: BTreeSet<ContextId>,
+    pub callees: BTreeSet<ContextId>,
+    /// Whether it is a tabled call that a cycle may make `false`.
+    pub may_cycle: bool,
 }
 
 impl<'p> Flow<'p> {
@@ -79,14 +82,23 @@ impl<'p> Flow<'p> {
             effects: Effects::default(),
             tested: [vec![Slot::default(); params], vec![Slot::default(); params]],
             readers: BTreeSet::new(),
+            callees: BTreeSet::new(),
+            may_cycle: false,
         });
         let id = ContextId(self.contexts.len() - 1);
         self.store.stale.insert(id);
+        if matches!(body, Body::Function(function) if self.program[function].is_tabled) {
+            self.tabled.push(id);
+        }
         id
     }
 
     pub(super) fn context(&self, id: ContextId) -> &Context<'p> {
         &self.contexts[id.0]
+    }
+
+    pub(super) fn context_mut(&mut self, id: ContextId) -> &mut Context<'p> {
+        &mut self.contexts[id.0]
     }
 
     fn shared_context(&mut self, key: Key, body: Body<'p>) -> ContextId {
@@ -135,7 +147,9 @@ impl<'p> Flow<'p> {
 
     /// Runs stale contexts until none is left, or the effort is spent.
     pub(super) fn settle(&mut self) {
-        while let Some(&id) = self.store.stale.last().filter(|_| !self.gave_up()) {
+        while !self.gave_up()
+            && let Some(id) = self.store.stale.last().copied().or_else(|| self.open_a_cycle())
+        {
             self.run(id);
         }
     }
@@ -153,7 +167,11 @@ impl<'p> Flow<'p> {
                     let inputs = function.captures.iter().chain(&function.params).zip(&self.contexts[id.0].inputs);
                     let env = inputs
                         .fold(Env::default(), |env, (&local, slot)| self.envs.bind(env, local, slot.value.clone()));
-                    (self.eval(function.body, env), &function.params[..])
+                    let mut outcome = self.eval(function.body, env);
+                    if self.context(id).may_cycle {
+                        self.merge(&mut outcome, &Outcome::of_test(None, Some(env), env), env);
+                    }
+                    (outcome, &function.params[..])
                 }
                 Body::Root(root) => (Outcome::plain(self.eval_root(root), Env::default()), &[][..]),
             };
@@ -186,6 +204,7 @@ impl<'p> Flow<'p> {
         }
         deep(|| self.run(id));
         self.contexts[id.0].readers.insert(self.store.reader);
+        self.contexts[self.store.reader.0].callees.insert(id);
         self.context(id).result.value.clone()
     }
 
@@ -203,7 +222,10 @@ impl<'p> Flow<'p> {
     }
 
     pub(super) fn constant(&mut self, constant: ConstantId) -> Value {
-        let Some((definition, position)) = self.definitions.get(constant) else { return Value::any() };
+        let Some((definition, position)) = self.definitions.get(constant) else {
+            let ty = self.program[constant].data_type.as_ref();
+            return ty.map_or_else(Value::any, |ty| self.store.of_type(self.program, ty));
+        };
         let id = self.shared_context(Key::Definition(definition), Body::Root(Root::Expr(definition)));
         let value = self.enter(id, &[]);
         let Some(position) = position else { return value };

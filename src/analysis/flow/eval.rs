@@ -127,8 +127,12 @@ impl Flow<'_> {
 
     /// Evaluates what must be a Boolean.
     pub(super) fn test(&mut self, expr: ExprId, env: Env) -> Outcome {
-        let outcome = self.eval(expr, env);
+        let mut outcome = self.eval(expr, env);
         let wrong = outcome.value.keeping(|cell| ![CellId::TRUE, CellId::FALSE].contains(&cell));
+        // A tabled function that is no test has been left without the `false` of its cycles, but here it is used as one.
+        if !self.tabled.is_empty() && !wrong.is_empty() && !wrong.any {
+            self.merge(&mut outcome, &Outcome::of_test(None, Some(env), env), env);
+        }
         self.fault(Some(expr), &wrong, "a condition needs `true` or `false`");
         outcome
     }

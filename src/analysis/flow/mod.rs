@@ -6,6 +6,7 @@
 
 mod arms;
 mod calls;
+mod cycles;
 mod describe;
 mod effects;
 mod env;
@@ -48,6 +49,8 @@ struct Flow<'p> {
     contexts: Vec<Context<'p>>,
     keys: FxHashMap<Key, ContextId>,
     contexts_made: FxHashMap<FunctionId, usize>,
+    /// The contexts of tabled functions, in the order in which they were made.
+    tabled: Vec<ContextId>,
     /// Those of the running context, so far.
     effects: Effects,
     trace: Trace,
@@ -80,6 +83,7 @@ impl<'p> Flow<'p> {
             contexts: Vec::new(),
             keys: FxHashMap::default(),
             contexts_made: FxHashMap::default(),
+            tabled: Vec::new(),
             effects: Effects::default(),
             trace: Trace::default(),
             facts: None,

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::machine::{Arms, Goal, Machine, Scope, Task, Waiting, Want};
-use super::questions::Question;
-use super::questions::TRUE;
+use super::questions::{FALSE, Question, TRUE};
 use super::symbols::{Need, Step, Stop, Symbol, require};
 use crate::core::TypeId;
 use crate::core::{ExprId, ExprKind, FunctionId};
@@ -20,6 +19,17 @@ pub fn done(step: Step) -> Progress {
 impl Machine<'_> {
     pub fn advance(&mut self, goal: &Goal, onward: Scope) -> Progress {
         let Goal { site, scope, want, .. } = *goal;
+        // A cycle can make a tabled call `false` though its body never is, so only its other results are reasoned
+        // about. A replay checks the rest.
+        if let (Task::Enter(function, _), Want::Value(result)) = (&goal.task, want)
+            && self.program[*function].is_tabled
+        {
+            match self.symbols.has(result, &FALSE) {
+                Some(true) => return Ok(None),
+                Some(false) => {}
+                None => return self.ask(want, result, FALSE),
+            }
+        }
         match &goal.task {
             // A call with a cost of its own waits, so that the search can hold it against the budget.
             Task::Enter(function, _) if self.costs.functions.contains_key(function) => Ok(Some(Waiting::Choice(1))),

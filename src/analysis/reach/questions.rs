@@ -7,6 +7,7 @@ use crate::core::{CtorId, Literal};
 use crate::engine::{self, Form, Head, Store};
 
 pub const TRUE: Head = Head::Ctor(CtorId::TRUE);
+pub const FALSE: Head = Head::Ctor(CtorId::FALSE);
 
 /// A question with two answers, each of which can be assumed.
 #[derive(Clone)]

@@ -6,6 +6,8 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::core::{
     self, Arm, CtorId, ExprId, ExprKind, Function, FunctionId, Input, Item, ItemKind, Local, Pattern, PatternKind,
     Program, Query, QueryForm, Scope, Spec,
@@ -25,6 +27,8 @@ pub enum Replayed {
 
 struct Watcher {
     target: ExprId,
+    /// The bodies of the tabled functions, each call of which is a search.
+    tabled: FxHashSet<ExprId>,
     /// Whether the call itself is running, and not its precondition.
     is_armed: Cell<bool>,
     reached: Cell<bool>,
@@ -35,6 +39,7 @@ impl Observer for Watcher {
     fn watches(&self, program: &Program, expr: ExprId) -> bool {
         use ExprKind::{Either, Exists, Free, Fresh, Grab};
         expr == self.target
+            || self.tabled.contains(&expr)
             || matches!(program[expr].kind, Fresh | Free { .. } | Exists { .. } | Either(_) | Grab { .. })
     }
 
@@ -58,8 +63,9 @@ pub struct Replay {
 
 impl Replay {
     pub fn new(engine: &Engine, scope: &Scope, specs: &[Spec], target: ExprId) -> Self {
-        let watcher =
-            Rc::new(Watcher { target, is_armed: false.into(), reached: false.into(), searched: false.into() });
+        let tabled = engine.program().functions.iter().filter(|each| each.is_tabled).map(|each| each.body).collect();
+        let (is_armed, reached, searched) = Default::default();
+        let watcher = Rc::new(Watcher { target, tabled, is_armed, reached, searched });
         let mut engine = engine.observed(watcher.clone());
         let as_function = |spec: &Spec| {
             let body = spec.precondition?;
@@ -142,6 +148,5 @@ fn queries(
     // Under a `try` the engine goes strictly left to right, and does not look ahead past an arm that raises.
     let pattern = program.add_pattern(Pattern { span, kind: PatternKind::Any });
     let run = program.expr(span, ExprKind::Try { body, error, arms: vec![Arm { pattern, guard: None, body: caught }] });
-    let query = Query::of;
-    Some([query(QueryForm::Exists, check), query(QueryForm::Results, run)])
+    Some([Query::of(QueryForm::Exists, check), Query::of(QueryForm::Results, run)])
 }
