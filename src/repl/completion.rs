@@ -6,8 +6,8 @@ use super::commands::{self, Argument};
 use super::{help, settings};
 use crate::Session;
 
-const KEYWORDS: &str = "assert data either else end exists false free fun grab import let letrec match spec then true \
-                        try when where with";
+const KEYWORDS: &str = "assert data either else end exists false free fun grab import let letrec match spec tabled \
+                        then true try when where with";
 
 /// Completes items and commands. It holds a copy of the words in scope, so an editor can keep it while a line is typed.
 #[derive(Clone, Debug, Default)]

@@ -96,7 +96,8 @@ fn lacks_only_a_name(message: &Message) -> bool {
 }
 
 fn takes_and(text: &str) -> bool {
-    let opening: Vec<&str> = code(&text[last_item(text).unwrap_or(0)..]).map(|(token, _)| token).take(2).collect();
+    let words = code(&text[last_item(text).unwrap_or(0)..]).map(|(token, _)| token);
+    let opening: Vec<&str> = words.skip_while(|&word| word == "tabled").take(2).collect();
     matches!(opening[..], ["letrec", _] | ["let", "rec"] | ["data", _])
 }
 

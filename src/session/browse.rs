@@ -43,7 +43,7 @@ impl Session {
         match (scope.lookup(name), data, &tokens(name)[..]) {
             (Some(global), ..) => Ok(of_global(program, name, global).quoted(program)),
             (_, Some(data), _) => Ok(of_data(program, data).quoted(program)),
-            (.., [(_, TokenKind::Keyword | TokenKind::Operator)]) => {
+            (.., tokens) if name == "tabled" || matches!(tokens, [(_, TokenKind::Keyword | TokenKind::Operator)]) => {
                 Err(Error::misuse(format!("`{name}` is syntax; see `:help syntax`")))
             }
             _ => Err(self.undefined(name, scope.data_types().map(|(name, _)| name))),
@@ -76,8 +76,10 @@ fn of_global<'a>(program: &'a Program, name: &str, global: Global) -> Entry<'a> 
         Global::Constant(constant) => (&[][..], &program[constant].doc),
         Global::Function(function) => (&program[function].params[..], &program[function].doc),
     };
+    let is_tabled = matches!(global, Global::Function(function) if program[function].is_tabled);
+    let start = if is_tabled { format!("tabled {name}") } else { name.to_owned() };
     let parameters = parameters.iter().map(|&local| one_line(program.sources.text(program[local].span)));
-    let heading = parameters.fold(name.to_owned(), |heading, parameter| format!("{heading} {parameter}"));
+    let heading = parameters.fold(start, |heading, parameter| format!("{heading} {parameter}"));
     Entry { span: program.span_of(global), heading, comment: comment.as_deref() }
 }
 

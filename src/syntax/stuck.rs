@@ -43,6 +43,10 @@ impl<'a> Stuck<'a> {
                 stuck.found = Some(token);
                 break;
             }
+            // An item is known by its `let`, so a `tabled` before that is left out.
+            if nesting.is_between_items() && token.is_tabled() {
+                continue;
+            }
             if nesting.is_between_items() && starts_item(token) {
                 stuck.earlier_item = std::mem::take(&mut stuck.item);
                 stuck.took_outer_end = None;

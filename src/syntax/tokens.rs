@@ -9,7 +9,7 @@ use super::parse::{Grammar, Rule};
 /// What a token is, for colouring it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
-    /// A reserved word, or `tabled` before a `let`.
+    /// A reserved word; or `tabled` or `distinct`, where it is no name.
     Keyword,
     /// A word that starts with a small letter or `_`.
     Name,
@@ -29,7 +29,35 @@ pub enum TokenKind {
 
 /// The tokens of `text` in order, each with its bytes. Only space lies between them.
 pub fn tokens(text: &str) -> Vec<(Range<usize>, TokenKind)> {
-    scan(text).map(|token| (token.range(), token.kind)).collect()
+    let mut tokens: Vec<_> = scan(text).collect();
+    mark_distinct(&mut tokens);
+    tokens.into_iter().map(|token| (token.range(), token.kind)).collect()
+}
+
+/// Makes a keyword of each `distinct` that stands between the count and the goal of a `grab`.
+fn mark_distinct(tokens: &mut [Token<'_>]) {
+    // For each open bracket, whether it starts a count.
+    let (mut open, mut follows_grab, mut follows_count) = (Vec::new(), false, false);
+    for at in 0..tokens.len() {
+        let token = tokens[at];
+        let starts_goal = |next: &Token<'_>| {
+            let is_atom = next.kind != TokenKind::Keyword && next.can_end() && next.kind != TokenKind::Bracket;
+            let starts_item = open.is_empty() && next.start == next.line_start;
+            !starts_item && (is_atom || matches!(next.text, "(" | "[" | "match" | "try" | "either" | "true" | "false"))
+        };
+        if follows_count && token.text == "distinct" && tokens.get(at + 1).is_some_and(starts_goal) {
+            tokens[at].kind = TokenKind::Keyword;
+        }
+        follows_count = match token.text {
+            "(" | "[" => {
+                open.push(follows_grab);
+                false
+            }
+            ")" | "]" => open.pop().unwrap_or(false),
+            _ => follows_grab,
+        };
+        follows_grab = token.text == "grab";
+    }
 }
 
 /// Whether `text` is one token of this kind, and nothing more.

@@ -31,6 +31,7 @@ fn fits(kind: TokenKind, text: &str, scope: &str) -> bool {
         TokenKind::Name if matches!(text, "all" | "as" | "rec") => {
             &["variable", "entity.name.function", "keyword", "storage"]
         }
+        TokenKind::Name | TokenKind::Keyword if text == "distinct" => &["variable", "entity.name.function", "keyword"],
         TokenKind::Name => &["variable", "entity.name.function"],
         TokenKind::Keyword => &["keyword.control", "storage", "constant.language"],
         TokenKind::Constructor => &["entity.name.type", "entity.name.namespace"],
@@ -92,6 +93,16 @@ fn a_word_is_scoped_by_its_place() {
     ] {
         assert_eq!(scopes(word), expected, "{word}");
     }
+}
+
+#[test]
+fn tabled_and_distinct_are_keywords_only_in_their_places() {
+    let source = "tabled letrec f x = tabled\ngrab 2 distinct (distinct x)\nimport \"a.csv\" as rows (b : Int)";
+    let Some(pieces) = tokenise(source) else { return };
+    let scopes = |word: &str| pieces.iter().filter(|each| each.0 == word).map(|each| &each.1[..]).collect::<Vec<_>>();
+    assert_eq!(scopes("tabled"), ["storage.modifier.relish", "variable.other.relish"]);
+    assert_eq!(scopes("distinct"), ["keyword.control.search.relish", "variable.other.relish"]);
+    assert_eq!(scopes("as"), ["keyword.control.import.relish"]);
 }
 
 #[test]
