@@ -29,15 +29,15 @@ const MOST_PLACES: usize = 8;
 
 /// The way to a part: a byte for each field on the way, counted from one, the first lowest.
 type Place = u32;
-type Places = SmallVec<[Place; 4]>;
+pub(super) type Places = SmallVec<[Place; 4]>;
 
 /// The items that may fit, in the order of their list and without repeats.
 pub(super) type Candidates = (Rc<Rows>, Range<u32>);
 
 /// A list's items, grouped by the hash of their parts at some places.
-struct Index {
+pub(super) struct Index {
     places: Places,
-    rows: Rc<Rows>,
+    pub rows: Rc<Rows>,
     /// Each group's hash and rows.
     groups: HashTable<(u64, Range<u32>)>,
 }
@@ -48,7 +48,7 @@ struct Indexed {
     /// Its different items. None if it is no list.
     items: Option<Rc<Rows>>,
     are_pairs: bool,
-    indexes: Vec<Index>,
+    indexes: Vec<Rc<Index>>,
     last_use: u64,
 }
 
@@ -71,6 +71,27 @@ fn part_at(mut value: &Value, mut place: Place) -> Option<&Value> {
         (value, place) = (value.parts().get((place & 0xFF) as usize - 1)?, place >> 8);
     }
     Some(value)
+}
+
+/// Adds the places of the largest parts of a pattern that are known, and tells `note` of each part. An index on those
+/// places has its groups by the `mix` of the parts' hashes.
+pub(super) fn known_parts<'v>(
+    pattern: &'v Value,
+    (place, depth): (Place, u32),
+    resolve: &impl Fn(&'v Value) -> &'v Value,
+    is_known: &impl Fn(&Value) -> bool,
+    places: &mut Places,
+    note: &mut impl FnMut(&Value),
+) {
+    let pattern = resolve(pattern);
+    if places.len() < MOST_PLACES && is_known(pattern) {
+        places.push(place);
+        note(pattern);
+    } else if depth < DEEPEST && places.len() < MOST_PLACES {
+        for (part, field) in pattern.parts().iter().zip(1..=0xFF) {
+            known_parts(part, (place | field << (8 * depth), depth + 1), resolve, is_known, places, note);
+        }
+    }
 }
 
 impl Facts {
@@ -101,42 +122,32 @@ impl Facts {
     /// `pattern` is for the part at `place` of each item.
     fn find(&mut self, state: &State, list: &Value, pattern: &Value, place: Place) -> Option<Candidates> {
         let (mut places, mut hash) = (Places::new(), 0);
-        self.known_parts(state, pattern, (place, u32::from(place > 0)), &mut places, &mut hash);
+        let mut note = |part: &Value| hash = mix(hash, aside(|| self.digests.hash(part)));
+        known_parts(
+            pattern,
+            (place, u32::from(place > 0)),
+            &|part| state.resolve(part),
+            &Value::is_ground,
+            &mut places,
+            &mut note,
+        );
+        let index = self.index(list, places)?;
+        Some((index.rows.clone(), index.group(hash)))
+    }
+
+    /// None if it is no list.
+    pub fn index(&mut self, list: &Value, places: Places) -> Option<&Rc<Index>> {
         if !self.lists.contains_key(&list.identity()) {
             aside(|| self.add(list));
         }
         let indexed = self.lists.get_mut(&list.identity())?;
         (self.uses, indexed.last_use) = (self.uses + 1, self.uses);
         let items = indexed.items.as_ref()?;
-        if places.is_empty() {
-            return Some((items.clone(), 0..items.len()));
-        }
         let at = indexed.indexes.iter().position(|index| index.places == places).unwrap_or_else(|| {
-            indexed.indexes.push(aside(|| Index::new(&items.cells(), places, &mut self.digests)));
+            indexed.indexes.push(Rc::new(aside(|| Index::new(items, places, &mut self.digests))));
             indexed.indexes.len() - 1
         });
-        let Index { rows, groups, .. } = &indexed.indexes[at];
-        Some((rows.clone(), groups.find(hash, |group| group.0 == hash).map_or(0..0, |group| group.1.clone())))
-    }
-
-    fn known_parts(
-        &mut self,
-        state: &State,
-        value: &Value,
-        (place, depth): (Place, u32),
-        places: &mut Places,
-        hash: &mut u64,
-    ) {
-        let value = state.resolve(value);
-        if places.len() == MOST_PLACES {
-        } else if value.is_ground() {
-            places.push(place);
-            *hash = mix(*hash, aside(|| self.digests.hash(value)));
-        } else if depth < DEEPEST {
-            for (part, field) in value.parts().iter().zip(1..=0xFF) {
-                self.known_parts(state, part, (place | field << (8 * depth), depth + 1), places, hash);
-            }
-        }
+        Some(&indexed.indexes[at])
     }
 
     fn add(&mut self, list: &Value) {
@@ -145,7 +156,7 @@ impl Facts {
             let oldest = self.lists.values().map(|indexed| indexed.last_use).min();
             self.lists.retain(|_, indexed| Some(indexed.last_use) != oldest);
         }
-        let mut seen = ValueSet::default();
+        let mut seen = ValueSet::with_capacity(list.items().count());
         let items: Vec<Value> = list.items().filter(|item| seen.insert(item)).cloned().collect();
         let are_pairs = items.iter().all(|item| item.same_ctor(&items[0]));
         let items = list.is_list().then(|| Rc::new(Rows::of(items)));
@@ -155,12 +166,21 @@ impl Facts {
 }
 
 impl Index {
-    fn new(items: &[Value], places: Places, digests: &mut Digests) -> Self {
+    #[inline]
+    pub fn group(&self, hash: u64) -> Range<u32> {
+        self.groups.find(hash, |group| group.0 == hash).map_or(0..0, |group| group.1.clone())
+    }
+
+    fn new(all: &Rc<Rows>, places: Places, digests: &mut Digests) -> Self {
+        let (items, mut groups) = (all.cells(), HashTable::<(u64, Range<u32>)>::new());
+        if places.is_empty() {
+            groups.insert_unique(0, (0, 0..all.len()), |group| group.0);
+            return Self { places, rows: all.clone(), groups };
+        }
         Work::Recording(4 * items.len()).charge();
         let mut hash_of =
             |item| places.iter().try_fold(0, |hash, &place| Some(mix(hash, digests.hash(part_at(item, place)?))));
         let hashed: Vec<(u64, &Value)> = items.iter().filter_map(|item| Some((hash_of(item)?, item))).collect();
-        let mut groups: HashTable<(u64, Range<u32>)> = HashTable::new();
         for &(hash, _) in &hashed {
             groups.entry(hash, |group| group.0 == hash, |group| group.0).or_insert((hash, 0..0)).into_mut().1.end += 1;
         }

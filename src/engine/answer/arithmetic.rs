@@ -78,7 +78,7 @@ pub(super) fn impose(state: &mut State, form: &Value) -> Step {
         let result = state.arithmetic(op, &a, &b)?;
         state.unify(form[1], &result)
     } else {
-        state.touch(form[1])
+        state.track(form[1])
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod differences;
+mod gathered;
 mod identity;
 mod numbering;
 mod print;
@@ -11,6 +12,7 @@ mod text;
 
 use std::ops::Range;
 
+pub use self::gathered::Gathered;
 pub use self::identity::Seen;
 pub use self::print::{LONGEST_PRINTED, Printer, quoted};
 pub use self::residue::Detail;
@@ -92,13 +94,5 @@ impl Answer {
             }
         }
         Ok(first)
-    }
-
-    /// The same answer, with its values as one tuple if it has several.
-    pub(super) fn into_tuple(mut self, engine: &Engine) -> Self {
-        if let Some(tuple) = engine.program().ctors.find("", self.values.len()).filter(|_| self.values.len() > 1) {
-            self.values = vec![Value::data(tuple, self.values.len(), |index| self.values[index].take())];
-        }
-        self
     }
 }

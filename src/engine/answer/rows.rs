@@ -55,7 +55,8 @@ impl Rows {
     }
 
     pub fn push_known(&self, row: &[Value]) {
-        self.cells.borrow_mut().extend(row.iter().cloned());
+        let mut cells = self.cells.borrow_mut();
+        row.iter().for_each(|cell| cells.push(cell.clone()));
         self.len.set(self.len() + 1);
     }
 

@@ -162,7 +162,7 @@ impl Cursor {
             Choice::Row(ref offer, row) => Action::Rows(offer.goal, row, row + 1),
             Choice::Rows(ref offer, first, end) => Action::Rows(offer.goal, first, end),
             Choice::Rest(goal, ref rest) => Action::Rest(goal, rest.doubt.is_some()),
-            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => Action::Proceed,
+            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Refute(_) | Choice::Unfold(_) => Action::Proceed,
             // Code that is held at an `if` has no goal beside it but the test.
             Choice::Arm(goal, row)
                 if let Task::Held(_) = state.agenda[goal].task
@@ -200,7 +200,8 @@ impl Cursor {
                 (Finding::Cached(_), _) => Found::Answers(None),
                 (Finding::Unfinished(_), _) => Found::Unfinished,
                 (Finding::Undecided(_), _) => Found::Undecided,
-                (Finding::Answers(ways), Task::Truth(_)) => Found::Truth(!ways.is_empty()),
+                (Finding::List(ways), Task::Truth(_)) => Found::Truth(!ways.is(&Value::NIL)),
+                (Finding::List(list), _) => Found::Answers(Some(list.items().count())),
                 (Finding::Answers(answers), _) => Found::Answers(Some(answers.len())),
             }),
         }

@@ -53,6 +53,8 @@ pub(in crate::engine) enum Choice {
     Unpin(GoalId, Rc<[Value; 2]>),
     /// A tabled call depends on itself, and takes what the least set of its test gives it.
     Unfounded(GoalId),
+    /// A tabled call that might have been taken to be false must be shown to be.
+    Refute(GoalId),
     /// A tabled call runs as any other would.
     Unfold(GoalId),
     /// No search makes this choice. It follows a step that has failed.
@@ -60,8 +62,10 @@ pub(in crate::engine) enum Choice {
 }
 
 #[derive(Clone)]
-pub enum Finding {
+pub(in crate::engine) enum Finding {
     Answers(Rc<[Answer]>),
+    /// The list of the answers, if they hold no unknown. A negation's never do.
+    List(Value),
     /// Answers that are too large to keep on every path. The search looks them up, and this is their hash.
     Cached(u64),
     /// The search is kept for as long as some path holds this.
@@ -131,6 +135,10 @@ impl Machine {
             }
             Choice::Unpin(goal, given) => self.unpin(engine, *goal, given),
             Choice::Unfounded(goal) => self.take_least(*goal),
+            Choice::Refute(goal) => {
+                self.stop_assuming(*goal);
+                Ok(())
+            }
             Choice::Unfold(goal) => self.unfold(engine, *goal),
             Choice::Dropped(arm) => self.force_dropped(engine, arm),
         }
@@ -169,13 +177,20 @@ impl Machine {
             // The other goals may yet show that the path has no answers.
             (Finding::Undecided(why), _) => {
                 self.take_up(goal, false);
-                self.park(Task::Stuck, Readiness::Wait, [why.to_value()]);
+                self.park(Task::Stuck, Readiness::Wait, [why.to_value(), result]);
+                self.has_been_stuck = true;
             }
             // The goal wakes and runs, since it is true once for each way.
-            (Finding::Answers(ways), Task::Truth(_)) if !ways.is_empty() => self.state.unify(&result, &Value::TRUE)?,
-            (Finding::Answers(_), Task::Truth(_)) => {
+            (Finding::List(ways), Task::Truth(_)) if !ways.is(&Value::NIL) => {
+                self.state.unify(&result, &Value::TRUE)?
+            }
+            (_, Task::Truth(_)) => {
                 self.take_up(goal, false);
                 self.state.unify(&result, &Value::FALSE)?;
+            }
+            (Finding::List(list), _) => {
+                self.take_up(goal, false);
+                self.state.unify(&result, list)?;
             }
             (Finding::Answers(answers), _) => {
                 self.take_up(goal, false);

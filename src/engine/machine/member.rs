@@ -126,7 +126,7 @@ impl Machine {
             return Move::Fork(Fork::of([Choice::Proceed(goal)], false));
         }
         let (rows, range) = self.candidates(engine, goal);
-        Move::Rows(self.offer(goal, rows, None), range)
+        Move::Rows(self.offer(engine, goal, rows, None), range)
     }
 
     pub(super) fn deny_each_item(&mut self, engine: &Engine, goal: GoalId) -> Step {

@@ -7,6 +7,7 @@ mod backtrack;
 mod calls;
 mod choice;
 mod dropped;
+mod ending;
 mod enumerate;
 mod fork;
 mod frames;
@@ -36,7 +37,7 @@ mod witness;
 use std::rc::Rc;
 
 pub(super) use self::choice::Choice;
-pub use self::choice::Finding;
+pub(super) use self::choice::Finding;
 pub use self::dropped::DroppedArm;
 pub(super) use self::fork::{Fork, GUESS, Move};
 pub use self::instructions::BOOLEAN;
@@ -87,6 +88,8 @@ pub(in crate::engine) struct Machine {
     pub asker: Asker,
     /// Whether it has ever met a tabled call.
     pub has_met_tables: bool,
+    /// Whether it has ever had a goal that cannot be decided.
+    has_been_stuck: bool,
     /// Registers. Slot 0 takes the result of the bottom frame, and slots above the top frame are inert.
     stack: Vec<Value>,
     frames: Vec<Frame>,
@@ -129,6 +132,7 @@ impl Machine {
             called_from: None,
             asker: Asker::default(),
             has_met_tables: false,
+            has_been_stuck: false,
             stack: Vec::new(),
             frames: Vec::new(),
             heads: Vec::new(),

@@ -5,21 +5,19 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::ending::Ending;
 use super::{Choice, Fork, Machine};
-use crate::core::TypeId;
+use crate::engine::Engine;
 use crate::engine::answer::{Answer, Rows};
-use crate::engine::state::{GoalId, Kinds, State};
-use crate::engine::value::{Value, Var};
-use crate::work::Work;
+use crate::engine::meter::add;
+use crate::engine::state::GoalId;
+use crate::engine::value::Value;
 
 /// A fork has no more ways than this, so that a search makes only the branches that it gets to.
 const WIDEST_FORK: u32 = 32;
 
 /// No more rows than this are concluded at once, since only the first may be wanted.
 const MOST_AT_ONCE: u32 = 256;
-
-/// An ending copies no more cells than this for each row.
-const MOST_CELLS: u32 = 32;
 
 pub(in crate::engine) type Places = SmallVec<[Value; 2]>;
 
@@ -30,66 +28,15 @@ pub(in crate::engine) struct Offer {
     /// What the cells of a row are made equal to. None for the item of a `member`.
     pub places: Option<Places>,
     home: Option<u32>,
-    ending: Option<Ending>,
-}
-
-/// How a row makes the answer, where nothing else is left to do on the path. That takes no step of the machine.
-struct Ending {
-    /// The unknowns in these are numbered from zero.
-    places: Places,
-    outputs: SmallVec<[Value; 3]>,
-    kinds: SmallVec<[Kinds; 8]>,
+    ending: Option<Box<Ending>>,
 }
 
 impl Machine {
-    pub fn offer(&self, goal: GoalId, rows: Rc<Rows>, places: Option<Places>) -> Rc<Offer> {
-        let ending = self.ending(goal, places.as_deref().unwrap_or(&self.state.agenda.args(goal)[..1]));
+    pub fn offer(&self, engine: &Engine, goal: GoalId, rows: Rc<Rows>, places: Option<Places>) -> Rc<Offer> {
+        let ending =
+            self.ending(engine, goal, places.as_deref().unwrap_or(&self.state.agenda.args(goal)[..1])).map(Box::new);
         Rc::new(Offer { goal, rows, places, home: Some(self.state.agenda.home(goal)), ending })
     }
-
-    fn ending(&self, goal: GoalId, places: &[Value]) -> Option<Ending> {
-        let state = &self.state;
-        if state.agenda.parked_count() > 1 || state.has_types || state.explains || !state.all_integers_are_fixed() {
-            return None;
-        }
-        let (mut roots, mut cells) = (SmallVec::<[Var; 8]>::new(), MOST_CELLS);
-        let places =
-            places.iter().map(|place| numbered(state, place, &mut roots, &mut cells)).collect::<Option<_>>()?;
-        let bound = roots.len();
-        let outputs =
-            self.outputs.iter().map(|output| numbered(state, output, &mut roots, &mut cells)).collect::<Option<_>>()?;
-        let kinds_of = |&root: &Var| {
-            let (facts, mut watchers) = (state.store.facts(root), state.store.watchers(state.store.watchers_of(root)));
-            let is_free =
-                facts.ty == TypeId::ANY && facts.int.is_none() && facts.excluded.is_empty() && facts.absent.is_empty();
-            (is_free && watchers.all(|other| other == goal || !state.agenda.is_live(other))).then_some(facts.kinds)
-        };
-        let kinds = roots.iter().map(kinds_of).collect::<Option<_>>()?;
-        (roots.len() == bound).then_some(Ending { places, outputs, kinds })
-    }
-}
-
-/// A copy of a small value, with each unknown as its position among `roots`.
-fn numbered(state: &State, value: &Value, roots: &mut SmallVec<[Var; 8]>, cells: &mut u32) -> Option<Value> {
-    let value = state.resolve(value);
-    if let Some(root) = value.var() {
-        let at = roots.iter().position(|&other| other == root).unwrap_or(roots.len());
-        roots.extend((at == roots.len()).then_some(root));
-        return Some(Value::unknown(Var(at as u32)));
-    } else if value.holds_function() {
-        return None;
-    } else if value.is_ground() {
-        return Some(value.clone());
-    }
-    *cells = cells.checked_sub(1)?;
-    let mut is_whole = true;
-    let copy = value.with_fields(|index| {
-        numbered(state, &value.parts()[index], roots, cells).unwrap_or_else(|| {
-            is_whole = false;
-            Value::EMPTY
-        })
-    });
-    is_whole.then_some(copy)
 }
 
 impl Offer {
@@ -118,27 +65,11 @@ impl Offer {
 
     /// Adds the outputs of the answer that each row makes, and returns how many answers that is. None if the machine
     /// must take some row itself.
-    pub fn conclude(&self, rows: Range<u32>, outputs: &mut Vec<Value>) -> Option<u32> {
+    pub fn conclude(&self, engine: &Engine, rows: Range<u32>, outputs: &mut Vec<Value>) -> Option<u32> {
         let ending = self.ending.as_ref().filter(|_| rows.len() as u32 <= MOST_AT_ONCE)?;
-        let (cells, width, mut answers) = (self.rows.cells(), self.rows.width(), 0);
-        let mut bound: SmallVec<[Option<&Value>; 8]> = SmallVec::from_elem(None, ending.kinds.len());
-        for row in rows {
-            let row = &cells[row as usize * width..][..width];
-            if row.iter().any(|cell| !cell.is_ground() || cell.holds_function()) {
-                return None;
-            }
-            bound.fill(None);
-            if ending.places.iter().zip(row).all(|(place, cell)| fits(place, cell, &mut bound)) {
-                // A value of another kind may be a type fault.
-                let has_kind = |(value, &kinds): (&Option<&Value>, &Kinds)| {
-                    kinds == Kinds::ALL || value.is_some_and(|value| kinds.meets(Kinds::of(value)))
-                };
-                bound.iter().zip(&ending.kinds).all(has_kind).then_some(())?;
-                ending.outputs.iter().for_each(|output| outputs.push(filled(output, &bound)));
-                answers += 1;
-            }
-        }
-        Some(answers)
+        let join = ending.join(&self.rows, rows, outputs);
+        add(&engine.meter.fuel, 1 + (join.rows + u64::from(join.answers)) / 2);
+        (!join.has_given_up).then_some(join.answers)
     }
 
     pub fn has_ending(&self) -> bool {
@@ -146,10 +77,14 @@ impl Offer {
     }
 
     /// The answers that `conclude` makes, or else the fork.
-    pub fn answers(self: &Rc<Self>, rows: Range<u32>) -> Result<impl Iterator<Item = Answer>, Fork> {
+    pub fn answers(
+        self: &Rc<Self>,
+        engine: &Engine,
+        rows: Range<u32>,
+    ) -> Result<impl Iterator<Item = Answer> + use<>, Fork> {
         let (mut outputs, width) = (Vec::new(), self.ending.as_ref().map_or(0, |ending| ending.outputs.len()));
-        let count = self.conclude(rows.clone(), &mut outputs).ok_or_else(|| self.fork(rows.clone()))?;
-        Work::Recording(4 * rows.len()).charge();
+        let count = self.conclude(engine, rows.clone(), &mut outputs).ok_or_else(|| self.fork(rows.clone()))?;
+        add(&engine.meter.fuel, count.into());
         let mut outputs = outputs.into_iter();
         Ok((0..count).map(move |_| Answer { values: outputs.by_ref().take(width).collect(), ..Answer::default() }))
     }
@@ -157,24 +92,5 @@ impl Offer {
     /// The first rows of a range that are few enough to `conclude`.
     pub fn first_few(rows: &Range<u32>) -> Range<u32> {
         rows.start..rows.end.min(rows.start + MOST_AT_ONCE)
-    }
-}
-
-fn fits<'v>(pattern: &Value, value: &'v Value, bound: &mut [Option<&'v Value>]) -> bool {
-    match pattern.var() {
-        Some(Var(at)) => bound[at as usize].replace(value).is_none_or(|earlier| earlier.is_same_value(value)),
-        None if pattern.is_ground() => pattern.is_same_value(value),
-        None => {
-            pattern.same_ctor(value)
-                && pattern.parts().iter().zip(value.parts()).all(|(part, field)| fits(part, field, bound))
-        }
-    }
-}
-
-fn filled(pattern: &Value, bound: &[Option<&Value>]) -> Value {
-    match pattern.var() {
-        Some(Var(at)) => bound[at as usize].expect("the row has bound it").clone(),
-        None if pattern.is_ground() => pattern.clone(),
-        None => pattern.with_fields(|index| filled(&pattern.parts()[index], bound)),
     }
 }

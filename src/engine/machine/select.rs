@@ -50,6 +50,14 @@ impl Machine {
                 let split = |machine: &Self| Some(machine.by_constructor(machine.to_be_enumerated(goal)?, false));
                 self.give_value(&self.few_valued(goal)).or_else(|| split(self).map(|fork| fork.at_cost(true)))
             }
+            // To guess at a value that nothing will give could go on for ever.
+            Some(goal)
+                if self.has_been_stuck
+                    && self.knowledge(engine, goal) == Knowledge::Guess
+                    && self.lacks_a_value_for_good() =>
+            {
+                None
+            }
             Some(goal) => return self.move_for(engine, goal, policy),
             None => self.settle_ordering().or_else(|| self.label(integers)),
         }

@@ -10,7 +10,7 @@ use crate::core::{CtorId, ExprId};
 use crate::engine::Engine;
 use crate::engine::answer::Answer;
 use crate::engine::code::{Mode, Procedure};
-use crate::engine::state::{Cause, Readiness, Step, Task, Wish};
+use crate::engine::state::{Cause, Step, Wish};
 use crate::engine::value::{Value, Var, View};
 
 /// How tabled calls are taken. Each has tables of its own, and the side searches try those after the first.
@@ -76,10 +76,14 @@ impl Asker {
 }
 
 impl Call {
-    /// A call with no unknowns yet. Wishes that come to the same share a table.
+    /// A call with no unknowns yet. Wishes that come to the same share a table, and what may be taken to be false asks
+    /// first whether it is true.
     pub fn new(engine: &Engine, applied: Value, wanted: Value, wish: Wish, reading: Reading) -> Self {
         let View::Function(function, _) = applied.view() else { unreachable!("a call has a function") };
         let (mode, wanted) = match wish {
+            Wish::Given(Mode::Bool { truth: false, strict, monotone: true }) => {
+                (Some(Mode::Bool { truth: true, strict, monotone: true }), Value::TRUE)
+            }
             Wish::Given(mode) => (Some(mode.refined(|| wanted.truth())), wanted),
             Wish::Least => (Some(Mode::giving(true)), Value::TRUE),
             Wish::Caught => (None, wanted),
@@ -105,6 +109,7 @@ impl Machine {
         let wish = if self.is_under_try() { Wish::Caught } else { wish };
         let is_open = wanted.is(&Value::EMPTY) || wanted.var().is_some_and(|root| !self.state.store.has_facts(root));
         if self.asker.memo.is_some()
+            && !wish.assumes()
             && self.state.first_unknown(&[applied.clone(), if is_open { Value::NIL } else { wanted.clone() }]).is_none()
         {
             let known = |value: &Value| self.state.export(value, Value::unknown);
@@ -123,8 +128,7 @@ impl Machine {
             }
         }
         let result = if wanted.is(&Value::EMPTY) { self.state.store.fresh() } else { wanted };
-        let goal = self.park(Task::Table(wish), Readiness::Fork(0), [applied, Value::NIL, Value::NIL, result.clone()]);
-        self.review_table(goal, Readiness::Fork(0));
+        self.park_call(wish, applied, result.clone());
         Ok(result)
     }
 

@@ -3,9 +3,10 @@
 use super::offer::Places;
 use smallvec::SmallVec;
 
-use super::{Call, Choice, Machine, Reading};
+use super::{Call, Machine, Reading};
 use crate::core::{CtorId, ExprKind, FunctionId, TypeId};
 use crate::engine::answer::{Answer, Detail};
+use crate::engine::code::Mode;
 use crate::engine::state::{GoalId, Readiness, Step, Task, Wish};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Undecided};
@@ -44,6 +45,25 @@ impl Machine {
     /// Whether the goal holds only if its table is full and empty.
     pub fn is_denial(&self, goal: GoalId) -> bool {
         self.state.agenda[goal].task == Task::Table(Wish::Least) && self.result_of(goal).is(&Value::FALSE)
+    }
+
+    /// Whether the goal may be taken to be false, should it depend on the table whose path it is on.
+    pub fn is_assumption(&self, goal: GoalId) -> bool {
+        matches!(self.state.agenda[goal].task, Task::Table(wish) if wish.assumes())
+    }
+
+    /// See `Choice::Refute`.
+    pub(super) fn stop_assuming(&mut self, goal: GoalId) {
+        let (Wish::Given(Mode::Bool { strict, .. }), applied, result) = self.parts_of_call(goal) else {
+            unreachable!("it is an assumption")
+        };
+        self.take_up(goal, false);
+        self.park_call(Wish::Given(Mode::Bool { truth: false, strict, monotone: false }), applied, result);
+    }
+
+    pub(super) fn park_call(&mut self, wish: Wish, applied: Value, result: Value) {
+        let goal = self.park(Task::Table(wish), Readiness::Fork(0), [applied, Value::NIL, Value::NIL, result]);
+        self.review_table(goal, Readiness::Fork(0));
     }
 
     /// Sets what a call watches, and gives it this readiness unless it is to wait for its unknowns.
@@ -125,6 +145,7 @@ impl Machine {
             Value::list([Value::int((*table).into()), Value::int((*taken).into()), places.clone()].into_iter())
         });
         let goal = self.park(Task::Table(wish), readiness, [applied, pin, doubt, result]);
+        self.has_been_stuck |= readiness == Readiness::Wait;
         self.state.agenda.put_off(goal, turns + 1);
         self.review_table(goal, readiness);
     }
@@ -146,8 +167,7 @@ impl Machine {
             self.state.unify(&outcome, &Value::pair(CtorId::CONS, result.clone(), Value::NIL))?;
         }
         self.state.require_type(&result, TypeId::BOOL)?;
-        let goal = self.park(Task::Table(Wish::Least), Readiness::Fork(0), [applied, Value::NIL, Value::NIL, result]);
-        self.review_table(goal, Readiness::Fork(0));
+        self.park_call(Wish::Least, applied, result);
         Ok(())
     }
 
@@ -157,14 +177,22 @@ impl Machine {
         self.run_body(engine, &applied, &result, wish)
     }
 
-    /// If the goal's table depends on the goal itself, what it may do beside taking that table's results.
-    pub fn if_cyclic(&self, engine: &Engine, goal: GoalId) -> Option<Choice> {
-        let ((wish, _, result), results) = (self.parts_of_call(goal), engine.results(self.function_of(goal)));
-        let may_be_test = result.var().is_some() && results.booleans && !results.others;
-        match wish {
-            Wish::Given(mode) if mode.assumes() => Some(Choice::Proceed(goal)),
-            Wish::Given(_) | Wish::Caught if may_be_test || result.is(&Value::FALSE) => Some(Choice::Unfounded(goal)),
-            _ => None,
-        }
+    /// Whether the goal is to take `Choice::Unfounded` too, should its table depend on it.
+    pub fn may_be_unfounded(&self, engine: &Engine, goal: GoalId) -> bool {
+        let (result, results) = (self.result_of(goal), engine.results(self.function_of(goal)));
+        result.is(&Value::FALSE) || (result.var().is_some() && results.booleans && !results.others)
+    }
+
+    /// Whether a goal that can never be decided was to give something that is still unknown, and is no Boolean.
+    pub(super) fn lacks_a_value_for_good(&self) -> bool {
+        let (state, agenda) = (&self.state, &self.state.agenda);
+        let is_stuck = |&goal: &GoalId| match agenda[goal].task {
+            Task::Table(_) => {
+                agenda[goal].readiness == Readiness::Wait && state.first_unknown(&agenda.args(goal)[..1]).is_none()
+            }
+            task => task == Task::Stuck,
+        };
+        let is_open = |goal| self.result_of(goal).var().is_some_and(|root| state.store.facts(root).ty != TypeId::BOOL);
+        agenda.parked().filter(is_stuck).any(is_open)
     }
 }

@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inner::Inner;
 use super::tables::Tables;
-use crate::engine::answer::Answer;
 use crate::engine::code::SiteId;
+use crate::engine::machine::Finding;
 use crate::engine::value::{Digest, Digests, Value};
 use crate::engine::{Engine, Strategy};
 use crate::syntax::deep;
@@ -134,9 +134,17 @@ impl InnerSearches {
     }
 
     /// Counts the answers that a kept search has ended with, and returns their digest.
-    pub(super) fn note_answers(&mut self, answers: &[Answer]) -> Digest {
-        let (digest, cells) = self.weigh(answers.iter().flat_map(|answer| &answer.values));
+    pub(super) fn note_finding(&mut self, finding: &Finding) -> Digest {
+        let (list, answers) = match finding {
+            Finding::List(list) => (Some(list), &[][..]),
+            Finding::Answers(answers) => (None, &answers[..]),
+            _ => (None, &[][..]),
+        };
+        // Item by item, since a long list would be walked with a record of each of its cells.
+        let items = list.into_iter().flat_map(Value::items);
+        let (digest, cells) = self.weigh(items.chain(answers.iter().flat_map(|answer| &answer.values)));
         let others: u64 = answers.iter().map(|answer| ANSWER_CELLS * (1 + answer.constraints.len() as u64)).sum();
+        let others = others + list.map_or(0, |list| list.items().count() as u64);
         self.add(cells + others);
         Digest { size: digest.size.saturating_add(others), ..digest }
     }

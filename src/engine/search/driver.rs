@@ -200,7 +200,7 @@ impl Driver {
             }
             Outcome::Fork(fork) => Some(fork),
             Outcome::Rows(offer, rows) => {
-                offer.answers(rows).map(|all| all.for_each(|answer| self.release(answer, branch))).err()
+                offer.answers(context.engine, rows).map(|all| all.for_each(|answer| self.release(answer, branch))).err()
             }
             Outcome::Table(_) => unreachable!("a search is no table"),
         };

@@ -13,7 +13,7 @@ use super::Context;
 use super::cache::InnerSearches;
 use super::driver::{Driver, Progress};
 use crate::core::{ExprKind, QueryForm};
-use crate::engine::answer::{Answer, Seen};
+use crate::engine::answer::Gathered;
 use crate::engine::code::{Mode, Procedure, SiteId};
 use crate::engine::machine::{Finding, Start};
 use crate::engine::meter::STEP_FUEL;
@@ -40,13 +40,11 @@ pub(super) enum Inner {
 
 pub(super) struct Running {
     driver: Driver,
-    answers: Vec<Answer>,
+    answers: Gathered,
     count: u64,
     spent: u64,
     /// For a `grab`.
     own_searches: Option<InnerSearches>,
-    /// For a `grab distinct`.
-    seen: Option<Seen>,
 }
 
 /// Lets the inner search of `goal` run for one turn.
@@ -116,8 +114,7 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
         context.inner.remove(&entry);
         return Ok((finding, None));
     }
-    let answers = if let Finding::Answers(answers) = &finding { &answers[..] } else { &[] };
-    let Digest { hash, size } = context.inner.note_answers(answers);
+    let Digest { hash, size } = context.inner.note_finding(&finding);
     let hash = (size >= MANY_CELLS.max(running.spent / CHEAP_CELL) && !has_met_tables).then_some(hash);
     *inner = Inner::Ended(finding.clone(), hash);
     Ok((finding, hash))
@@ -156,10 +153,10 @@ fn begin(context: &mut Context<'_>, state: &mut State, id: SiteId, args: &[Value
         own_searches: args
             .get(site.width())
             .map(|_| context.inner.for_grab(engine, context.strategy, count == u64::MAX)),
-        seen: matches!(&engine.program()[site.key.expr()].kind, ExprKind::Grab { query, .. } if query.is_distinct)
-            .then(Seen::default),
         driver: Driver::new(engine, start, context.strategy, Integers::All),
-        answers: Vec::new(),
+        answers: Gathered::new(
+            matches!(&engine.program()[site.key.expr()].kind, ExprKind::Grab { query, .. } if query.is_distinct),
+        ),
         count,
         spent: 0,
     })))
@@ -177,11 +174,9 @@ impl Running {
             streams: self.count < u64::MAX,
             ..*outer
         };
-        while let wanted @ 1.. = self.count - self.answers.len() as u64 {
+        while let wanted @ 1.. = self.count - self.answers.count() {
             match self.driver.advance(&mut context, wanted, until) {
-                Progress::Answer(answer)
-                    if self.seen.as_mut().is_some_and(|seen| !seen.insert(context.engine, &answer)) => {}
-                Progress::Answer(answer) => self.answers.push(answer.into_tuple(context.engine)),
+                Progress::Answer(answer) => self.answers.add(context.engine, answer),
                 Progress::Paused => return Ok(None),
                 Progress::Halted => return Err(Stop::Halt),
                 Progress::Finished if let Some(why) = self.driver.undecided.take() => {
@@ -192,8 +187,12 @@ impl Running {
         }
         if self.count == u64::MAX && context.inner.has_met_tables {
             // Their order has depended on which tables were full already.
-            Answer::sort(&mut self.answers, &context.engine.program().ctors);
+            self.answers.sort(&context.engine.program().ctors);
         }
-        Ok(Some(Finding::Answers(std::mem::take(&mut self.answers).into())))
+        Ok(Some(
+            std::mem::take(&mut self.answers)
+                .finish()
+                .map_or_else(|answers| Finding::Answers(answers.into()), Finding::List),
+        ))
     }
 }

@@ -51,6 +51,7 @@ enum Packed {
     Items(GoalId, Vec<Term>),
     Unfinished(GoalId),
     Cached(GoalId, u64),
+    List(GoalId, Term),
     Found(GoalId, Vec<(Vec<Term>, u32)>),
 }
 
@@ -88,6 +89,7 @@ impl Packed {
             Choice::Release(goal) => Self::Release(*goal),
             Choice::Found(goal, Finding::Unfinished(_)) => Self::Unfinished(*goal),
             Choice::Found(goal, Finding::Cached(hash)) => Self::Cached(*goal, *hash),
+            Choice::Found(goal, Finding::List(list)) => Self::List(*goal, list.to_term(ctors)?),
             Choice::Found(goal, Finding::Answers(answers))
                 if answers.iter().all(|answer| answer.constraints.is_empty()) =>
             {
@@ -100,7 +102,12 @@ impl Packed {
                 Self::Found(*goal, answers.iter().map(pack).collect::<Option<_>>()?)
             }
             Choice::Found(..) | Choice::Dropped(_) => return None,
-            Choice::Call(_) | Choice::Rest(..) | Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => {
+            Choice::Call(_)
+            | Choice::Rest(..)
+            | Choice::Unpin(..)
+            | Choice::Unfounded(_)
+            | Choice::Refute(_)
+            | Choice::Unfold(_) => {
                 return None;
             }
         })
@@ -130,6 +137,7 @@ impl Packed {
             }
             Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished(Rc::default())),
             Self::Cached(goal, hash) => Choice::Found(goal, Finding::Cached(hash)),
+            Self::List(goal, list) => Choice::Found(goal, Finding::List(import(&list))),
             Self::Found(goal, answers) => {
                 let open = |(values, unknowns): (Vec<Term>, u32)| Answer {
                     values: values.iter().map(import).collect(),

@@ -150,8 +150,9 @@ impl Side {
             let until = context.until.min(before + self.fuel_left(spent));
             let outcome = match walker.visit(&mut context.until(until), &branch, self.policy).0 {
                 Outcome::Rows(offer, rows) => {
-                    let answers =
-                        offer.answers(rows).map(|all| self.answers.extend(all.map(|each| (each, branch.clone()))));
+                    let answers = offer
+                        .answers(engine, rows)
+                        .map(|all| self.answers.extend(all.map(|each| (each, branch.clone()))));
                     answers.map_or_else(Outcome::Fork, |()| Outcome::Failed)
                 }
                 outcome => outcome,

@@ -66,7 +66,7 @@ pub enum Task {
     KeepOut,
     /// A client's mark on the unknown that is its one argument. No code runs beside these.
     Tag(u32),
-    /// It cannot be decided, for the doubt that is its one argument.
+    /// It cannot be decided, and stands for a goal with a result: the doubt, that result.
     Stuck,
 }
 
@@ -85,6 +85,12 @@ pub enum Wish {
     Caught,
     /// Whether it is true at all. This is for a call that depends on itself, which is otherwise false.
     Least,
+}
+
+impl Wish {
+    pub fn assumes(self) -> bool {
+        matches!(self, Self::Given(mode) if mode.assumes())
+    }
 }
 
 /// What code can ask of the machine. The first two are about a callee, given this many arguments.

@@ -89,6 +89,11 @@ impl State {
     /// Makes an unknown an integer that will be given values.
     pub fn touch(&mut self, value: &Value) -> Step {
         self.restrict(value, Kinds::INT)?;
+        self.track(value)
+    }
+
+    /// `touch`, for an unknown that is an integer already.
+    pub fn track(&mut self, value: &Value) -> Step {
         self.operand(value).map(drop)
     }
 

@@ -51,6 +51,10 @@ pub struct ValueSet {
 }
 
 impl ValueSet {
+    pub fn with_capacity(count: usize) -> Self {
+        Self { values: HashTable::with_capacity(count), digests: Digests::default() }
+    }
+
     /// Whether it was new.
     pub fn insert(&mut self, value: &Value) -> bool {
         let hash = self.digests.hash(value);
@@ -105,6 +109,13 @@ impl Digests {
     }
 
     pub fn of(&mut self, root: &Value) -> Digest {
+        if root.parts().len() < 8 && root.bytes() == 0 && !root.parts().iter().any(Value::is_cell) {
+            let leaf = |value: &Value| Digest { hash: value.head_key(), size: 1 };
+            let digest = root.parts().iter().map(leaf).fold(leaf(root), Digest::then);
+            self.hashed += digest.size;
+            Work::Copying(digest.size as usize).charge();
+            return digest;
+        }
         // Each open cell has its digest so far, the parts that it has left, and those under it that no kept digest covers.
         let (mut open, mut next, before) = (Vec::<(&Value, Digest, &[Value], u64)>::new(), root, self.hashed);
         loop {

@@ -19,7 +19,9 @@ impl Value {
     pub fn order(&self, other: &Self, ctors: &Ctors) -> Result<Ordering, Ordering> {
         if let Some((a, b)) = self.small_words(other) {
             return Ok(a.cmp(&b));
-        } else if let (false, Some(a), Some(b)) = (self.is_cell(), self.as_text(), other.as_text()) {
+        } else if !self.is_cell()
+            && let (Some(a), Some(b)) = (self.as_text(), other.as_text())
+        {
             return Ok(a.cmp(b));
         } else if self.same_ctor(other) {
             // Most keys are tuples of integers.
@@ -33,6 +35,24 @@ impl Value {
             return Ok(Ordering::Equal);
         }
         self.order_of_parts(other, ctors)
+    }
+
+    /// Sorts by `order`.
+    pub fn sort(values: &mut [Self], ctors: &Ctors) {
+        Work::Copying(values.len() * (values.len() + 1).ilog2() as usize / 2).charge();
+        // To look into the cells at each comparison takes most of the time, so tuples of integers get a key.
+        let key = |value: &Self| {
+            let [first, second, ..] = value.parts() else { return None };
+            let half = |part: &Self| Some(i32::try_from(part.small()?).ok()?.cast_unsigned() ^ 1 << 31);
+            value.same_ctor(&values[0]).then_some(u64::from(half(first)?) << 32 | u64::from(half(second)?))
+        };
+        let order = |a: &Self, b: &Self| a.order(b, ctors).unwrap_or_else(|ordering| ordering);
+        if !values.iter().all(|value| key(value).is_some()) {
+            return values.sort_unstable_by(order);
+        }
+        let mut keyed: Vec<_> = values.iter().map(|value| (key(value).unwrap_or_default(), value.clone())).collect();
+        keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| order(&a.1, &b.1)));
+        values.iter_mut().zip(keyed).for_each(|(place, (_, value))| *place = value);
     }
 
     #[inline(never)]

@@ -48,6 +48,8 @@ struct Variation {
     /// Whether the result is that of a `where`, rather than one more unknown.
     as_result: bool,
     beside_a_loop: bool,
+    /// Whether each `letrec` is tabled.
+    is_tabled: bool,
     /// The length of a loop that each answer must wait for.
     delay: Option<usize>,
 }
@@ -84,6 +86,10 @@ pub fn examine(
     let mut examiner = Examiner { session, program, tally, random, functions, table, must_end, asked };
     examiner.fill_table();
     examiner.all_laws()
+}
+
+fn tabled(source: &str) -> String {
+    source.replace("letrec ", "tabled letrec ")
 }
 
 fn require(holds: bool, law: &'static str, details: impl FnOnce() -> String) -> Result<(), Broken> {
@@ -129,10 +135,8 @@ impl Examiner<'_> {
         let functions =
             self.program.functions.iter().map(|group| format!("letrec {}\n", joined(group.iter(), " and ")));
         let definitions: String = functions.collect();
-        self.asked.clone_from(&definitions);
         if !definitions.is_empty() {
-            let defined = self.session.define(Source::text("generated.rel", &definitions));
-            defined.map_err(|error| Broken { law: "is a program", details: error.to_string() })?;
+            self.define(&definitions)?;
         }
         let order = (0..self.program.conjuncts.len()).collect();
         let first = Variation { order, ..Variation::default() };
@@ -157,7 +161,18 @@ impl Examiner<'_> {
         let is_long = definitions.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() > 6);
         let ends = self.must_end || (is_finite && !is_long);
         other.beside_a_loop &= ends;
-        self.run_and_check(&other, is_fair && ends).map(drop)
+        self.run_and_check(&other, is_fair && ends)?;
+        if !(definitions.clone() + &self.query(&other)).contains("letrec ") {
+            return Ok(());
+        }
+        self.define(&tabled(&definitions))?;
+        self.run_and_check(&Variation { is_tabled: true, order: other.order, ..Variation::default() }, ends).map(drop)
+    }
+
+    fn define(&mut self, definitions: &str) -> Result<(), Broken> {
+        *self.asked += definitions;
+        let defined = self.session.define(Source::text("generated.rel", definitions));
+        defined.map(drop).map_err(|error| Broken { law: "is a program", details: error.to_string() })
     }
 
     fn variation(&mut self, mut variation: Variation, is_finite: bool) -> Variation {
@@ -186,13 +201,14 @@ impl Examiner<'_> {
         } else if let [Expr::Exists(_) | Expr::Free(..)] = self.program.conjuncts[..] {
             goal += " && true";
         }
-        match (&self.program.result, variation.as_result) {
+        let query = match (&self.program.result, variation.as_result) {
             (None, _) => format!("exists {unknowns}. {goal}"),
             (Some(result), false) => format!("exists {unknowns} r. {goal} && r == {result}"),
             (Some(result), true) => {
                 format!("grab all ((if {goal} then Got({result}) else fail ()) where {unknowns} free)")
             }
-        }
+        };
+        if variation.is_tabled { tabled(&query) } else { query }
     }
 
     fn run(&mut self, query: &str, variation: &Variation, must_end: bool) -> Result<Run, Broken> {
@@ -261,7 +277,7 @@ impl Examiner<'_> {
             let shown = || joined(row, ", ");
             require(*solves || count == 0, "sound", shown)?;
             require(!claims_all || !solves || count > 0 || covering.contains(&None), "no more", shown)?;
-            require(!self.program.is_plain || count <= 1, "no repeats", shown)?;
+            require(!self.program.is_plain || variation.is_tabled || count <= 1, "no repeats", shown)?;
         }
         require(run.ended != Some(StopReason::Limit(Limit::Time)), "steps bound the time", String::new)?;
         let ran_on = run.ended == Some(StopReason::Limit(Limit::Steps));

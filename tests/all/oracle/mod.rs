@@ -10,6 +10,7 @@ mod generate;
 mod laws;
 mod library;
 mod print;
+mod tabled;
 mod tree;
 
 use std::ops::Range;

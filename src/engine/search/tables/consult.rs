@@ -52,7 +52,7 @@ pub(in crate::engine::search) fn consult(
     }
     let new = taken..if is_full || context.streams || doubt.is_some() { rows.len() } else { taken };
     let pin = (new.end > 0).then(|| Pin { table, taken: new.end, places: Value::list(places.iter().cloned()) });
-    let offer = machine.offer(goal, rows.clone(), Some(places));
+    let offer = machine.offer(engine, goal, rows.clone(), Some(places));
     if is_full && doubt.is_none() {
         return Ok(Move::Rows(offer, new));
     }

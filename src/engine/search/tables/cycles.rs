@@ -84,11 +84,7 @@ impl Store {
         let waits: Vec<(TableId, u32)> =
             members.iter().flat_map(|&owner| self.waits_of(owner).map(move |(at, _)| (owner, at))).collect();
         Work::Copying(4 * waits.len()).charge();
-        let stages: [fn(&mut Self, TableId, u32) -> bool; 3] = [
-            Self::stop_waiting_for_call,
-            |store, owner, at| store.take_way_round(owner, at, |way| matches!(way, Choice::Proceed(_))),
-            |store, owner, at| store.take_way_round(owner, at, |_| true),
-        ];
+        let stages = [Self::stop_waiting_for_call, Self::assume, Self::take_least];
         for stage in stages {
             if waits.iter().filter(|&&(owner, at)| stage(self, owner, at)).count() > 0 {
                 return;
@@ -122,15 +118,20 @@ impl Store {
         true
     }
 
-    fn take_way_round(&mut self, owner: TableId, at: u32, is_meant: fn(&Choice) -> bool) -> bool {
-        let Some(Wait { kind: Awaited::Results { if_cyclic, .. }, branch, .. }) = self.wait(owner, at) else {
+    fn assume(&mut self, owner: TableId, at: u32) -> bool {
+        let Some(&mut Wait { kind: Awaited::Assumption(goal), .. }) = self.wait(owner, at) else { return false };
+        self.end_wait(owner, at).into_iter().for_each(|wait| self.take_way(owner, &wait.branch, Choice::Proceed(goal)));
+        true
+    }
+
+    fn take_least(&mut self, owner: TableId, at: u32) -> bool {
+        let Some(Wait { kind: Awaited::Results { offer, may_be_unfounded: may_be @ true, .. }, branch, .. }) =
+            self.wait(owner, at)
+        else {
             return false;
         };
-        let (Some(way), branch) = (if_cyclic.take_if(|way| is_meant(way)), branch.clone()) else { return false };
-        if let Choice::Proceed(_) = way {
-            // It goes on with no more required of it, which covers each result.
-            self.end_wait(owner, at);
-        }
+        let (way, branch) = (Choice::Unfounded(offer.goal), branch.clone());
+        *may_be = false;
         self.take_way(owner, &branch, way);
         true
     }

@@ -269,9 +269,16 @@ impl<'a> Filling<'a> {
         let needed = self.tables.table_for(self.engine, call);
         let kind = if machine.is_denial(goal) {
             Awaited::Denial(goal)
+        } else if machine.is_assumption(goal) {
+            Awaited::Assumption(goal)
         } else {
-            let offer = machine.offer(goal, self.tables.store.borrow()[needed].rows.clone(), Some(places));
-            Awaited::Results { offer, taken: 0, if_cyclic: machine.if_cyclic(self.engine, goal), has_doubted: false }
+            let offer = machine.offer(self.engine, goal, self.tables.store.borrow()[needed].rows.clone(), Some(places));
+            Awaited::Results {
+                offer,
+                taken: 0,
+                may_be_unfounded: machine.may_be_unfounded(self.engine, goal),
+                has_doubted: false,
+            }
         };
         self.wait_for(table, needed, branch, kind)
     }
@@ -293,6 +300,7 @@ impl<'a> Filling<'a> {
         let mut store = self.store();
         let Some(needed) = store.wait(table, at).map(|wait| wait.table) else { return Ok(()) };
         let (count, is_full) = (store[needed].rows.len(), store.is_full(needed));
+        let is_true = count > 0 && store[needed].rows.width() == 0;
         let doubt = store[needed].doubt.as_deref().filter(|_| is_full).cloned();
         let wait = store.wait(table, at).expect("it has just been read");
         let (branch, doubted) = (wait.branch.clone(), |goal| {
@@ -310,6 +318,11 @@ impl<'a> Filling<'a> {
             }
             &mut Awaited::Denial(goal) => {
                 way = (is_full && count == 0).then(|| doubted(goal).unwrap_or(Choice::Proceed(goal)));
+                is_full || count > 0
+            }
+            // If it is true, the way on which it is so gives all that this one would.
+            &mut Awaited::Assumption(goal) => {
+                way = ((is_full || count > 0) && !is_true).then_some(Choice::Refute(goal));
                 is_full || count > 0
             }
             &mut Awaited::Call { starts } => {
@@ -339,13 +352,13 @@ impl<'a> Filling<'a> {
         while !rows.is_empty() {
             let few = Offer::first_few(&rows);
             self.outputs.clear();
-            let Some(count) =
-                offer.conclude(few.clone(), &mut self.outputs).filter(|_| rows.len() as u32 <= RESULTS_IN_A_JOB)
+            let Some(count) = (rows.len() as u32 <= RESULTS_IN_A_JOB)
+                .then(|| offer.conclude(self.engine, few.clone(), &mut self.outputs))
+                .flatten()
             else {
                 return self.split(table, branch, offer.fork(rows));
             };
             self.store().add_known(table, &self.outputs, count);
-            add(&self.engine.meter.fuel, few.len() as u64);
             rows.start = few.end;
         }
     }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::core::Ctors;
 use crate::engine::Undecided;
 use crate::engine::answer::{Answer, Rows};
-use crate::engine::machine::{Call, Choice, Offer};
+use crate::engine::machine::{Call, Offer};
 use crate::engine::search::Branch;
 use crate::engine::state::GoalId;
 use crate::engine::value::{Digests, Value, ValueSet, mix};
@@ -68,9 +68,11 @@ pub struct Wait {
 
 pub enum Awaited {
     /// Each result, as a way on from the branch.
-    Results { offer: Rc<Offer>, taken: u32, if_cyclic: Option<Choice>, has_doubted: bool },
+    Results { offer: Rc<Offer>, taken: u32, may_be_unfounded: bool, has_doubted: bool },
     /// That there is none.
     Denial(GoalId),
+    /// The end, to show that the call is false; or a cycle, to take that for granted.
+    Assumption(GoalId),
     /// A first result or the end, to try the branch again.
     Call { starts: u32 },
     /// The end, to try again a branch whose inner search has needed the table.
@@ -186,27 +188,36 @@ impl Store {
             *doubt = None;
             return self.finish(table);
         }
-        let mut hash = |row: &[Value]| row.iter().fold(0, |hash, cell| mix(hash, digests.hash(cell))) as u32;
-        for row in cells.chunks_exact(width.max(1)) {
+        let mut hash = |row: &[Value]| {
+            row.iter()
+                .fold(0, |hash, cell| mix(hash, if cell.is_cell() { digests.hash(cell) } else { cell.identity() }))
+                as u32
+        };
+        let mut new = cells.chunks_exact(width.max(1));
+        if before == 0 {
             // Most tables get one result, and need no set.
-            if rows.len() == 0 {
-                rows.push_known(row);
-                continue;
-            } else if progress.known.is_empty()
-                && let Some(first) = rows.known(0).map(|first| hash(&first))
-            {
-                progress.known.insert_unique(spread(first), (first, 0), |(hash, _)| spread(*hash));
-            }
-            let (hash, known) = (hash(row), rows.cells());
+            new.next().into_iter().for_each(|first| rows.push_known(first));
+        }
+        if progress.known.is_empty()
+            && new.len() > 0
+            && let Some(first) = rows.known(0).map(|first| hash(&first))
+        {
+            progress.known.insert_unique(spread(first), (first, 0), |(hash, _)| spread(*hash));
+        }
+        let mut known = rows.cells();
+        for row in new {
+            let hash = hash(row);
             let is_it = |&(other, at): &(u32, u32)| {
                 other == hash && known[at as usize * width..].iter().zip(row).all(|(a, b)| a.is_same_value(b))
             };
-            if let Entry::Vacant(vacancy) = progress.known.entry(spread(hash), is_it, |(hash, _)| spread(*hash)) {
-                vacancy.insert((hash, rows.len()));
+            if progress.known.find(spread(hash), is_it).is_none() {
+                progress.known.insert_unique(spread(hash), (hash, rows.len()), |(hash, _)| spread(*hash));
                 drop(known);
                 rows.push_known(row);
+                known = rows.cells();
             }
         }
+        drop(known);
         if rows.len() > before {
             self.tell_listeners(table);
         }
