@@ -125,6 +125,7 @@ pub enum Primitive {
     Chars,
     Cat,
     Show,
+    Nodes,
     Debug,
 }
 
@@ -190,19 +191,26 @@ pub enum Type {
 #[derive(Clone, Debug)]
 pub struct Query {
     pub form: QueryForm,
-    /// The unknowns of the leading `exists` chain, or of the `where`. Empty for `Results`.
+    /// The unknowns of the leading `exists` chain, or of the `where`. For `Results`, only a key needs any.
     pub unknowns: Vec<Unknown>,
     /// Those of `unknowns` whose names do not start with `_`.
     pub reported: Vec<LocalId>,
     pub body: ExprId,
     /// Whether an answer that would print as an earlier one did is left out.
     pub is_distinct: bool,
+    /// What the answers are put in order by. It sees the unknowns.
+    pub key: Option<ExprId>,
 }
 
 impl Query {
     /// The search of this form that has no unknowns.
     pub fn of(form: QueryForm, body: ExprId) -> Self {
-        Self { form, unknowns: Vec::new(), reported: Vec::new(), body, is_distinct: false }
+        Self { form, unknowns: Vec::new(), reported: Vec::new(), body, is_distinct: false, key: None }
+    }
+
+    /// Its body, and its key if it has one.
+    pub fn parts(&self) -> impl Iterator<Item = ExprId> + use<> {
+        [self.body].into_iter().chain(self.key)
     }
 }
 

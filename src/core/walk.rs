@@ -25,7 +25,7 @@ impl Program {
                 with_arms(*first, arms)
             }
             ExprKind::Free { body, .. } | ExprKind::Exists { body, .. } => vec![*body],
-            ExprKind::Grab { count, query } => count.iter().copied().chain([query.body]).collect(),
+            ExprKind::Grab { count, query } => count.iter().copied().chain(query.parts()).collect(),
         }
     }
 

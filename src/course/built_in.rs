@@ -62,4 +62,7 @@ pub(super) const EXERCISES: &[(&str, &str)] = exercises![
     "49-quotation",
     "50-quine",
     "51-twines",
+    "52-cycles",
+    "53-once",
+    "54-left-recursion",
 ];

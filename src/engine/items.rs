@@ -24,7 +24,15 @@ impl Engine {
 
     pub(super) fn start_of(&self, block: BlockId) -> Start {
         let shows_result = self.block(block).mode == Mode::Value;
-        Start { code: self.code.id, block, inputs: Vec::new(), unknowns: Vec::new(), shows_result, is_outermost: true }
+        Start {
+            code: self.code.id,
+            block,
+            inputs: Vec::new(),
+            unknowns: Vec::new(),
+            shows_result,
+            is_outermost: true,
+            key: None,
+        }
     }
 
     fn result_in(&self, answer: &Answer) -> String {

@@ -25,6 +25,7 @@ const LIMIT_PER_PATH: usize = 2048;
 pub const USUAL_ROOM: u64 = 1 << 20;
 
 type ProgressSink = Box<dyn Fn(&Stats)>;
+type KeySink = Box<dyn Fn(&str)>;
 
 pub(super) struct Meter {
     pub world: Arc<dyn World>,
@@ -45,6 +46,7 @@ pub(super) struct Meter {
     last_fuel: Cell<u64>,
     run: RefCell<Run>,
     pub progress: RefCell<Option<ProgressSink>>,
+    pub best: RefCell<Option<KeySink>>,
 }
 
 /// The search in progress.
@@ -68,7 +70,7 @@ pub fn room_for_paths(limits: &Limits) -> u64 {
 impl Meter {
     pub fn new(world: Arc<dyn World>) -> Self {
         let (calls, forks, replays, open_paths, room_for_paths, fuel, side_fuel, in_grab) = Default::default();
-        let (next_check, last_step, last_fuel, run, progress) = Default::default();
+        let (next_check, last_step, last_fuel, run, progress, best) = Default::default();
         Self {
             world,
             calls,
@@ -84,6 +86,7 @@ impl Meter {
             last_fuel,
             run,
             progress,
+            best,
         }
     }
 
@@ -142,6 +145,11 @@ impl Meter {
     /// Why the search must stop, once `must_stop` has said that it must.
     pub fn reason(&self) -> StopReason {
         self.run.borrow().halted.clone().unwrap_or(StopReason::Limit(Limit::Steps))
+    }
+
+    /// Tells of the key of an answer that is better than all before it.
+    pub fn tell_best(&self, key: impl FnOnce() -> String) {
+        self.best.borrow().iter().zip([key]).for_each(|(sink, key)| sink(&key()));
     }
 
     /// Stops the search in progress, as its observer has asked.

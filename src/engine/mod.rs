@@ -191,6 +191,11 @@ impl Engine {
         self.debug_sink = Some(sink.into());
     }
 
+    /// Sets what is told of each better key that a `grab ... by` finds.
+    pub fn on_best(&mut self, sink: Box<dyn Fn(&str)>) {
+        self.meter.best.replace(Some(sink));
+    }
+
     /// Sets what is told of a running search's progress, many times a second.
     pub fn on_progress(&mut self, sink: Box<dyn Fn(&Stats)>) {
         self.meter.progress.replace(Some(sink));

@@ -112,7 +112,14 @@ impl Answers {
         let State { search, engine, item, bare, limits, found, ended, .. } = &*self.0;
         let engine = engine.borrow();
         let wording = Wording { program: engine.program(), limits, item: *item };
-        wording.query(ended.as_ref(), *found, *bare, search.troubles())
+        let mut report = wording.query(ended.as_ref(), *found, *bare, search.troubles());
+        report.closing_line.iter_mut().filter(|_| ended.is_some()).for_each(|line| line.push_str(self.caveat()));
+        report
+    }
+
+    /// What follows the reason why it has stopped.
+    fn caveat(&self) -> &'static str {
+        if self.0.search.has_given_unproved() { "; the best found, not proved" } else { "" }
     }
 
     /// Lets the search go on, past its count, a limit or an interrupt, to `count` more answers or to all of them.
@@ -163,7 +170,8 @@ impl Answers {
     /// The reason that the closing line gives, if it says "stopped".
     pub(crate) fn why_stopped(&self) -> Option<String> {
         let State { engine, item, limits, ended, .. } = &*self.0;
-        Wording { program: engine.borrow().program(), limits, item: *item }.why_stopped(ended.as_ref()?)
+        let why = Wording { program: engine.borrow().program(), limits, item: *item }.why_stopped(ended.as_ref()?);
+        Some(why? + self.caveat())
     }
 
     /// Those of the reported unknowns.

@@ -79,6 +79,11 @@ impl Session {
         self.engine.borrow_mut().on_debug(Box::new(sink));
     }
 
+    /// Sets what is told of each better key that a `grab ... by` finds before its first answer, as source text.
+    pub fn on_best(&mut self, sink: impl Fn(&str) + 'static) {
+        self.engine.borrow_mut().on_best(Box::new(sink));
+    }
+
     /// Sets what is told of a running search's progress, many times a second.
     pub fn on_progress(&mut self, sink: impl Fn(&Stats) + 'static) {
         self.engine.borrow_mut().on_progress(Box::new(sink));
@@ -236,7 +241,7 @@ impl Session {
         kept.extend(self.scope.names().map(|(_, global)| global));
         kept.extend(self.scope.specs().iter().map(|spec| spec.target));
         let preconditions = self.scope.specs().iter().filter_map(|spec| spec.precondition);
-        let exprs = preconditions.chain(question.map(|question| question.query.body)).collect();
+        let exprs = preconditions.chain(question.into_iter().flat_map(|question| question.query.parts())).collect();
         let smaller = self.engine().without_unused(kept, exprs);
         // A suspended search keeps the engine that it started on.
         smaller.into_iter().for_each(|engine| self.engine = Rc::new(RefCell::new(engine)));

@@ -96,6 +96,16 @@ impl Solver {
         })
     }
 
+    /// Splits off the lower half of a domain, or its first values if they are endless. `None` if it has no least.
+    pub fn split_off_lowest(&self, var: IntVar) -> Option<Split> {
+        let (low, high) = self.bounds(var);
+        let low = low?;
+        let width = high
+            .as_ref()
+            .map_or_else(|| Int::power_of_two(self.progress.boxes), |high| (high - &low).div_floor(&Int::Small(2)));
+        Some(Split::around(smallvec![(var, low.clone(), &low + &width)], high.is_none()))
+    }
+
     /// Splits off the value nearest zero.
     pub(super) fn step(&self, var: IntVar) -> Split {
         let value = self.nearest_zero(&self.view_of(var));

@@ -210,7 +210,13 @@ impl<'a> Builder<'a> {
             return Err(grab_without_count(self.tree[count].span));
         }
         let is_distinct = parts.next_if(|part| part.as_rule() == Rule::kw_distinct).is_some();
-        Ok(ExprKind::Grab { count, is_distinct, goal: self.atom(take(&mut parts))? })
+        let goal = self.atom(take(&mut parts))?;
+        let key = parts.find(|part| part.as_rule() != Rule::kw_by).map(|key| self.expr(key)).transpose()?;
+        if key.is_some() && !matches!(self.tree.bare(goal).kind, ExprKind::Exists(..) | ExprKind::Where(..)) {
+            return Err(Diagnostic::error(self.tree[goal].span, "`by` needs a goal that names its unknowns")
+                .hint("name the result, as in `grab 1 (exists r. r == f x) by r`"));
+        }
+        Ok(ExprKind::Grab { count, is_distinct, goal, key })
     }
 }
 

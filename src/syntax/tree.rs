@@ -148,6 +148,8 @@ pub enum ExprKind<'a> {
         count: Option<Node>,
         is_distinct: bool,
         goal: Node,
+        /// What follows `by`.
+        key: Option<Node>,
     },
 }
 

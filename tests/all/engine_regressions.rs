@@ -187,3 +187,18 @@ fn comparisons_and_sums_hold_at_the_edges_of_a_word() {
     }
     check(&format!("{source}Checked"), &["Checked"]);
 }
+
+#[test]
+fn a_grab_that_waits_for_an_enumeration_is_not_guessed_at() {
+    let source = "data Nat = Z | S(Nat)
+exists (n : Nat). n != S(S(_)) && enumerate n && member (S(S(Z))) (grab all (id n))";
+    check_with(within(10_000), source, &["-- no answers"]);
+}
+
+#[test]
+fn what_an_earlier_query_has_cached_leaves_the_order_alone() {
+    let query = "grab 16 (exists a b c. true && f a == f b && f a == c)\n";
+    let output = run(&format!("letrec f n = if n <= 0 then 0 else 0\n{query}{query}"));
+    let (first, second) = output.stdout.split_once("-- 16 answers\n").unwrap();
+    assert_eq!(second, format!("{first}-- 16 answers\n"));
+}

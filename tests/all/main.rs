@@ -51,6 +51,7 @@ mod support;
 mod tabled_analysis;
 mod tabled_syntax;
 #[cfg(unix)]
+mod tables;
 mod terminal;
 mod threads;
 mod values;

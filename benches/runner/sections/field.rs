@@ -23,6 +23,11 @@ pub fn aside(bench: &mut Bench) -> Result<String> {
     report(bench, "benches/field/aside")
 }
 
+/// The programs on tables and data, with about ten times the work.
+pub fn tenfold(bench: &mut Bench) -> Result<String> {
+    report(bench, "benches/field/tenfold")
+}
+
 /// The peer's time over relish's.
 #[derive(Clone, Copy)]
 struct Ratio {

@@ -38,6 +38,7 @@ pub const ALL: &[Section] = &[
     Section { name: "field-aside", title: "Programs kept aside", optional: true, run: field::aside },
     Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
     Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },
+    Section { name: "field-tenfold", title: "Tables and data at ten times the size", optional: true, run: field::tenfold },
     Section { name: "scale", title: "Large programs and states", optional: true, run: scale::run },
     Section { name: "fruitless", title: "A minute without an answer", optional: true, run: fruitless::run },
     Section { name: "jobs", title: "Two threads", optional: true, run: jobs::run },

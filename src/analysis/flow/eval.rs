@@ -280,6 +280,7 @@ impl Flow<'_> {
             self.fault(Some(count), &Value::of_cells(value.cells), "`grab` needs an integer");
         }
         let env = self.bind_unknowns(&query.unknowns, env);
+        query.key.into_iter().for_each(|key| drop(self.search(|flow| flow.eval(key, env))));
         let answers = if query.form == QueryForm::Exists {
             let way = self.search(|flow| flow.test(query.body, env)).when(true);
             way.map_or_else(Value::default, |env| self.answer(site, query, env))

@@ -73,6 +73,7 @@ impl Flow<'_> {
             Primitive::Cat if self.are_strings(site, values, "`cat` needs strings") => string(),
             Primitive::Chars | Primitive::Cat => Value::default(),
             Primitive::Show => string(),
+            Primitive::Nodes => Value::of_ints(Ints::all().ordered(Order::Greater, &Ints::of(&0.into()))),
             Primitive::Debug => values[0].clone(),
         };
         Outcome::plain(value, env)

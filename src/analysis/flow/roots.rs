@@ -88,6 +88,7 @@ impl<'p> Flow<'p> {
             Root::Expr(expr) => self.eval(expr, Env::default()).value,
             Root::Query(query) => {
                 let env = self.bind_unknowns(&query.unknowns, Env::default());
+                query.key.into_iter().for_each(|key| drop(self.eval(key, env)));
                 self.eval(query.body, env).value
             }
         };

@@ -85,10 +85,12 @@ impl Observer for Watcher {
 
 /// Whether an expression can make an unknown that is not an input, and whose type is open. `chars` of an unknown
 /// string does: a path that adds one of the characters takes it for an integer, and later vanishes without a fault.
+/// A tabled call counts too, since its paths are its table's and are not seen here.
 fn is_relational(program: &Program, expr: ExprId) -> bool {
     use ExprKind::{Either, Exists, Free, Fresh, Grab};
     match program[expr].kind {
         ExprKind::Primitive(primitive, _) => matches!(primitive, Primitive::Enumerate | Primitive::Chars),
+        ExprKind::Function(function) => program[function].is_tabled,
         ref kind => matches!(kind, Fresh | Free { .. } | Exists { .. } | Either(_) | Grab { .. }),
     }
 }

@@ -88,7 +88,7 @@ fn bound_for(program: &Program, expr: ExprId, part: ExprId) -> Vec<LocalId> {
             return arm.map_or(Vec::new(), |arm| program.pattern_locals(arm.pattern));
         }
         ExprKind::Free { unknowns, .. } | ExprKind::Exists { unknowns, .. } => unknowns,
-        ExprKind::Grab { query, .. } if query.body == part => &query.unknowns,
+        ExprKind::Grab { query, .. } if query.parts().any(|own| own == part) => &query.unknowns,
         _ => return Vec::new(),
     };
     unknowns.iter().map(|unknown| unknown.local).collect()

@@ -43,6 +43,7 @@ impl Machine<'_> {
             Primitive::Chars => self.chars(terms[0], result),
             // These are left open. A replay checks them.
             Primitive::Absent => done(self.symbols.impose(result, TypeId::BOOL)),
+            Primitive::Nodes => done(self.symbols.impose(result, TypeId::INT)),
             Primitive::Show => done(self.symbols.impose(result, TypeId::TEXT)),
             Primitive::Arithmetic(_) | Primitive::Raise | Primitive::Fail => Err(Stop),
         }

@@ -2,7 +2,7 @@
 //!
 //! Invariant: the live line of a silent search is wiped before anything else is written.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
@@ -30,6 +30,7 @@ pub static ERR: LazyLock<Stream> = LazyLock::new(|| Stream::new(io::stderr().is_
 thread_local! {
     static NEXT_DRAW: Cell<Option<Instant>> = const { Cell::new(None) };
     static LIVE_LINE_SHOWN: Cell<bool> = const { Cell::new(false) };
+    static BEST: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
 impl Stream {
@@ -82,6 +83,12 @@ pub fn note(text: impl Into<String>) {
     message(&Message::placeless(Severity::Note, text, None));
 }
 
+/// Has the live line show the best key so far.
+pub fn best(key: &str) {
+    // The line is cut by its bytes.
+    BEST.set(format!("best so far {}, ", key.replace(|c: char| !c.is_ascii(), "?")));
+}
+
 /// Draws the live line, if nothing has been written for a while.
 pub fn progress(stats: &Stats) {
     let now = Instant::now();
@@ -91,7 +98,8 @@ pub fn progress(stats: &Stats) {
         Some(_) => {
             // A search that has not yet forked counts no path, but is on one.
             let paths = counted(stats.open_paths.max(1) as usize, "open path");
-            let mut line = format!("searching: {} steps, {paths} (Ctrl-C stops)", stats.steps());
+            let mut line =
+                BEST.with_borrow(|best| format!("searching: {best}{} steps, {paths} (Ctrl-C stops)", stats.steps()));
             // A line that wraps could not be wiped.
             if let Some((width, _)) = terminal_size::terminal_size_of(io::stderr()) {
                 line.truncate(usize::from(width.0).saturating_sub(3));
@@ -106,6 +114,7 @@ pub fn progress(stats: &Stats) {
 /// Wipes the live line, and starts the wait for the next one afresh.
 pub fn break_silence() {
     NEXT_DRAW.set(None);
+    BEST.take();
     if LIVE_LINE_SHOWN.replace(false) {
         wipe_line();
     }

@@ -45,6 +45,7 @@ pub fn run(mut arguments: RunArguments) -> Result<ExitCode> {
     session.on_debug(|text| console::err(text));
     if console::ERR.moves_cursor {
         session.on_progress(console::progress);
+        session.on_best(console::best);
     }
     let terminal = Rc::new(Terminal::new(in_repl)?);
     let mut runner = Runner::new(session, terminal.clone(), arguments.extras())?;

@@ -32,6 +32,7 @@ fn built_in(name: &str) -> Option<Primitive> {
         "chars" => Primitive::Chars,
         "cat" => Primitive::Cat,
         "show" => Primitive::Show,
+        "nodes" => Primitive::Nodes,
         "debug" => Primitive::Debug,
         _ => return None,
     })
@@ -106,9 +107,9 @@ impl<'a> Lowering<'a> {
                 ExprKind::Try { body, error, arms: self.arms(arms) }
             }
             Written::Either(arms) => ExprKind::Either(self.exprs(arms, Blank::Fresh)),
-            Written::Grab { count, is_distinct, goal } => {
+            Written::Grab { count, is_distinct, goal, key } => {
                 let count = count.map(|count| self.count_of_grab(count));
-                let query = Query { is_distinct: *is_distinct, ..self.query(*goal) };
+                let query = Query { is_distinct: *is_distinct, ..self.query(*goal, *key) };
                 if query.reported.len() > 1 {
                     self.tuple_of(query.reported.len(), span, "unknowns to report");
                 }
@@ -250,21 +251,32 @@ impl<'a> Lowering<'a> {
     }
 
     /// The search for `goal`: for the unknowns of its leading `exists` chain, or else for its results.
-    pub(super) fn query(&mut self, mut goal: Node) -> Query {
+    pub(super) fn query(&mut self, mut goal: Node, key: Option<Node>) -> Query {
         self.scoped(|this, _| {
+            if let (Written::Where(unknowns, body), Some(_)) = (&this.tree.bare(goal).kind, key) {
+                let unknowns = this.unknowns(unknowns);
+                return Query { reported: Vec::new(), ..this.query_of(QueryForm::Results, unknowns, *body, key) };
+            }
             let mut unknowns = Vec::new();
             while let Written::Exists(more, body) = &this.tree.bare(goal).kind {
                 unknowns.extend(this.unknowns(more));
                 goal = *body;
             }
             let form = if unknowns.is_empty() { QueryForm::Results } else { QueryForm::Exists };
-            this.query_of(form, unknowns, goal)
+            this.query_of(form, unknowns, goal, key)
         })
     }
 
-    pub(super) fn query_of(&mut self, form: QueryForm, unknowns: Vec<Unknown>, body: Node) -> Query {
+    pub(super) fn query_of(&mut self, form: QueryForm, unknowns: Vec<Unknown>, body: Node, key: Option<Node>) -> Query {
         let locals = unknowns.iter().map(|unknown| unknown.local);
         let reported = locals.filter(|&local| !self.program[local].name.starts_with('_')).collect();
-        Query { form, unknowns, reported, body: self.expr(body), is_distinct: false }
+        Query {
+            form,
+            unknowns,
+            reported,
+            body: self.expr(body),
+            is_distinct: false,
+            key: key.map(|key| self.expr(key)),
+        }
     }
 }

@@ -125,16 +125,19 @@ impl<'a> Lowering<'a> {
             (_, Written::Exists(..) | Written::Where(..)) => (Count::All, node),
             _ => (Count::Bare, node),
         };
-        let is_distinct = matches!(self.tree[node].kind, Written::Grab { is_distinct: true, .. });
-        ItemKind::Ask { count, query: Query { is_distinct, ..self.top_query(goal) } }
+        let (is_distinct, key) = match self.tree[node].kind {
+            Written::Grab { is_distinct, key, .. } => (is_distinct, key),
+            _ => (false, None),
+        };
+        ItemKind::Ask { count, query: Query { is_distinct, ..self.top_query(goal, key) } }
     }
 
     /// Only a query that prints its answers reports the unknowns of a `where`.
-    fn top_query(&mut self, goal: Node) -> Query {
-        let Written::Where(unknowns, body) = &self.tree.bare(goal).kind else { return self.query(goal) };
+    fn top_query(&mut self, goal: Node, key: Option<Node>) -> Query {
+        let Written::Where(unknowns, body) = &self.tree.bare(goal).kind else { return self.query(goal, key) };
         self.scoped(|this, _| {
             let unknowns = this.unknowns(unknowns);
-            this.query_of(QueryForm::Where, unknowns, *body)
+            this.query_of(QueryForm::Where, unknowns, *body, key)
         })
     }
 

@@ -53,8 +53,8 @@ pub enum Mode {
     Term,
     /// Make the result this Boolean. If `strict`, a result that is no Boolean is a type fault.
     ///
-    /// It is `monotone` in a table, where it leads to the table's `true` by `&&` and `||` alone. A way to be `true`
-    /// may then be found twice, and `false` may be taken for granted of a test that is sure to have a result.
+    /// It is `monotone` in a table, where its `true` leads to the table's by `&&` and `||` alone. A way to be `true`
+    /// may then be found twice.
     Bool { truth: bool, strict: bool, monotone: bool },
 }
 
@@ -78,25 +78,19 @@ impl Mode {
         if let Self::Bool { truth, .. } = self { Some(truth) } else { None }
     }
 
-    /// Whether `false` is wanted, and may be taken for granted.
-    pub fn assumes(self) -> bool {
-        matches!(self, Self::Bool { truth: false, monotone: true, .. })
-    }
-
     #[inline(always)]
     pub fn index(self) -> usize {
         match self {
             Self::Value => 0,
             Self::Term => 1,
-            Self::Bool { truth, strict, monotone } => {
-                2 + usize::from(truth) + 2 * usize::from(strict) + 4 * usize::from(monotone)
-            }
+            Self::Bool { truth, strict, monotone: false } => 2 + usize::from(truth) + 2 * usize::from(strict),
+            Self::Bool { strict, .. } => 6 + usize::from(strict),
         }
     }
 }
 
 /// A block for each mode, filled in as they are compiled.
-pub type ByMode = [Cell<Option<BlockId>>; 10];
+pub type ByMode = [Cell<Option<BlockId>>; 8];
 
 /// Something that can be called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -91,6 +91,7 @@ pub enum Note {
 /// A function of the libraries that the machine works out itself where its arguments are known.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shortcut {
+    Length,
     Member,
     Lookup,
     Distinct,

@@ -14,18 +14,15 @@ pub enum SiteKey {
     Arms(ExprId),
     /// The arms from this guarded one on. An extra first subject tells whether its pattern and guard fit.
     Guard(ExprId, u32),
-    /// A whole `exists`, `either`, `try` or `grab`, as one row.
+    /// A whole `exists`, `either`, `try` or `grab`, or the first part of such an `||`, as one row.
     Whole(ExprId),
-    /// `Whole`, for an `exists` or an `either` that is taken to be false if it cannot be decided.
-    Assumed(ExprId),
-    /// An `&&` or an `||` in monotone code, as a way on if its first part is true and another if that is false.
+    /// An `||` in monotone code, with a row for each of its parts.
     Ways(ExprId),
 }
 
 impl SiteKey {
     pub fn expr(self) -> ExprId {
-        let (Self::Arms(expr) | Self::Guard(expr, _) | Self::Whole(expr) | Self::Assumed(expr) | Self::Ways(expr)) =
-            self;
+        let (Self::Arms(expr) | Self::Guard(expr, _) | Self::Whole(expr) | Self::Ways(expr)) = self;
         expr
     }
 }

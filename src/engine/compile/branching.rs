@@ -42,14 +42,22 @@ impl Compiler<'_> {
             if self.is_ruled_out(other, target) {
                 let follows = self.what_follows(condition, taken);
                 let outer = std::mem::replace(&mut self.follows, follows);
-                self.expr(condition, self.condition_for(truth, then, target));
+                self.expr(
+                    condition,
+                    if truth && target.is_monotone() { Target::PROOF } else { Target::condition(truth) },
+                );
                 self.follows = outer;
                 return self.expr(taken, target);
             }
         }
-        if self.has_two_ways(expr, target) {
-            return self.branching(expr, |this| this.choose(SiteKey::Ways(expr), Vec::new(), target));
+        if target.is_monotone() && self.is_literally(then, true) && self.has_two_ways(condition, otherwise) {
+            return self.branching(expr, |this| this.ways(expr, [condition, then, otherwise], target));
         }
+        self.branch(expr, [condition, then, otherwise], target);
+    }
+
+    /// An `if` whose condition is evaluated.
+    pub(super) fn branch(&mut self, expr: ExprId, [condition, then, otherwise]: [ExprId; 3], target: Target) {
         if let ExprKind::Local(coin) = self.program[condition].kind
             && self.engine.code.coins.borrow().contains(&coin)
             && target.mode() == Mode::Value

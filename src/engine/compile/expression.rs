@@ -214,6 +214,7 @@ pub(super) fn task_of(primitive: Primitive) -> Task {
         Primitive::Chars => Task::Chars,
         Primitive::Cat => Task::Cat,
         Primitive::Show => Task::Show,
+        Primitive::Nodes => Task::Nodes,
         Primitive::Arithmetic(_) | Primitive::Raise | Primitive::Fail | Primitive::Debug => {
             unreachable!("{primitive:?} has an instruction of its own")
         }

@@ -21,7 +21,6 @@ impl Compiler<'_> {
             (ExprKind::Either(arms), Target::Bool { truth: true, monotone, tail, .. }) => {
                 self.either(expr, arms, Target::Bool { truth: true, strict: true, monotone, tail });
             }
-            (ExprKind::Exists { .. } | ExprKind::Either(_), _) if target.mode().assumes() => self.assume_false(expr),
             (ExprKind::Primitive(primitive, operands), Target::Bool { truth, tail, .. }) => {
                 return self.constraint(*primitive, operands, truth, tail);
             }

@@ -8,6 +8,7 @@ mod expression;
 mod goal;
 mod heads;
 mod index;
+mod monotone;
 mod probes;
 mod procedure;
 mod projection;
@@ -45,6 +46,9 @@ enum Target {
 }
 
 impl Target {
+    /// A conjunct of monotone code.
+    const PROOF: Self = Self::Bool { truth: true, strict: true, monotone: true, tail: false };
+
     /// A conjunct or a guard.
     fn condition(truth: bool) -> Self {
         Self::Bool { truth, strict: true, monotone: false, tail: false }
@@ -56,6 +60,10 @@ impl Target {
             Self::Return => true,
             Self::Term { tail, .. } | Self::Bool { tail, .. } => tail,
         }
+    }
+
+    fn is_monotone(self) -> bool {
+        matches!(self, Self::Bool { monotone: true, .. })
     }
 
     /// Whether the result `false` can be of use.

@@ -54,8 +54,7 @@ impl Engine {
                 }
             }
         }
-        let verdict = if matches!(site.key, SiteKey::Ways(_)) && row.arm == 1 { Mode::FALSE } else { Mode::TRUE };
-        row.guard.into_iter().for_each(|guard| prober.demand(guard, verdict, &mut probes));
+        row.guard.into_iter().for_each(|guard| prober.demand(guard, Mode::TRUE, &mut probes));
         prober.demand(row.body, mode, &mut probes);
         ArmTest { patterns: patterns.into(), probes: probes.into(), groups: prober.groups }
     }

@@ -194,7 +194,8 @@ impl Compiler<'_> {
             }
         }
         match (row.guard, entry) {
-            (Some(first), _) if let SiteKey::Ways(_) = site.key => self.first_part(first, index == 0, target),
+            (Some(first), _) if !site.takes_first() => self.expr(first, Target::PROOF),
+            (None, _) if let SiteKey::Ways(expr) = site.key => self.require_a_result(expr),
             (Some(guard), Entry::Refuted) => return self.expr(guard, target),
             (Some(guard), Entry::Forced) => self.expr(guard, Target::condition(true)),
             (Some(guard), Entry::Fitted) => {

@@ -10,10 +10,14 @@ use crate::engine::code::{Op, Operand, Procedure, Shortcut};
 
 impl Engine {
     pub(super) fn shortcut(&self, function: FunctionId) -> Option<Shortcut> {
+        self.shortcut_named(function).filter(|_| !self.observer().is_some_and(|observer| observer.traces_calls()))
+    }
+
+    pub(super) fn shortcut_named(&self, function: FunctionId) -> Option<Shortcut> {
         let (program, function) = (self.program(), &self.program()[function]);
-        let is_traced = self.observer().is_some_and(|observer| observer.traces_calls());
-        let file = Some(program.sources.file(function.span.file)).filter(|file| file.built_in && !is_traced)?;
+        let file = Some(program.sources.file(function.span.file)).filter(|file| file.built_in)?;
         Some(match (&*file.name, function.name.as_deref()?) {
+            ("prelude", "length") => Shortcut::Length,
             ("prelude", "member") => Shortcut::Member,
             ("prelude", "lookup") => Shortcut::Lookup,
             ("prelude", "distinct") => Shortcut::Distinct,

@@ -39,7 +39,7 @@ impl Engine {
 
     fn lay_out(&self, key: SiteKey) -> Site {
         let program = self.program();
-        let mut bound = Vec::new();
+        let (mut bound, mut keys) = (Vec::new(), Vec::new());
         let mut match_rows = |arms: &[Arm], width: usize| {
             bound.extend(arms.iter().flat_map(|arm| program.pattern_locals(arm.pattern)));
             rows_of_arms(program, key, arms, width)
@@ -47,11 +47,12 @@ impl Engine {
         let (rows, otherwise) = match (key, &program[key.expr()].kind) {
             (SiteKey::Whole(_), ExprKind::Grab { query, .. }) => {
                 bound.extend(query.unknowns.iter().map(|unknown| unknown.local));
+                keys.extend(query.key);
                 (vec![row(0, [], None, query.body)], Otherwise::Fail)
             }
-            (SiteKey::Whole(expr) | SiteKey::Assumed(expr), _) => (vec![row(0, [], None, expr)], Otherwise::Fail),
+            (SiteKey::Whole(expr), _) => (vec![row(0, [], None, expr)], Otherwise::Fail),
             (SiteKey::Ways(_), &ExprKind::If { condition, then, otherwise, .. }) => {
-                (vec![row(0, [], Some(condition), then), row(1, [], Some(condition), otherwise)], Otherwise::Fail)
+                (vec![row(0, [], Some(condition), then), row(1, [], None, otherwise)], Otherwise::Fail)
             }
             (_, ExprKind::Either(arms)) => {
                 ((0..).zip(arms).map(|(arm, &body)| row(arm, [], None, body)).collect(), Otherwise::Fail)
@@ -66,7 +67,7 @@ impl Engine {
             (_, ExprKind::Try { arms, .. }) => (match_rows(arms, 1), Otherwise::RaiseAgain),
             (_, kind) => unreachable!("{kind:?} has no arms"),
         };
-        let parts = rows.iter().flat_map(|row| row.guard.into_iter().chain([row.body]));
+        let parts = rows.iter().flat_map(|row| row.guard.into_iter().chain([row.body])).chain(keys);
         let used = parts.flat_map(|part| self.free(part).to_vec()).collect();
         Site {
             key,

@@ -67,6 +67,7 @@ impl Cursor {
                 nesting: 0,
                 until: u64::MAX,
                 streams: true,
+                is_passive: false,
             },
         )
     }
@@ -92,8 +93,11 @@ impl Cursor {
     /// `enter`, for a way on from here that narrows the integers, but without the goals that it wakes.
     pub fn narrow(&mut self, way: &Way) -> Step {
         self.walker.begin(&way.0);
-        let Choice::Integer(decision) = &way.0.choice else { return Ok(()) };
-        self.state_mut().decide_integer(decision)
+        match &way.0.choice {
+            Choice::Integer(decision) => self.state_mut().decide_integer(decision),
+            Choice::Improve(unknown, order, limit) => self.walker.machine.improve(*unknown, *order, limit),
+            _ => Ok(()),
+        }
     }
 
     /// Undoes steps until this many are left.

@@ -162,7 +162,7 @@ impl Cursor {
             Choice::Row(ref offer, row) => Action::Rows(offer.goal, row, row + 1),
             Choice::Rows(ref offer, first, end) => Action::Rows(offer.goal, first, end),
             Choice::Rest(goal, ref rest) => Action::Rest(goal, rest.doubt.is_some()),
-            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Refute(_) | Choice::Unfold(_) => Action::Proceed,
+            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => Action::Proceed,
             // Code that is held at an `if` has no goal beside it but the test.
             Choice::Arm(goal, row)
                 if let Task::Held(_) = state.agenda[goal].task
@@ -182,7 +182,7 @@ impl Cursor {
             }
             Choice::Truth(goal, truth) => Action::Truth(goal, truth),
             Choice::Head { unknown, ref head, arity, .. } => fits(unknown, head, arity.is_some()),
-            Choice::Integer(_) => Action::Integers,
+            Choice::Integer(_) | Choice::Improve(..) => Action::Integers,
             Choice::Cut(goal, bytes) => {
                 let args = state.agenda.args(goal);
                 let whole = state.resolve(&args[2]).as_text().unwrap_or_default();

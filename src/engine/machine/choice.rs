@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::hold::Holding;
 use super::{Call, DroppedArm, Machine, Offer, Rest, Start};
+use crate::core::Order;
 use crate::engine::answer::Answer;
-use crate::engine::code::SiteKey;
-use crate::engine::state::{Filling, GoalId, Kinds, Readiness, Step, Task};
+use crate::engine::code::{Mode, Procedure};
+use crate::engine::state::{Cause, Filling, GoalId, Kinds, Readiness, Role, Step, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Undecided};
 use crate::solver::Decision;
@@ -28,6 +29,8 @@ pub(in crate::engine) enum Choice {
         arity: Option<u32>,
     },
     Integer(Box<Decision>),
+    /// An unknown in the key is in this order to an integer, as it must be to improve on the answers so far.
+    Improve(Var, Order, Value),
     /// The first string of a `cat` is this many bytes of its result.
     Cut(GoalId, u32),
     /// It is at least this many.
@@ -53,8 +56,6 @@ pub(in crate::engine) enum Choice {
     Unpin(GoalId, Rc<[Value; 2]>),
     /// A tabled call depends on itself, and takes what the least set of its test gives it.
     Unfounded(GoalId),
-    /// A tabled call that might have been taken to be false must be shown to be.
-    Refute(GoalId),
     /// A tabled call runs as any other would.
     Unfold(GoalId),
     /// No search makes this choice. It follows a step that has failed.
@@ -106,6 +107,7 @@ impl Machine {
             }
             Choice::Head { unknown, head, arity: None, .. } => self.state.exclude(&Value::unknown(*unknown), head),
             Choice::Integer(decision) => self.state.decide_integer(decision),
+            Choice::Improve(unknown, order, limit) => self.improve(*unknown, *order, limit),
             Choice::Cut(goal, bytes) => {
                 let start = Value::text(&self.result_of(*goal).as_text().unwrap_or_default()[..*bytes as usize]);
                 self.state.unify(&self.state.agenda.args(*goal)[0].clone(), &start)
@@ -121,7 +123,7 @@ impl Machine {
                     .map_or(Ok(()), |(unknown, head, arity)| self.state.give_head(*unknown, head, *arity as usize))
             }
             Choice::Proceed(goal) => self.proceed(engine, *goal),
-            Choice::Found(goal, finding) => self.accept(engine, *goal, finding),
+            Choice::Found(goal, finding) => self.accept(*goal, finding),
             Choice::Row(offer, row) => {
                 self.take_up(offer.goal, true);
                 let item = self.state.agenda.args(offer.goal)[0].clone();
@@ -135,10 +137,6 @@ impl Machine {
             }
             Choice::Unpin(goal, given) => self.unpin(engine, *goal, given),
             Choice::Unfounded(goal) => self.take_least(*goal),
-            Choice::Refute(goal) => {
-                self.stop_assuming(*goal);
-                Ok(())
-            }
             Choice::Unfold(goal) => self.unfold(engine, *goal),
             Choice::Dropped(arm) => self.force_dropped(engine, arm),
         }
@@ -156,7 +154,15 @@ impl Machine {
             }
             Task::Choose(..) => self.review(engine, goal),
             Task::Sift(_) => self.let_pass(goal),
+            Task::HasResult(site) => {
+                let captures = self.state.agenda.args(goal)[..engine.site(site).width()].to_vec();
+                self.take_up(goal, false);
+                self.state.agenda.take_role(Role::Guard);
+                self.load(engine, engine.block_of(Procedure::Lifted(site), Mode::Value), captures);
+                self.run(engine).map(drop)
+            }
             Task::Member => self.deny_each_item(engine, goal),
+            Task::Nodes => self.stop_growing(goal),
             Task::Table(_) => {
                 self.take_up(goal, false);
                 Ok(())
@@ -165,15 +171,17 @@ impl Machine {
         }
     }
 
-    fn accept(&mut self, engine: &Engine, goal: GoalId, finding: &Finding) -> Step {
+    fn accept(&mut self, goal: GoalId, finding: &Finding) -> Step {
         let (task, result) = (self.state.agenda[goal].task, self.result_of(goal));
         self.state.origin = self.state.agenda[goal].origin;
         match (finding, task) {
             (Finding::Cached(_), _) => unreachable!("the walker looks the answers up"),
             (Finding::Unfinished(_), _) => self.state.agenda.put_off(goal, self.state.agenda[goal].turns + 1),
-            (Finding::Undecided(_), Task::Truth(site)) if let SiteKey::Assumed(_) = engine.site(site).key => {
-                self.take_up(goal, false)
+            (Finding::List(ways), Task::HasResult(_)) if ways.is(&Value::NIL) => {
+                return self.state.fail(|| Cause::NoResult);
             }
+            // What depends on this path's own table has a result by that table's least set.
+            (_, Task::HasResult(_)) => self.take_up(goal, false),
             // The other goals may yet show that the path has no answers.
             (Finding::Undecided(why), _) => {
                 self.take_up(goal, false);

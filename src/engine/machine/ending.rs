@@ -76,7 +76,8 @@ impl Machine {
         let (state, agenda) = (&self.state, &self.state.agenda);
         let others = || agenda.parked().filter(|&other| other != goal);
         let is_lookup = |other| agenda[other].task == Task::Member && self.result_of(other).is(&Value::TRUE);
-        let is_plain = !state.has_types && !state.explains && agenda.parked_count() <= 1 + MOST_LOOKUPS;
+        let is_plain =
+            !state.has_types && !state.explains && !self.has_key() && agenda.parked_count() <= 1 + MOST_LOOKUPS;
         (is_plain && others().all(is_lookup) && state.all_integers_are_fixed()).then_some(())?;
         let mut patterns = Patterns { state, roots: SmallVec::new(), cells: MOST_CELLS };
         let places = places.iter().map(|place| patterns.of(place)).collect::<Option<_>>()?;

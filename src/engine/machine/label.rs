@@ -27,6 +27,8 @@ impl Machine {
     pub(super) fn label(&mut self, integers: Integers) -> Option<Fork> {
         if !self.has_domains() {
             return None;
+        } else if let Some(fork) = (self.state.agenda.parked_count() == 0).then(|| self.split_key()).flatten() {
+            return Some(fork);
         }
         while let Some(&next) = self.label_queue.last() {
             match self.state.unknowns(&[Value::unknown(next)]).first().and_then(|&root| self.give_value(&[root])) {

@@ -23,10 +23,8 @@ impl Machine {
         let long = facts::is_long(&list).then(|| engine.facts.borrow_mut().like(&self.state, &list, &item));
         let Some(Some(candidates)) = long else { return Ok(None) };
         let result = mode.truth().map_or_else(|| self.state.store.fresh_bool(), Value::bool);
-        if !mode.assumes() || self.state.first_unknown(std::slice::from_ref(&item)).is_none() {
-            let goal = self.park(Task::Member, Readiness::Fork(0), [item, list, result.clone()]);
-            self.narrow_member(engine, goal, candidates, false)?;
-        }
+        let goal = self.park(Task::Member, Readiness::Fork(0), [item, list, result.clone()]);
+        self.narrow_member(engine, goal, candidates, false)?;
         Ok(Some(result))
     }
 

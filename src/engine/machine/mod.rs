@@ -13,11 +13,13 @@ mod fork;
 mod frames;
 mod hold;
 mod instructions;
+mod key;
 mod knowledge;
 mod label;
 mod lookahead;
 mod member;
 mod near_faults;
+mod nodes;
 mod offer;
 mod order;
 mod primitives;
@@ -41,6 +43,7 @@ pub(super) use self::choice::Finding;
 pub use self::dropped::DroppedArm;
 pub(super) use self::fork::{Fork, GUESS, Move};
 pub use self::instructions::BOOLEAN;
+pub(super) use self::key::Key;
 pub(super) use self::offer::Offer;
 pub use self::select::Policy;
 pub(super) use self::table_calls::{Asker, Call, Memo, Reading, Recall};
@@ -60,6 +63,7 @@ const MOST_UNFOLDED_BY_ABSENCE: u32 = 2000;
 const REVIEWS_AT_ONCE: u64 = 64;
 
 /// How a search starts: a block, and what it is given.
+#[derive(Clone)]
 pub(in crate::engine) struct Start {
     pub code: CodeId,
     pub block: BlockId,
@@ -70,6 +74,8 @@ pub(in crate::engine) struct Start {
     pub shows_result: bool,
     /// Whether nothing waits for this search, so that plain evaluation need never pause.
     pub is_outermost: bool,
+    /// For a `grab ... by`. Each answer then has its key as one more value.
+    pub key: Option<Rc<Key>>,
 }
 
 pub(in crate::engine) struct Machine {
@@ -88,6 +94,7 @@ pub(in crate::engine) struct Machine {
     pub asker: Asker,
     /// Whether it has ever met a tabled call.
     pub has_met_tables: bool,
+    keyed: Option<key::Keyed>,
     /// Whether it has ever had a goal that cannot be decided.
     has_been_stuck: bool,
     /// Registers. Slot 0 takes the result of the bottom frame, and slots above the top frame are inert.
@@ -132,6 +139,7 @@ impl Machine {
             called_from: None,
             asker: Asker::default(),
             has_met_tables: false,
+            keyed: None,
             has_been_stuck: false,
             stack: Vec::new(),
             frames: Vec::new(),
@@ -164,7 +172,8 @@ impl Machine {
     /// See `State::forget_since`.
     pub fn forget_since(&mut self, start: &Mark) -> usize {
         self.label_queue.clear();
-        self.state.forget_since(&start.state, &self.outputs)
+        let of_key = self.keyed.iter().flat_map(key::Keyed::values);
+        self.state.forget_since(&start.state, &self.outputs.iter().chain(of_key).cloned().collect::<Vec<_>>())
     }
 
     /// Takes one step: makes the choice, and runs until nothing more can wake.
@@ -197,6 +206,9 @@ impl Machine {
             self.state.exclude(wanted, &Value::FALSE)?;
         }
         self.allow_first_calls(start.is_outermost, mode);
+        if let Some(key) = &start.key {
+            self.start_key(engine, key, [&start.inputs[..], &unknowns].concat())?;
+        }
         self.load(engine, start.block, start.inputs.iter().cloned().chain(unknowns).chain(wanted.clone()));
         let returned = self.run(engine)?;
         self.outputs.extend(start.shows_result.then(|| wanted.unwrap_or(returned)));
@@ -241,6 +253,7 @@ impl Machine {
             Task::Ordered(order) => self.review_ordered(engine, goal, order),
             Task::Tie(order) => self.review_tie(engine, goal, order),
             Task::Member => self.review_member(engine, goal),
+            Task::Nodes => self.review_nodes(goal),
             Task::Table(_) => {
                 self.review_table(goal, Readiness::Fork(0));
                 Ok(())

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Machine;
 use super::probing::Look;
 use crate::engine::Engine;
-use crate::engine::code::{Mode, Procedure, SiteKey};
+use crate::engine::code::{Mode, Procedure};
 use crate::engine::state::{GoalId, Kinds, Readiness, Step, Task};
 use crate::engine::value::{Value, Var};
 
@@ -20,6 +20,11 @@ impl Machine {
         if let Task::Enumerate(_) = task {
             self.park(task, Readiness::Last, args);
             return Ok(Value::TRUE);
+        } else if let Task::HasResult(_) = task {
+            self.park(task, Readiness::Last, args.into_iter().chain([Value::TRUE]));
+            return Ok(Value::TRUE);
+        } else if let Task::Nodes = task {
+            return self.nodes(&args[0]);
         } else if let Task::Sift(site) = task {
             return Ok(self.sift(site, args));
         } else if let Task::Table(wish) = task {
@@ -51,8 +56,7 @@ impl Machine {
             Task::Absent => self.state.decide_absent(&args[0], &args[1]),
             Task::Truth(site) => {
                 let site = engine.site(site);
-                let is_assumed = matches!(site.key, SiteKey::Assumed(_)) && self.state.first_unknown(args).is_some();
-                (is_assumed || !Look::new(engine, &self.state, args).may_be_true(site)).then_some(false)
+                (!Look::new(engine, &self.state, args).may_be_true(site)).then_some(false)
             }
             Task::Chars | Task::Cat | Task::Show | Task::Spell => return self.decide_text(engine, task, args),
             _ => None,

@@ -59,7 +59,7 @@ impl Machine {
                 None
             }
             Some(goal) => return self.move_for(engine, goal, policy),
-            None => self.settle_ordering().or_else(|| self.label(integers)),
+            None => self.settle_ordering().or_else(|| self.label(integers)).or_else(|| self.last_count()),
         }
         .map_or(Move::Finish, Move::Fork)
     }
@@ -157,7 +157,9 @@ impl Machine {
             };
             let other = || self.can_move().take(GOALS_IN_SIGHT).find(|&goal| !looks(goal));
             let can_be_split = || !self.few_valued(waiting).is_empty() || self.to_be_enumerated(waiting).is_some();
-            looks(first).then(|| if can_be_split() { Some(waiting) } else { other() }).flatten()
+            // A table leaves it undecided, since its caller may know more.
+            let at_last = self.asker.is_in_table().then_some(waiting);
+            looks(first).then(|| if can_be_split() { Some(waiting) } else { other().or(at_last) }).flatten()
         });
         instead.unwrap_or(first)
     }
@@ -207,7 +209,7 @@ impl Machine {
         let agenda = &self.state.agenda;
         let is_denial = |&goal: &GoalId| {
             agenda[goal].readiness == Readiness::Last
-                && matches!(agenda[goal].task, Task::Misfit(..) | Task::Member | Task::Table(_))
+                && matches!(agenda[goal].task, Task::Misfit(..) | Task::Member | Task::Table(_) | Task::HasResult(_))
         };
         (agenda.parked().find(is_denial))
             .or_else(|| agenda.parked().find(|&goal| matches!(agenda[goal].task, Task::Sift(_))))

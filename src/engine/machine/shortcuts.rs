@@ -32,6 +32,13 @@ impl Machine {
         let [first, second] = [0, 1].map(|index| self.state.resolved(&self.stack[base + index]));
         let ctors = &engine.program().ctors;
         Ok(match shortcut {
+            Shortcut::Length if first.is_ground() => {
+                let (length, end) = first.tails().enumerate().last().unwrap_or((0, &first));
+                // The function's code raises the error of what is no list.
+                self.stack[base] = end.clone();
+                end.is(&Value::NIL).then(|| Value::int(length as i64))
+            }
+            Shortcut::Length => None,
             Shortcut::Member => return self.member(engine, [first, second], mode),
             Shortcut::Lookup => {
                 self.pairs_for(engine, &first, &second).into_iter().for_each(|pairs| self.stack[base + 1] = pairs);

@@ -17,6 +17,7 @@ impl Machine {
         });
         Value::bool(match inquiry {
             Inquiry::RaisedAt => return Value::int(self.raised_at.0.into()),
+            Inquiry::HoldsUnknowns => self.state.first_unknown(args).is_some(),
             Inquiry::Saturates(given) => callee.is_none_or(|(_, missing)| missing <= given),
             Inquiry::IsTest(given) => {
                 callee.is_some_and(|(function, missing)| missing == given && engine.is_test(function))

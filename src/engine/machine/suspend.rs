@@ -34,7 +34,7 @@ pub(super) struct Allowance {
 
 /// Tables may have this much fuel for each call that a step has left, and as much in all for each call in plain evaluation.
 const TABLE_FUEL_PER_CALL: u64 = 64;
-const TABLE_FUEL_ALONE: u64 = 1 << 22;
+const TABLE_FUEL_ALONE: u64 = 1 << 19;
 
 impl Allowance {
     /// Tells `work` how many calls it may make, and counts those that it made. False if it did nothing.

@@ -61,6 +61,8 @@ pub(in crate::engine) struct Asker {
     pub nesting: u32,
     /// If the path is a table's: the turn that it is run in, and how often this step has been started.
     pub turn: Option<(u32, u32)>,
+    /// Whether it may only read tables.
+    pub is_passive: bool,
     /// Whether the step has been taken before, so that `parked` is given.
     pub is_repeated: bool,
     /// The known calls so far, and the numbers of those that have parked.
@@ -76,24 +78,18 @@ impl Asker {
 }
 
 impl Call {
-    /// A call with no unknowns yet. Wishes that come to the same share a table, and what may be taken to be false asks
-    /// first whether it is true.
+    /// A call with no unknowns yet. Wishes that come to the same share a table.
     pub fn new(engine: &Engine, applied: Value, wanted: Value, wish: Wish, reading: Reading) -> Self {
         let View::Function(function, _) = applied.view() else { unreachable!("a call has a function") };
         let (mode, wanted) = match wish {
-            Wish::Given(Mode::Bool { truth: false, strict, monotone: true }) => {
-                (Some(Mode::Bool { truth: true, strict, monotone: true }), Value::TRUE)
-            }
             Wish::Given(mode) => (Some(mode.refined(|| wanted.truth())), wanted),
             Wish::Least => (Some(Mode::giving(true)), Value::TRUE),
             Wish::Caught => (None, wanted),
         };
         let wish = mode.map_or(wish, |mode| match mode {
-            Mode::Bool { truth, strict, monotone } => Wish::Given(Mode::Bool {
-                truth,
-                strict: strict || engine.is_test(function),
-                monotone: monotone || truth,
-            }),
+            Mode::Bool { truth, strict, .. } => {
+                Wish::Given(Mode::Bool { truth, strict: strict || engine.is_test(function), monotone: truth })
+            }
             _ => wish,
         });
         let reading = if reading == Reading::Unfolded { Reading::Usual } else { reading };
@@ -109,7 +105,6 @@ impl Machine {
         let wish = if self.is_under_try() { Wish::Caught } else { wish };
         let is_open = wanted.is(&Value::EMPTY) || wanted.var().is_some_and(|root| !self.state.store.has_facts(root));
         if self.asker.memo.is_some()
-            && !wish.assumes()
             && self.state.first_unknown(&[applied.clone(), if is_open { Value::NIL } else { wanted.clone() }]).is_none()
         {
             let known = |value: &Value| self.state.export(value, Value::unknown);
@@ -140,7 +135,7 @@ impl Machine {
                 return Ok(Recall::Unsettled);
             }
             Asker { is_repeated: true, .. } => u64::MAX,
-            Asker { reading: Reading::Unfolded, .. } => 0,
+            Asker { reading: Reading::Unfolded, .. } | Asker { is_passive: true, .. } => 0,
             // A table's path would wait for the call, which the goals before it may yet rule out.
             Asker { turn: Some(_), .. } if self.state.agenda.parked_count() > 0 => 0,
             Asker { fuel, .. } => self.fuel_for_a_table(*fuel),

@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use super::{Call, Machine, Reading};
 use crate::core::{CtorId, ExprKind, FunctionId, TypeId};
 use crate::engine::answer::{Answer, Detail};
-use crate::engine::code::Mode;
 use crate::engine::state::{GoalId, Readiness, Step, Task, Wish};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Undecided};
@@ -45,20 +44,6 @@ impl Machine {
     /// Whether the goal holds only if its table is full and empty.
     pub fn is_denial(&self, goal: GoalId) -> bool {
         self.state.agenda[goal].task == Task::Table(Wish::Least) && self.result_of(goal).is(&Value::FALSE)
-    }
-
-    /// Whether the goal may be taken to be false, should it depend on the table whose path it is on.
-    pub fn is_assumption(&self, goal: GoalId) -> bool {
-        matches!(self.state.agenda[goal].task, Task::Table(wish) if wish.assumes())
-    }
-
-    /// See `Choice::Refute`.
-    pub(super) fn stop_assuming(&mut self, goal: GoalId) {
-        let (Wish::Given(Mode::Bool { strict, .. }), applied, result) = self.parts_of_call(goal) else {
-            unreachable!("it is an assumption")
-        };
-        self.take_up(goal, false);
-        self.park_call(Wish::Given(Mode::Bool { truth: false, strict, monotone: false }), applied, result);
     }
 
     pub(super) fn park_call(&mut self, wish: Wish, applied: Value, result: Value) {
@@ -192,7 +177,9 @@ impl Machine {
             }
             task => task == Task::Stuck,
         };
-        let is_open = |goal| self.result_of(goal).var().is_some_and(|root| state.store.facts(root).ty != TypeId::BOOL);
+        let is_open = |goal| {
+            state.find_unknown(&[self.result_of(goal)], |root| state.store.facts(root).ty != TypeId::BOOL).is_some()
+        };
         agenda.parked().filter(is_stuck).any(is_open)
     }
 }

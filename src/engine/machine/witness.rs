@@ -17,6 +17,16 @@ const UNBOUNDED_TRIES: u32 = 20_000;
 impl Machine {
     /// The answer of a path on which nothing is left to choose. The state is left as it was.
     pub fn conclude(&mut self, engine: &Engine, integers: Integers) -> Step<Result<Answer, Undecided>> {
+        match self.witnessed_answer(engine, integers)? {
+            Ok(mut answer) if self.has_key() => Ok(self.attempt(|machine| machine.least_key(engine))?.map(|key| {
+                answer.values.push(key);
+                answer
+            })),
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn witnessed_answer(&mut self, engine: &Engine, integers: Integers) -> Step<Result<Answer, Undecided>> {
         if let Some(goal) = self.state.agenda.parked().next() {
             return Ok(Err(self.why_waiting(engine, goal)));
         } else if !self.has_domains() {
@@ -75,7 +85,7 @@ impl Machine {
 
     /// Searches depth first, and stops at values that meet every constraint. False means that it could not tell, or
     /// not before the meter's fuel read `until`.
-    fn find_witness(&mut self, engine: &Engine, fix_shown: bool, until: u64) -> Step<bool> {
+    pub(super) fn find_witness(&mut self, engine: &Engine, fix_shown: bool, until: u64) -> Step<bool> {
         let mut untried: Vec<(Mark, Vec<Choice>)> = Vec::new();
         let (mut unbounded_tries, mut gave_up) = (0, false);
         loop {
@@ -158,6 +168,7 @@ impl Machine {
             Task::Chars => ("`chars`", None),
             Task::Cat => ("`cat`", None),
             Task::Show => ("`show`", None),
+            Task::Nodes => ("`nodes`", None),
             _ => ("a call", None),
         };
         let mut captures = site.iter().flat_map(|&site| engine.site(site).captures.iter().zip(agenda.args(goal)));

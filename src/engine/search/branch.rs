@@ -325,6 +325,7 @@ impl Walker {
     fn way_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Option<Outcome>> {
         let mut next = match self.path.last().map(|(branch, _)| &branch.choice) {
             Some(Choice::Rows(offer, first, end)) => Move::Rows(offer.clone(), *first..*end),
+            _ if let Some(fork) = self.machine.meet_bound(context.engine) => Move::Fork(fork),
             _ => self.machine.next_move(context.engine, policy, self.integers),
         };
         if let Move::Table(goal) = next

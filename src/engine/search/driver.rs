@@ -7,6 +7,7 @@ use super::Context;
 use super::best_first::BestFirst;
 use super::branch::{Branch, Outcome, Walker};
 use super::packing::PackedPaths;
+use super::ranking::Ranking;
 use super::side::{Side, SideSearches};
 use super::status::Status;
 use super::tree::Tree;
@@ -76,6 +77,8 @@ pub struct Driver {
     /// It pauses once it has spent this much and has a path to spare.
     pub shares_from: u64,
     released: VecDeque<Answer>,
+    /// For a `grab ... by`.
+    pub(super) ranking: Option<Box<Ranking>>,
 }
 
 impl Driver {
@@ -113,6 +116,7 @@ impl Driver {
             untold: 0,
             shares_from: u64::MAX,
             released: VecDeque::new(),
+            ranking: None,
         }
     }
 
@@ -146,6 +150,14 @@ impl Driver {
     /// Searches on to the next answer. `wanted` is how many more the caller will ask for. It pauses between two steps
     /// once the meter's fuel reads `pause_at`.
     pub fn advance(&mut self, context: &mut Context<'_>, wanted: u64, pause_at: u64) -> Progress {
+        let Some(mut ranking) = self.ranking.take() else { return self.search_on(context, wanted, pause_at) };
+        let progress = ranking.advance(self, context, wanted, pause_at);
+        self.ranking = Some(ranking);
+        progress
+    }
+
+    /// `advance`, in the order in which answers are found.
+    pub(super) fn search_on(&mut self, context: &mut Context<'_>, wanted: u64, pause_at: u64) -> Progress {
         loop {
             if let Some(answer) = self.released.pop_front() {
                 return Progress::Answer(answer);
@@ -166,12 +178,12 @@ impl Driver {
     }
 
     pub fn has_ready(&self) -> bool {
-        !self.released.is_empty()
+        self.ranking.as_ref().map_or(!self.released.is_empty(), |ranking| !ranking.ready.is_empty())
     }
 
     /// Makes an answer that could not be used the next one again.
     pub fn take_back(&mut self, answer: Answer) {
-        self.released.push_front(answer);
+        self.ranking.as_mut().map_or(&mut self.released, |ranking| &mut ranking.ready).push_front(answer);
     }
 
     fn release(&mut self, answer: Answer, branch: &Rc<Branch>) {
@@ -256,7 +268,9 @@ impl Driver {
     /// If the machine is at a fork of held code, rules out what plain backtracking can. False if that is all of it.
     #[inline]
     fn survives_backtracking(&mut self, context: &mut Context<'_>) -> bool {
-        if self.walker.machine.state.agenda.held().is_none() || !self.best_first.is_backtracking_due() {
+        // Plain backtracking knows nothing of a bound.
+        let machine = &self.walker.machine;
+        if machine.state.agenda.held().is_none() || machine.has_key() || !self.best_first.is_backtracking_due() {
             return true;
         }
         let before = context.engine.meter.fuel.get();

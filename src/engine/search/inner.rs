@@ -49,6 +49,9 @@ pub(super) struct Running {
 
 /// Lets the inner search of `goal` run for one turn.
 pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: GoalId) -> Step<Finding> {
+    let context = &mut context.until(context.until);
+    // Its table can wait for those that it needs, which takes no native stack.
+    context.is_passive |= matches!(state.agenda[goal].task, Task::HasResult(_));
     Ok(match run(context, state, goal, FIRST_TURN << state.agenda[goal].turns)? {
         (_, Some(hash)) if context.engine.observer().is_none() => Finding::Cached(hash),
         (finding, _) => finding,
@@ -65,7 +68,7 @@ pub(super) fn look_up(context: &mut Context<'_>, state: &mut State, goal: GoalId
 
 /// Runs the inner search of `goal` until it has had `budget` in all.
 fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) -> Step<(Finding, Option<u64>)> {
-    let (Task::Truth(site) | Task::Grab(site)) = state.agenda[goal].task else {
+    let task @ (Task::Truth(site) | Task::Grab(site) | Task::HasResult(site)) = state.agenda[goal].task else {
         unreachable!("it has an inner search")
     };
     state.origin = state.agenda[goal].origin;
@@ -79,7 +82,7 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
     let entry = match context.inner.find(site, &args) {
         Ok(entry) => entry,
         Err(vacancy) => {
-            let search = begin(context, state, site, &args)?;
+            let search = begin(context, state, task, site, &args)?;
             context.inner.insert(vacancy, search, args)
         }
     };
@@ -120,7 +123,7 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
     Ok((finding, hash))
 }
 
-fn begin(context: &mut Context<'_>, state: &mut State, id: SiteId, args: &[Value]) -> Step<Inner> {
+fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, args: &[Value]) -> Step<Inner> {
     let (engine, site) = (context.engine, context.engine.site(id));
     let inputs = args[..site.width()].to_vec();
     let (start, count) = match (&engine.program()[site.key.expr()].kind, args.get(site.width())) {
@@ -135,7 +138,8 @@ fn begin(context: &mut Context<'_>, state: &mut State, id: SiteId, args: &[Value
             (Start { is_outermost: false, ..Start::of_query(query, engine.code.id, block, inputs) }, count)
         }
         _ => {
-            let block = engine.block_of(Procedure::Lifted(id), Mode::TRUE);
+            let block = engine
+                .block_of(Procedure::Lifted(id), if let Task::HasResult(_) = task { Mode::Value } else { Mode::TRUE });
             (
                 Start {
                     code: engine.code.id,
@@ -144,16 +148,22 @@ fn begin(context: &mut Context<'_>, state: &mut State, id: SiteId, args: &[Value
                     unknowns: Vec::new(),
                     shows_result: false,
                     is_outermost: false,
+                    key: None,
                 },
                 1,
             )
         }
     };
+    let (mut driver, mut is_ranked) = (Driver::new(engine, start.clone(), context.strategy, Integers::All), false);
+    if let (ExprKind::Grab { query, .. }, Task::Grab(_)) = (&engine.program()[site.key.expr()].kind, task) {
+        driver.rank(engine, query, &site.captures, || start);
+        is_ranked = query.key.is_some();
+    }
     Ok(Inner::Running(Box::new(Running {
         own_searches: args
             .get(site.width())
-            .map(|_| context.inner.for_grab(engine, context.strategy, count == u64::MAX)),
-        driver: Driver::new(engine, start, context.strategy, Integers::All),
+            .map(|_| context.inner.for_grab(engine, context.strategy, count == u64::MAX && !is_ranked)),
+        driver,
         answers: Gathered::new(
             matches!(&engine.program()[site.key.expr()].kind, ExprKind::Grab { query, .. } if query.is_distinct),
         ),
@@ -165,6 +175,8 @@ fn begin(context: &mut Context<'_>, state: &mut State, id: SiteId, args: &[Value
 impl Running {
     /// None if it is not finished.
     fn take_turn(&mut self, outer: &mut Context<'_>, until: u64) -> Step<Option<Finding>> {
+        let shares_tables = self.count == u64::MAX && self.driver.ranking.is_none();
+        let is_passive = outer.is_passive && (self.own_searches.is_none() || shares_tables);
         let (inner, deadline) = self.own_searches.as_mut().map_or((&mut *outer.inner, until), |own| (own, u64::MAX));
         let mut context = Context {
             inner,
@@ -172,6 +184,7 @@ impl Running {
             until: deadline,
             nesting: outer.nesting + 1,
             streams: self.count < u64::MAX,
+            is_passive,
             ..*outer
         };
         while let wanted @ 1.. = self.count - self.answers.count() {
@@ -185,7 +198,7 @@ impl Running {
                 Progress::Finished => break,
             }
         }
-        if self.count == u64::MAX && context.inner.has_met_tables {
+        if shares_tables && context.inner.has_met_tables {
             // Their order has depended on which tables were full already.
             self.answers.sort(&context.engine.program().ctors);
         }

@@ -7,6 +7,7 @@ mod driver;
 mod inner;
 mod packing;
 mod query;
+mod ranking;
 mod side;
 mod status;
 mod tables;
@@ -35,6 +36,8 @@ pub struct Context<'a> {
     pub until: u64,
     /// Whether an answer is of use before all are known.
     pub streams: bool,
+    /// Whether it leaves tables for others to fill, and is undecided where it needs one that is not full.
+    pub is_passive: bool,
 }
 
 impl Context<'_> {
@@ -77,7 +80,15 @@ impl Start {
     pub(super) fn of_query(query: &Query, code: CodeId, block: BlockId, inputs: Vec<Value>) -> Self {
         let reported: rustc_hash::FxHashSet<_> = query.reported.iter().collect();
         let unknowns = query.unknowns.iter().map(|unknown| reported.contains(&unknown.local)).collect();
-        Self { code, block, inputs, unknowns, shows_result: query.form != QueryForm::Exists, is_outermost: true }
+        Self {
+            code,
+            block,
+            inputs,
+            unknowns,
+            shows_result: query.form != QueryForm::Exists,
+            is_outermost: true,
+            key: None,
+        }
     }
 }
 

@@ -101,13 +101,8 @@ impl Packed {
                 };
                 Self::Found(*goal, answers.iter().map(pack).collect::<Option<_>>()?)
             }
-            Choice::Found(..) | Choice::Dropped(_) => return None,
-            Choice::Call(_)
-            | Choice::Rest(..)
-            | Choice::Unpin(..)
-            | Choice::Unfounded(_)
-            | Choice::Refute(_)
-            | Choice::Unfold(_) => {
+            Choice::Found(..) | Choice::Dropped(_) | Choice::Improve(..) => return None,
+            Choice::Call(_) | Choice::Rest(..) | Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => {
                 return None;
             }
         })

@@ -1,5 +1,7 @@
 //! A query in progress: its count, its limits, and why it ended.
 
+use std::collections::VecDeque;
+
 use super::driver::{Driver, Progress};
 use super::workers::{Job, WorkerPool};
 use super::{Context, InnerSearches, Prepared};
@@ -23,6 +25,9 @@ pub struct Search {
     wanted: u64,
     /// For a `grab distinct`.
     seen: Option<Seen>,
+    /// For a `grab ... by` that has stopped: why, and its best answers that are still to be given.
+    unproved: Option<(StopReason, VecDeque<Answer>)>,
+    has_given_unproved: bool,
     /// The expression whose results are asked for, until it has had one.
     pub(in crate::engine) without_result: Option<ExprId>,
     /// The locals that it uses and does not bind, and their values.
@@ -36,12 +41,14 @@ pub struct Search {
 impl Search {
     /// No count means all.
     pub fn new(engine: &Engine, query: &Query, count: Option<u64>, settings: &Settings) -> Self {
-        let mut search = Self::from_start(engine, Prepared::new(engine, query, &[]).start(Vec::new()), count, settings);
+        let prepared = Prepared::new(engine, query, &[]);
+        let mut search = Self::from_start(engine, prepared.start(Vec::new()), count, settings);
+        search.driver.rank(engine, query, &[], || prepared.start(Vec::new()));
         search.form.names = query.reported.iter().map(|&local| engine.program()[local].name.clone()).collect();
         search.without_result = (query.form == QueryForm::Results).then_some(query.body);
         search.seen = query.is_distinct.then(Seen::default);
         let Settings { threads, integers, strategy, .. } = *settings;
-        if threads > 1 && strategy == Strategy::Interleave && engine.observer().is_none() {
+        if threads > 1 && strategy == Strategy::Interleave && engine.observer().is_none() && query.key.is_none() {
             let room_for_paths = room_for_paths(&settings.limits);
             search.job = Some(Job { query: query.clone(), integers, threads, room_for_paths });
         }
@@ -90,6 +97,8 @@ impl Search {
             form: AnswerForm::default(),
             wanted: count.unwrap_or(u64::MAX),
             seen: None,
+            unproved: None,
+            has_given_unproved: false,
             without_result: None,
             inputs: Default::default(),
             settings: settings.clone(),
@@ -101,12 +110,31 @@ impl Search {
     /// Searches on to the next answer. Limits count the time and the steps of all calls since `new` or `resume`.
     pub fn next(&mut self, engine: &Engine) -> Result<AnswerText, StopReason> {
         loop {
-            let answer = self.next_text(engine)?;
+            let answer = if self.unproved.is_some() { Err(StopReason::CountReached) } else { self.next_text(engine) };
+            let answer = answer.or_else(|reason| self.next_unproved(engine, reason))?;
             if self.seen.as_mut().is_none_or(|seen| seen.insert_text(answer.line())) {
                 return Ok(answer);
             }
             self.wanted += 1;
         }
+    }
+
+    /// The next of the best answers that a search with a key has found, if it has stopped for this reason.
+    fn next_unproved(&mut self, engine: &Engine, reason: StopReason) -> Result<AnswerText, StopReason> {
+        let has_stopped =
+            self.unproved.is_some() || !matches!(reason, StopReason::Exhausted | StopReason::CountReached);
+        let Some(ranking) = self.driver.ranking.as_mut().filter(|_| has_stopped) else { return Err(reason) };
+        // The limits are spent, and must not keep these from being shown.
+        engine.meter.begin(&Limits::default(), &self.stats);
+        let (reason, answers) = self.unproved.get_or_insert_with(|| (reason, ranking.unproved(engine, self.wanted)));
+        let text = answers.pop_front().and_then(|answer| answer.present(engine, &self.form));
+        self.has_given_unproved |= text.is_some();
+        text.ok_or_else(|| reason.clone())
+    }
+
+    /// Whether some answer since it began or was resumed is only the best that was found.
+    pub fn has_given_unproved(&self) -> bool {
+        self.has_given_unproved
     }
 
     fn next_text(&mut self, engine: &Engine) -> Result<AnswerText, StopReason> {
@@ -262,7 +290,7 @@ impl Search {
         let progress = self.measured(engine, |Self { driver, inner, troubles, settings, wanted, .. }| {
             let strategy = settings.strategy;
             driver.advance(
-                &mut Context { engine, inner, troubles, strategy, nesting: 0, until, streams: true },
+                &mut Context { engine, inner, troubles, strategy, nesting: 0, until, streams: true, is_passive: false },
                 *wanted,
                 until,
             )
@@ -281,6 +309,7 @@ impl Search {
     /// Lets a search that reached its count or a limit, or was interrupted, go on to `count` more answers.
     pub fn resume(&mut self, count: Option<u64>, limits: &Limits) {
         (self.wanted, self.settings.limits) = (count.unwrap_or(u64::MAX), limits.clone());
+        (self.unproved, self.has_given_unproved) = (None, false);
     }
 
     pub fn troubles(&self) -> &Troubles {

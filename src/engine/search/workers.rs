@@ -204,6 +204,7 @@ impl Worker {
             nesting: 0,
             until: 0,
             streams: true,
+            is_passive: false,
         };
         let mut wait = SLICE;
         loop {

@@ -24,6 +24,8 @@ pub enum Task {
     Truth(SiteId),
     /// An inner `grab`: the captures, the count or `Value::EMPTY`, the result.
     Grab(SiteId),
+    /// The first part of an `||` in a table has a result, whichever it is: the captures, `true`.
+    HasResult(SiteId),
     /// A tabled call: the function with all its arguments, the `Rest::pin` and the doubt that it has been left with or
     /// `[]` for each, the result.
     Table(Wish),
@@ -56,6 +58,8 @@ pub enum Task {
     Cat,
     /// The value, the text.
     Show,
+    /// `nodes`: a list of the unknowns that may yet grow, the count with one for each of those, the result.
+    Nodes,
     /// The value to fill in.
     Enumerate(Filling),
     /// The string with this number, for `enumerate`: the number, the string.
@@ -87,12 +91,6 @@ pub enum Wish {
     Least,
 }
 
-impl Wish {
-    pub fn assumes(self) -> bool {
-        matches!(self, Self::Given(mode) if mode.assumes())
-    }
-}
-
 /// What code can ask of the machine. The first two are about a callee, given this many arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inquiry {
@@ -101,6 +99,8 @@ pub enum Inquiry {
     IsTest(u32),
     /// Whether a `try` encloses the running code.
     Catches,
+    /// Whether any of the values holds an unknown.
+    HoldsUnknowns,
     /// The place of the last error, as an integer.
     RaisedAt,
 }
@@ -150,6 +150,17 @@ pub struct Goal {
 struct Family {
     home: Option<u32>,
     parent: u32,
+    role: Role,
+}
+
+/// What some code is run for. The goals that it parks have its role, and so do theirs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Body,
+    /// To work out the key of a `grab ... by`.
+    Key,
+    /// Only to see that it has a result; see `Task::HasResult`.
+    Guard,
 }
 
 enum Undo {
@@ -205,7 +216,7 @@ impl Default for Agenda {
         };
         agenda.constrain(Task::Stuck, ExprId(0), []);
         agenda.goals[0].readiness = Readiness::Done;
-        agenda.families.push(Family { home: Some(0), parent: 0 });
+        agenda.families.push(Family { home: Some(0), parent: 0, role: Role::Body });
         agenda
     }
 }
@@ -356,7 +367,23 @@ impl Agenda {
         self.remove(goal);
         let Goal { next, family, .. } = self[goal];
         self.place = next;
-        self.family = Err(Family { home: forked.then_some(self.depth), parent: family });
+        self.family = Err(Family { home: forked.then_some(self.depth), parent: family, role: self.role(goal) });
+    }
+
+    #[inline]
+    pub fn role(&self, goal: GoalId) -> Role {
+        self.families[self[goal].family as usize].role
+    }
+
+    /// Gives a role to what is parked from now on.
+    pub fn take_role(&mut self, role: Role) {
+        let family = self.family.map_or_else(|family| family, |parent| Family { home: None, parent, role });
+        self.family = Err(Family { role, ..family });
+    }
+
+    /// What is parked from now on comes before all the goals that there are, in the first family.
+    pub fn go_to_front(&mut self) {
+        (self.place, self.family) = (self.goals[ENDS as usize].next, Ok(0));
     }
 
     /// The depth at which the goal's family, or its nearest ancestor with one, is at home.
@@ -373,7 +400,7 @@ impl Agenda {
     /// Makes the current depth the home of each family that `home` passes over.
     pub fn settle_family(&mut self, goal: GoalId) {
         let mut index = self[goal].family;
-        while let Family { home: None, parent } = self.families[index as usize] {
+        while let Family { home: None, parent, .. } = self.families[index as usize] {
             self.families[index as usize].home = Some(self.depth);
             self.trail.push(Undo::Home(index));
             index = parent;

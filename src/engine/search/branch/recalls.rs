@@ -19,7 +19,7 @@ impl Walker {
         asker.memo = Some(context.inner.tables(context.strategy));
         (asker.reading, asker.is_repeated) =
             (earlier.map_or(self.reading, |earlier| earlier.reading), earlier.is_some());
-        (asker.nesting, asker.calls, asker.fuel) = (context.nesting, 0, 0);
+        (asker.nesting, asker.is_passive, asker.calls, asker.fuel) = (context.nesting, context.is_passive, 0, 0);
         asker.parked.clear();
         earlier.into_iter().for_each(|earlier| asker.parked.extend(&earlier.parked));
         let outcome = self.step(context, branch);

@@ -37,7 +37,8 @@ pub(in crate::engine::search) fn consult(
         (None, None) => return only_way(Choice::Unfold(goal)),
     };
     let is_full = tables.store.borrow().is_full(table);
-    let is_free = is_full || Filling::new(&tables, engine, table, context.nesting).fill(until, u32::MAX)?;
+    let is_free = is_full
+        || (!context.is_passive && Filling::new(&tables, engine, table, context.nesting).fill(until, u32::MAX)?);
     let store = tables.store.borrow();
     let (rows, is_full) = (&store[table].rows, store.is_full(table));
     let doubt = match &store[table].doubt {

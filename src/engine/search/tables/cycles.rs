@@ -84,7 +84,7 @@ impl Store {
         let waits: Vec<(TableId, u32)> =
             members.iter().flat_map(|&owner| self.waits_of(owner).map(move |(at, _)| (owner, at))).collect();
         Work::Copying(4 * waits.len()).charge();
-        let stages = [Self::stop_waiting_for_call, Self::assume, Self::take_least];
+        let stages = [Self::assume, Self::stop_waiting_for_call, Self::take_least];
         for stage in stages {
             if waits.iter().filter(|&&(owner, at)| stage(self, owner, at)).count() > 0 {
                 return;
@@ -119,8 +119,13 @@ impl Store {
     }
 
     fn assume(&mut self, owner: TableId, at: u32) -> bool {
-        let Some(&mut Wait { kind: Awaited::Assumption(goal), .. }) = self.wait(owner, at) else { return false };
-        self.end_wait(owner, at).into_iter().for_each(|wait| self.take_way(owner, &wait.branch, Choice::Proceed(goal)));
+        let (way, branch) = match self.wait(owner, at) {
+            Some(Wait { kind: Awaited::Guard { way, .. }, branch, .. }) => (way.clone(), branch.clone()),
+            Some(Wait { guard: Some(goal), branch, .. }) => (Choice::Proceed(*goal), branch.clone()),
+            _ => return false,
+        };
+        self.end_wait(owner, at);
+        self.take_way(owner, &branch, way);
         true
     }
 

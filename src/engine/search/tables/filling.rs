@@ -11,7 +11,7 @@ use super::store::{Awaited, Job, Store, TableId, Wait};
 use crate::engine::machine::{Choice, Finding, Fork, Offer, Policy, Reading, Rest};
 use crate::engine::meter::{STEP_FUEL, add};
 use crate::engine::search::{Branch, Context, InnerSearches, Outcome, Walker};
-use crate::engine::state::{Cause, GoalId, Step, Stop};
+use crate::engine::state::{Cause, GoalId, Role, Step, Stop, Task};
 use crate::engine::value::Value;
 use crate::engine::{Engine, Integers, Troubles, Undecided};
 use crate::syntax::deep;
@@ -221,9 +221,14 @@ impl<'a> Filling<'a> {
         walker.machine.quiet = reading != Reading::Usual;
         let (troubles, strategy, nesting) = (&mut self.troubles, self.tables.strategy, self.nesting + 1);
         set_running(true);
-        let mut context = Context { engine, inner, troubles, strategy, nesting, until: self.until, streams: true };
+        let mut context =
+            Context { engine, inner, troubles, strategy, nesting, until: self.until, streams: true, is_passive: false };
         let (outcome, _) = walker.visit(&mut context, &branch, policy);
         set_running(false);
+        if let Outcome::Halted = outcome {
+            // Another lane may finish this step, and this one must not then go on from half of it.
+            walker.retreat(branch.depth);
+        }
         match outcome {
             Outcome::Failed if let Cause::Raised(_) = walker.machine.state.cause => {
                 self.troubles.first_error.get_or_insert_with(|| engine.trouble(&walker.machine));
@@ -238,6 +243,14 @@ impl<'a> Filling<'a> {
             }
             Outcome::Undecided(why) => self.doubt(table, &branch, why)?,
             Outcome::Answer(answer) => self.store().add(table, answer, &engine.program().ctors),
+            Outcome::Fork(ref fork)
+                if let [way @ Choice::Found(goal, Finding::Undecided(why))] = &fork.choices[..]
+                    && let (Task::HasResult(_), Some(needed)) =
+                        (walker.machine.state.agenda[*goal].task, why.awaits) =>
+            {
+                let seen = self.store()[needed].rows.len();
+                self.wait_for(table, needed, branch, Awaited::Guard { seen, way: way.clone() })?;
+            }
             Outcome::Fork(fork) => self.split(table, &branch, fork),
             Outcome::Rows(offer, rows) => self.take_rows(table, &branch, &offer, rows),
             Outcome::Table(goal) => self.ask(table, branch, lane, goal)?,
@@ -246,7 +259,7 @@ impl<'a> Filling<'a> {
     }
 
     fn doubt(&mut self, table: TableId, branch: &Rc<Branch>, why: Undecided) -> Step {
-        let met_it = |step: &&Rc<Branch>| matches!(&step.choice, Choice::Found(_, Finding::Undecided(found)) if found.awaits.is_some());
+        let met_it = |step: &&Rc<Branch>| matches!(&step.choice, Choice::Found(_, Finding::Undecided(found)) if found.awaits == why.awaits);
         match why.awaits.zip(branch.lineage().filter(met_it).last().and_then(|step| step.parent.clone())) {
             Some((needed, before)) => return self.wait_for(table, needed, before, Awaited::Search),
             None if self.store().is_full(table) => {}
@@ -269,8 +282,6 @@ impl<'a> Filling<'a> {
         let needed = self.tables.table_for(self.engine, call);
         let kind = if machine.is_denial(goal) {
             Awaited::Denial(goal)
-        } else if machine.is_assumption(goal) {
-            Awaited::Assumption(goal)
         } else {
             let offer = machine.offer(self.engine, goal, self.tables.store.borrow()[needed].rows.clone(), Some(places));
             Awaited::Results {
@@ -280,13 +291,17 @@ impl<'a> Filling<'a> {
                 has_doubted: false,
             }
         };
-        self.wait_for(table, needed, branch, kind)
+        let guard = Some(goal).filter(|&goal| machine.state.agenda.role(goal) == Role::Guard);
+        self.begin_wait(table, Wait { table: needed, branch, is_due: false, guard, kind })
     }
 
     fn wait_for(&mut self, table: TableId, needed: TableId, branch: Rc<Branch>, kind: Awaited) -> Step {
-        let Some(at) = self.store().add_wait(table, Wait { table: needed, branch, is_due: false, kind }) else {
-            return Ok(());
-        };
+        self.begin_wait(table, Wait { table: needed, branch, is_due: false, guard: None, kind })
+    }
+
+    fn begin_wait(&mut self, table: TableId, wait: Wait) -> Step {
+        let needed = wait.table;
+        let Some(at) = self.store().add_wait(table, wait) else { return Ok(()) };
         let is_new = self.store().progress(needed).is_some_and(|progress| progress.entered != self.turn);
         let resumed = self.resume(table, at);
         if is_new && self.store().wait(table, at).is_some() {
@@ -300,7 +315,6 @@ impl<'a> Filling<'a> {
         let mut store = self.store();
         let Some(needed) = store.wait(table, at).map(|wait| wait.table) else { return Ok(()) };
         let (count, is_full) = (store[needed].rows.len(), store.is_full(needed));
-        let is_true = count > 0 && store[needed].rows.width() == 0;
         let doubt = store[needed].doubt.as_deref().filter(|_| is_full).cloned();
         let wait = store.wait(table, at).expect("it has just been read");
         let (branch, doubted) = (wait.branch.clone(), |goal| {
@@ -320,10 +334,9 @@ impl<'a> Filling<'a> {
                 way = (is_full && count == 0).then(|| doubted(goal).unwrap_or(Choice::Proceed(goal)));
                 is_full || count > 0
             }
-            // If it is true, the way on which it is so gives all that this one would.
-            &mut Awaited::Assumption(goal) => {
-                way = ((is_full || count > 0) && !is_true).then_some(Choice::Refute(goal));
-                is_full || count > 0
+            &mut Awaited::Guard { seen, .. } => {
+                job = (is_full || count > seen).then(|| Job::Try(branch.clone(), 0));
+                job.is_some()
             }
             &mut Awaited::Call { starts } => {
                 job = (is_full || count > 0).then(|| Job::Try(branch.clone(), starts));

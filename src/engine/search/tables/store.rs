@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::core::Ctors;
 use crate::engine::Undecided;
 use crate::engine::answer::{Answer, Rows};
-use crate::engine::machine::{Call, Offer};
+use crate::engine::machine::{Call, Choice, Offer};
 use crate::engine::search::Branch;
 use crate::engine::state::GoalId;
 use crate::engine::value::{Digests, Value, ValueSet, mix};
@@ -63,6 +63,8 @@ pub struct Wait {
     pub table: TableId,
     pub branch: Rc<Branch>,
     pub is_due: bool,
+    /// The call, if it is made only to see that the first part of an `||` has a result. In a cycle it is taken to have.
+    pub guard: Option<GoalId>,
     pub kind: Awaited,
 }
 
@@ -71,8 +73,9 @@ pub enum Awaited {
     Results { offer: Rc<Offer>, taken: u32, may_be_unfounded: bool, has_doubted: bool },
     /// That there is none.
     Denial(GoalId),
-    /// The end, to show that the call is false; or a cycle, to take that for granted.
-    Assumption(GoalId),
+    /// More results than these or the end, to try again whether the first part of an `||` has a result. In a cycle it
+    /// takes this way on instead.
+    Guard { seen: u32, way: Choice },
     /// A first result or the end, to try the branch again.
     Call { starts: u32 },
     /// The end, to try again a branch whose inner search has needed the table.

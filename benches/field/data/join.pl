@@ -1,0 +1,8 @@
+% Counts the paths of two steps through a list of 100,000 edges.
+:- dynamic edge/2.
+mix(I, M) :- M is (I * I * 7919 + I * 104729 + 13) mod 1000003.
+setup :- setof(A-B, I^M^(between(1, 100000, I), mix(I, M), A is I mod 50000, B is M mod 50000), Edges),
+    forall(member(A-B, Edges), assertz(edge(A, B))).
+
+main :- findall(A-B-C, (edge(A, B), edge(B, C)), Paths), length(Paths, Count), print(Count), nl.
+%--> 200000

@@ -1,0 +1,172 @@
+//! The key of a `grab ... by`. It is worked out beside the goal, so a path ends as soon as it cannot improve on the
+//! answers so far.
+//!
+//! Invariant: the bound changes while a search runs, so a step never reads it. It gets to a path as a choice.
+
+use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use num_bigint::BigInt;
+
+use super::{Choice, Fork, Machine};
+use crate::core::Order;
+use crate::engine::code::BlockId;
+use crate::engine::state::{Kinds, Readiness, Role, Step, Stop};
+use crate::engine::value::{Value, Var};
+use crate::engine::{Engine, Undecided};
+
+/// An unreported integer that can be below minus two to this power is taken to have no least value.
+const MOST_DOUBLINGS: u32 = 256;
+
+pub(in crate::engine) struct Key {
+    /// It takes what the query's own block does.
+    pub block: BlockId,
+    /// Whether it calls nothing, and so has one value unless it meets a type fault.
+    pub is_plain: bool,
+    /// Whether it uses only reported unknowns.
+    pub is_shown: bool,
+    /// Whether only one answer is kept, so that it does no harm to find one again with another key.
+    pub keeps_one: Cell<bool>,
+    /// An answer is of use only if its key is below this.
+    pub bound: RefCell<Option<Value>>,
+}
+
+pub(super) struct Keyed {
+    pub key: Rc<Key>,
+    pub value: Value,
+    args: Vec<Value>,
+}
+
+impl Keyed {
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.args.iter().chain([&self.value])
+    }
+}
+
+impl Key {
+    /// Whether the integers in the key may be given values before those that an answer shows.
+    pub fn may_go_first(&self) -> bool {
+        self.is_shown || self.keeps_one.get()
+    }
+}
+
+impl Machine {
+    /// The key's goals come after all those of the query.
+    pub(super) fn start_key(&mut self, engine: &Engine, key: &Rc<Key>, args: Vec<Value>) -> Step {
+        self.state.agenda.take_role(Role::Key);
+        let value = self.run_key(engine, key.block, &args)?;
+        self.state.agenda.go_to_front();
+        self.keyed = Some(Keyed { key: key.clone(), value, args });
+        Ok(())
+    }
+
+    fn run_key(&mut self, engine: &Engine, block: BlockId, args: &[Value]) -> Step<Value> {
+        let holding = std::mem::replace(&mut self.holding, super::hold::Holding::Released);
+        self.load(engine, block, args.iter().cloned());
+        let value = self.run(engine);
+        self.holding = holding;
+        value
+    }
+
+    pub fn has_key(&self) -> bool {
+        self.keyed.is_some()
+    }
+
+    /// What the bound has to say that the path does not know yet. The fork has no way on if the path cannot improve.
+    pub fn meet_bound(&self, engine: &Engine) -> Option<Fork> {
+        let (state, Keyed { key, value, .. }) = (&self.state, self.keyed.as_ref()?);
+        let bound = key.bound.borrow();
+        let mut pending = vec![(value, bound.as_ref()?)];
+        while let Some((part, limit)) = pending.pop() {
+            let part = state.resolve(part);
+            if let Some(root) = part.var() {
+                let order = if pending.is_empty() { Order::Less } else { Order::AtMost };
+                let is_news = Kinds::of(limit) == Kinds::INT
+                    && state.kinds(part).meets(Kinds::INT)
+                    && state.order_is_settled(order, part, limit) != Some(true);
+                return is_news.then(|| Fork::of([Choice::Improve(root, order, limit.clone())], false));
+            } else if !part.is_ground() {
+                part.same_ctor(limit).then_some(())?;
+                pending.extend(part.parts().iter().zip(limit.parts()).rev());
+                continue;
+            }
+            match part.order(limit, &engine.program().ctors).ok()? {
+                Ordering::Less => return None,
+                Ordering::Equal => {}
+                Ordering::Greater => break,
+            }
+        }
+        Some(Fork::of([], false))
+    }
+
+    pub fn improve(&mut self, unknown: Var, order: Order, limit: &Value) -> Step {
+        let unknown = Value::unknown(unknown);
+        self.state.demand(&unknown, Kinds::INT, "integers")?;
+        self.state.post_order(order, &unknown, limit)
+    }
+
+    /// Splits the first integer of the key, the low values first. That takes a logarithm of the improvements.
+    pub(super) fn split_key(&mut self) -> Option<Fork> {
+        let keyed = self.keyed.as_ref().filter(|keyed| keyed.key.may_go_first())?;
+        let root = self.state.first_unknown(std::slice::from_ref(&keyed.value))?;
+        let split = self.state.solver.split_off_lowest(self.state.int_var(root)?)?;
+        let is_endless = split.is_endless();
+        let choices = [split.first, split.second].map(|decision| Choice::Integer(Box::new(decision)));
+        Some(Fork::of(choices, false).at_cost(is_endless))
+    }
+
+    /// The key of a path that has a solution, and nothing left to choose. Unreported integers get their best values.
+    pub(super) fn least_key(&mut self, engine: &Engine) -> Step<Result<Value, Undecided>> {
+        let Some(Keyed { key, value, args }) = &self.keyed else { unreachable!("the search has a key") };
+        let (key, value, args) = (key.clone(), value.clone(), args.clone());
+        let span = Some(engine.program()[engine.block(key.block).origins[0]].span);
+        let lacks = |what: &str| Ok(Err(Undecided::new(format!("the key of `by` {what} for some answer"), span)));
+        while let Some(root) = self.state.first_unknown(std::slice::from_ref(&value)) {
+            if !self.state.is_touched(root) {
+                return lacks("is not known");
+            } else if !self.make_least(engine, root)? {
+                return lacks("has no least value that relish can find");
+            }
+        }
+        let forks = |machine: &mut Self| {
+            machine.run_key(engine, key.block, &args)?;
+            let agenda = &machine.state.agenda;
+            Ok(agenda.parked().any(|goal| matches!(agenda[goal].readiness, Readiness::Fork(_))))
+        };
+        if !key.is_plain && self.state.first_unknown(&args).is_none() && self.attempt(forks)? {
+            return lacks("may have several values");
+        }
+        Ok(Ok(self.state.export(&value, Value::unknown)))
+    }
+
+    /// Gives an integer the least value that has a solution, by bisection. False if none is found.
+    fn make_least(&mut self, engine: &Engine, root: Var) -> Step<bool> {
+        let (unknown, mut doublings) = (Value::unknown(root), 0);
+        while let Some(int) = self.state.resolve(&unknown).var().and_then(|root| self.state.int_var(root)) {
+            let (low, high) = self.state.solver.bounds(int);
+            let (low, high) = (low.map(|low| low.to_bigint()), high.map(|high| high.to_bigint()));
+            let reach = BigInt::from(1) << doublings;
+            doublings += u32::from(low.is_none() || high.is_none());
+            let limit = Value::big(match (low, high) {
+                (Some(low), Some(high)) => &low + (high - &low) / 2,
+                (Some(low), None) => low + reach,
+                (None, _) if doublings > MOST_DOUBLINGS => return Ok(false),
+                (None, high) => high.unwrap_or_default() - reach,
+            });
+            let require = |machine: &mut Self, order| {
+                machine.state.post_order(order, &unknown, &limit).and_then(|()| machine.settle(engine))
+            };
+            let found = self.attempt(|machine| {
+                require(machine, Order::AtMost).and_then(|()| machine.find_witness(engine, false, u64::MAX))
+            });
+            match found {
+                Ok(true) => require(self, Order::AtMost)?,
+                Ok(false) => return Ok(false),
+                Err(Stop::Fail) => require(self, Order::Greater)?,
+                Err(stop) => return Err(stop),
+            }
+        }
+        Ok(true)
+    }
+}
