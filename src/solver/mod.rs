@@ -9,6 +9,8 @@
 //! - `label` splits domains, and `witness` searches with those splits;
 //! - `residual` says what is still required, as source.
 //!
+//! `finite` takes over a large search among bounded integers.
+//!
 //! Invariants: a `Conflict` or `Unsatisfiable` is a proof; once its variables are fixed, a constraint has been
 //! verified; and the same calls give the same results. After a `Conflict` the only valid call is `rollback`.
 
@@ -16,6 +18,7 @@ mod check;
 mod constraint;
 mod domain;
 mod effort;
+mod finite;
 mod int;
 mod label;
 mod narrow;
@@ -34,6 +37,7 @@ mod terms;
 mod tests;
 mod witness;
 
+pub use finite::{Case, Event, FiniteSearch, Ways, Wishes};
 pub(crate) use int::Int;
 pub use label::Decision;
 pub use residual::{Combination, Requirement};

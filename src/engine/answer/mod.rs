@@ -49,6 +49,10 @@ pub(super) enum Constraint {
 }
 
 impl Answer {
+    pub(super) fn of_known(values: Vec<Value>) -> Self {
+        Self { values, ..Self::default() }
+    }
+
     /// Those of the reported unknowns, and then the result if there is one.
     pub fn values(&self) -> impl Iterator<Item = Handle> {
         self.values.iter().map(Value::handle)

@@ -99,7 +99,7 @@ impl End {
             Outcome::Halted => Self::Halted,
             Outcome::Undecided(why) => Self::Undecided(why.clone()),
             Outcome::Answer(answer) => Self::Answer(answer.clone()),
-            Outcome::Rows(..) | Outcome::Table(_) => unreachable!("an observed search has only forks"),
+            Outcome::Rows(..) | Outcome::Table(_) | Outcome::Solutions(..) => unreachable!("an observed search has only forks"),
             Outcome::Fork(fork) => Self::Fork(branch.children(fork.clone()).map(Way).collect()),
         }
     }
@@ -162,7 +162,7 @@ impl Cursor {
             Choice::Row(ref offer, row) => Action::Rows(offer.goal, row, row + 1),
             Choice::Rows(ref offer, first, end) => Action::Rows(offer.goal, first, end),
             Choice::Rest(goal, ref rest) => Action::Rest(goal, rest.doubt.is_some()),
-            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => Action::Proceed,
+            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) | Choice::Finite(_) => Action::Proceed,
             // Code that is held at an `if` has no goal beside it but the test.
             Choice::Arm(goal, row)
                 if let Task::Held(_) = state.agenda[goal].task

@@ -47,6 +47,8 @@ pub(in crate::engine) enum Choice {
     Row(Rc<Offer>, u32),
     /// It takes one of the rows from the first number up to the second, which the next fork picks among.
     Rows(Rc<Offer>, u32, u32),
+    /// The finite solver has a turn. Unlike any other, this choice goes on from where it last was.
+    Finite(Rc<super::Handed>),
     /// It starts to fill a table.
     Call(Rc<Call>),
     /// A tabled call takes none of the results that its table has had so far.
@@ -129,7 +131,7 @@ impl Machine {
                 let item = self.state.agenda.args(offer.goal)[0].clone();
                 offer.rows.unify(&mut self.state, *row, offer.places.as_deref().unwrap_or(&[item]))
             }
-            Choice::Rows(..) => Ok(()),
+            Choice::Rows(..) | Choice::Finite(_) => Ok(()),
             Choice::Call(call) => self.start_table(engine, call),
             Choice::Rest(goal, rest) => {
                 self.leave_rest(*goal, rest);

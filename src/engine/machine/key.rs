@@ -75,29 +75,39 @@ impl Machine {
 
     /// What the bound has to say that the path does not know yet. The fork has no way on if the path cannot improve.
     pub fn meet_bound(&self, engine: &Engine) -> Option<Fork> {
-        let (state, Keyed { key, value, .. }) = (&self.state, self.keyed.as_ref()?);
-        let bound = key.bound.borrow();
-        let mut pending = vec![(value, bound.as_ref()?)];
+        let state = &self.state;
+        let (limits, may_equal) = self.limits_of(engine, &self.keyed.as_ref()?.value, |part| state.resolved(part))?;
+        let Some((root, limit)) = limits.first() else { return (!may_equal).then(|| Fork::of([], false)) };
+        let order = if may_equal || limits.len() > 1 { Order::AtMost } else { Order::Less };
+        let is_news = Kinds::of(limit) == Kinds::INT
+            && state.kinds(&Value::unknown(*root)).meets(Kinds::INT)
+            && state.order_is_settled(order, &Value::unknown(*root), limit) != Some(true);
+        is_news.then(|| Fork::of([Choice::Improve(*root, order, limit.clone())], false))
+    }
+
+    /// The unknowns of a key, up to where it is known to differ from the bound, each with its part of the bound. Also
+    /// whether the key may be below the bound if they are all equal to those. None if there is no bound.
+    pub(super) fn limits_of(
+        &self,
+        engine: &Engine,
+        key: &Value,
+        resolve: impl Fn(&Value) -> Value,
+    ) -> Option<(Vec<(Var, Value)>, bool)> {
+        let bound = self.keyed.as_ref()?.key.bound.borrow();
+        let (mut pending, mut limits) = (vec![(resolve(key), bound.as_ref()?)], Vec::new());
         while let Some((part, limit)) = pending.pop() {
-            let part = state.resolve(part);
             if let Some(root) = part.var() {
-                let order = if pending.is_empty() { Order::Less } else { Order::AtMost };
-                let is_news = Kinds::of(limit) == Kinds::INT
-                    && state.kinds(part).meets(Kinds::INT)
-                    && state.order_is_settled(order, part, limit) != Some(true);
-                return is_news.then(|| Fork::of([Choice::Improve(root, order, limit.clone())], false));
-            } else if !part.is_ground() {
-                part.same_ctor(limit).then_some(())?;
-                pending.extend(part.parts().iter().zip(limit.parts()).rev());
-                continue;
-            }
-            match part.order(limit, &engine.program().ctors).ok()? {
-                Ordering::Less => return None,
-                Ordering::Equal => {}
-                Ordering::Greater => break,
+                limits.push((root, limit.clone()));
+            } else if !part.is_ground() && part.same_ctor(limit) {
+                pending.extend(part.parts().iter().map(&resolve).zip(limit.parts()).rev());
+            } else {
+                match part.is_ground().then(|| part.order(limit, &engine.program().ctors)) {
+                    Some(Ok(Ordering::Equal)) => {}
+                    order => return Some((limits, order != Some(Ok(Ordering::Greater)))),
+                }
             }
         }
-        Some(Fork::of([], false))
+        Some((limits, false))
     }
 
     pub fn improve(&mut self, unknown: Var, order: Order, limit: &Value) -> Step {

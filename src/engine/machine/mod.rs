@@ -11,6 +11,7 @@ mod ending;
 mod enumerate;
 mod fork;
 mod frames;
+mod handover;
 mod hold;
 mod instructions;
 mod key;
@@ -42,6 +43,7 @@ pub(super) use self::choice::Choice;
 pub(super) use self::choice::Finding;
 pub use self::dropped::DroppedArm;
 pub(super) use self::fork::{Fork, GUESS, Move};
+pub(super) use self::handover::Handed;
 pub use self::instructions::BOOLEAN;
 pub(super) use self::key::Key;
 pub(super) use self::offer::Offer;
@@ -115,12 +117,19 @@ pub(in crate::engine) struct Machine {
     label_queue: Vec<Var>,
     allowance: suspend::Allowance,
     raised_at: ExprId,
-    /// Whether parked goals are left alone, as while values are only being tried.
-    wakes_only_constraints: bool,
+    /// Which goals wake, if not all do.
+    focus: Option<Focus>,
     /// The `cat` whose later cuts the last step chose, and the first of them.
     later_cuts: Option<(GoalId, u32)>,
     /// The code that this path's blocks belong to.
     code: CodeId,
+}
+
+enum Focus {
+    /// Values are only being tried.
+    Constraints,
+    /// These goals, and all from this one on, are being made a constraint.
+    Goals(Vec<GoalId>, GoalId),
 }
 
 pub struct Mark {
@@ -153,7 +162,7 @@ impl Machine {
             holding: hold::Holding::Allowed,
             allowance: suspend::Allowance::default(),
             raised_at: ExprId(0),
-            wakes_only_constraints: false,
+            focus: None,
             later_cuts: None,
             code: engine.code.id,
         }
@@ -220,7 +229,11 @@ impl Machine {
         let (mut reviews, mut unfolded, mut forced_heads) = (0, 0, self.state.forced_heads);
         while let Some(goal) = self.state.agenda.next_woken() {
             let agenda = &self.state.agenda;
-            if !agenda.is_live(goal) || (self.wakes_only_constraints && !agenda[goal].task.is_constraint()) {
+            let sleeps = |focus: &Focus| match focus {
+                Focus::Constraints => !agenda[goal].task.is_constraint(),
+                Focus::Goals(goals, first_new) => goal < *first_new && !goals.contains(&goal),
+            };
+            if !agenda.is_live(goal) || self.focus.as_ref().is_some_and(sleeps) {
                 continue;
             }
             reviews += 1;
@@ -236,7 +249,7 @@ impl Machine {
                 return self.state.too_large("an `absent` keeps making a typed unknown larger");
             }
         }
-        self.state.check_integers()
+        if let Some(Focus::Goals(..)) = self.focus { self.state.charge_solver() } else { self.state.check_integers() }
     }
 
     fn review(&mut self, engine: &Engine, goal: GoalId) -> Step {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Choice, Machine, Mark};
+use super::{Choice, Focus, Machine, Mark};
 use crate::engine::answer::{Answer, Detail};
 use crate::engine::state::{GoalId, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
@@ -56,9 +56,9 @@ impl Machine {
     pub fn try_values(&mut self, engine: &Engine, fuel: u64) -> Step {
         let until = self.state.meter.fuel.get() + fuel;
         // The goals' code could raise an error or meet a type fault, which only the search proper can tell of.
-        self.wakes_only_constraints = true;
+        self.focus = Some(Focus::Constraints);
         let witnessed = self.attempt(|machine| machine.find_witness(engine, false, until));
-        self.wakes_only_constraints = false;
+        self.focus = None;
         match witnessed {
             Ok(_) | Err(Stop::TooLarge) => Ok(()),
             Err(stop) => Err(stop),

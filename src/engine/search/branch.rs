@@ -3,6 +3,7 @@
 //! A suspended path is only the chain of its choices. To switch to it, the walker rolls back to the common ancestor
 //! and takes the steps again. A log of changes to redo would be quicker on deep paths, at several times the memory.
 
+mod handover;
 mod recalls;
 mod stepwise;
 
@@ -12,6 +13,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+pub(super) use self::handover::Handover;
 use self::recalls::Recalls;
 use super::side::Sides;
 use super::status::{Status, StatusCell};
@@ -157,6 +159,8 @@ pub(in crate::engine) enum Outcome {
     Fork(Fork),
     /// A fork among rows, which may come to answers at once; see `Offer::conclude`. Never on an observed search.
     Rows(Rc<Offer>, Range<u32>),
+    /// Only for a walker that hands paths over: the answers of a turn of the finite solver, and the way to its next.
+    Solutions(Vec<Answer>, Option<Fork>),
     /// Only on a table's path: its next goal is a tabled call.
     Table(GoalId),
 }
@@ -165,6 +169,8 @@ pub(in crate::engine) struct Walker {
     pub machine: Machine,
     pub integers: Integers,
     pub reading: Reading,
+    /// Without one, it hands no path to the finite solver.
+    pub(super) handover: Option<Handover>,
     /// The steps that the machine has taken, each with the mark before it unless a sweep has spent that.
     path: Vec<(Rc<Branch>, Option<Mark>)>,
     fuel_until_sweep: u64,
@@ -180,6 +186,7 @@ impl Walker {
             machine,
             integers,
             reading: Reading::Usual,
+            handover: None,
             path: Vec::new(),
             fuel_until_sweep,
             fair_fuel: 0,
@@ -325,9 +332,20 @@ impl Walker {
     fn way_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Option<Outcome>> {
         let mut next = match self.path.last().map(|(branch, _)| &branch.choice) {
             Some(Choice::Rows(offer, first, end)) => Move::Rows(offer.clone(), *first..*end),
+            Some(Choice::Finite(handed)) => {
+                let (answers, has_more) = self.machine.finite_turn(context.engine, handed);
+                let next = has_more.then(|| Fork::of([Choice::Finite(handed.clone())], false));
+                return Ok(Some(Outcome::Solutions(answers, next)));
+            }
             _ if let Some(fork) = self.machine.meet_bound(context.engine) => Move::Fork(fork),
             _ => self.machine.next_move(context.engine, policy, self.integers),
         };
+        if !self.machine.state.solver.is_empty()
+            && let Some(handover) = &mut self.handover
+            && let Some(fork) = handover.try_instead_of(&next, &mut self.machine, context.engine)?
+        {
+            next = Move::Fork(fork);
+        }
         if let Move::Table(goal) = next
             && !self.machine.asker.is_in_table()
         {
@@ -336,7 +354,7 @@ impl Walker {
         Ok(Some(match next {
             Move::Fork(fork) => Outcome::Fork(fork),
             Move::Search(goal) => {
-                let choice = Choice::Found(goal, inner::give_turn(context, &mut self.machine.state, goal)?);
+                let choice = Choice::Found(goal, inner::give_turn(context, &mut self.machine, goal)?);
                 Outcome::Fork(self.machine.only_way(goal, choice))
             }
             Move::Rows(offer, rows) if offer.has_ending() && !rows.is_empty() => Outcome::Rows(offer, rows),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Context;
 use super::best_first::BestFirst;
-use super::branch::{Branch, Outcome, Walker};
+use super::branch::{Branch, Handover, Outcome, Walker};
 use super::packing::PackedPaths;
 use super::ranking::Ranking;
 use super::side::{Side, SideSearches};
@@ -102,8 +102,11 @@ impl Driver {
         let mut best_first = BestFirst::default();
         // An observer expects each path to be tried once.
         best_first.keeps_all = engine.observer().is_some();
+        let mut walker = Walker::new(engine, integers);
+        let hands_over = integers == Integers::All && engine.observer().is_none();
+        walker.handover = hands_over.then(Handover::default);
         Self {
-            walker: Walker::new(engine, integers),
+            walker,
             undecided: None,
             strategy,
             tree,
@@ -213,6 +216,11 @@ impl Driver {
             Outcome::Fork(fork) => Some(fork),
             Outcome::Rows(offer, rows) => {
                 offer.answers(context.engine, rows).map(|all| all.for_each(|answer| self.release(answer, branch))).err()
+            }
+            // It comes to an end, so it needs no side search.
+            Outcome::Solutions(answers, fork) => {
+                answers.into_iter().for_each(|answer| self.release(answer, branch));
+                return Some(Visit { fork, fuel, replayed: with_replays - fuel, bulk: 0, may_loop: false });
             }
             Outcome::Table(_) => unreachable!("a search is no table"),
         };
@@ -335,7 +343,7 @@ impl Driver {
         if context.nesting == 0 {
             context.engine.meter.open_paths.set(self.open_paths());
         }
-        let Some(region) = self.walker.region().filter(|_| wanted > 0) else { return };
+        let Some(region) = self.walker.region().filter(|region| wanted > 0 && !matches!(region.choice, Choice::Finite(_))) else { return };
         if region.status.get() == Status::Replaced {
             // Another thread's side search has won. Off the walker's path, its branches are closed as they come up.
             self.leave(region.depth);

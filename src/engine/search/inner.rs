@@ -15,7 +15,7 @@ use super::driver::{Driver, Progress};
 use crate::core::{ExprKind, QueryForm};
 use crate::engine::answer::Gathered;
 use crate::engine::code::{Mode, Procedure, SiteId};
-use crate::engine::machine::{Finding, Start};
+use crate::engine::machine::{Finding, Machine, Start};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::state::{GoalId, State, Step, Stop, Task};
 use crate::engine::value::{Digest, Value};
@@ -48,10 +48,11 @@ pub(super) struct Running {
 }
 
 /// Lets the inner search of `goal` run for one turn.
-pub(super) fn give_turn(context: &mut Context<'_>, state: &mut State, goal: GoalId) -> Step<Finding> {
+pub(super) fn give_turn(context: &mut Context<'_>, machine: &mut Machine, goal: GoalId) -> Step<Finding> {
+    let state = &mut machine.state;
     let context = &mut context.until(context.until);
     // Its table can wait for those that it needs, which takes no native stack.
-    context.is_passive |= matches!(state.agenda[goal].task, Task::HasResult(_));
+    context.is_passive |= machine.asker.is_in_table() && matches!(state.agenda[goal].task, Task::HasResult(_));
     Ok(match run(context, state, goal, FIRST_TURN << state.agenda[goal].turns)? {
         (_, Some(hash)) if context.engine.observer().is_none() => Finding::Cached(hash),
         (finding, _) => finding,
@@ -138,8 +139,9 @@ fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, a
             (Start { is_outermost: false, ..Start::of_query(query, engine.code.id, block, inputs) }, count)
         }
         _ => {
-            let block = engine
-                .block_of(Procedure::Lifted(id), if let Task::HasResult(_) = task { Mode::Value } else { Mode::TRUE });
+            // Only whether it can be true matters, and a table that asks must not be asked for its own `false`.
+            let proof = Mode::Bool { truth: true, strict: true, monotone: engine.has_tables && context.nesting > 0 };
+            let block = engine.block_of(Procedure::Lifted(id), if let Task::HasResult(_) = task { Mode::Value } else { proof });
             (
                 Start {
                     code: engine.code.id,

@@ -159,7 +159,7 @@ impl Side {
             };
             match outcome {
                 Outcome::Failed => {}
-                Outcome::Rows(..) | Outcome::Table(_) => unreachable!("a search is no table"),
+                Outcome::Rows(..) | Outcome::Table(_) | Outcome::Solutions(..) => unreachable!("it is a side search"),
                 Outcome::Halted => {
                     self.frontier.push(branch);
                     return false;

@@ -134,8 +134,12 @@ impl State {
 
     /// An exported value, with its unknowns numbered on from `first`.
     pub fn import(value: &Value, first: u32) -> Value {
-        let shift = |leaf: &Value| leaf.var().map_or_else(|| leaf.clone(), |var| Value::unknown(Var(first + var.0)));
-        rebuild(value, Value::clone, Value::is_ground, shift)
+        Self::filled(value, |var| Value::unknown(Var(first + var.0)))
+    }
+
+    /// An exported value, with `fill` applied to each unknown.
+    pub fn filled(value: &Value, mut fill: impl FnMut(Var) -> Value) -> Value {
+        rebuild(value, Value::clone, Value::is_ground, |leaf| leaf.var().map_or_else(|| leaf.clone(), &mut fill))
     }
 
     /// An exported value, with a wildcard for each unknown.

@@ -253,6 +253,7 @@ impl<'a> Filling<'a> {
             }
             Outcome::Fork(fork) => self.split(table, &branch, fork),
             Outcome::Rows(offer, rows) => self.take_rows(table, &branch, &offer, rows),
+            Outcome::Solutions(..) => unreachable!("a table hands no path over"),
             Outcome::Table(goal) => self.ask(table, branch, lane, goal)?,
         }
         Ok(())

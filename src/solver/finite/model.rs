@@ -1,0 +1,184 @@
+//! A model's propagators, and running them to rest.
+
+use std::collections::VecDeque;
+
+use super::Var;
+use super::cases::Cases;
+use super::distinct::Distinct;
+use super::domains::Domains;
+use super::linear::{Linear, multiply};
+use super::schedule::Schedule;
+use super::table::Table;
+use crate::solver::sum::Test;
+use crate::solver::{Conflict, Outcome};
+
+pub enum Propagator {
+    Linear(Linear),
+    Product([Var; 3]),
+    Cases(Box<Cases>),
+    Table(Box<Table>),
+    Distinct(Box<Distinct>),
+    Schedule(Box<Schedule>),
+}
+
+impl Propagator {
+    fn vars(&self) -> Vec<Var> {
+        let mut vars: Vec<Var> = match self {
+            Self::Linear(linear) => linear.vars().collect(),
+            Self::Product(vars) => vars.to_vec(),
+            Self::Cases(all) => all.cases.iter().flatten().flat_map(Linear::vars).chain([all.selector]).collect(),
+            Self::Table(table) => table.columns.iter().map(|column| column.var).collect(),
+            Self::Distinct(distinct) => distinct.members.iter().map(|member| member.0).collect(),
+            Self::Schedule(schedule) => schedule.tasks.iter().map(|task| task.0).collect(),
+        };
+        vars.sort_unstable();
+        vars.dedup();
+        vars
+    }
+
+    /// The work of a run, in units of a few nanoseconds.
+    fn cost(&self) -> u32 {
+        4 + match self {
+            Self::Linear(linear) => linear.terms.len(),
+            Self::Product(_) => 8,
+            Self::Cases(all) => all.cases.iter().flatten().map(|linear| 2 + linear.terms.len()).sum(),
+            Self::Table(table) => table.size(),
+            Self::Distinct(distinct) => 2 * distinct.members.len(),
+            Self::Schedule(schedule) => 2 * schedule.tasks.len().pow(2),
+        } as u32
+    }
+
+    fn reads_holes(&self) -> bool {
+        match self {
+            Self::Cases(all) => all.cases.iter().flatten().any(|linear| linear.test != Test::NotPositive),
+            _ => matches!(self, Self::Table(_) | Self::Distinct(_)),
+        }
+    }
+}
+
+struct Slot {
+    propagator: Propagator,
+    cost: u32,
+    /// Whether it waits until the plain ones are at rest.
+    is_dear: bool,
+}
+
+/// What a change to one variable wakes.
+#[derive(Default)]
+pub struct Watchers {
+    on_bounds: Vec<u32>,
+    on_any: Vec<u32>,
+    /// Each `other != this + offset`.
+    pub apart: Vec<(Var, i32)>,
+    /// How many constraints it has, and how often they have failed.
+    pub weight: u64,
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub domains: Domains,
+    pub watchers: Vec<Watchers>,
+    pub work: u64,
+    slots: Vec<Slot>,
+    scopes: Vec<Vec<Var>>,
+    is_queued: Vec<bool>,
+    queues: [VecDeque<u32>; 2],
+    /// How much of the trail has woken its watchers.
+    seen: usize,
+}
+
+impl Model {
+    pub fn add(&mut self, propagator: Propagator) {
+        let (number, vars) = (self.slots.len() as u32, propagator.vars());
+        let reads_holes = propagator.reads_holes();
+        self.watchers.resize_with(self.domains.now.len(), Watchers::default);
+        for &var in &vars {
+            let watchers = &mut self.watchers[var as usize];
+            if reads_holes { &mut watchers.on_any } else { &mut watchers.on_bounds }.push(number);
+            watchers.weight += 1;
+        }
+        let is_dear = vars.len() > 8 || matches!(propagator, Propagator::Table(_) | Propagator::Distinct(_) | Propagator::Schedule(_));
+        self.queues[usize::from(is_dear)].push_back(number);
+        self.slots.push(Slot { cost: propagator.cost(), is_dear, propagator });
+        self.scopes.push(vars);
+        self.is_queued.push(true);
+    }
+
+    /// Requires `y != x + offset`.
+    pub fn keep_apart(&mut self, x: Var, y: Var, offset: i32) {
+        self.watchers.resize_with(self.domains.now.len(), Watchers::default);
+        for (var, other, offset) in [(x, y, offset), (y, x, -offset)] {
+            self.watchers[var as usize].apart.push((other, offset));
+            self.watchers[var as usize].weight += 1;
+        }
+    }
+
+    pub fn undo(&mut self, length: usize) {
+        self.domains.undo(length);
+        self.seen = length;
+        self.queues.iter_mut().flat_map(|queue| queue.drain(..)).for_each(|slot| self.is_queued[slot as usize] = false);
+    }
+
+    /// False if `work` has got to `until` before all is at rest.
+    pub fn propagate(&mut self, until: u64) -> Result<bool, Conflict> {
+        loop {
+            self.wake()?;
+            if self.work >= until {
+                return Ok(false);
+            }
+            let Some(number) = self.queues[0].pop_front().or_else(|| self.queues[1].pop_front()) else { return Ok(true) };
+            let (slot, domains) = (&mut self.slots[number as usize], &mut self.domains);
+            self.is_queued[number as usize] = false;
+            self.work += u64::from(slot.cost);
+            let outcome = match &mut slot.propagator {
+                Propagator::Linear(linear) => linear.propagate(domains),
+                Propagator::Product(vars) => multiply(*vars, domains),
+                Propagator::Cases(cases) => cases.propagate(domains),
+                Propagator::Table(table) => table.propagate(domains),
+                Propagator::Distinct(distinct) => distinct.propagate(domains),
+                Propagator::Schedule(schedule) => schedule.propagate(domains),
+            };
+            if outcome.is_err() {
+                self.scopes[number as usize].iter().for_each(|&var| self.watchers[var as usize].weight += 1);
+                return Err(Conflict);
+            }
+            // A table leaves nothing for a second run of itself.
+            if let Propagator::Table(_) = slot.propagator {
+                self.is_queued[number as usize] = true;
+                let woken = self.wake_by_trail(self.domains.trail.len());
+                self.is_queued[number as usize] = false;
+                woken?;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn wake(&mut self) -> Outcome {
+        self.wake_by_trail(usize::MAX)
+    }
+
+    /// Wakes the watchers of the changes before this place on the trail.
+    #[inline]
+    fn wake_by_trail(&mut self, end: usize) -> Outcome {
+        while let Some(&(var, old)) = self.domains.trail.get(self.seen).filter(|_| self.seen < end) {
+            let (new, watchers) = (self.domains[var], &self.watchers[var as usize]);
+            self.seen += 1;
+            let on_bounds = if (old.low(), old.high()) == (new.low(), new.high()) { &[] } else { &watchers.on_bounds[..] };
+            for list in [on_bounds, &watchers.on_any] {
+                for &number in list {
+                    if !std::mem::replace(&mut self.is_queued[number as usize], true) {
+                        self.queues[usize::from(self.slots[number as usize].is_dear)].push_back(number);
+                    }
+                }
+            }
+            let apart = if new.is_fixed() { &watchers.apart[..] } else { &[] };
+            self.work += 2 + (on_bounds.len() + watchers.on_any.len() + apart.len()) as u64 / 2;
+            let clashes = |&&(other, offset): &&(Var, i32)| self.domains.remove(other, new.low() + i64::from(offset)).is_err();
+            if let Some(&(other, _)) = apart.iter().find(clashes) {
+                [var, other].into_iter().for_each(|var| self.watchers[var as usize].weight += 1);
+                return Err(Conflict);
+            }
+        }
+        Ok(())
+    }
+}
