@@ -4,6 +4,7 @@
 
 mod bench;
 mod chez;
+mod gecode;
 mod options;
 mod peers;
 mod process;

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::chez::Chez;
+use crate::gecode::Gecode;
 use crate::process::{self, Measured};
 
 pub const SET_UP_TIMEOUT: Duration = Duration::from_secs(300);
@@ -15,6 +16,7 @@ pub enum Peer {
     MiniKanren,
     Barliman,
     Prolog,
+    Gecode,
 }
 
 impl Peer {
@@ -23,6 +25,7 @@ impl Peer {
             Self::MiniKanren => "miniKanren",
             Self::Barliman => "Barliman",
             Self::Prolog => "SWI-Prolog",
+            Self::Gecode => "Gecode",
         }
     }
 
@@ -31,6 +34,7 @@ impl Peer {
         match self {
             Self::MiniKanren | Self::Barliman => "scm",
             Self::Prolog => "pl",
+            Self::Gecode => "mzn",
         }
     }
 }
@@ -41,6 +45,7 @@ pub struct Peers {
     minikanren: OnceCell<Option<Chez>>,
     barliman: OnceCell<Option<Chez>>,
     prolog: OnceCell<Option<&'static str>>,
+    gecode: OnceCell<Option<Gecode>>,
     compiled_workloads: OnceCell<Option<PathBuf>>,
 }
 
@@ -55,7 +60,7 @@ impl Peers {
                 command.args(query);
                 Some(command)
             }
-            Peer::Barliman => None,
+            Peer::Barliman | Peer::Gecode => None,
             Peer::Prolog => {
                 let goal = query.map_or("true".to_owned(), |name| format!("measure(print_answers('{name}'))"));
                 self.prolog(&goal, Path::new("benches/peers/prolog.pl"))
@@ -70,6 +75,7 @@ impl Peers {
             Peer::MiniKanren => self.minikanren().map(compiled),
             Peer::Barliman => self.barliman().map(compiled),
             Peer::Prolog => self.prolog("measure_main", file).map(Ok),
+            Peer::Gecode => self.gecode.get_or_init(|| reported(peer, Gecode::new())).as_ref().map(|it| it.program(file)),
         }
     }
 

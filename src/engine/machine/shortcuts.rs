@@ -6,15 +6,18 @@ use num_bigint::BigInt;
 
 use super::Machine;
 use super::text::LONGEST_TEXT;
-use crate::core::Ctors;
+use crate::core::{CtorId, Ctors};
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Shortcut};
 use crate::engine::state::Step;
 use crate::engine::value::{Value, ValueSet, View};
-use crate::work::Work;
+use crate::work::{Work, reading};
 
 /// Longer text is no integer that `to_int` reads at once, since that takes quadratic time.
 const MOST_DIGITS: usize = 100_000;
+
+/// A longer list is made by the code of `length`, which can pause.
+const MOST_NEW_CELLS: i64 = 1 << 16;
 
 /// A sort checks the limits after a run of this many items.
 const RUN: usize = 4096;
@@ -38,6 +41,7 @@ impl Machine {
                 self.stack[base] = end.clone();
                 end.is(&Value::NIL).then(|| Value::int(length as i64))
             }
+            Shortcut::Length if mode == Mode::Term => return self.give_length(&first, &second),
             Shortcut::Length => None,
             Shortcut::Member => return self.member(engine, [first, second], mode),
             Shortcut::Lookup => {
@@ -80,6 +84,17 @@ impl Machine {
                 (length <= LONGEST_TEXT).then(|| Value::string(parts.join(separator)))
             }),
         })
+    }
+
+    /// Makes the cells that a list of a known length lacks. The goals after it then need not wait for them one by one.
+    fn give_length(&mut self, list: &Value, length: &Value) -> Step<Option<Value>> {
+        let cells = std::iter::successors(Some(list), |cell| Some(self.state.resolve(&cell.fields_of(CtorId::CONS)?[1])));
+        let (known, end) = reading(cells).enumerate().last().map_or((0, list.clone()), |(at, end)| (at, end.clone()));
+        let lacking = length.small().map(|length| length - known as i64).filter(|n| (0..=MOST_NEW_CELLS).contains(n));
+        let Some(lacking) = lacking.filter(|_| end.var().is_some()) else { return Ok(None) };
+        self.state.spend(lacking as u64)?;
+        let items: Vec<Value> = (0..lacking).map(|_| self.state.store.fresh()).collect();
+        self.state.unify(&end, &Value::list(items.into_iter())).map(|()| Some(length.clone()))
     }
 
     /// None unless it is a list that holds no unknown and no function.

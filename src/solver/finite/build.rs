@@ -17,7 +17,7 @@ use crate::solver::constraint::Constraint;
 use crate::solver::domain::SMALL_DOMAIN;
 use crate::solver::store::Given;
 use crate::solver::sum::{self, Sum, Test, View};
-use crate::solver::{Int, IntVar, Operand, Relation, Solver};
+use crate::solver::{Int, IntVar, Operand, Outcome, Relation, Solver};
 
 /// An `||` on integers with more values than this is decided before them.
 const MANY_VALUES: u64 = 24;
@@ -68,8 +68,27 @@ impl Solver {
     /// None if the model would not fit in machine words, or the solver's own reasoning is the stronger.
     pub fn finite_search(&mut self, wishes: &Wishes<'_>) -> Option<FiniteSearch> {
         self.effort.spend(self.cells.len() + self.slots.len() + self.givens.len() / 2);
+        self.find_signs().ok()?;
         let (model, vars, roles, linears, orderings, lengths, task_pairs) = Default::default();
         Builder { solver: self, model, vars, roles, linears, orderings, lengths, task_pairs, has_failed: false }.build(wishes)
+    }
+
+    /// Bounds alone do not tell that `b - a` is positive where `a < b`, and it is then twice as wide as it need be.
+    fn find_signs(&mut self) -> Outcome {
+        for cell in 0..self.cells.len() as u32 {
+            let (own, view) = (self.cell(cell), View::of(cell));
+            let is_wide = own.domain.size().is_some_and(|size| (NARROW as u64..=2 * NARROW as u64).contains(&size));
+            if !is_wide || !own.is_derived || own.apart.is_empty() {
+                continue;
+            }
+            for side in [view.mapped(&Int::MINUS_ONE, &Int::ZERO), view] {
+                let below = |solver: &mut Self| solver.at_most(&solver.resolve(&side), &Int::ZERO);
+                if self.attempt(|solver| solver.propagating(below)).is_err() {
+                    self.propagating(|solver| solver.at_least(&solver.resolve(&side), &Int::ONE))?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -96,7 +115,7 @@ impl Builder<'_> {
         self.add_cliques();
         let is_wide = |(var, role): (Var, &Role)| {
             let (domain, is_apart) = (&self.model.domains[var], !self.model.watchers[var as usize].apart.is_empty());
-            (!role.is_derived && domain.size() > SMALL_DOMAIN) || (is_apart && !domain.is_narrow())
+            !role.is_derived && (domain.size() > SMALL_DOMAIN || (is_apart && !domain.is_narrow()))
         };
         if wishes.goals.is_empty() && !self.has_failed && (0..).zip(&self.roles).any(is_wide) {
             return None;

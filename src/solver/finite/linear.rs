@@ -3,9 +3,12 @@
 use smallvec::SmallVec;
 
 use super::Var;
-use super::domains::Domains;
+use super::domains::{Domain, Domains, ones};
 use crate::solver::sum::Test;
-use crate::solver::{Outcome, require};
+use crate::solver::{Conflict, Outcome, require};
+
+/// An equation of three variables goes by their bounds until one has no more values than this.
+const MOST_TRIED: u32 = 12;
 
 /// A test of `constant` plus each `scale * var`. No variable is there twice, and no sum can overflow.
 #[derive(Clone)]
@@ -40,6 +43,9 @@ impl Linear {
         } else if let (&[(1, var)], Test::Zero) = (&self.terms[..], self.test) {
             return domains.fix(var, -self.constant);
         }
+        if self.reads_holes() && self.terms.iter().all(|term| domains[term.1].is_narrow()) && self.narrow_values(domains)? {
+            return Ok(());
+        }
         let (least, most) = self.extent(domains);
         let (up, down) = (-least, if self.test == Test::Zero { most } else { i64::MAX });
         require(up >= 0 && down >= 0)?;
@@ -53,6 +59,45 @@ impl Linear {
             }
         }
         Ok(())
+    }
+
+    /// Whether it is an equation of two or three variables, which can pass holes on for little.
+    #[inline(always)]
+    pub fn reads_holes(&self) -> bool {
+        self.test == Test::Zero && matches!(self.terms.len(), 2 | 3) && self.terms.iter().all(|term| term.0.abs() == 1)
+    }
+
+    /// Keeps just the values that are part of a solution. False if they are too many to try.
+    fn narrow_values(&self, domains: &mut Domains) -> Result<bool, Conflict> {
+        // The values of a term, as bits from the least on.
+        let values = |&(scale, var): &(i64, Var)| {
+            let Domain { bits, .. } = domains[var];
+            if scale > 0 { bits >> bits.trailing_zeros() } else { (bits << bits.leading_zeros()).reverse_bits() }
+        };
+        let mut sets = [1; 3];
+        sets.iter_mut().zip(&self.terms).for_each(|(set, term)| *set = values(term));
+        let fewest = (0..3).min_by_key(|&at| sets[at].count_ones()).unwrap_or(0);
+        if sets[fewest].count_ones() > MOST_TRIED {
+            return Ok(false);
+        }
+        // The three positions add up to `total`, so the last one counts down as the second counts up.
+        let (second, last, total) = ((fewest + 1) % 3, (fewest + 2) % 3, -self.extent(domains).0);
+        let (reversed, mut kept) = (sets[last].reverse_bits(), [0; 3]);
+        for position in ones(sets[fewest]) {
+            let shift = 127 - (total - position as i64);
+            let shared = sets[second] & shifted_down(reversed, shift);
+            kept[fewest] |= u128::from(shared != 0) << position;
+            kept[second] |= shared;
+            kept[last] |= shifted_down(shared, -shift);
+        }
+        kept[last] = kept[last].reverse_bits();
+        require(kept[fewest] != 0)?;
+        for ((&(scale, var), kept), _) in self.terms.iter().zip(kept).zip(sets).filter(|((_, kept), set)| kept != set) {
+            let bits = domains[var].bits;
+            let kept = if scale > 0 { kept << bits.trailing_zeros() } else { kept.reverse_bits() >> bits.leading_zeros() };
+            domains.keep_bits(var, kept)?;
+        }
+        Ok(true)
     }
 
     fn keep_from_zero(&self, domains: &mut Domains) -> Outcome {
@@ -70,6 +115,15 @@ impl Linear {
             Some((scale, var)) if known % scale == 0 => domains.remove(var, -known / scale),
             Some(_) => Ok(()),
         }
+    }
+}
+
+#[inline(always)]
+fn shifted_down(bits: u128, by: i64) -> u128 {
+    match by {
+        0..128 => bits >> by,
+        -127..0 => bits << -by,
+        _ => 0,
     }
 }
 

@@ -51,6 +51,7 @@ impl Propagator {
     fn reads_holes(&self) -> bool {
         match self {
             Self::Cases(all) => all.cases.iter().flatten().any(|linear| linear.test != Test::NotPositive),
+            Self::Linear(linear) => linear.reads_holes(),
             _ => matches!(self, Self::Table(_) | Self::Distinct(_)),
         }
     }
