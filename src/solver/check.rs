@@ -3,6 +3,11 @@
 //! Invariant: after a check that is not `Unsatisfiable`, the samples of every `Solved` component are a solution of
 //! it. So the next check looks only at what the trail says has changed, and mostly ends with a move or two.
 
+mod algebra;
+mod expansion;
+mod polynomial;
+mod signs;
+
 use super::domain::SMALL_DOMAIN;
 use super::omega;
 use super::store::{Standing, Undo};
@@ -16,6 +21,9 @@ const EFFORT_PER_CONSTRAINT: u64 = 200;
 const SMALL_EFFORT: u64 = 64;
 /// The effort for refuting products by their linear envelopes, which seldom works if it does not work soon.
 const ENVELOPE_EFFORT: u64 = 2000;
+/// The effort for multiplying out the products of small domains, and how many inputs they must have to be worth it.
+const SMALL_ALGEBRA_EFFORT: u64 = 10_000;
+const INPUTS_FOR_ALGEBRA: usize = 3;
 
 /// Open cells that constraints connect, in order, and those constraints.
 #[derive(Default)]
@@ -47,7 +55,7 @@ impl Solver {
             if !(was_solved && self.within(effort, |solver| solver.repair(&cells[..moved], &slots))) {
                 for component in self.components(&cells) {
                     if component.cells.iter().all(|&cell| self.is_small(cell)) {
-                        self.set_standing(&component, Standing::Small);
+                        self.leave_to_labelling(&component)?;
                     } else {
                         let is_hard = component.cells.iter().any(|&c| self.cell(c).standing == Standing::Doubtful);
                         self.settle(&component, if is_hard { RETRY_EFFORT } else { BASE_EFFORT })?;
@@ -58,6 +66,18 @@ impl Solver {
         self.barrier = self.trail.len();
         self.progress.checked_trail = self.trail.len() as u32;
         self.progress.checked_slots = self.slots.len() as u32;
+        Ok(())
+    }
+
+    fn leave_to_labelling(&mut self, component: &Component) -> Outcome {
+        let cells = || component.cells.iter().map(|&cell| self.cell(cell));
+        if cells().all(|cell| cell.standing != Standing::Small)
+            && cells().filter(|cell| !cell.is_derived).count() >= INPUTS_FOR_ALGEBRA
+            && component.slots.iter().any(|&slot| self.is_nonlinear(slot))
+        {
+            self.within(SMALL_ALGEBRA_EFFORT, |solver| solver.refute_by_algebra(component))?;
+        }
+        self.set_standing(component, Standing::Small);
         Ok(())
     }
 
@@ -147,12 +167,14 @@ impl Solver {
         }
         // Labelling ends by itself on finite domains; on infinite ones only this can close the search.
         if component.cells.iter().any(|&cell| self.domain(cell).is_infinite()) {
+            let (required, mut values) = (problem.required.len(), values.clone());
             self.add_envelopes(component, &mut problem);
             let verdict =
                 self.within(ENVELOPE_EFFORT, |solver| omega::solve(&problem, &mut values, &mut solver.effort));
             super::require(verdict != Verdict::Unsatisfiable)?;
+            problem.required.truncate(required);
         }
-        Ok(false)
+        self.solve_by_algebra(component, problem, values)
     }
 
     fn set_standing(&mut self, component: &Component, standing: Standing) {

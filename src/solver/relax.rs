@@ -21,7 +21,7 @@ fn outside(sum: &Sum, low: &Int, high: &Int) -> Vec<Vec<Linear>> {
 
 impl Solver {
     /// A sum over cells as a sum over their places in the component.
-    fn localize(&self, component: &Component, sum: &Sum) -> Sum {
+    pub(super) fn localize(&self, component: &Component, sum: &Sum) -> Sum {
         let mut local = self.resolve_sum(sum);
         for term in &mut local.terms {
             term.0 = component.cells.binary_search(&term.0).expect("a component is closed") as u32;
@@ -29,7 +29,7 @@ impl Solver {
         local
     }
 
-    fn localize_view(&self, component: &Component, view: &View) -> Sum {
+    pub(super) fn localize_view(&self, component: &Component, view: &View) -> Sum {
         self.localize(component, &Sum::default().plus_view(&Int::ONE, view))
     }
 

@@ -9,6 +9,7 @@ mod constraints;
 mod crowding;
 mod data_files;
 mod data_in_tools;
+mod decided_goals;
 mod doc_command;
 mod docs;
 mod editors;

@@ -1,5 +1,7 @@
 //! Constructors: they need no declaration, so this is where their slips are caught.
 
+mod shown;
+
 use super::Lowering;
 use crate::core::{CtorId, DataId};
 use crate::syntax::limits::MOST_WIDTH;

@@ -82,7 +82,10 @@ impl<'a> Lowering<'a> {
             Written::Name(text) => self.resolve(Name { text, span }),
             Written::Blank if blank == Blank::Wildcard => ExprKind::Wildcard,
             Written::Blank => ExprKind::Fresh,
-            Written::Literal(value) => literal(value, ExprKind::Literal, |ctor| ExprKind::Construct(ctor, Vec::new())),
+            Written::Literal(value) => {
+                self.note_shown_constructors(value);
+                literal(value, ExprKind::Literal, |ctor| ExprKind::Construct(ctor, Vec::new()))
+            }
             Written::Constructor(name, fields) => {
                 ExprKind::Construct(self.constructor(*name, fields.len(), span), self.exprs(fields, blank))
             }

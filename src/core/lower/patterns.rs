@@ -23,6 +23,7 @@ impl<'a> Lowering<'a> {
                 PatternKind::Bind(local)
             }
             Written::Literal(value) => {
+                self.note_shown_constructors(value);
                 literal(value, PatternKind::Literal, |ctor| PatternKind::Construct(ctor, Vec::new()))
             }
             Written::Constructor(name, fields) => {

@@ -22,14 +22,16 @@ enum Growth {
 impl Machine {
     /// `enumerate` takes each size in turn, where size is the number of constructors with fields that it puts in.
     pub(super) fn enumerate(&mut self, engine: &Engine, goal: GoalId, filling: Filling) -> Fork {
-        if let Filling::AtLeast(size) = filling
+        if self.is_string_in_part(goal) {
+            return self.guess_string(engine, goal, filling);
+        } else if let Filling::AtLeast(size) = filling
             && size.is_power_of_two()
             && let growth @ (Growth::Never | Growth::Unsure) = self.growth_by(engine, goal, size)
         {
             // A goal that wakes can still bring in more to fill.
             let agenda = &self.state.agenda;
-            let may_remain = growth == Growth::Unsure
-                || agenda.parked().any(|other| !matches!(agenda[other].task, Task::Enumerate(_)));
+            let may_wake = |other| !matches!(agenda[other].task, Task::Enumerate(_)) || self.is_string_in_part(other);
+            let may_remain = growth == Growth::Unsure || agenda.parked().any(may_wake);
             return Fork::of(may_remain.then_some(Choice::Fill(goal, Filling::Remaining(size), None)), false);
         }
         let (state, value) = (&self.state, self.state.agenda.args(goal));
@@ -122,6 +124,9 @@ impl Machine {
 
     /// Leaves the integers and strings of an enumerated value to be given values as numbers are.
     pub(super) fn finish_enumeration(&mut self, engine: &Engine, goal: GoalId) -> Step {
+        if self.is_string_in_part(goal) {
+            return self.proceed_with_string(engine, goal);
+        }
         self.take_up(goal, false);
         for root in self.state.unknowns(self.state.agenda.args(goal)) {
             let unknown = Value::unknown(root);

@@ -12,7 +12,7 @@ use crate::engine::value::{Value, Var};
 pub(super) type Args = SmallVec<[Value; 4]>;
 
 /// A goal that depends on a whole value watches this many of its unknowns.
-const UNKNOWNS_WATCHED: usize = 32;
+pub(super) const UNKNOWNS_WATCHED: usize = 32;
 
 impl Machine {
     /// The result of a primitive on resolved operands: its value, or else the unknown of a new goal.
@@ -31,6 +31,10 @@ impl Machine {
             return self.call_table(engine, wish, [args[0].take(), args[1].take()]);
         } else if let Some(result) = self.decide(engine, task, &args)? {
             return Ok(result);
+        } else if let Task::Chars = task
+            && let Some(list) = self.awaited_chars(&args[0], None)
+        {
+            return Ok(list);
         }
         let is_test = matches!(task, Task::Equal(_) | Task::Order(_) | Task::Kind(_) | Task::Absent | Task::Truth(_));
         let result = if is_test { self.state.store.fresh_bool() } else { self.state.store.fresh() };
@@ -65,6 +69,7 @@ impl Machine {
     }
 
     pub(super) fn review_primitive(&mut self, engine: &Engine, goal: GoalId, task: Task) -> Step {
+        let task = if self.is_string_in_part(goal) { Task::Chars } else { task };
         let mut args = Args::new();
         self.state.agenda.args(goal).iter().for_each(|arg| args.push(self.state.resolved(arg)));
         let result = args.pop().expect("a goal has a result");
@@ -86,8 +91,14 @@ impl Machine {
             self.take_up(goal, false);
             return self.state.unify(&args[operand], &value);
         }
+        if task == Task::Chars {
+            return self.review_chars(goal);
+        }
         self.wait(engine, goal, task);
-        Ok(())
+        match (task, result.as_text()) {
+            (Task::Show, Some(text)) => self.invert_show(engine, goal, &args[0], text),
+            _ => Ok(()),
+        }
     }
 
     fn enforce(&mut self, engine: &Engine, task: Task, mut args: Args, truth: bool) -> Step {

@@ -1,12 +1,18 @@
 //! A `match`, `if` or `either` that its tests in line could not decide. It takes the one arm left, or parks.
 
+mod estimate;
+mod interval;
+
 use smallvec::SmallVec;
 
+use self::estimate::estimate;
+use self::interval::Interval;
 use super::fork::Choices;
+use super::knowledge::Knowledge;
 use super::lookahead::{Survey, rows_in};
 use super::probing::{Look, Unknowns};
 use super::{BOOLEAN, Choice, Machine, near_faults};
-use crate::core::CtorId;
+use crate::core::{CtorId, Order};
 use crate::engine::Engine;
 use crate::engine::code::{
     Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Probe, Procedure, RowPattern, Site, SiteId,
@@ -46,7 +52,8 @@ impl Machine {
         }
         let end = base + site.width() + usize::from(block.mode == Mode::Term);
         if block.mode == Mode::Term && self.state.is_integer(&self.stack[end - 1]) {
-            self.bound_result(engine, site, &self.stack[end - 1].clone())?;
+            let estimate = self.estimate_result(engine, site, &self.stack[base..end]);
+            self.bound_result(engine, site, &self.stack[end - 1].clone(), estimate)?;
         }
         let mut look = Look::new(engine, &self.state, &self.stack[base..end]);
         let (surveyed, watched) = (survey(&mut look, site, block.mode, u64::MAX), look.unknowns);
@@ -134,17 +141,40 @@ impl Machine {
         self.raise(engine, error, again)
     }
 
-    /// Holds a wanted integer within what the enclosing function is known to return.
-    fn bound_result(&mut self, engine: &Engine, site: &Site, wanted: &Value) -> Step {
-        let Some((least, greatest)) = engine.result_range(site.key.expr()) else { return Ok(()) };
-        least.map_or(Ok(()), |least| self.state.relate(Relation::AtMost, &least, wanted))?;
-        greatest.map_or(Ok(()), |greatest| self.state.relate(Relation::AtMost, wanted, &greatest))
+    /// None unless the site could recurse for ever, and has been given an integer that may bound its result.
+    fn estimate_result(&self, engine: &Engine, site: &Site, frame: &[Value]) -> Option<Interval> {
+        let is_of_use = frame[site.subjects as usize..site.width()].iter().any(|value| self.state.is_integer(value))
+            && self.knowledge_of_site(engine, site, frame, u64::MAX) == Knowledge::Guess;
+        // A site with no result at all is left to run, and to tell of its errors.
+        is_of_use.then(|| estimate(engine, &self.state, site, frame)).filter(|&estimate| estimate != Interval::EMPTY)
+    }
+
+    /// Holds a wanted integer within what the enclosing function is known to return, and within an estimate.
+    fn bound_result(&mut self, engine: &Engine, site: &Site, wanted: &Value, estimate: Option<Interval>) -> Step {
+        if let Some((least, greatest)) = engine.result_range(site.key.expr()) {
+            least.map_or(Ok(()), |least| self.state.relate(Relation::AtMost, &least, wanted))?;
+            greatest.map_or(Ok(()), |greatest| self.state.relate(Relation::AtMost, wanted, &greatest))?;
+        }
+        let Some(estimate) = estimate else { return Ok(()) };
+        for (order, bound) in [(Order::AtLeast, estimate.low()), (Order::AtMost, estimate.high())] {
+            if let Some(bound) = bound.map(Value::int)
+                && self.state.order_is_settled(order, wanted, &bound) != Some(true)
+            {
+                self.state.post_order(order, wanted, &bound)?;
+            }
+        }
+        let zero = Value::int(0);
+        if !estimate.has_zero() && self.state.resolve(wanted).var().is_none_or(|root| self.state.admits(root, &zero)) {
+            self.state.relate(Relation::NotEqual, wanted, &zero)?;
+        }
+        Ok(())
     }
 
     pub(super) fn review_choice(&mut self, engine: &Engine, goal: GoalId, id: SiteId, mode: Mode) -> Step {
         let site = engine.site(id);
         if mode == Mode::Term && self.state.is_integer(&self.state.agenda.args(goal)[site.width()]) {
-            self.bound_result(engine, site, &self.result_of(goal))?;
+            let estimate = self.estimate_result(engine, site, self.state.agenda.args(goal));
+            self.bound_result(engine, site, &self.result_of(goal), estimate)?;
         }
         // An arm of a `match` that was dropped can still be the first that fits, so those are all looked at again.
         let among = match self.state.agenda[goal].readiness {

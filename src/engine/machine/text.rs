@@ -1,10 +1,13 @@
 //! The primitives on strings, forwards and backwards.
 
+mod in_part;
+mod read;
+
 use num_bigint::BigInt;
 
 use super::fork::Choices;
 use super::{Choice, Machine};
-use crate::core::CtorId;
+use crate::core::{CtorId, TypeId};
 use crate::engine::state::{Cause, GoalId, Kinds, Step, Task};
 use crate::engine::value::Value;
 use crate::engine::{Engine, Printer};
@@ -79,6 +82,39 @@ impl Machine {
             _ => return Ok(None),
         };
         if found.is_some() { Ok(found) } else { self.state.fail(|| Cause::Clash(args[0].handle(), result.handle())) }
+    }
+
+    /// Makes the operand of a `show` print as this text. The goal stays if the text has parts that cannot be built.
+    pub(super) fn invert_show(&mut self, engine: &Engine, goal: GoalId, operand: &Value, text: &str) -> Step {
+        let clash = || Cause::Clash(operand.handle(), Value::text(text).handle());
+        let Some(read) = read::read(&mut self.state, &engine.program().ctors, text)? else {
+            return self.state.fail(clash);
+        };
+        if !read.holds_wildcard() {
+            self.take_up(goal, false);
+        }
+        // To unify would be a type fault where the operand has a function.
+        let mut pending = vec![(operand.clone(), &read)];
+        while let Some((part, wanted)) = pending.pop() {
+            let part = self.state.resolved(&part);
+            self.state.spend(1)?;
+            match part.var() {
+                // No declared type has a function, or a constructor that the program lacks.
+                Some(root) if wanted.is_wildcard() && self.state.store.facts(root).ty != TypeId::ANY => {
+                    return self.state.fail(clash);
+                }
+                Some(_) if wanted.is_wildcard() => self.state.restrict(&part, Kinds::OTHER)?,
+                Some(_) => {
+                    self.state.unify(&part, wanted)?;
+                    pending.extend(wanted.holds_wildcard().then_some((part, wanted)));
+                }
+                None if part.is_function() && wanted.is_wildcard() => {}
+                None if part.is_function() || wanted.is_wildcard() => return self.state.fail(clash),
+                None if part.same_ctor(wanted) => pending.extend(part.parts().iter().cloned().zip(wanted.parts())),
+                None => self.state.unify(&part, wanted)?,
+            }
+        }
+        Ok(())
     }
 
     /// None unless `list` is a list of strings of one character each.

@@ -1,0 +1,106 @@
+//! Decides products by multiplying them out. The Omega test proposes values for the bases, and each constraint that the
+//! true products then break is turned into linear ones, if its polynomial allows.
+//!
+//! Invariant: all that is added to the linear problem follows from the component.
+
+use super::Component;
+use super::expansion::Expansion;
+use super::polynomial::Polynomial;
+use super::signs::{self, Ways};
+use crate::solver::effort::Effort;
+use crate::solver::omega::{self, Problem};
+use crate::solver::sum::{Linear, Test};
+use crate::solver::{Conflict, Int, Outcome, Solver, Verdict, require};
+
+/// How often the Omega test is asked again.
+const MOST_ROUNDS: usize = 12;
+
+fn holds(linear: &Linear, values: &[Int]) -> bool {
+    linear.test.accepts(&linear.sum.evaluate(|place| &values[place as usize]))
+}
+
+fn any_holds(ways: &Ways, values: &[Int]) -> bool {
+    ways.iter().any(|way| way.iter().all(|linear| holds(linear, values)))
+}
+
+impl Solver {
+    /// Whether the samples could be made a solution. `values` is one of `problem`, the linear part of the component.
+    pub(super) fn solve_by_algebra(
+        &mut self,
+        component: &Component,
+        mut problem: Problem,
+        mut values: Vec<Int>,
+    ) -> Result<bool, Conflict> {
+        let Some(expansion) = self.expand(component) else { return Ok(false) };
+        problem.required.extend_from_slice(&expansion.linear);
+        for round in 0..MOST_ROUNDS {
+            if round > 0 || !expansion.linear.iter().all(|linear| holds(linear, &values)) {
+                match omega::solve(&problem, &mut values, &mut self.effort) {
+                    Verdict::Unsatisfiable => return Err(Conflict),
+                    Verdict::Unknown => break,
+                    Verdict::Satisfiable => {}
+                }
+            }
+            let Some(actual) = expansion.evaluate(&values, &mut self.effort) else { break };
+            let Some(mut lessons) = lessons(&expansion, &problem, &actual, &mut self.effort) else {
+                component.cells.iter().zip(actual).for_each(|(&cell, value)| self.set_sample(cell, value));
+                return Ok(self.repair(&component.cells, &component.slots));
+            };
+            lessons.retain(|ways| !any_holds(ways, &values));
+            if lessons.is_empty() {
+                break;
+            }
+            problem.choices.extend(lessons);
+        }
+        Ok(false)
+    }
+
+    /// For small domains, which labelling would go through in vain if products cancel to a contradiction.
+    pub(super) fn refute_by_algebra(&mut self, component: &Component) -> Outcome {
+        let Some(expansion) = self.expand(component).filter(|expansion| !expansion.linear.is_empty()) else {
+            return Ok(());
+        };
+        let mut problem = self.relax(component);
+        problem.required.extend(expansion.linear);
+        let mut values: Vec<Int> = component.cells.iter().map(|&cell| self.cell(cell).sample.clone()).collect();
+        require(omega::solve(&problem, &mut values, &mut self.effort) != Verdict::Unsatisfiable)
+    }
+}
+
+/// What the constraints that `actual` breaks say of the bases. None if it breaks none.
+fn lessons(expansion: &Expansion, problem: &Problem, actual: &[Int], effort: &mut Effort) -> Option<Vec<Ways>> {
+    let (mut lessons, mut is_broken) = (Vec::new(), false);
+    effort.spend(problem.required.len() + problem.choices.len());
+    for zero in expansion.conditions.iter().filter(|zero| !zero.evaluate(actual).is_zero()) {
+        is_broken = true;
+        lessons.extend(consequences(zero, Test::Zero, effort));
+    }
+    for linear in problem.required.iter().filter(|linear| !holds(linear, actual)) {
+        is_broken = true;
+        if let Some(polynomial) = expansion.polynomial(&linear.sum, effort) {
+            lessons.extend(consequences(&polynomial, linear.test, effort));
+        }
+    }
+    for ways in problem.choices.iter().filter(|ways| !any_holds(ways, actual)) {
+        is_broken = true;
+        let in_bases = |way: &Vec<Linear>| match &way[..] {
+            [Linear { sum, test: Test::NotPositive }] => {
+                signs::not_positive(&expansion.polynomial(sum, effort)?, effort)
+            }
+            _ => None,
+        };
+        lessons.extend(ways.iter().map(in_bases).collect::<Option<Vec<Ways>>>().map(|each| each.concat()));
+    }
+    is_broken.then_some(lessons)
+}
+
+fn consequences(polynomial: &Polynomial, test: Test, effort: &mut Effort) -> Vec<Ways> {
+    let signs: &[Int] = match test {
+        _ if effort.is_exhausted() => &[],
+        Test::Zero => &[Int::ONE, Int::MINUS_ONE],
+        Test::NotPositive => &[Int::ONE],
+        Test::NonZero => &[],
+    };
+    effort.spend(signs.len() * polynomial.weight());
+    signs.iter().filter_map(|sign| signs::not_positive(&polynomial.clone().scaled(sign), effort)).collect()
+}
