@@ -75,7 +75,9 @@ impl Peers {
             Peer::MiniKanren => self.minikanren().map(compiled),
             Peer::Barliman => self.barliman().map(compiled),
             Peer::Prolog => self.prolog("measure_main", file).map(Ok),
-            Peer::Gecode => self.gecode.get_or_init(|| reported(peer, Gecode::new())).as_ref().map(|it| it.program(file)),
+            Peer::Gecode => {
+                self.gecode.get_or_init(|| reported(peer, Gecode::new())).as_ref().map(|it| it.program(file))
+            }
         }
     }
 

@@ -44,7 +44,8 @@ pub fn families(folder: &str) -> Result<Vec<Family>> {
 
 /// The file beside a program tells its peer. Two peers read Scheme, so Barliman's family is known by its name.
 fn peer_of(family: &str, file: &Path) -> Result<Peer> {
-    let peers: &[Peer] = if family == "barliman" { &[Peer::Barliman] } else { &[Peer::MiniKanren, Peer::Prolog, Peer::Gecode] };
+    let peers: &[Peer] =
+        if family == "barliman" { &[Peer::Barliman] } else { &[Peer::MiniKanren, Peer::Prolog, Peer::Gecode] };
     let peer = peers.iter().find(|peer| file.with_extension(peer.extension()).exists());
     peer.copied().with_context(|| format!("{} has no program for a peer beside it", file.display()))
 }
@@ -77,7 +78,11 @@ impl Script {
     /// The cost of a run, if it printed the right lines.
     pub fn cost(&self, run: Finished) -> Measured {
         let run = run.succeeded()?;
-        let run = if self.path.extension().is_some_and(|it| it == Peer::Gecode.extension()) { gecode::plain(run)? } else { run };
+        let run = if self.path.extension().is_some_and(|it| it == Peer::Gecode.extension()) {
+            gecode::plain(run)?
+        } else {
+            run
+        };
         if self.fits(run.stdout.lines().collect()) { run.total_cost() } else { Err("wrong output".to_owned()) }
     }
 

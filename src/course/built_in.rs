@@ -65,4 +65,5 @@ pub(super) const EXERCISES: &[(&str, &str)] = exercises![
     "52-cycles",
     "53-once",
     "54-left-recursion",
+    "55-schedule",
 ];

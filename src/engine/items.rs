@@ -28,6 +28,7 @@ impl Engine {
             code: self.code.id,
             block,
             inputs: Vec::new(),
+            open: 0,
             unknowns: Vec::new(),
             shows_result,
             is_outermost: true,

@@ -148,21 +148,24 @@ impl Solver {
     pub(super) fn settle(&mut self, component: &Component, effort: u64) -> Outcome {
         let effort = effort + EFFORT_PER_CONSTRAINT * component.slots.len() as u64;
         let is_solved = self.within(effort / 4, |solver| solver.repair(&component.cells, &component.slots))
-            || self.within(effort, |solver| solver.solve_by_omega(component))?;
+            || self.solve_by_omega(component, effort)?;
         self.set_standing(component, if is_solved { Standing::Solved } else { Standing::Doubtful });
         Ok(())
     }
 
-    fn solve_by_omega(&mut self, component: &Component) -> Result<bool, Conflict> {
+    /// Each method has an effort of its own, since a repair of products can use up any.
+    fn solve_by_omega(&mut self, component: &Component, effort: u64) -> Result<bool, Conflict> {
         let mut problem = self.relax(component);
         let mut values: Vec<Int> = component.cells.iter().map(|&cell| self.cell(cell).sample.clone()).collect();
-        match omega::solve(&problem, &mut values, &mut self.effort) {
+        match self.within(effort, |solver| omega::solve(&problem, &mut values, &mut solver.effort)) {
             Verdict::Unsatisfiable => return Err(Conflict),
             Verdict::Unknown => return Ok(false),
             Verdict::Satisfiable => {}
         }
         component.cells.iter().zip(&values).for_each(|(&cell, value)| self.set_sample(cell, value.clone()));
-        if !component.slots.iter().any(|&slot| self.is_nonlinear(slot)) || self.repair(&[], &component.slots) {
+        if !component.slots.iter().any(|&slot| self.is_nonlinear(slot))
+            || self.within(effort / 2, |solver| solver.repair(&[], &component.slots))
+        {
             return Ok(true);
         }
         // Labelling ends by itself on finite domains; on infinite ones only this can close the search.
@@ -174,7 +177,7 @@ impl Solver {
             super::require(verdict != Verdict::Unsatisfiable)?;
             problem.required.truncate(required);
         }
-        self.solve_by_algebra(component, problem, values)
+        self.within(effort / 2, |solver| solver.solve_by_algebra(component, problem, values))
     }
 
     fn set_standing(&mut self, component: &Component, standing: Standing) {

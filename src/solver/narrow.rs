@@ -202,7 +202,7 @@ impl Solver {
     fn wake(&mut self, cell: u32, change: Change) {
         for &watcher in &self.cells[cell as usize].watchers {
             let slot = &mut self.slots[watcher as usize];
-            if slot.is_live && !slot.is_queued && change >= slot.wakes_on {
+            if slot.is_live && !slot.is_queued && change >= slot.wakes_on && watcher >= self.first_awake {
                 slot.is_queued = true;
                 self.agenda.woken.push_back(watcher);
             }

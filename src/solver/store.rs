@@ -146,6 +146,8 @@ pub struct Mark {
 
 #[derive(Default)]
 pub struct Solver {
+    /// The constraints in earlier slots are not woken. It is zero but while the ways of a goal are taken down.
+    pub(super) first_awake: u32,
     pub(super) variables: Vec<Variable>,
     pub(super) cells: Vec<Cell>,
     pub(super) slots: Vec<Slot>,

@@ -9,7 +9,7 @@ use super::parse::{Grammar, Rule};
 /// What a token is, for colouring it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
-    /// A reserved word; or `tabled` or `distinct`, where it is no name.
+    /// A reserved word; or `tabled`, `distinct` or `by`, where it is no name.
     Keyword,
     /// A word that starts with a small letter or `_`.
     Name,
@@ -30,33 +30,54 @@ pub enum TokenKind {
 /// The tokens of `text` in order, each with its bytes. Only space lies between them.
 pub fn tokens(text: &str) -> Vec<(Range<usize>, TokenKind)> {
     let mut tokens: Vec<_> = scan(text).collect();
-    mark_distinct(&mut tokens);
+    mark_words_of_grab(&mut tokens);
     tokens.into_iter().map(|token| (token.range(), token.kind)).collect()
 }
 
-/// Makes a keyword of each `distinct` that stands between the count and the goal of a `grab`.
-fn mark_distinct(tokens: &mut [Token<'_>]) {
-    // For each open bracket, whether it starts a count.
-    let (mut open, mut follows_grab, mut follows_count) = (Vec::new(), false, false);
+/// What a token ends, if it ends a part of a `grab`.
+#[derive(Clone, Copy, PartialEq)]
+enum GrabPart {
+    Word,
+    Count,
+    Goal,
+}
+
+/// Makes a keyword of each `distinct` between the count and the goal of a `grab`, and of each `by` after its goal.
+fn mark_words_of_grab(tokens: &mut [Token<'_>]) {
+    // For each open bracket, the part that it starts.
+    let (mut open, mut ended) = (Vec::new(), None);
     for at in 0..tokens.len() {
         let token = tokens[at];
+        let starts_item = |token: &Token<'_>| open.is_empty() && token.start == token.line_start;
         let starts_goal = |next: &Token<'_>| {
             let is_atom = next.kind != TokenKind::Keyword && next.can_end() && next.kind != TokenKind::Bracket;
-            let starts_item = open.is_empty() && next.start == next.line_start;
-            !starts_item && (is_atom || matches!(next.text, "(" | "[" | "match" | "try" | "either" | "true" | "false"))
+            !starts_item(next)
+                && (is_atom || matches!(next.text, "(" | "[" | "match" | "try" | "either" | "true" | "false"))
         };
-        if follows_count && token.text == "distinct" && tokens.get(at + 1).is_some_and(starts_goal) {
+        let is_keyword = match (ended, token.text) {
+            (Some(GrabPart::Count), "distinct") => tokens.get(at + 1).is_some_and(starts_goal),
+            (Some(GrabPart::Goal), "by") => token.start != token.line_start,
+            _ => false,
+        };
+        let started = match ended {
+            Some(GrabPart::Word) => Some(GrabPart::Count),
+            Some(GrabPart::Count) => Some(GrabPart::Goal),
+            _ => None,
+        };
+        if is_keyword {
             tokens[at].kind = TokenKind::Keyword;
         }
-        follows_count = match token.text {
+        ended = match token.text {
+            _ if token.kind == TokenKind::Comment => ended,
+            "distinct" if is_keyword => ended,
+            "grab" => Some(GrabPart::Word),
             "(" | "[" => {
-                open.push(follows_grab);
-                false
+                open.push(started);
+                None
             }
-            ")" | "]" => open.pop().unwrap_or(false),
-            _ => follows_grab,
+            ")" | "]" => open.pop().flatten(),
+            _ => started,
         };
-        follows_grab = token.text == "grab";
     }
 }
 

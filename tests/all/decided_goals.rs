@@ -154,7 +154,7 @@ fn a_string_known_in_part_is_filled_in() {
     first(r#"s _r. chars s == "-" :: _r && s != "-""#, r#"s = "-a""#);
     first("s. length (chars s) == 40", &format!("s = \"{}\"", "a".repeat(40)));
     first(r#"s. length (chars s) == 3 && all (between "0" "9") (chars s)"#, r#"s = "000""#);
-    first(r#"s _c. chars s == [_c, _c] && _c >= "é""#, r#"s = "éé""#);
+    first(r#"s _c. chars s == [_c, _c] && between "é" "é" _c"#, r#"s = "éé""#);
     first(r#"n _r. chars (show n) == "-" :: _r"#, "n = -1");
     check(r#"exists s _r. chars s == "a" :: _r && cat s "!" == "ab!""#, &[r#"s = "ab""#, ONE]);
     check(r#"not (exists s r. chars s == "-" :: r)"#, &["false"]);

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod arithmetic;
+mod best;
 mod bounds;
 mod cases;
 mod cli;
@@ -17,6 +18,7 @@ mod engine_regressions;
 mod examples;
 mod explain;
 mod explain_files;
+mod finite;
 mod formats;
 mod frontend;
 mod grading;
@@ -25,6 +27,7 @@ mod libraries;
 mod limits;
 mod loading;
 mod meanings;
+mod open_negation;
 mod oracle;
 mod prelude;
 mod reach;
@@ -51,8 +54,8 @@ mod strings;
 mod support;
 mod tabled_analysis;
 mod tabled_syntax;
-#[cfg(unix)]
 mod tables;
+#[cfg(unix)]
 mod terminal;
 mod threads;
 mod values;

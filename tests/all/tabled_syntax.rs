@@ -46,6 +46,7 @@ fn an_editor_knows_the_words() {
     assert_eq!(keywords("tabled let f = tabled\nlet g = tabled letter"), "tabled let let");
     assert_eq!(keywords("grab (f [1]) distinct (distinct x) grab all distinct p"), "grab distinct grab distinct");
     assert_eq!(keywords("(grab 1 distinct) grab 1 distinct\n(1)"), "grab grab");
+    assert_eq!(keywords("grab 1 distinct (f by) -- least\n  by by\ngrab 1 (g)\nby (h) by"), "grab distinct by grab");
     let entries = ["tabled letrec", "tabled let f x =", "grab all distinct (", "import \"a\" as b (c", "tabled"];
     assert_eq!(entries.map(is_unfinished), [true, true, true, true, false]);
     assert_eq!(Completer::new(&relish::Session::new()).complete("tabl"), Completion::Words(0, vec!["tabled".into()]));

@@ -1,6 +1,7 @@
 //! Answers: the values on a finished path and what is still required of them, apart from any state.
 
 mod arithmetic;
+mod denial;
 mod differences;
 mod gathered;
 mod identity;

@@ -99,7 +99,9 @@ impl End {
             Outcome::Halted => Self::Halted,
             Outcome::Undecided(why) => Self::Undecided(why.clone()),
             Outcome::Answer(answer) => Self::Answer(answer.clone()),
-            Outcome::Rows(..) | Outcome::Table(_) | Outcome::Solutions(..) => unreachable!("an observed search has only forks"),
+            Outcome::Rows(..) | Outcome::Table(_) | Outcome::Solutions(..) => {
+                unreachable!("an observed search has only forks")
+            }
             Outcome::Fork(fork) => Self::Fork(branch.children(fork.clone()).map(Way).collect()),
         }
     }
@@ -202,7 +204,7 @@ impl Cursor {
                 (Finding::Undecided(_), _) => Found::Undecided,
                 (Finding::List(ways), Task::Truth(_)) => Found::Truth(!ways.is(&Value::NIL)),
                 (Finding::List(list), _) => Found::Answers(Some(list.items().count())),
-                (Finding::Answers(answers), _) => Found::Answers(Some(answers.len())),
+                (Finding::Answers(answers) | Finding::Ways(answers), _) => Found::Answers(Some(answers.len())),
             }),
         }
     }

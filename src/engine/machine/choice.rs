@@ -67,6 +67,8 @@ pub(in crate::engine) enum Choice {
 #[derive(Clone)]
 pub(in crate::engine) enum Finding {
     Answers(Rc<[Answer]>),
+    /// For a goal that waits on unknowns: the values of those for which its search has a way.
+    Ways(Rc<[Answer]>),
     /// The list of the answers, if they hold no unknown. A negation's never do.
     List(Value),
     /// Answers that are too large to keep on every path. The search looks them up, and this is their hash.
@@ -125,7 +127,7 @@ impl Machine {
                     .map_or(Ok(()), |(unknown, head, arity)| self.state.give_head(*unknown, head, *arity as usize))
             }
             Choice::Proceed(goal) => self.proceed(engine, *goal),
-            Choice::Found(goal, finding) => self.accept(*goal, finding),
+            Choice::Found(goal, finding) => self.accept(engine, *goal, finding),
             Choice::Row(offer, row) => {
                 self.take_up(offer.goal, true);
                 let item = self.state.agenda.args(offer.goal)[0].clone();
@@ -173,7 +175,7 @@ impl Machine {
         }
     }
 
-    fn accept(&mut self, goal: GoalId, finding: &Finding) -> Step {
+    fn accept(&mut self, engine: &Engine, goal: GoalId, finding: &Finding) -> Step {
         let (task, result) = (self.state.agenda[goal].task, self.result_of(goal));
         self.state.origin = self.state.agenda[goal].origin;
         match (finding, task) {
@@ -194,6 +196,7 @@ impl Machine {
             (Finding::List(ways), Task::Truth(_)) if !ways.is(&Value::NIL) => {
                 self.state.unify(&result, &Value::TRUE)?
             }
+            (Finding::Ways(ways), _) => self.constrain_by_ways(engine, goal, ways)?,
             (_, Task::Truth(_)) => {
                 self.take_up(goal, false);
                 self.state.unify(&result, &Value::FALSE)?;
@@ -211,5 +214,35 @@ impl Machine {
             }
         }
         Ok(())
+    }
+
+    /// The unknowns that a negation waits on fit none of the ways. Those of a `grab 1` that must have an item fit some.
+    fn constrain_by_ways(&mut self, engine: &Engine, goal: GoalId, answers: &[Answer]) -> Step {
+        let (is_negation, mut fits) = (matches!(self.state.agenda[goal].task, Task::Truth(_)), Vec::new());
+        let (_, operands) = self.state.agenda.args(goal).split_last().expect("a goal has a result");
+        let open: Vec<Value> = self.state.unknowns(operands).into_iter().map(Value::unknown).collect();
+        self.take_up(goal, false);
+        for answer in answers {
+            self.state.spend(1 + open.len() as u64)?;
+            let denial = answer.denial(&open).expect("its search has checked that");
+            let (mut actual, mut barred) = (open.clone(), denial.pattern);
+            for (test, operands, truth) in denial.tests {
+                let operands = operands.iter().map(|operand| self.state.resolved(operand)).collect();
+                actual.push(self.primitive(engine, test, operands)?);
+                barred.push(Value::bool(truth));
+            }
+            let [actual, barred] = [actual, barred].map(|side| Value::list(side.into_iter()));
+            if is_negation {
+                self.state.differ(&actual, &barred)?;
+            } else {
+                fits.push(self.primitive(engine, Task::Equal(true), [actual, barred].into_iter().collect())?);
+            }
+        }
+        if is_negation {
+            return Ok(());
+        }
+        let none = Value::list(fits.iter().map(|_| Value::FALSE));
+        self.state.differ(&Value::list(fits.into_iter()), &none)?;
+        self.state.unify(&self.result_of(goal), &Value::list([Value::TRUE].into_iter()))
     }
 }

@@ -9,6 +9,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use super::key::Keyed;
 use super::knowledge::Knowledge;
 use super::{Choice, Focus, Machine, Mark, Move, Policy};
 use crate::core::Order;
@@ -59,16 +60,29 @@ impl Machine {
     /// None if the path is not of that kind. The state is left as it was.
     pub fn hand_over(&mut self, engine: &Engine) -> Step<Option<Handed>> {
         let (agenda, goals) = (&self.state.agenda, self.state.agenda.parked_count());
-        let is_ready = (goals == 0 || goals >= SEVERAL_GOALS) && agenda.parked().all(|goal| self.may_be_a_constraint(goal));
+        let is_ready =
+            (goals == 0 || goals >= SEVERAL_GOALS) && agenda.parked().all(|goal| self.may_be_a_constraint(goal));
         let key_may_go_first = self.keyed.as_ref().is_none_or(|keyed| keyed.key.may_go_first());
-        if !is_ready || !key_may_go_first || self.state.solver.bits_of_choice() < LARGE || self.state.has_type_in_doubt() {
+        if !is_ready || !key_may_go_first || self.state.has_type_in_doubt() {
             return Ok(None);
         }
-        let handed = self.attempt(|machine| machine.model(engine));
+        let asked = self.asked_integers();
+        if self.state.solver.bits_of_choice(&asked) < LARGE {
+            return Ok(None);
+        }
+        let handed = self.attempt(|machine| machine.model(engine, &asked));
         self.focus = None;
         self.state.charge_solver()?;
         // What goes wrong here may be the user's to hear of, and only the search proper can tell of it.
         handed.or_else(|stop| if stop == Stop::Halt { Err(stop) } else { Ok(None) })
+    }
+
+    /// The integers in the query's own unknowns, but for those of its key.
+    fn asked_integers(&self) -> Vec<IntVar> {
+        let key = self.state.unknowns(&Vec::from_iter(self.keyed.iter().map(|keyed| keyed.value.clone())));
+        let values = self.outputs.iter().chain(self.keyed.iter().flat_map(Keyed::values));
+        let roots = self.state.unknowns(&Vec::from_iter(values.cloned())).into_iter();
+        roots.filter(|root| !key.contains(root)).filter_map(|root| self.state.int_var(root)).collect()
     }
 
     fn may_be_a_constraint(&self, goal: GoalId) -> bool {
@@ -77,11 +91,12 @@ impl Machine {
             && matches!(goal.readiness, Readiness::Fork(_) | Readiness::Last)
     }
 
-    fn model(&mut self, engine: &Engine) -> Step<Option<Handed>> {
+    fn model(&mut self, engine: &Engine, asked: &[IntVar]) -> Step<Option<Handed>> {
         let key = Vec::from_iter(self.keyed.iter().map(|keyed| keyed.value.clone()));
         let outputs = [&self.outputs[..], &key].concat();
         let results = self.state.unknowns(&Vec::from_iter(self.state.agenda.parked().map(|goal| self.result_of(goal))));
-        let mut lacking = self.state.unknowns(&outputs);
+        let constrained = self.state.agenda.constraints().flat_map(|goal| self.state.agenda.args(goal));
+        let mut lacking = self.state.unknowns(&Vec::from_iter(outputs.iter().chain(constrained).cloned()));
         lacking.retain(|&root| !self.state.is_touched(root));
         if !lacking.iter().all(|root| results.contains(root)) {
             return Ok(None);
@@ -94,14 +109,27 @@ impl Machine {
                 if is_final || is_last_round { goals.push(ways) } else { pending.push(cluster) }
             }
         }
-        let differences: Option<Vec<Ways>> = self.state.agenda.constraints().map(|goal| self.difference(goal)).collect();
+        // Those on results that have just become integers go to the solver.
+        for goal in Vec::from_iter(self.state.agenda.constraints()) {
+            self.state.recheck(goal)?;
+        }
+        let differences: Option<Vec<Ways>> =
+            self.state.agenda.constraints().map(|goal| self.difference(goal)).collect();
         let ints = |values: &[Value]| -> Option<Vec<IntVar>> {
             self.state.unknowns(values).into_iter().map(|root| self.state.int_var(root)).collect()
         };
-        let (Some(differences), Some(shown), Some(key)) = (differences, ints(&self.outputs), ints(&key)) else { return Ok(None) };
+        let (Some(differences), Some(shown), Some(key)) = (differences, ints(&self.outputs), ints(&key)) else {
+            return Ok(None);
+        };
         goals.extend(differences);
         let wants_only_best = self.keyed.as_ref().is_some_and(|keyed| keyed.key.keeps_one.get());
-        let search = self.state.solver.finite_search(&Wishes { goals: &goals, shown: &shown, key: &key, wants_only_best });
+        let search = self.state.solver.finite_search(&Wishes {
+            goals: &goals,
+            shown: &shown,
+            asked,
+            key: &key,
+            wants_only_best,
+        });
         let by_number = |root: Var| Value::unknown(Var(self.state.int_var(root).map_or(0, |int| int.0)));
         let outputs = outputs.iter().map(|output| self.state.export(output, by_number)).collect();
         Ok(search.map(|search| Handed { search: RefCell::new((search, 0)), outputs }))
@@ -119,7 +147,9 @@ impl Machine {
             new.unknowns.sort_unstable_by_key(|root| root.0);
             new.unknowns.dedup();
             add(&self.state.meter.fuel, 1 + new.unknowns.len() as u64 / 4);
-            homes.extend(new.unknowns.iter().filter(|&&root| !self.state.is_touched(root)).map(|&root| (root, clusters.len())));
+            homes.extend(
+                new.unknowns.iter().filter(|&&root| !self.state.is_touched(root)).map(|&root| (root, clusters.len())),
+            );
             clusters.push(new);
         }
         clusters.retain(|cluster| !cluster.goals.is_empty());
@@ -131,24 +161,29 @@ impl Machine {
     fn constraint_of(&mut self, engine: &Engine, cluster: &Cluster, lacking: &[Var]) -> Step<Option<(Ways, bool)>> {
         let state = &self.state;
         let has_result = |&&goal: &&GoalId| matches!(state.agenda[goal].task, Task::Choose(_, Mode::Term));
-        let mut results = state.unknowns(&Vec::from_iter(cluster.goals.iter().filter(has_result).map(|&goal| self.result_of(goal))));
+        let mut results =
+            state.unknowns(&Vec::from_iter(cluster.goals.iter().filter(has_result).map(|&goal| self.result_of(goal))));
         results.retain(|root| state.is_touched(*root) || lacking.contains(root));
         let ints = |roots: &[Var]| {
             Vec::from_iter(roots.iter().filter_map(|&root| state.int_var(state.resolve(&Value::unknown(root)).var()?)))
         };
-        let mut ways = Ways { cases: Vec::new(), scope: ints(&cluster.unknowns), results: ints(&results), are_paths: true };
+        let mut ways =
+            Ways { cases: Vec::new(), scope: ints(&cluster.unknowns), results: ints(&results), are_paths: true };
         let (mut hulls, is_whole) = (vec![None::<Hull>; results.len()], ways.results.len() == results.len());
-        let (told, start) = (state.solver.told(), self.mark());
+        let (told, start) = (self.state.solver.start_record(), self.mark());
         let is_done = self.explore(engine, &cluster.goals, |machine| {
             for (hull, &root) in hulls.iter_mut().zip(&results) {
                 let new = machine.bounds_of(&Value::unknown(root));
                 *hull = Some(hull.take().map_or(new.clone(), |old| {
-                    old.zip(new).map(|(old, new)| (old.0.zip(new.0).map(|(a, b)| a.min(b)), old.1.zip(new.1).map(|(a, b)| a.max(b))))
+                    old.zip(new).map(|(old, new)| {
+                        (old.0.zip(new.0).map(|(a, b)| a.min(b)), old.1.zip(new.1).map(|(a, b)| a.max(b)))
+                    })
                 }));
             }
             let is_row = ways.cases.push_mut(machine.state.solver.case_since(told, &ways.scope)).is_row();
             ways.cases.len() <= if is_row { MOST_ROWS } else { MOST_CASES }
         });
+        self.state.solver.end_record();
         self.rollback(start);
         if !is_done? {
             return Ok(None);
@@ -216,7 +251,8 @@ impl Machine {
         if live.peek().is_none() {
             return Ok(None);
         }
-        let goal = live.find(|&goal| self.may_be_a_constraint(goal) && self.knowledge(engine, goal) != Knowledge::Guess);
+        let goal =
+            live.find(|&goal| self.may_be_a_constraint(goal) && self.knowledge(engine, goal) != Knowledge::Guess);
         match self.move_for(engine, goal.ok_or(())?, Policy::AsWritten) {
             Move::Fork(fork) => Ok(Some(fork.choices.into_iter().rev().collect())),
             Move::Rows(offer, rows) if rows.len() <= MOST_ROWS => {
@@ -233,7 +269,9 @@ impl Machine {
             Some(root) => state.int_var(root).map(Operand::Var),
             None => value.to_int().map(Operand::Known),
         };
-        let cases = match (state.agenda[goal].task == Task::Differ).then(|| state.compare(&args[0], &args[1], MOST_CASES + 1))? {
+        let cases = match (state.agenda[goal].task == Task::Differ)
+            .then(|| state.compare(&args[0], &args[1], MOST_CASES + 1))?
+        {
             Comparison::Unsure(doubts) => doubts
                 .iter()
                 .map(|(root, other)| Some(Case::differing(&operand(&Value::unknown(*root))?, &operand(other)?)))
@@ -246,7 +284,9 @@ impl Machine {
     /// Lets the finite search of this path have a turn. Returns its answers, and whether it may have more.
     pub fn finite_turn(&self, engine: &Engine, handed: &Handed) -> (Vec<Answer>, bool) {
         let ((search, given), meter) = (&mut *handed.search.borrow_mut(), &engine.meter);
-        if let Some((limits, may_equal)) = handed.outputs.last().and_then(|key| self.limits_of(engine, key, Value::clone)) {
+        if let Some((limits, may_equal)) =
+            handed.outputs.last().and_then(|key| self.limits_of(engine, key, Value::clone))
+        {
             let limits = limits.iter().map(|(Var(int), limit)| Some((IntVar(*int), limit.to_int()?)));
             let known: Vec<_> = limits.clone().map_while(|limit| limit).collect();
             search.improve(&known, may_equal || known.len() < limits.len());

@@ -70,6 +70,8 @@ pub(in crate::engine) struct Start {
     pub code: CodeId,
     pub block: BlockId,
     pub inputs: Vec<Value>,
+    /// How many unknowns the inputs hold, numbered from zero. Answers show them.
+    pub open: u32,
     /// For each unknown that follows the inputs, whether answers show it.
     pub unknowns: Vec<bool>,
     /// Whether answers show the block's result too.
@@ -207,9 +209,10 @@ impl Machine {
     fn start(&mut self, engine: &Engine, start: &Rc<Start>) -> Step {
         assert_eq!(start.code, engine.code.id, "a query is started by the engine that compiled it");
         let mode = engine.block(start.block).mode;
+        debug_assert!(start.open == 0 || self.state.store.count() == 0, "the inputs' unknowns are the first");
+        self.outputs = (0..start.open).map(|_| self.state.store.fresh()).collect();
         let unknowns: Vec<Value> = start.unknowns.iter().map(|_| self.state.store.fresh()).collect();
-        self.outputs =
-            unknowns.iter().zip(&start.unknowns).filter(|(_, shown)| **shown).map(|(v, _)| v.clone()).collect();
+        self.outputs.extend(unknowns.iter().zip(&start.unknowns).filter(|(_, shown)| **shown).map(|(v, _)| v.clone()));
         let wanted = (mode == Mode::Term).then(|| self.state.store.fresh());
         if let Some(wanted) = &wanted {
             self.state.exclude(wanted, &Value::FALSE)?;

@@ -88,7 +88,8 @@ impl Machine {
 
     /// Makes the cells that a list of a known length lacks. The goals after it then need not wait for them one by one.
     fn give_length(&mut self, list: &Value, length: &Value) -> Step<Option<Value>> {
-        let cells = std::iter::successors(Some(list), |cell| Some(self.state.resolve(&cell.fields_of(CtorId::CONS)?[1])));
+        let cells =
+            std::iter::successors(Some(list), |cell| Some(self.state.resolve(&cell.fields_of(CtorId::CONS)?[1])));
         let (known, end) = reading(cells).enumerate().last().map_or((0, list.clone()), |(at, end)| (at, end.clone()));
         let lacking = length.small().map(|length| length - known as i64).filter(|n| (0..=MOST_NEW_CELLS).contains(n));
         let Some(lacking) = lacking.filter(|_| end.var().is_some()) else { return Ok(None) };

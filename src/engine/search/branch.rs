@@ -17,7 +17,7 @@ pub(super) use self::handover::Handover;
 use self::recalls::Recalls;
 use super::side::Sides;
 use super::status::{Status, StatusCell};
-use super::{Context, inner, tables};
+use super::{Context, denial, inner, tables};
 use crate::engine::answer::Answer;
 use crate::engine::machine::{Choice, Finding, Fork, GUESS, Machine, Mark, Move, Offer, Policy, Reading};
 use crate::engine::meter::STEP_FUEL;
@@ -171,6 +171,8 @@ pub(in crate::engine) struct Walker {
     pub reading: Reading,
     /// Without one, it hands no path to the finite solver.
     pub(super) handover: Option<Handover>,
+    /// Whether it has taken a way that may be one of endlessly many.
+    pub(super) has_guessed: bool,
     /// The steps that the machine has taken, each with the mark before it unless a sweep has spent that.
     path: Vec<(Rc<Branch>, Option<Mark>)>,
     fuel_until_sweep: u64,
@@ -187,6 +189,7 @@ impl Walker {
             integers,
             reading: Reading::Usual,
             handover: None,
+            has_guessed: false,
             path: Vec::new(),
             fuel_until_sweep,
             fair_fuel: 0,
@@ -287,6 +290,7 @@ impl Walker {
             }
         }
         let before = engine.meter.fuel.get();
+        self.has_guessed |= branch.cost.get() > 0;
         let is_fair = matches!(policy, Policy::Fair(_));
         let outcome = self.take_step(context, branch, false).and_then(|()| {
             branch
@@ -360,7 +364,10 @@ impl Walker {
             Move::Rows(offer, rows) if offer.has_ending() && !rows.is_empty() => Outcome::Rows(offer, rows),
             Move::Rows(offer, rows) => Outcome::Fork(offer.fork(rows)),
             Move::Table(goal) => Outcome::Table(goal),
-            Move::Finish => return Ok(None),
+            Move::Finish if self.machine.state.agenda.parked_count() == 0 => return Ok(None),
+            Move::Finish => {
+                return Ok(denial::next(context, &self.machine)?.map(|only| Outcome::Fork(Fork::of([only], false))));
+            }
         }))
     }
 

@@ -53,6 +53,8 @@ pub struct InnerSearches {
     tables: Weak<Tables>,
     own_tables: Option<Rc<Tables>>,
     pub has_met_tables: bool,
+    /// How many searches on unknowns, for negations, these are inside.
+    pub(super) denials: u32,
 }
 
 impl Drop for InnerSearches {
@@ -75,6 +77,7 @@ impl InnerSearches {
     pub(super) fn for_grab(&mut self, engine: &Engine, strategy: Strategy, takes_all: bool) -> Self {
         let mut searches = Self::default();
         (searches.digests, searches.counted) = (self.digests.clone(), Some(Default::default()));
+        searches.denials = self.denials;
         if engine.has_tables {
             searches.tables = Rc::downgrade(&self.tables(strategy));
             if !takes_all {
@@ -137,7 +140,7 @@ impl InnerSearches {
     pub(super) fn note_finding(&mut self, finding: &Finding) -> Digest {
         let (list, answers) = match finding {
             Finding::List(list) => (Some(list), &[][..]),
-            Finding::Answers(answers) => (None, &answers[..]),
+            Finding::Answers(answers) | Finding::Ways(answers) => (None, &answers[..]),
             _ => (None, &[][..]),
         };
         // Item by item, since a long list would be walked with a record of each of its cells.

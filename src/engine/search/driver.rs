@@ -213,11 +213,14 @@ impl Driver {
                 self.release(answer, branch);
                 None
             }
+            // The finite solver comes to an end, so it needs no side search.
+            Outcome::Fork(fork) if matches!(fork.choices[..], [Choice::Finite(_)]) => {
+                return Some(Visit { fork: Some(fork), fuel, replayed: with_replays - fuel, bulk: 0, may_loop: false });
+            }
             Outcome::Fork(fork) => Some(fork),
             Outcome::Rows(offer, rows) => {
                 offer.answers(context.engine, rows).map(|all| all.for_each(|answer| self.release(answer, branch))).err()
             }
-            // It comes to an end, so it needs no side search.
             Outcome::Solutions(answers, fork) => {
                 answers.into_iter().for_each(|answer| self.release(answer, branch));
                 return Some(Visit { fork, fuel, replayed: with_replays - fuel, bulk: 0, may_loop: false });
@@ -343,7 +346,11 @@ impl Driver {
         if context.nesting == 0 {
             context.engine.meter.open_paths.set(self.open_paths());
         }
-        let Some(region) = self.walker.region().filter(|region| wanted > 0 && !matches!(region.choice, Choice::Finite(_))) else { return };
+        let Some(region) =
+            self.walker.region().filter(|region| wanted > 0 && !matches!(region.choice, Choice::Finite(_)))
+        else {
+            return;
+        };
         if region.status.get() == Status::Replaced {
             // Another thread's side search has won. Off the walker's path, its branches are closed as they come up.
             self.leave(region.depth);

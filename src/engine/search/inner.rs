@@ -12,14 +12,14 @@ use std::rc::Rc;
 use super::Context;
 use super::cache::InnerSearches;
 use super::driver::{Driver, Progress};
-use crate::core::{ExprKind, QueryForm};
+use crate::core::{ExprKind, Query, QueryForm};
 use crate::engine::answer::Gathered;
 use crate::engine::code::{Mode, Procedure, SiteId};
 use crate::engine::machine::{Finding, Machine, Start};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::state::{GoalId, State, Step, Stop, Task};
 use crate::engine::value::{Digest, Value};
-use crate::engine::{Integers, Undecided};
+use crate::engine::{Engine, Integers, Undecided};
 use crate::syntax::deep;
 
 /// The fuel that an inner search may have spent by the end of a goal's first turn. It doubles with each later one.
@@ -134,27 +134,10 @@ fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, a
                 Some(n) if n.sign() != num_bigint::Sign::Minus => n.try_into().unwrap_or(u64::MAX),
                 _ => return state.fault("a count of zero or more", count),
             };
-            let mode = if query.form == QueryForm::Exists { Mode::TRUE } else { Mode::Value };
-            let block = *site.query.get_or_init(|| engine.query_block(query, &site.captures, mode));
-            (Start { is_outermost: false, ..Start::of_query(query, engine.code.id, block, inputs) }, count)
+            (start_of_grab(engine, id, query, inputs), count)
         }
-        _ => {
-            // Only whether it can be true matters, and a table that asks must not be asked for its own `false`.
-            let proof = Mode::Bool { truth: true, strict: true, monotone: engine.has_tables && context.nesting > 0 };
-            let block = engine.block_of(Procedure::Lifted(id), if let Task::HasResult(_) = task { Mode::Value } else { proof });
-            (
-                Start {
-                    code: engine.code.id,
-                    block,
-                    inputs,
-                    unknowns: Vec::new(),
-                    shows_result: false,
-                    is_outermost: false,
-                    key: None,
-                },
-                1,
-            )
-        }
+        _ if let Task::HasResult(_) = task => (start_of_test(engine, id, Mode::Value, inputs), 1),
+        _ => (start_of_test(engine, id, proof(context), inputs), 1),
     };
     let (mut driver, mut is_ranked) = (Driver::new(engine, start.clone(), context.strategy, Integers::All), false);
     if let (ExprKind::Grab { query, .. }, Task::Grab(_)) = (&engine.program()[site.key.expr()].kind, task) {
@@ -172,6 +155,22 @@ fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, a
         count,
         spent: 0,
     })))
+}
+
+/// Only whether a test can be true matters, and a table that asks must not be asked for its own `false`.
+pub(super) fn proof(context: &Context<'_>) -> Mode {
+    Mode::Bool { truth: true, strict: true, monotone: context.engine.has_tables && context.nesting > 0 }
+}
+
+pub(super) fn start_of_test(engine: &Engine, site: SiteId, mode: Mode, inputs: Vec<Value>) -> Start {
+    let block = engine.block_of(Procedure::Lifted(site), mode);
+    Start { inputs, shows_result: false, is_outermost: false, ..engine.start_of(block) }
+}
+
+pub(super) fn start_of_grab(engine: &Engine, site: SiteId, query: &Query, inputs: Vec<Value>) -> Start {
+    let (site, mode) = (engine.site(site), if query.form == QueryForm::Exists { Mode::TRUE } else { Mode::Value });
+    let block = *site.query.get_or_init(|| engine.query_block(query, &site.captures, mode));
+    Start { is_outermost: false, ..Start::of_query(query, engine.code.id, block, inputs) }
 }
 
 impl Running {

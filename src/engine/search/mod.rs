@@ -3,6 +3,7 @@
 mod best_first;
 mod branch;
 mod cache;
+mod denial;
 mod driver;
 mod inner;
 mod packing;
@@ -84,6 +85,7 @@ impl Start {
             code,
             block,
             inputs,
+            open: 0,
             unknowns,
             shows_result: query.form != QueryForm::Exists,
             is_outermost: true,

@@ -98,7 +98,10 @@ impl Solver {
         }
         // An operand is older than its result, but a merge can hide that.
         let mut bases: Vec<usize> = (0..count).collect();
-        bases.sort_by_key(|&at| (!is_factor[at], self.cell(component.cells[at]).is_derived, is_result[at]));
+        bases.sort_by_key(|&at| {
+            let cell = self.cell(component.cells[at]);
+            (!is_factor[at], cell.is_derived, is_result[at], cell.members.iter().min())
+        });
 
         let mut expansion = Expansion { cells: vec![None; count], ..Expansion::default() };
         // For each equation, how often it mentions a cell that has no expansion yet.

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cases::Cases;
 use super::cliques::cliques;
+use super::cuts::cuts;
 use super::distinct::Distinct;
 use super::domains::{Domain, LARGEST, NARROW};
 use super::flatten::flatten;
@@ -29,6 +30,8 @@ const CLIQUE_WORK: usize = 1 << 20;
 pub struct Wishes<'a> {
     pub goals: &'a [Ways],
     pub shown: &'a [IntVar],
+    /// The integers that the query is about, shown or not.
+    pub asked: &'a [IntVar],
     /// The integers of the key, and whether only the best answer matters.
     pub key: &'a [IntVar],
     pub wants_only_best: bool,
@@ -59,10 +62,19 @@ struct Builder<'a> {
 
 impl Solver {
     /// The logarithm of how many values the bounded variables have between them, but for those that follow from others.
-    pub fn bits_of_choice(&mut self) -> u32 {
-        self.effort.spend(1 + self.cells.len() / 16);
-        let sizes = self.cells.iter().filter(|cell| !cell.is_derived).filter_map(|cell| cell.domain.size());
-        sizes.map(|size| size.ilog2()).sum()
+    pub fn bits_of_choice(&mut self, asked: &[IntVar]) -> u32 {
+        self.effort.spend(1 + (self.cells.len() + asked.len()) / 16);
+        let inputs = self.cells.iter().filter(|cell| !cell.is_derived);
+        let cells = inputs.chain(self.derived_inputs(asked).into_iter().map(|cell| self.cell(cell)));
+        cells.filter_map(|cell| cell.domain.size()).map(|size| size.ilog2()).sum()
+    }
+
+    /// The cells that are results only because a narrow unknown of the query has been found equal to one.
+    fn derived_inputs(&self, asked: &[IntVar]) -> FxHashSet<u32> {
+        let is_narrow = |cell: u32| self.domain(cell).size().is_some_and(|size| size <= NARROW as u64);
+        let own = asked.iter().filter(|int| self.variables[int.0 as usize].origin.is_none());
+        let cells = own.filter_map(|&int| self.view_of(int).open_cell());
+        cells.filter(|&cell| self.cell(cell).is_derived && is_narrow(cell)).collect()
     }
 
     /// None if the model would not fit in machine words, or the solver's own reasoning is the stronger.
@@ -70,7 +82,8 @@ impl Solver {
         self.effort.spend(self.cells.len() + self.slots.len() + self.givens.len() / 2);
         self.find_signs().ok()?;
         let (model, vars, roles, linears, orderings, lengths, task_pairs) = Default::default();
-        Builder { solver: self, model, vars, roles, linears, orderings, lengths, task_pairs, has_failed: false }.build(wishes)
+        Builder { solver: self, model, vars, roles, linears, orderings, lengths, task_pairs, has_failed: false }
+            .build(wishes)
     }
 
     /// Bounds alone do not tell that `b - a` is positive where `a < b`, and it is then twice as wide as it need be.
@@ -105,6 +118,10 @@ impl Builder<'_> {
                 (role.is_needed, role.counts) = (true, true);
             });
         }
+        for cell in solver.derived_inputs(wishes.asked) {
+            let var = self.var(cell)?;
+            self.roles[var as usize].is_derived = false;
+        }
         // Ties go to the shown unknowns in their order, and then to the others in the order that they were made.
         for cell in (0..solver.cells.len() as u32).filter(|&cell| solver.domain(cell).is_open()) {
             solver.live_constraints(cell).next().map_or(Some(0), |_| self.var(cell))?;
@@ -124,11 +141,15 @@ impl Builder<'_> {
         let gone = FxHashSet::from_iter(flatten(&mut self.linears, &self.model.domains, is_spare));
         let mut candidates = self.candidates(wishes, &terms);
         candidates.retain(|candidate| !gone.contains(&candidate.var));
+        if let Some(key) = wishes.key.iter().map(|int| terms[int]).find(|term| term.scale != 0) {
+            self.linears.extend(cuts(&self.linears, key, &self.model.domains));
+        }
         let mut tiers: Vec<Vec<Candidate>> = (0..5).map(|_| Vec::new()).collect();
         let ordered = FxHashSet::from_iter(self.orderings.iter().map(|candidate| candidate.var));
         for candidate in candidates.into_iter().filter(|candidate| !ordered.contains(&candidate.var)) {
             let role = self.roles[candidate.var as usize];
-            tiers[if role.counts || wishes.wants_only_best { 1 } else { 3 } + usize::from(role.is_derived)].push(candidate);
+            tiers[if role.counts || wishes.wants_only_best { 1 } else { 3 } + usize::from(role.is_derived)]
+                .push(candidate);
         }
         let restarts = wishes.wants_only_best && !self.orderings.is_empty();
         tiers[0] = self.orderings;
@@ -143,18 +164,24 @@ impl Builder<'_> {
     fn candidates(&self, wishes: &Wishes<'_>, terms: &FxHashMap<IntVar, Term>) -> Vec<Candidate> {
         let candidate = |var: Var| Candidate { var, target: 0, sized_by: [var; 2] };
         let mut all: Vec<Candidate> = (0..self.roles.len() as Var).map(candidate).collect();
-        for Term { scale, var, offset } in wishes.shown.iter().rev().map(|int| terms[int]).filter(|term| term.scale != 0) {
+        for Term { scale, var, offset } in
+            wishes.shown.iter().rev().map(|int| terms[int]).filter(|term| term.scale != 0)
+        {
             all[var as usize].target = -offset / scale;
         }
         let Some(key) = wishes.key.iter().map(|int| terms[int]).find(|term| term.scale != 0) else { return all };
         let mut shares = FxHashMap::from_iter([(key.var, key.scale.signum())]);
         let sums = self.linears.iter().filter(|linear| linear.test == Test::Zero);
-        if let Some((sum, own)) = sums.filter_map(|sum| Some((sum, sum.scale_of(key.var)?))).max_by_key(|(sum, _)| sum.terms.len()) {
+        if let Some((sum, own)) =
+            sums.filter_map(|sum| Some((sum, sum.scale_of(key.var)?))).max_by_key(|(sum, _)| sum.terms.len())
+        {
             let others = sum.terms.iter().filter(|term| term.1 != key.var);
             shares.extend(others.map(|&(scale, var)| (var, -scale * own.signum() * key.scale.signum())));
         }
         shares.iter().for_each(|(&var, share)| all[var as usize].target = -share.signum() * LARGEST);
-        all.sort_by_key(|each| if each.var == key.var { 1 } else { shares.get(&each.var).map_or(0, |share| -share.abs()) });
+        all.sort_by_key(
+            |each| if each.var == key.var { 1 } else { shares.get(&each.var).map_or(0, |share| -share.abs()) },
+        );
         all
     }
 
@@ -178,7 +205,11 @@ impl Builder<'_> {
             for hole in first..=last {
                 match domain.is_narrow() {
                     true => self.model.domains.now[var as usize].bits &= !domain.bit(hole),
-                    false => self.linears.push(Linear { terms: [(1, var)].into_iter().collect(), constant: -hole, test: Test::NonZero }),
+                    false => self.linears.push(Linear {
+                        terms: [(1, var)].into_iter().collect(),
+                        constant: -hole,
+                        test: Test::NonZero,
+                    }),
                 }
             }
         }
@@ -208,7 +239,8 @@ impl Builder<'_> {
 
     /// For a sum of open cells.
     fn linear(&mut self, sum: &Sum, test: Test) -> Option<Linear> {
-        let terms = sum.terms.iter().map(|(cell, scale)| Some((word(scale)?, self.var(*cell)?))).collect::<Option<_>>()?;
+        let terms =
+            sum.terms.iter().map(|(cell, scale)| Some((word(scale)?, self.var(*cell)?))).collect::<Option<_>>()?;
         let mut linear = Linear { terms, constant: word(&sum.constant)?, test };
         if test != Test::NotPositive && linear.terms.first().is_some_and(|term| term.0 < 0) {
             linear.terms.iter_mut().for_each(|term| term.0 = -term.0);
@@ -233,7 +265,8 @@ impl Builder<'_> {
 
     fn add_constraint(&mut self, constraint: &Constraint) -> Option<()> {
         let solver = self.solver;
-        let is_natural = |view: &View| solver.view_bounds(&solver.resolve(view)).0.is_some_and(|low| !low.is_negative());
+        let is_natural =
+            |view: &View| solver.view_bounds(&solver.resolve(view)).0.is_some_and(|low| !low.is_negative());
         match constraint {
             Constraint::Linear(sum::Linear { sum, test }) => self.add_linear(sum, *test),
             Constraint::Product(views) if views.iter().all(is_natural) => {
@@ -272,17 +305,20 @@ impl Builder<'_> {
     /// None unless each way gives the variables values, and no two the same.
     fn rows(&mut self, goal: &Ways) -> Option<(Vec<Var>, Vec<Vec<i64>>)> {
         let views: Vec<View> = goal.scope.iter().map(|&int| self.solver.view_of(int)).collect();
-        let is_column = |&at: &usize| views[at].open_cell().is_some_and(|cell| views[..at].iter().all(|other| other.open_cell() != Some(cell)));
+        let is_column = |&at: &usize| {
+            views[at].open_cell().is_some_and(|cell| views[..at].iter().all(|other| other.open_cell() != Some(cell)))
+        };
         let columns: Vec<usize> = (0..views.len()).filter(is_column).collect();
         let vars: Vec<Var> = columns.iter().map(|&at| self.var(views[at].cell)).collect::<Option<_>>()?;
         let mut rows = Vec::new();
         for values in goal.cases.iter().map(|case| case.values.as_ref()) {
             // The solver may have fixed or joined some of the variables since.
             let cell_of = |at: usize| views[at].open_cell().and_then(|_| views[at].preimage(&values?[at]));
-            let fits = |at: usize| match columns.iter().find(|&&column| Some(views[column].cell) == views[at].open_cell()) {
-                Some(&column) => cell_of(at).is_some() && cell_of(at) == cell_of(column),
-                None => values.is_some_and(|values| values[at] == views[at].offset),
-            };
+            let fits =
+                |at: usize| match columns.iter().find(|&&column| Some(views[column].cell) == views[at].open_cell()) {
+                    Some(&column) => cell_of(at).is_some() && cell_of(at) == cell_of(column),
+                    None => values.is_some_and(|values| values[at] == views[at].offset),
+                };
             if (0..values?.len()).all(fits) {
                 rows.push(columns.iter().map(|&at| word(&cell_of(at)?)).collect::<Option<Vec<i64>>>()?);
             }
@@ -293,7 +329,8 @@ impl Builder<'_> {
     fn add_cases(&mut self, goal: &Ways) -> Option<()> {
         (goal.cases.len() as i64 <= NARROW).then_some(())?;
         let mut test = |sum::Linear { sum, test }: &sum::Linear| {
-            let add = |total: Sum, (var, scale): &(u32, Int)| total.plus_view(scale, &self.solver.view_of(IntVar(*var)));
+            let add =
+                |total: Sum, (var, scale): &(u32, Int)| total.plus_view(scale, &self.solver.view_of(IntVar(*var)));
             self.linear(&sum.terms.iter().fold(Sum::constant(sum.constant.clone()), add), *test)
         };
         let cases = goal.cases.iter().map(|case| case.tests.as_ref()?.iter().map(&mut test).collect());
@@ -309,7 +346,8 @@ impl Builder<'_> {
             self.orderings.push(Candidate { var: selector, target: 0, sized_by: [*first, *last] });
         }
         self.note_tasks(&cases);
-        self.model.add(Propagator::Cases(Box::new(Cases::new(selector, cases))));
+        let cases = Cases::new(selector, cases, &mut self.model.domains);
+        self.model.add(Propagator::Cases(Box::new(cases)));
         Some(())
     }
 
@@ -332,8 +370,10 @@ impl Builder<'_> {
     fn add_cliques(&mut self) {
         let (all_tasks, work) = cliques(&self.task_pairs, |_, _| false, CLIQUE_WORK);
         for tasks in all_tasks {
-            let length = |x: Var| tasks.iter().filter_map(|&y| self.lengths.get(&(x, y))).min().map_or(0, |least| *least);
-            self.model.add(Propagator::Schedule(Box::new(Schedule::new(tasks.iter().map(|&x| (x, length(x))).collect()))));
+            let length =
+                |x: Var| tasks.iter().filter_map(|&y| self.lengths.get(&(x, y))).min().map_or(0, |least| *least);
+            self.model
+                .add(Propagator::Schedule(Box::new(Schedule::new(tasks.iter().map(|&x| (x, length(x))).collect()))));
         }
         let member = |operand: &Operand| {
             let view = self.solver.operand(operand);
@@ -349,7 +389,8 @@ impl Builder<'_> {
         self.model.work += 4 * (work + more_work) as u64;
         for members in sets {
             let domains = &self.model.domains;
-            let ends = members.iter().flat_map(|&(var, offset)| [domains[var].low() + offset, domains[var].high() + offset]);
+            let ends =
+                members.iter().flat_map(|&(var, offset)| [domains[var].low() + offset, domains[var].high() + offset]);
             let span = ends.clone().max().zip(ends.min()).map_or(0, |(high, low)| high - low + 1);
             self.has_failed |= span < members.len() as i64;
             members.iter().for_each(|&(var, _)| self.roles[var as usize].is_needed = true);

@@ -20,7 +20,8 @@ impl Distinct {
     pub fn new(members: &[(Var, i64)], domains: &Domains) -> Option<Self> {
         let base = |&(var, offset): &(Var, i64)| i64::from(domains[var].base) + offset;
         let least = members.iter().map(base).min()?;
-        let fits = |&(var, offset): &(Var, i64)| domains[var].is_narrow() && domains[var].high() + offset - least < NARROW;
+        let fits =
+            |&(var, offset): &(Var, i64)| domains[var].is_narrow() && domains[var].high() + offset - least < NARROW;
         (members.len() <= NARROW as usize && members.iter().all(fits)).then(|| Self {
             members: members.iter().map(|member| (member.0, (base(member) - least) as u32)).collect(),
             values: vec![0; members.len()],
@@ -70,9 +71,11 @@ impl Distinct {
         let found = ones(set & !*taken)
             .next()
             .or_else(|| ones(others).find(|&value| self.find_value(self.holders[value].into(), taken, seen)));
-        found.inspect(|&value| {
-            (self.values[member], self.holders[value]) = (1 << value, member as u8);
-            *taken |= 1 << value;
-        }).is_some()
+        found
+            .inspect(|&value| {
+                (self.values[member], self.holders[value]) = (1 << value, member as u8);
+                *taken |= 1 << value;
+            })
+            .is_some()
     }
 }

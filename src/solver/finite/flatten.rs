@@ -20,7 +20,9 @@ pub fn flatten(linears: &mut Vec<Linear>, domains: &Domains, is_spare: impl Fn(V
         let join = |(from, into): (usize, usize)| {
             Some((from, into, substituted(slots[from].as_ref()?, slots[into].as_ref()?, var, domains)?))
         };
-        let Some((from, into, joined)) = [(first, second), (second, first)].into_iter().find_map(join) else { continue };
+        let Some((from, into, joined)) = [(first, second), (second, first)].into_iter().find_map(join) else {
+            continue;
+        };
         for other in slots[from].take().iter().chain(&slots[into]).flat_map(Linear::vars) {
             uses[other as usize].retain(|&at| at != from && at != into);
         }

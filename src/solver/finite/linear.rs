@@ -1,5 +1,6 @@
 //! Sums and products, narrowed by their bounds.
 
+use num_traits::PrimInt;
 use smallvec::SmallVec;
 
 use super::Var;
@@ -43,7 +44,10 @@ impl Linear {
         } else if let (&[(1, var)], Test::Zero) = (&self.terms[..], self.test) {
             return domains.fix(var, -self.constant);
         }
-        if self.reads_holes() && self.terms.iter().all(|term| domains[term.1].is_narrow()) && self.narrow_values(domains)? {
+        if self.reads_holes()
+            && self.terms.iter().all(|term| domains[term.1].is_narrow())
+            && (self.narrow_sum(domains)? || self.narrow_values(domains)?)
+        {
             return Ok(());
         }
         let (least, most) = self.extent(domains);
@@ -94,10 +98,42 @@ impl Linear {
         require(kept[fewest] != 0)?;
         for ((&(scale, var), kept), _) in self.terms.iter().zip(kept).zip(sets).filter(|((_, kept), set)| kept != set) {
             let bits = domains[var].bits;
-            let kept = if scale > 0 { kept << bits.trailing_zeros() } else { kept.reverse_bits() >> bits.leading_zeros() };
+            let kept =
+                if scale > 0 { kept << bits.trailing_zeros() } else { kept.reverse_bits() >> bits.leading_zeros() };
             domains.keep_bits(var, kept)?;
         }
         Ok(true)
+    }
+
+    /// `narrow_values` where one variable is the sum of the others, so that no bits need to be turned round.
+    #[inline]
+    fn narrow_sum(&self, domains: &mut Domains) -> Result<bool, Conflict> {
+        let ((scale, whole), first, second) = match self.terms[..] {
+            [a, b] if a.0 != b.0 => (a, b.1, None),
+            [a, b, c] if a.0 != b.0 && b.0 == c.0 => (a, b.1, Some(c.1)),
+            [a, b, c] if a.0 != b.0 => (b, a.1, Some(c.1)),
+            [a, b, c] if a.0 != c.0 => (c, a.1, Some(b.1)),
+            _ => return Ok(false),
+        };
+        let (walked, moved) = match second {
+            Some(second) if domains[first].size() <= domains[second].size() => (Some(first), second),
+            _ => (second, first),
+        };
+        let (steps, base) = walked.map_or((1, 0), |var| (domains[var].bits, domains[var].base));
+        if steps.count_ones() > MOST_TRIED {
+            return Ok(false);
+        }
+        let offset =
+            i64::from(base) + i64::from(domains[moved].base) - i64::from(domains[whole].base) - scale * self.constant;
+        let sets = [steps, domains[moved].bits, domains[whole].bits];
+        // Half the width is several times as quick.
+        let [kept_steps, kept_moved, kept_whole] = match (sets[0] | sets[1] | sets[2]) >> 64 {
+            0 => supports(sets.map(|set| set as u64), offset).map(u128::from),
+            _ => supports(sets, offset),
+        };
+        domains.keep_bits(whole, kept_whole)?;
+        domains.keep_bits(moved, kept_moved)?;
+        walked.map_or(Ok(()), |var| domains.keep_bits(var, kept_steps)).map(|()| true)
     }
 
     fn keep_from_zero(&self, domains: &mut Domains) -> Outcome {
@@ -116,6 +152,20 @@ impl Linear {
             Some(_) => Ok(()),
         }
     }
+}
+
+/// The bits of each set that are part of some `a + b + offset == c`.
+#[inline(always)]
+fn supports<Bits: PrimInt>([mut left, b, c]: [Bits; 3], offset: i64) -> [Bits; 3] {
+    let (mut kept, width) = ([Bits::zero(); 3], i64::from(Bits::zero().count_zeros()));
+    while !left.is_zero() {
+        let (shift, rest) = (offset + i64::from(left.trailing_zeros()), left & (left - Bits::one()));
+        let (up, down) = (shift.clamp(0, width - 1) as usize, (-shift).clamp(0, width - 1) as usize);
+        let shared = if shift.abs() < width { c & (b << up >> down) } else { Bits::zero() };
+        let own = if shared.is_zero() { shared } else { left ^ rest };
+        (kept, left) = ([kept[0] | own, kept[1] | shared >> up << down, kept[2] | shared], rest);
+    }
+    kept
 }
 
 #[inline(always)]

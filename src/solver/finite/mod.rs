@@ -9,6 +9,7 @@
 mod build;
 mod cases;
 mod cliques;
+mod cuts;
 mod distinct;
 mod domains;
 mod flatten;

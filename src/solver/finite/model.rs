@@ -41,7 +41,7 @@ impl Propagator {
         4 + match self {
             Self::Linear(linear) => linear.terms.len(),
             Self::Product(_) => 8,
-            Self::Cases(all) => all.cases.iter().flatten().map(|linear| 2 + linear.terms.len()).sum(),
+            Self::Cases(cases) => cases.cost(),
             Self::Table(table) => table.size(),
             Self::Distinct(distinct) => 2 * distinct.members.len(),
             Self::Schedule(schedule) => 2 * schedule.tasks.len().pow(2),
@@ -62,6 +62,8 @@ struct Slot {
     cost: u32,
     /// Whether it waits until the plain ones are at rest.
     is_dear: bool,
+    /// Whether a run leaves nothing for a second one.
+    is_idempotent: bool,
 }
 
 /// What a change to one variable wakes.
@@ -69,6 +71,8 @@ struct Slot {
 pub struct Watchers {
     on_bounds: Vec<u32>,
     on_any: Vec<u32>,
+    /// Each with the values that must all be gone.
+    on_loss: Vec<(u128, u32)>,
     /// Each `other != this + offset`.
     pub apart: Vec<(Var, i32)>,
     /// How many constraints it has, and how often they have failed.
@@ -93,14 +97,26 @@ impl Model {
         let (number, vars) = (self.slots.len() as u32, propagator.vars());
         let reads_holes = propagator.reads_holes();
         self.watchers.resize_with(self.domains.now.len(), Watchers::default);
-        for &var in &vars {
-            let watchers = &mut self.watchers[var as usize];
-            if reads_holes { &mut watchers.on_any } else { &mut watchers.on_bounds }.push(number);
-            watchers.weight += 1;
+        vars.iter().for_each(|&var| self.watchers[var as usize].weight += 1);
+        if let Propagator::Cases(cases) = &propagator
+            && let Some(supports) = cases.supports()
+        {
+            supports.for_each(|(var, values)| self.watchers[var as usize].on_loss.push((values, number)));
+            self.watchers[cases.selector as usize].on_any.push(number);
+        } else {
+            for &var in &vars {
+                let watchers = &mut self.watchers[var as usize];
+                if reads_holes { &mut watchers.on_any } else { &mut watchers.on_bounds }.push(number);
+            }
         }
-        let is_dear = vars.len() > 8 || matches!(propagator, Propagator::Table(_) | Propagator::Distinct(_) | Propagator::Schedule(_));
+        let is_dear = vars.len() > 8
+            || matches!(propagator, Propagator::Table(_) | Propagator::Distinct(_) | Propagator::Schedule(_));
         self.queues[usize::from(is_dear)].push_back(number);
-        self.slots.push(Slot { cost: propagator.cost(), is_dear, propagator });
+        let is_idempotent = match &propagator {
+            Propagator::Cases(cases) => cases.is_idempotent(),
+            other => matches!(other, Propagator::Table(_)),
+        };
+        self.slots.push(Slot { cost: propagator.cost(), is_dear, is_idempotent, propagator });
         self.scopes.push(vars);
         self.is_queued.push(true);
     }
@@ -127,7 +143,9 @@ impl Model {
             if self.work >= until {
                 return Ok(false);
             }
-            let Some(number) = self.queues[0].pop_front().or_else(|| self.queues[1].pop_front()) else { return Ok(true) };
+            let Some(number) = self.queues[0].pop_front().or_else(|| self.queues[1].pop_front()) else {
+                return Ok(true);
+            };
             let (slot, domains) = (&mut self.slots[number as usize], &mut self.domains);
             self.is_queued[number as usize] = false;
             self.work += u64::from(slot.cost);
@@ -143,8 +161,7 @@ impl Model {
                 self.scopes[number as usize].iter().for_each(|&var| self.watchers[var as usize].weight += 1);
                 return Err(Conflict);
             }
-            // A table leaves nothing for a second run of itself.
-            if let Propagator::Table(_) = slot.propagator {
+            if slot.is_idempotent && self.seen < self.domains.trail.len() {
                 self.is_queued[number as usize] = true;
                 let woken = self.wake_by_trail(self.domains.trail.len());
                 self.is_queued[number as usize] = false;
@@ -164,17 +181,21 @@ impl Model {
         while let Some(&(var, old)) = self.domains.trail.get(self.seen).filter(|_| self.seen < end) {
             let (new, watchers) = (self.domains[var], &self.watchers[var as usize]);
             self.seen += 1;
-            let on_bounds = if (old.low(), old.high()) == (new.low(), new.high()) { &[] } else { &watchers.on_bounds[..] };
-            for list in [on_bounds, &watchers.on_any] {
-                for &number in list {
-                    if !std::mem::replace(&mut self.is_queued[number as usize], true) {
-                        self.queues[usize::from(self.slots[number as usize].is_dear)].push_back(number);
-                    }
+            let on_bounds =
+                if (old.low(), old.high()) == (new.low(), new.high()) { &[] } else { &watchers.on_bounds[..] };
+            let mut wake = |number: u32| {
+                if !std::mem::replace(&mut self.is_queued[number as usize], true) {
+                    self.queues[usize::from(self.slots[number as usize].is_dear)].push_back(number);
                 }
-            }
+            };
+            on_bounds.iter().chain(&watchers.on_any).for_each(|&number| wake(number));
+            let lost = watchers.on_loss.iter().filter(|(values, _)| new.bits & values == 0 && old.bits & values != 0);
+            lost.for_each(|&(_, number)| wake(number));
             let apart = if new.is_fixed() { &watchers.apart[..] } else { &[] };
-            self.work += 2 + (on_bounds.len() + watchers.on_any.len() + apart.len()) as u64 / 2;
-            let clashes = |&&(other, offset): &&(Var, i32)| self.domains.remove(other, new.low() + i64::from(offset)).is_err();
+            self.work +=
+                2 + (on_bounds.len() + watchers.on_any.len() + apart.len() + watchers.on_loss.len() / 2) as u64 / 2;
+            let clashes =
+                |&&(other, offset): &&(Var, i32)| self.domains.remove(other, new.low() + i64::from(offset)).is_err();
             if let Some(&(other, _)) = apart.iter().find(clashes) {
                 [var, other].into_iter().for_each(|var| self.watchers[var as usize].weight += 1);
                 return Err(Conflict);

@@ -53,8 +53,15 @@ fn sum_of(operand: &Operand, first: usize, newer: &[Sum]) -> Sum {
 }
 
 impl Solver {
-    pub fn told(&self) -> Told {
+    /// Until `end_record`, the constraints so far sleep. The model will have them, and they are dear to run for each way.
+    pub fn start_record(&mut self) -> Told {
+        self.first_awake = self.slots.len() as u32;
         Told { variables: self.variables.len(), givens: self.givens.len() }
+    }
+
+    /// All that has been required since `start_record` must then be rolled back.
+    pub fn end_record(&mut self) {
+        self.first_awake = 0;
     }
 
     /// What has been required since then. It may leave out what follows from the rest and the older constraints.

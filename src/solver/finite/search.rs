@@ -70,6 +70,8 @@ pub struct FiniteSearch {
     bound: Option<(Vec<(Term, i64)>, bool)>,
     failures: u64,
     last_restart: u64,
+    /// Whether a run starts by asking for a key in the better half of its range. That stops once such a run is cut short.
+    is_hopeful: bool,
     pub decisions: u64,
 }
 
@@ -134,6 +136,7 @@ impl FiniteSearch {
             let domains = &self.model.domains;
             self.tiers[0].iter_mut().for_each(|candidate| candidate.target = domains[candidate.var].low());
             self.restart();
+            self.is_hopeful = true;
         }
         self.has_failed = true;
         Event::Solution
@@ -149,6 +152,7 @@ impl FiniteSearch {
     fn backtrack(&mut self) -> bool {
         if self.restarts && self.failures >= self.last_restart + self.last_restart / 2 + FIRST_RUN {
             self.restart();
+            self.is_hopeful = false;
         }
         let Some(Level { trail, var, decision, tier }) = self.levels.pop() else { return false };
         self.model.undo(trail);
@@ -165,16 +169,12 @@ impl FiniteSearch {
 
     /// False if all is fixed.
     fn decide(&mut self) -> bool {
-        let Some((var, target)) = self.choose() else { return false };
-        let domains = &mut self.model.domains;
-        let (domain, value) = (domains[var], domains[var].nearest(target));
-        let (is_end, middle) = (value == domain.low() || value == domain.high(), (domain.low() + domain.high()) >> 1);
-        // A wide domain is halved, once its first value has failed.
-        let decision = match value {
-            _ if domain.is_narrow() || (is_end && self.refuted != Some(var)) => Decision::Is(value),
-            _ if value <= middle => Decision::AtMost(middle),
-            _ => Decision::Above(middle),
+        let Some((var, decision)) =
+            self.hope().or_else(|| self.choose().map(|(var, target)| (var, self.split(var, target))))
+        else {
+            return false;
         };
+        let domains = &mut self.model.domains;
         self.levels.push(Level { trail: domains.trail.len(), var, decision, tier: self.tier });
         self.decisions += 1;
         let made = match decision {
@@ -184,6 +184,26 @@ impl FiniteSearch {
         };
         debug_assert!(made.is_ok(), "a decision leaves some value");
         true
+    }
+
+    fn hope(&self) -> Option<(Var, Decision)> {
+        let (limits, _) = self.bound.as_ref().filter(|_| self.is_hopeful && self.levels.is_empty())?;
+        let Term { scale, var, .. } = limits.first().filter(|(term, _)| term.scale != 0)?.0;
+        let domain = &self.model.domains[var];
+        let middle = (domain.low() + domain.high()) >> 1;
+        (!domain.is_fixed())
+            .then_some((var, if scale > 0 { Decision::AtMost(middle) } else { Decision::Above(middle) }))
+    }
+
+    /// A wide domain is halved, once its first value has failed.
+    fn split(&self, var: Var, target: i64) -> Decision {
+        let (domain, value) = (&self.model.domains[var], self.model.domains[var].nearest(target));
+        let (is_end, middle) = (value == domain.low() || value == domain.high(), (domain.low() + domain.high()) >> 1);
+        match value {
+            _ if domain.is_narrow() || (is_end && self.refuted != Some(var)) => Decision::Is(value),
+            _ if value <= middle => Decision::AtMost(middle),
+            _ => Decision::Above(middle),
+        }
     }
 
     fn choose(&mut self) -> Option<(Var, i64)> {

@@ -32,10 +32,10 @@ impl Handover {
         }
         let before = engine.meter.fuel.get();
         let handed = machine.hand_over(engine)?;
-        if std::env::var_os("HO").is_some() { eprintln!("handed {} goals {} fuel {} depth {}", handed.is_some(), machine.state.agenda.parked_count(), engine.meter.fuel.get() - before, machine.state.agenda.depth); } //DEBUG
         self.misses = if handed.is_some() { 0 } else { self.misses.saturating_add(1) };
         let (fuel, patience) = (engine.meter.fuel.get() - before, MOST_PATIENCE.min(u64::from(self.misses) / 8));
-        self.forks_to_pass = if handed.is_some() { 0 } else { (1 + fuel) * patience + fuel.saturating_sub(FREE_FUEL) / 4 };
+        self.forks_to_pass =
+            if handed.is_some() { 0 } else { (1 + fuel) * patience + fuel.saturating_sub(FREE_FUEL) / 4 };
         Ok(handed.map(|handed| Fork::of([Choice::Finite(Rc::new(handed))], false)))
     }
 }

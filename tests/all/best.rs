@@ -1,0 +1,48 @@
+//! `grab ... by` in the tools around it. `tests/cases/best` has its meaning, and `finite` compares it with enumeration.
+
+use crate::support::{binary, check, finish, folder, objects, run, run_with, within};
+
+const QUERY: &str = "(exists x y. between 0 9 x && between 0 9 y && (x + y == 7 || x == 9)) by (-x, y)";
+
+#[test]
+fn a_search_that_is_stopped_gives_its_best_as_unproved() {
+    let loops = "letrec loop x = loop x\nlet goal x = either x == 5 | x == 3 | x == 1 && loop x end\n";
+    let output = run_with(within(50_000), &format!("{loops}grab 1 (exists x. goal x) by x"));
+    let [best, closing] = output.stdout.lines().collect::<Vec<_>>()[..] else { panic!("{}", output.stdout) };
+    assert_eq!(best, "x = 3");
+    assert!(closing.starts_with("-- stopped after 1 answer: ") && closing.ends_with("; the best found, not proved"));
+    let inner = run_with(within(50_000), &format!("{loops}(grab 1 (exists x. goal x) by x)"));
+    assert!(inner.stdout.starts_with("-- stopped after 0 answers"), "{}", inner.stdout);
+}
+
+#[test]
+fn the_word_is_not_reserved() {
+    check("let by = 2\ngrab 1 (exists x. between by 5 x) by by - x\nby", &["x = 5", "-- 1 answer", "2"]);
+}
+
+#[test]
+fn more_answers_follow_in_order() {
+    let output = finish(binary().arg("-i"), format!("grab 2 {QUERY}\n:more 2\n"));
+    let answers: Vec<&str> = output.stdout.lines().filter(|line| !line.starts_with("--")).collect();
+    assert_eq!(answers, ["x = 9, y = 0", "x = 9, y = 1", "x = 9, y = 2", "x = 9, y = 3"]);
+}
+
+#[test]
+fn flags_change_no_answer() {
+    let source = format!("grab 12 {QUERY}");
+    let (room, plain) = (folder(&[("best.rel", &source)]), run(&source).stdout);
+    assert!(plain.ends_with("x = 9, y = 9\nx = 7, y = 0\nx = 6, y = 1\n-- 12 answers\n"), "{plain}");
+    let with = |flags: &[&str]| finish(binary().current_dir(&room).args(flags).arg("best.rel"), "");
+    for flags in [
+        &["--any-order", "--jobs=2"][..],
+        &["--search=dfs"],
+        &["--search=bfs"],
+        &["--trace"],
+        &["--why"],
+        &["--tree=t.html"],
+    ] {
+        let output = with(flags);
+        assert_eq!((output.status, &output.stdout), (0, &plain), "{flags:?}\n{}", output.stderr);
+    }
+    assert_eq!(objects(&with(&["--format=json"]))[0]["answer"]["x"], 9);
+}
