@@ -170,14 +170,14 @@ impl Solver {
         }
         // Labelling ends by itself on finite domains; on infinite ones only this can close the search.
         if component.cells.iter().any(|&cell| self.domain(cell).is_infinite()) {
-            let (required, mut values) = (problem.required.len(), values.clone());
+            let required = problem.required.len();
             self.add_envelopes(component, &mut problem);
             let verdict =
                 self.within(ENVELOPE_EFFORT, |solver| omega::solve(&problem, &mut values, &mut solver.effort));
             super::require(verdict != Verdict::Unsatisfiable)?;
             problem.required.truncate(required);
         }
-        self.within(effort / 2, |solver| solver.solve_by_algebra(component, problem, values))
+        self.within(effort / 2, |solver| solver.solve_by_algebra(component, problem))
     }
 
     fn set_standing(&mut self, component: &Component, standing: Standing) {

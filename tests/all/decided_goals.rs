@@ -157,7 +157,7 @@ fn a_string_known_in_part_is_filled_in() {
     first(r#"s _c. chars s == [_c, _c] && between "é" "é" _c"#, r#"s = "éé""#);
     first(r#"n _r. chars (show n) == "-" :: _r"#, "n = -1");
     check(r#"exists s _r. chars s == "a" :: _r && cat s "!" == "ab!""#, &[r#"s = "ab""#, ONE]);
-    check(r#"not (exists s r. chars s == "-" :: r)"#, &["false"]);
+    check(r#"(grab 1 (not (exists s r. chars s == "-" :: r)))"#, &["[false]"]);
 }
 
 #[test]

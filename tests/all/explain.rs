@@ -116,8 +116,8 @@ fn stopped_searches() {
         "assert length (range 1 100000) == 0",
         "exists who. married Cy who",
         "exists x. even x && even S(x)",
-        "exists x y. x > y && show x == \"none\"",
-        "exists x y. y == 1 && not (exists z. x == S(z))",
+        "exists x y. x > y && cat (show x) (show y) == \"none\" && x < y * y",
+        "exists x y. y == 1 && not (exists z. x == (z, z))",
         "exists f. f 1 == 2",
         ":set search dfs\nexists x. join x [1] == join [2] x",
     ]));

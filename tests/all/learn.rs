@@ -86,7 +86,7 @@ fn each_kind_of_failure_reads_well() {
         ("siblings", "let sibling a b = exists p. parent p a && parent p b"),
         ("overlap", "let day_off day = either | weekend day | holiday day end"),
         ("accumulator", "let reversed xs ys = onto xs [] == ys"),
-        ("waiting", "let founder p = not (exists q. parent q p)"),
+        ("waiting", "let founder p = not (exists q. p == (q, q))"),
         ("inhabitants", "let flip = Var(\"x\")"),
     ];
     let course = Course::built_in(&system());

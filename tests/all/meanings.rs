@@ -48,7 +48,7 @@ fn the_other_arguments_of_a_call_with_a_blank_are_evaluated_once() {
 #[test]
 fn the_false_of_a_call_with_a_blank_waits_and_comes_once() {
     let output = run(&format!("{EDGES}exists n. not (edge n _)"));
-    assert!(output.stdout.contains("stopped after 0 answers: a negation waits on `n`"), "{output:?}");
+    assert_eq!(output.stdout, "n = _0 where _0 != A, _0 != B\n-- 1 answer, no more\n");
     let never = "let never x = match x with | A -> false | B -> false end\n";
     check(&format!("{never}never _\n(fun x -> id (never x)) _"), &["false", "false"]);
     check("exists x. not (member x _) && x == 1", &[NONE]);

@@ -12,6 +12,7 @@ const FORWARDS: &[(&str, &[&str])] = &[
     ("is_string \"1\" && not (is_string 1)", &["true"]),
     ("map (absent [2]) [[1, 2], [2, 1]]", &["[false, true]"]),
     ("enumerate 1", &["true"]),
+    ("nodes [S(Z), (1, 2)]", &["8"]),
     ("chars \"añb\"", &["[\"a\", \"ñ\", \"b\"]"]),
     ("cat \"a\" \"b\"", &["\"ab\""]),
     ("show (1, [\"a\"])", &[r#""(1, [\"a\"])""#]),
@@ -63,6 +64,7 @@ const BACKWARDS: &[(&str, &[&str])] = &[
     ("true && exists (b : Bool). x == [b] && enumerate x", &["[false]", "[true]"]),
     ("chars x == [\"a\", \"b\"]", &["\"ab\""]),
     ("cat x _ == \"ab\"", &["\"\"", "\"a\"", "\"ab\""]),
+    ("nodes x == 2 && member x [Z, S(Z), S(S(Z))]", &["S(Z)"]),
     ("show x == \"2\" && between 0 9 x", &["2"]),
     ("debug x == 1", &["1"]),
     ("not x", &["false"]),
@@ -145,6 +147,7 @@ fn with_all_arguments_unknown() {
         match name.as_str() {
             "error" | "fail" => assert_eq!(closing, "-- no answers"),
             "chars" | "cat" | "show" | "outcome" | "raises" => assert!(closing.contains("waits"), "{name}: {closing}"),
+            "nodes" => assert!(closing.starts_with("-- stopped after 0"), "{closing}"),
             _ => assert!(!answers.is_empty(), "{name}: {closing}"),
         }
         for answer in answers.iter().filter(|answer| answer.constraints().len() == 0) {

@@ -112,14 +112,15 @@ fn a_value_that_doubles_is_stopped_by_its_size() {
     }
 }
 
-/// Fourteen pigeons in thirteen holes: no answer, and billions of cases to try.
-const PIGEONS: &str = "exists _xs. length _xs == 14 && all (between 1 13) _xs && distinct _xs";
+/// No ruler with sixteen marks is this short, and there are billions of cases to try.
+const RULER: &str = "letrec gaps xs = match xs with | [] -> [] | x :: rest -> map (fun y -> y - x) rest ++ gaps rest end
+exists _xs. length _xs == 16 && all (between 0 170) _xs && all (between 1 170) (gaps _xs) && distinct (gaps _xs)";
 
 #[test]
 fn limits_hold_inside_the_solver() {
     let interrupt = Some(Arc::new(AtomicBool::new(true)));
-    assert_eq!(run_with(settings(|it| it.limits.interrupt = interrupt), PIGEONS).status, 130);
-    let output = run_with(settings(|it| it.limits.timeout = Some(Duration::from_millis(200))), PIGEONS);
+    assert_eq!(run_with(settings(|it| it.limits.interrupt = interrupt), RULER).status, 130);
+    let output = run_with(settings(|it| it.limits.timeout = Some(Duration::from_millis(200))), RULER);
     assert!(output.status == 3 && output.stdout.contains("time limit"), "{output:?}");
 }
 

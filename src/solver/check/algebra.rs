@@ -24,22 +24,17 @@ fn any_holds(ways: &Ways, values: &[Int]) -> bool {
 }
 
 impl Solver {
-    /// Whether the samples could be made a solution. `values` is one of `problem`, the linear part of the component.
-    pub(super) fn solve_by_algebra(
-        &mut self,
-        component: &Component,
-        mut problem: Problem,
-        mut values: Vec<Int>,
-    ) -> Result<bool, Conflict> {
+    /// Whether the samples could be made a solution. `problem` is the linear part of the component.
+    pub(super) fn solve_by_algebra(&mut self, component: &Component, mut problem: Problem) -> Result<bool, Conflict> {
         let Some(expansion) = self.expand(component) else { return Ok(false) };
+        // A repair that failed may have left the samples vast.
+        let mut values: Vec<Int> = component.cells.iter().map(|&cell| self.domain(cell).nearest(&Int::ZERO)).collect();
         problem.required.extend_from_slice(&expansion.linear);
-        for round in 0..MOST_ROUNDS {
-            if round > 0 || !expansion.linear.iter().all(|linear| holds(linear, &values)) {
-                match omega::solve(&problem, &mut values, &mut self.effort) {
-                    Verdict::Unsatisfiable => return Err(Conflict),
-                    Verdict::Unknown => break,
-                    Verdict::Satisfiable => {}
-                }
+        for _ in 0..MOST_ROUNDS {
+            match omega::solve(&problem, &mut values, &mut self.effort) {
+                Verdict::Unsatisfiable => return Err(Conflict),
+                Verdict::Unknown => break,
+                Verdict::Satisfiable => {}
             }
             let Some(actual) = expansion.evaluate(&values, &mut self.effort) else { break };
             let Some(mut lessons) = lessons(&expansion, &problem, &actual, &mut self.effort) else {
