@@ -44,7 +44,7 @@
 //! ```
 //!
 //! All that the library uses of the outside comes through a [`World`]. The `relish` command is one front end, built on
-//! [`repl`], [`tools`], [`course`] and [`text`]. Without the default feature `cli`, none of the terminal's crates is built.
+//! [`repl`], [`tools`], [`course`], [`editor`] and [`text`]. Without the default feature `cli`, none of the terminal's crates is built.
 
 #![warn(missing_docs, unnameable_types)]
 #![deny(unsafe_code)]
@@ -53,6 +53,7 @@ mod analysis;
 mod core;
 pub mod course;
 mod data;
+pub mod editor;
 #[allow(unsafe_code)]
 mod engine;
 mod explain;

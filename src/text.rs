@@ -3,7 +3,8 @@
 pub use crate::syntax::limits::MOST_FILE_BYTES;
 use crate::syntax::{self, Sources};
 pub use crate::syntax::{
-    PLAIN, Paint, Style, TokenKind, closest, counted, is_unfinished, matching_bracket, printable, tokens,
+    PLAIN, Paint, Style, TokenKind, clean, closest, counted, is_unfinished, matching_bracket, printable, shorten,
+    tokens,
 };
 use crate::{Error, Message};
 

@@ -10,13 +10,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::library::{LIBRARIES, PRELUDE};
-use super::lower::{Imported, Lowered, lower};
+use super::lower::{Imported, Lowered, Suspect, lower};
 use super::scope::Names;
 use super::{Global, Item, Program, Scope, data_files};
 use crate::data::{Data, Format};
-use crate::syntax::limits::MOST_IMPORT_DEPTH;
+use crate::syntax::limits::{MOST_DIAGNOSTICS, MOST_IMPORT_DEPTH};
 use crate::syntax::tree::{self, Import, ImportForm};
-use crate::syntax::{Diagnostic, FileId, Severity, SourceFile, clean, closest, decode, decode_any_size, deep, parse};
+use crate::syntax::{
+    Diagnostic, FileId, Severity, SourceFile, clean, closest, decode, decode_any_size, deep, parse, parse_with_errors,
+};
 use crate::world::{Found, Refused, World};
 
 /// Imports in `Text` and `Bytes` are relative to the current folder.
@@ -38,6 +40,8 @@ pub struct Loaded {
     /// The identity of each file that it imports, directly or not.
     pub imports: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
+    /// The file's constructors that may be slips, though their spelling does not show it.
+    pub suspects: Vec<Suspect>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +56,7 @@ pub enum LoadError {
 
 const ALLOW_IMPORT: &str = "only `std/` and what the reference imports are allowed; `--allow-import PATH` allows more";
 
-type Checked<T> = Result<T, Vec<Diagnostic>>;
+type Checked<T> = Result<T, Diagnostic>;
 
 /// A program that holds only the prelude, and the scope in which every script starts.
 pub fn prelude() -> (Program, Scope) {
@@ -60,13 +64,30 @@ pub fn prelude() -> (Program, Scope) {
     let source = SourceFile { name: "prelude".into(), text: clean(PRELUDE).into(), built_in: true };
     let file = program.sources.add(source.clone());
     let tree = parse(file, &source).expect("the prelude parses");
-    let lowered = lower(&mut program, None, &source.text, &tree, &[]).expect("the prelude has no errors");
+    let (lowered, errors) = lower(&mut program, None, &source.text, &tree, &[]);
+    assert!(errors.is_empty(), "the prelude has no errors");
     debug_assert!(lowered.items.is_empty(), "nothing runs the prelude's items, so it may define only functions");
     (program, Scope::of_prelude(lowered.names))
 }
 
 /// Checks `input` in `scope` and adds its code to `program`. Nothing runs. Each load reads its imports afresh.
 pub fn load(world: &dyn World, program: &mut Program, scope: &Scope, input: Input) -> Result<Loaded, LoadError> {
+    let size = program.size();
+    let (loaded, errors) = examine(world, program, scope, input)?;
+    if !errors.is_empty() {
+        program.truncate(size);
+        return Err(LoadError::Invalid(errors));
+    }
+    Ok(loaded)
+}
+
+/// Like `load`, but it gives what it can beside the errors. If there are any, none of the code may run.
+pub fn examine(
+    world: &dyn World,
+    program: &mut Program,
+    scope: &Scope,
+    input: Input,
+) -> Result<(Loaded, Vec<Diagnostic>), LoadError> {
     let contents;
     let (origin, bytes) = match input {
         Input::Text { name, text } => (Origin::unsaved(name), text.as_bytes()),
@@ -84,7 +105,6 @@ pub fn load(world: &dyn World, program: &mut Program, scope: &Scope, input: Inpu
             (Origin::of(&found), &contents[..])
         }
     };
-    let size = program.size();
     let mut loader = Loader {
         world,
         program,
@@ -94,21 +114,18 @@ pub fn load(world: &dyn World, program: &mut Program, scope: &Scope, input: Inpu
         data_files: Vec::new(),
         items: Vec::new(),
         warnings: Vec::new(),
+        errors: Vec::new(),
     };
-    match loader.file(origin, bytes, scope) {
-        Ok((file, lowered)) => {
-            let Loader { mut items, mut warnings, imported, data_files, .. } = loader;
-            items.extend(lowered.items);
-            warnings.extend(lowered.warnings);
-            let path = |identity| if let Identity::Path(path) = identity { Some(path) } else { None };
-            let imports = imported.into_keys().filter_map(path).chain(data_files).collect();
-            Ok(Loaded { file, items, scope: scope.with(lowered.names), defined: lowered.defined, imports, warnings })
-        }
-        Err(errors) => {
-            program.truncate(size);
-            Err(LoadError::Invalid(errors))
-        }
-    }
+    let (file, lowered) = loader.file(origin, bytes, scope).map_err(|error| LoadError::Invalid(vec![error]))?;
+    let Loader { mut items, mut warnings, mut errors, imported, data_files, .. } = loader;
+    items.extend(lowered.items);
+    warnings.extend(lowered.warnings);
+    errors.sort_by_key(|error| error.span.filter(|span| span.file == file));
+    errors.truncate(MOST_DIAGNOSTICS);
+    let path = |identity| if let Identity::Path(path) = identity { Some(path) } else { None };
+    let imports = imported.into_keys().filter_map(path).chain(data_files).collect();
+    let (scope, defined, suspects) = (scope.with(lowered.names), lowered.defined, lowered.suspects);
+    Ok((Loaded { file, items, scope, defined, imports, warnings, suspects }, errors))
 }
 
 /// What makes two imports the same file.
@@ -150,34 +167,54 @@ struct Loader<'a> {
     /// The definitions and the warnings of imported files.
     items: Vec<Item>,
     warnings: Vec<Diagnostic>,
+    /// Those of all the files.
+    errors: Vec<Diagnostic>,
 }
 
 impl Loader<'_> {
     fn file(&mut self, origin: Origin, bytes: &[u8], scope: &Scope) -> Checked<(FileId, Lowered)> {
-        let text = decode(bytes).map_err(|fault| vec![fault.diagnostic(&origin.name, &mut self.program.sources)])?;
+        let text = decode(bytes).map_err(|fault| fault.diagnostic(&origin.name, &mut self.program.sources))?;
         let built_in = matches!(origin.identity, Identity::Library(_));
         let source = SourceFile { name: origin.name.clone(), text: text.into(), built_in };
         let file = self.program.sources.add(source.clone());
-        let tree = parse(file, &source).map_err(|error| vec![error])?;
+        let (tree, errors) = parse_with_errors(file, &source);
+        self.errors.extend(errors);
         let folder = origin.folder.clone();
         self.chain.push(origin);
         let mut imports = Vec::new();
         for item in &tree.items {
             if let tree::ItemKind::Import(import) = &item.kind {
-                imports.push(deep(|| self.import(&folder, import))?);
+                let before = self.errors.len();
+                let imported = (before < MOST_DIAGNOSTICS).then(|| deep(|| self.import(&folder, import)));
+                imports.push(
+                    imported
+                        .and_then(|it| it.map_err(|error| self.errors.push(error)).ok())
+                        .unwrap_or(Imported::Failed),
+                );
+                let is_elsewhere = |error: &&mut Diagnostic| error.span.is_some_and(|span| span.file != file);
+                for error in self.errors[before..].iter_mut().filter(is_elsewhere).filter(|_| self.chain.len() == 1) {
+                    error.origin = Some(import.path_span);
+                }
             }
         }
         self.chain.pop();
-        Ok((file, lower(self.program, Some(scope), &source.text, &tree, &imports)?))
+        let (lowered, errors) = lower(self.program, Some(scope), &source.text, &tree, &imports);
+        self.errors.extend(errors);
+        Ok((file, lowered))
     }
 
     fn import(&mut self, folder: &Path, import: &Import) -> Checked<Imported> {
         match &import.form {
-            ImportForm::Source(_) => self.source(folder, import).map(Imported::Names),
+            ImportForm::Source(_) => {
+                let before = self.errors.len();
+                let names = self.source(folder, import)?;
+                // An item of that file which has an error may have defined any name.
+                Ok(if self.errors.len() > before { Imported::Failed } else { Imported::Names(names) })
+            }
             ImportForm::Data(name, columns) => {
                 let format = data_files::format(import, *name, columns);
                 let data = format.and_then(|format| self.data(folder, import, name.text, format));
-                Ok(Imported::Data(Arc::new(data.map_err(|error| vec![error])?)))
+                Ok(Imported::Data(Arc::new(data?)))
             }
         }
     }
@@ -199,7 +236,7 @@ impl Loader<'_> {
     }
 
     fn source(&mut self, folder: &Path, import: &Import) -> Checked<Rc<Names>> {
-        data_files::check_is_source(import).map_err(|error| vec![error])?;
+        data_files::check_is_source(import)?;
         match LIBRARIES.iter().find(|(name, _)| *name == import.path) {
             Some((name, text)) => {
                 let origin = Origin { identity: Identity::Library(name), ..Origin::unsaved(name) };
@@ -207,7 +244,7 @@ impl Loader<'_> {
             }
             None => {
                 let world = self.world;
-                let explain = |refused| vec![not_imported(world, folder, import, refused)];
+                let explain = |refused| not_imported(world, folder, import, refused);
                 let found = world.find_import(folder, &import.path).map_err(explain)?;
                 self.once(Origin::of(&found), import, || {
                     world.read(&found.path).map_err(Refused::Unreadable).map_err(explain)
@@ -221,14 +258,12 @@ impl Loader<'_> {
         if let Some(names) = self.imported.get(&origin.identity) {
             return Ok(names.clone());
         }
-        self.check_chain(&origin, import).map_err(|error| vec![error])?;
+        self.check_chain(&origin, import)?;
         let bytes = read()?;
         let identity = origin.identity.clone();
-        let (_, lowered) = self.file(origin, &bytes, &self.base.clone()).map_err(|mut errors| {
-            // A fault of the whole file, such as its size, has no place of its own.
-            errors[0].span.get_or_insert(import.path_span);
-            errors
-        })?;
+        // A fault of the whole file, such as its size, has no place of its own.
+        let placed = |error: Diagnostic| Diagnostic { span: error.span.or(Some(import.path_span)), ..error };
+        let (_, lowered) = self.file(origin, &bytes, &self.base.clone()).map_err(placed)?;
         self.items.extend(lowered.items.into_iter().filter(|item| item.kind.defines()));
         if !matches!(identity, Identity::Library(_)) {
             self.warnings.extend(lowered.warnings);

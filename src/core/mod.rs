@@ -3,7 +3,7 @@
 mod data_files;
 mod expr;
 mod item;
-mod library;
+pub mod library;
 mod load;
 mod lower;
 mod order;
@@ -18,7 +18,8 @@ mod walk;
 pub use expr::*;
 pub use item::*;
 pub use library::{LIBRARIES, PRELUDE};
-pub use load::{Input, LoadError, Loaded, load, prelude};
+pub use load::{Input, LoadError, Loaded, examine, load, prelude};
+pub use lower::Suspect;
 pub use order::Family;
 pub use program::*;
 pub use scope::Scope;

@@ -57,6 +57,18 @@ pub struct Program {
     pub functions: Vec<Function>,
     pub constants: Vec<Constant>,
     pub data_types: Vec<DataType>,
+    /// Each name that has been lowered, in that order, if an editor has asked for them.
+    pub occurrences: Option<Vec<(Span, Referent)>>,
+}
+
+/// What a name in the source stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Referent {
+    Local(LocalId),
+    /// Also a function that is named inside an expression.
+    Global(Global),
+    Ctor(CtorId),
+    Type(DataId),
 }
 
 impl Program {

@@ -47,7 +47,8 @@ impl Sides {
         session.settings_mut().limits = Limits { max_steps: Some(MODEL_STEPS), timeout: None, ..limits.clone() };
         session.keeps_old_values = true;
         let prelude = session.scope.clone();
-        let mut script = session.load(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::in_model)?;
+        let mut script =
+            session.load_quietly(Source::text(&exercise.origin, &exercise.model())).map_err(Failure::in_model)?;
         session.run_definitions(&mut script).map_err(Failure::in_model)?;
         let scopes = [std::mem::replace(&mut session.scope, prelude.clone()), prelude];
         Ok(Self { session, scopes, imports: script.loaded.imports })
@@ -94,7 +95,7 @@ impl Sides {
     pub fn run(&mut self, side: Side, origin: &str, check: &Check, steps: u64) -> Result<u64, Error> {
         self.enter(side, steps);
         let before = self.session.engine().stats();
-        let mut script = self.session.load(Source::text(origin, &check.in_place()))?;
+        let mut script = self.session.load_quietly(Source::text(origin, &check.in_place()))?;
         while let Some(outcome) = self.session.run_next(&mut script) {
             if let Outcome::Done(report) = outcome
                 && report.status != Status::Success

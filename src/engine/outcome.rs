@@ -1,6 +1,7 @@
 //! What a search has to tell, other than its answers.
 
 use super::value::Value;
+use crate::core::ExprId;
 use crate::syntax::Span;
 
 /// Why a search gave no further answer.
@@ -70,6 +71,19 @@ pub struct Trouble {
     /// The raised value as text, or what is wrong, such as "`+` needs integers, but got \"one\"".
     pub text: String,
     pub hint: Option<String>,
+    /// For a type fault of an operator.
+    pub operands: Option<[String; 2]>,
+    pub unmatched: Option<Unmatched>,
+    /// Whether no goal had parked, so that only a tail call can have lost the way from `called_from`.
+    pub is_in_order: bool,
+}
+
+/// A value that no arm of a `match` fits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unmatched {
+    pub site: ExprId,
+    pub value: String,
+    pub is_text: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
+use super::outcome::Unmatched;
 use super::state::{Cause, Kinds, NearFault, State, needed_to_order};
 use super::value::{Handle, Value, Var, View};
 use super::{Engine, Trouble};
@@ -27,7 +28,7 @@ impl Engine {
         let origin = &program[state.origin];
         let (text, hint) = match &state.cause {
             Cause::Raised(Handle(error)) => (self.show_in(state, error), error_hint(state.resolve(error))),
-            Cause::Needed(needed, Handle(found)) => {
+            Cause::Needed(needed, Handle(found), _) => {
                 let found = state.resolve(found);
                 (
                     format!("{} {needed}, but got {}", subject(&origin.kind, needed), self.describe(state, found)),
@@ -40,7 +41,30 @@ impl Engine {
             cause => unreachable!("{cause:?} is neither an error nor a fault"),
         };
         let called_from = machine.called_from.map(|call| program[call].span);
-        Trouble { span: origin.span, called_from, text, hint: hint.map(str::to_owned) }
+        let operands = match &state.cause {
+            Cause::Needed(.., Some(both)) => Some(both.each_ref().map(|Handle(operand)| self.describe(state, operand))),
+            _ => None,
+        };
+        let (unmatched, is_in_order) = (self.unmatched(machine), state.agenda.made_count() == 0);
+        Trouble {
+            span: origin.span,
+            called_from,
+            text,
+            hint: hint.map(str::to_owned),
+            operands,
+            unmatched,
+            is_in_order,
+        }
+    }
+
+    fn unmatched(&self, Machine { state, unmatched, .. }: &Machine) -> Option<Unmatched> {
+        matches!(state.cause, Cause::Raised(_)).then_some(())?;
+        let value = match &unmatched[..] {
+            [] => return None,
+            [only] => self.describe(state, state.resolve(only)),
+            parts => format!("({})", Vec::from_iter(parts.iter().map(|part| self.show_in(state, part))).join(", ")),
+        };
+        Some(Unmatched { site: state.origin, value, is_text: state.resolve(&unmatched[0]).as_text().is_some() })
     }
 
     pub(super) fn near_fault(&self, NearFault { operator, needed, found }: &NearFault) -> Trouble {
@@ -57,10 +81,19 @@ impl Engine {
         };
         let hint = fault_hint(&operator.kind, found.as_ref().unwrap_or(&Value::TRUE)).map(str::to_owned);
         let text = format!("{} {needed}, but got {text}", subject(&operator.kind, needed));
-        Trouble { span: operator.span, called_from: None, text, hint }
+        Trouble {
+            span: operator.span,
+            called_from: None,
+            text,
+            hint,
+            operands: None,
+            unmatched: None,
+            is_in_order: false,
+        }
     }
 
     fn describe(&self, state: &State, value: &Value) -> String {
+        let value = state.resolve(value);
         match (value.view(), value.var().map(|root| state.store.facts(root))) {
             (View::Function(function, _), _) => self.program()[function]
                 .name
@@ -71,7 +104,8 @@ impl Engine {
             }
             (_, Some(facts)) if facts.kinds == Kinds::INT => "an unknown integer".to_owned(),
             (_, Some(facts)) if facts.kinds == Kinds::TEXT => "an unknown string".to_owned(),
-            (_, Some(_)) => "an unknown that cannot be one".to_owned(),
+            (_, Some(facts)) if facts.kinds == Kinds::ALL => "an unknown".to_owned(),
+            (_, Some(_)) => "an unknown of another kind".to_owned(),
             _ => self.show_in(state, value),
         }
     }

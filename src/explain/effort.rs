@@ -10,6 +10,7 @@ use super::Question;
 use super::path::{Call, Deed, Path};
 use super::phrase::{Tense, cut, file_and_line, first_few, function_name};
 use super::record::{Bounds, Recording};
+use crate::analysis::flow;
 use crate::core::{ExprId, FunctionId};
 use crate::engine::{End, Engine, GoalKind, Handle, StopReason, Strategy};
 use crate::syntax::{Diagnostic, Severity};
@@ -24,7 +25,7 @@ const CALLS_COMPARED: usize = 128;
 const GOALS_SHOWN: usize = 4;
 
 const NO_PROGRESS: &str = "it calls itself knowing no more than before, as left recursion does, so nothing ends it;
-pass it something that shrinks, or ask for fewer answers with `grab`";
+pass it something that shrinks";
 
 /// Notes on a search that a limit or Ctrl-C has stopped, or that has paths that wait for ever.
 pub fn effort(engine: &Engine, question: &Question) -> Vec<Diagnostic> {
@@ -93,6 +94,8 @@ struct Census {
     forks: u64,
     /// The forks that only gave values to unknowns.
     labellings: u64,
+    /// Whether some of those were for integers, and whether for one that has no bounds.
+    has_unbounded: Option<bool>,
 }
 
 fn census(recording: &Recording) -> Census {
@@ -112,6 +115,7 @@ fn census(recording: &Recording) -> Census {
         }
         census.forks += u64::from(node.parent.is_some());
         census.labellings += u64::from(node.way.is_labelling());
+        census.has_unbounded = census.has_unbounded.max(node.way.is_among_endless_integers());
         if path.is_lost() {
             break;
         }
@@ -131,12 +135,23 @@ fn busiest(recording: &Recording, question: &Question) -> Option<Diagnostic> {
             note = note.at(program[*site].span).hint(format!("{share}% of the calls are made here"));
             let (_, node, call) = tally.deepest;
             let path = recording.path_to(node);
-            note.notes.extend((!path.is_lost()).then(|| recursion(&path, call, tally.calls)).into_iter().flatten());
+            let has_answers = recording.steps().any(|(_, node)| matches!(node.end, End::Answer(_)));
+            note.notes.extend(
+                (!path.is_lost()).then(|| recursion(&path, call, tally.calls, has_answers)).into_iter().flatten(),
+            );
         }
         None if census.forks == 0 => return None,
         None if census.labellings * 2 > census.forks => {
             note = note.at(question.span).hint("most steps try one value after another for the unknowns");
-            note.notes.push("to leave fewer, bound each integer, as in `between 0 100 x`".to_owned());
+            note.notes.extend(census.has_unbounded.map(|has_unbounded| {
+                match has_unbounded {
+                    true => "to leave fewer, bound each integer, as in `between 0 100 x`".to_owned(),
+                    false => {
+                        "the integers have bounds, but those leave too many values; narrow them, or add constraints"
+                            .to_owned()
+                    }
+                }
+            }));
         }
         None => note = note.at(question.span).hint("its steps are choices between arms, with no call"),
     }
@@ -148,7 +163,7 @@ fn busiest(recording: &Recording, question: &Question) -> Option<Diagnostic> {
 }
 
 /// What the calls that led to `call` have in common. `calls` were made from its place in all.
-fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
+fn recursion(path: &Path, call: usize, calls: u64, has_answers: bool) -> Vec<String> {
     let shown = path.calls[call].shown;
     let function = path.calls[shown].function;
     let mut chain: Vec<usize> =
@@ -162,6 +177,10 @@ fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
     let start: Vec<String> =
         chain[..3].iter().map(|&call| format!("`{}`", path.call_text(Tense::Then, call))).collect();
     let mut notes = vec![format!("`{name}` is {} calls deep: {}, …", chain.len(), start.join(", "))];
+    if flow::lacks_a_base_case(path.program(), function) {
+        notes.push(format!("`{name}` has no base case: every way to an answer calls it again"));
+        return notes;
+    }
     let row = |call: usize| Vec::from_iter(path.calls[call].args.iter().chain(&path.calls[call].wanted).cloned());
     let repeats = chain.iter().rev().skip(1).take(64).any(|&call| Handle::are_variants(&row(call), &row(shown)));
     let is_known = path.calls[shown].args.iter().all(Handle::is_ground);
@@ -172,7 +191,9 @@ fn recursion(path: &Path, call: usize, calls: u64) -> Vec<String> {
         (true, true) => {
             Some(format!("it calls itself with the same arguments again: `{}`", path.application(Tense::Then, shown)))
         }
-        (true, false) => Some(NO_PROGRESS.to_owned()),
+        (true, false) => {
+            Some(format!("{NO_PROGRESS}{}", if has_answers { ", or ask for fewer answers with `grab`" } else { "" }))
+        }
         // A recursion that also returns, as a slow `fib` does, makes far more calls than it is deep.
         (false, true) if chain.len() as u64 * 2 > calls => Some(format!(
             "it has got to `{}`; is a base case missing, or do the arguments pass it by?",

@@ -60,7 +60,7 @@ impl Completer {
         }
     }
 
-    fn in_source(&self, before: &str) -> Completion {
+    pub(crate) fn in_source(&self, before: &str) -> Completion {
         let in_word = |each: char| each.is_alphanumeric() || matches!(each, '_' | '\'' | '.');
         let word = &before[before.trim_end_matches(in_word).len()..];
         // A dot is part of `Peano.add`, but not of `exists x.add`.

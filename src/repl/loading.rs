@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::mentions::Mentions;
 use super::{Output, Repl, Result};
 use crate::core::{Global, Input, Scope};
-use crate::syntax::{FileId, comment_start};
-use crate::{Script, Source};
+use crate::syntax::{DiagnosticKind, FileId, comment_start};
+use crate::{Message, Script, Source};
 
 const MOST_LISTED: usize = 8;
 
@@ -105,7 +105,9 @@ impl Repl {
     }
 
     pub(super) fn run_script(&mut self, path: Option<&Path>, script: &mut Script) -> Result {
-        self.runner.show_all(script.warnings())?;
+        // At the prompt, the error itself comes at once.
+        let is_news = |warning: &&Message| path.is_some() || warning.diagnostic().kind != DiagnosticKind::Foretold;
+        self.runner.show_all(&Vec::from_iter(script.warnings().iter().filter(is_news).cloned()))?;
         let before = self.session().scope.clone();
         let queries = self.runner.run_items(script);
         // An error or Ctrl-C ends the queries, but must not cost the definitions after them.

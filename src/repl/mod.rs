@@ -79,7 +79,7 @@ pub struct Repl {
 impl Repl {
     /// From now on, a query with no count [pauses](Frontend::pause).
     pub fn new(mut runner: Runner) -> Self {
-        runner.pauses = true;
+        (runner.pauses, runner.offers_why) = (true, true);
         let (log, files, draft) = Default::default();
         Self { runner, log, files, draft, extensible: None, stepper: None, has_ended: false }
     }

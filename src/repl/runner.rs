@@ -50,6 +50,8 @@ pub struct Runner {
     pub(super) session: Session,
     pub(super) frontend: Rc<dyn Frontend>,
     pub(super) pauses: bool,
+    /// Whether the next query that has no answers is to be followed by a word on `:why`.
+    pub(super) offers_why: bool,
     pub(super) last: Option<LastQuery>,
     /// The last query, or the last `let` or `assert` that went wrong.
     pub(super) question: Option<Question>,
@@ -73,7 +75,18 @@ impl Runner {
     pub fn new(mut session: Session, frontend: Rc<dyn Frontend>, extras: Extras) -> Result<Self, Error> {
         session.keeps_old_values = true;
         let (last, question, trees, worst) = (None, None, Vec::new(), Status::Success);
-        let runner = Self { session, frontend, pauses: false, last, question, extras, trees, queries: 0, worst };
+        let runner = Self {
+            session,
+            frontend,
+            pauses: false,
+            offers_why: false,
+            last,
+            question,
+            extras,
+            trees,
+            queries: 0,
+            worst,
+        };
         runner.extras.tree.iter().try_for_each(|path| runner.write_trees(path, &[]))?;
         Ok(runner)
     }
@@ -173,6 +186,9 @@ impl Runner {
         }
         self.last = Some(last);
         self.explain(&question, report.status, said_no)?;
+        if said_no && report.status == Status::Success && !self.extras.why && std::mem::take(&mut self.offers_why) {
+            self.show_all(&[Message::placeless(Severity::Note, "`:why` says why there are no answers", None)])?;
+        }
         self.trace_and_draw(&question)?;
         Ok(report.status)
     }

@@ -27,7 +27,7 @@ pub fn save(repl: &mut Repl, argument: &str) -> Result {
     repl.runner.write(&path, &script)?;
     repl.show(Output::Log(&format!("saved {name}")))?;
     // An import may have changed on disk, or a type under a function that needs its old form.
-    let Err(error) = Session::in_world(session.world.clone()).load(Source::file(&path)) else { return Ok(()) };
+    let Err(error) = Session::in_world(session.world.clone()).load_quietly(Source::file(&path)) else { return Ok(()) };
     repl.note("every definition is in the file, but it needs an edit before it runs:")?;
     Err(error)
 }

@@ -1,7 +1,7 @@
 //! What is defined, read back: for `:doc` at a prompt, or a tooltip in an editor.
 
 use super::{Error, Place, Session};
-use crate::core::{DataId, Global, Program};
+use crate::core::{DataId, Global, Program, Referent};
 use crate::syntax::{Span, TokenKind, did_you_mean, one_line, tokens};
 
 /// A function, a constant or a type.
@@ -48,6 +48,24 @@ impl Session {
             }
             _ => Err(self.undefined(name, scope.data_types().map(|(name, _)| name))),
         }
+    }
+
+    /// Of what a name stands for, unless that is a variable.
+    pub(crate) fn definition_of(&self, name: &str, referent: Referent) -> Option<Definition> {
+        let engine = self.engine();
+        let program = engine.program();
+        let declares = |ctor| {
+            (0..program.data_types.len() as u32)
+                .map(DataId)
+                .rfind(|&data| program[data].variants.iter().any(|it| it.0 == ctor))
+        };
+        let entry = match referent {
+            Referent::Local(_) => return None,
+            Referent::Global(global) => of_global(program, name, global),
+            Referent::Type(data) => of_data(program, data),
+            Referent::Ctor(ctor) => of_data(program, declares(ctor)?),
+        };
+        Some(entry.quoted(program))
     }
 
     /// The error for a name that is neither in scope nor among `others`.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 use super::{Report, Status};
+use crate::core::LoadError;
 use crate::syntax::{Diagnostic, Severity, Sources, Span};
 
 /// Why something could not be done.
@@ -42,6 +43,15 @@ impl Error {
     /// For `map_err`.
     pub fn io(action: impl fmt::Display) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::Io { action: action.to_string(), error }
+    }
+
+    pub(crate) fn of_load(error: LoadError, sources: &Sources) -> Self {
+        match error {
+            LoadError::Unreadable { path, error } => Self::Unreadable { path, error },
+            LoadError::Invalid(errors) => {
+                Self::Invalid(errors.into_iter().map(|it| Message::new(it, sources)).collect())
+            }
+        }
     }
 
     pub(crate) fn misuse(summary: impl Into<String>) -> Self {
@@ -82,7 +92,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn of(span: Span, sources: &Sources) -> Self {
+    pub(crate) fn of(span: Span, sources: &Sources) -> Self {
         let (start, file) = (sources.locate(span), sources.file(span.file).name.clone());
         Self { file, line: start.line, column: start.column, bytes: span.range() }
     }
@@ -93,6 +103,8 @@ impl Place {
 pub struct Message {
     diagnostic: Diagnostic,
     place: Option<Place>,
+    origin: Option<Place>,
+    related: Vec<(Place, String)>,
     plain: String,
     coloured: String,
 }
@@ -100,7 +112,17 @@ pub struct Message {
 impl Message {
     pub(crate) fn new(diagnostic: Diagnostic, sources: &Sources) -> Self {
         let place = diagnostic.span.map(|span| Place::of(span, sources));
-        Self { place, plain: diagnostic.render(sources, false), coloured: diagnostic.render(sources, true), diagnostic }
+        let origin = diagnostic.origin.map(|span| Place::of(span, sources));
+        let related =
+            diagnostic.related.iter().map(|(span, label)| (Place::of(*span, sources), label.clone())).collect();
+        Self {
+            place,
+            origin,
+            related,
+            plain: diagnostic.render(sources, false),
+            coloured: diagnostic.render(sources, true),
+            diagnostic,
+        }
     }
 
     /// A message about no place in source, for a front end's own complaints.
@@ -121,6 +143,21 @@ impl Message {
     /// What it is about, if that is in source.
     pub fn place(&self) -> Option<&Place> {
         self.place.as_ref()
+    }
+
+    /// For an error in an imported file, the `import` that led there.
+    pub fn origin(&self) -> Option<&Place> {
+        self.origin.as_ref()
+    }
+
+    /// The hint and the notes, which say more than the summary.
+    pub fn details(&self) -> impl Iterator<Item = &str> {
+        self.diagnostic.hint.iter().chain(&self.diagnostic.notes).map(String::as_str)
+    }
+
+    /// Other places that matter, each with its label.
+    pub fn related(&self) -> &[(Place, String)] {
+        &self.related
     }
 
     /// The whole text, with ANSI colours if `colour` is set.

@@ -20,7 +20,8 @@ pub use message::{Error, Message, Place};
 pub use report::{Report, Status};
 pub use script::{Outcome, Script, Source};
 
-use crate::core::{self, Count, ExprId, Item, ItemKind, LoadError, Scope};
+use crate::analysis::flow;
+use crate::core::{self, Count, ExprId, Item, ItemKind, Scope};
 use crate::engine::{Engine, Settings, Stats, Term};
 use crate::syntax::{self, Diagnostic, Severity, TokenKind};
 use crate::world::{System, World};
@@ -95,7 +96,7 @@ impl Session {
     /// If the source cannot be read or is not valid, nothing is added. If a `let` has no value, what stands before it
     /// is added.
     pub fn define(&mut self, source: Source<'_>) -> Result<(), Error> {
-        let mut script = self.load(source)?;
+        let mut script = self.load_quietly(source)?;
         self.run_definitions(&mut script)
     }
 
@@ -135,7 +136,7 @@ impl Session {
     /// # Errors
     /// If `text` is not exactly one valid query, or the count of its `grab` is not a number of answers.
     pub fn query(&mut self, text: &str) -> Result<Answers, Error> {
-        let script = self.load(Source::text("<query>", text))?;
+        let script = self.load_quietly(Source::text("<query>", text))?;
         match script.loaded.items.as_slice() {
             [item @ Item { kind: ItemKind::Ask { .. }, .. }] if script.loaded.defined.is_empty() => {
                 match self.run(item) {
@@ -154,6 +155,15 @@ impl Session {
     /// # Errors
     /// If the source cannot be read or is not valid.
     pub fn load(&mut self, source: Source<'_>) -> Result<Script, Error> {
+        let mut script = self.load_quietly(source)?;
+        let mistakes = flow::mistakes(self.engine().program(), &script.loaded, &[]);
+        script.warnings.extend(mistakes.into_iter().map(|each| self.message(each)));
+        script.warnings.sort_by_key(|warning| warning.diagnostic().span.filter(|span| span.file == script.loaded.file));
+        Ok(script)
+    }
+
+    /// `load`, with only the warnings that take no analysis.
+    pub(crate) fn load_quietly(&mut self, source: Source<'_>) -> Result<Script, Error> {
         self.load_from(&*self.world.clone(), source)
     }
 
@@ -162,15 +172,20 @@ impl Session {
             self.free_unused(Vec::new(), None);
         }
         let loaded = self.engine.borrow_mut().extend(|program| core::load(world, program, &self.scope, source.0));
-        let messages = |diagnostics: Vec<Diagnostic>| diagnostics.into_iter().map(|each| self.message(each)).collect();
-        match loaded {
-            Ok(mut loaded) => {
-                let warnings = messages(std::mem::take(&mut loaded.warnings));
-                Ok(Script::new(loaded, warnings))
-            }
-            Err(LoadError::Unreadable { path, error }) => Err(Error::Unreadable { path, error }),
-            Err(LoadError::Invalid(diagnostics)) => Err(Error::Invalid(messages(diagnostics))),
-        }
+        let loaded = loaded.map_err(|error| Error::of_load(error, &self.engine().program().sources))?;
+        let warnings = loaded.warnings.iter().map(|each| self.message(each.clone())).collect();
+        Ok(Script::new(loaded, warnings))
+    }
+
+    /// Checks `source` as far as it can be, noting every name, and brings it into scope. None of it may be run after this.
+    pub(crate) fn examine(&mut self, source: Source<'_>) -> Result<(core::Loaded, Vec<Diagnostic>), Error> {
+        let examined = self.engine.borrow_mut().extend(|program| {
+            program.occurrences = Some(Vec::new());
+            core::examine(&*self.world, program, &self.scope, source.0)
+        });
+        let examined = examined.map_err(|error| Error::of_load(error, &self.engine().program().sources))?;
+        self.scope = examined.0.scope.clone();
+        Ok(examined)
     }
 
     /// Runs the next `let`, import of data, `assert` or query of a script that this session loaded last.

@@ -39,7 +39,7 @@ pub enum Outcome {
 pub struct Script {
     /// If a `let` had no value, the items and the names stop before it.
     pub(crate) loaded: Loaded,
-    warnings: Vec<Message>,
+    pub(super) warnings: Vec<Message>,
     next: usize,
     /// The item that ran last.
     pub(crate) last_item: Option<Item>,

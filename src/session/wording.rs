@@ -4,7 +4,7 @@
 //! proof. The main place of a message is never in a built-in library, where the user can change nothing.
 
 use super::{Message, Report, Status};
-use crate::core::{ConstantId, Definition, ExprId, ExprKind, Primitive, Program};
+use crate::core::{ConstantId, Definition, ExprId, ExprKind, Primitive, Program, library};
 use crate::engine::{Assertion, Limit, Limits, NoValue, StopReason, Trouble, Troubles};
 use crate::syntax::{Diagnostic, Severity, Span, in_figures, shorten};
 
@@ -197,12 +197,28 @@ impl Wording<'_> {
     }
 
     fn placed(&self, diagnostic: Diagnostic, trouble: &Trouble, label: &str) -> Diagnostic {
-        let Some(span) = self.in_user_code(Some(trouble.span)) else {
-            let call = self.in_user_code(trouble.called_from).unwrap_or(self.item);
+        let both = |[left, right]: &[String; 2]| format!("its operands are {} and {}", brief(left), brief(right));
+        let diagnostic = trouble.operands.iter().map(both).fold(diagnostic, Diagnostic::note);
+        let Some(span) = self.in_user_code(Some(trouble.span)) else { return self.at_call(diagnostic, trouble) };
+        let unmatched =
+            trouble.unmatched.as_ref().map(|it| format!("no arm fits {}; add one for it", brief(&it.value)));
+        self.with_item(diagnostic.at(span).hint(unmatched.or(trouble.hint.clone()).unwrap_or(label.to_owned())), span)
+    }
+
+    /// For a trouble in a library.
+    fn at_call(&self, diagnostic: Diagnostic, trouble: &Trouble) -> Diagnostic {
+        let (program, from) = (self.program, self.in_user_code(trouble.called_from).unwrap_or(self.item));
+        let call = library::call_leading_to(program, from, trouble.span, trouble.is_in_order);
+        let span = call.map_or(from, |call| program[call].span);
+        let Some(unmatched) = &trouble.unmatched else {
             let hint = trouble.hint.as_deref().unwrap_or("in a built-in function that this calls");
-            return self.with_item(diagnostic.at(call).hint(hint), call);
+            return self.with_item(diagnostic.at(span).hint(hint), span);
         };
-        self.with_item(diagnostic.at(span).hint(trouble.hint.as_deref().unwrap_or(label)), span)
+        let got = format!("got {}", brief(&unmatched.value));
+        let diagnostic =
+            diagnostic.at(span).hint(library::misfit(program, call, unmatched.site, &got, unmatched.is_text));
+        let order = call.and_then(|call| library::argument_order(program, call));
+        self.with_item(order.into_iter().fold(diagnostic, Diagnostic::note), span)
     }
 
     fn with_item(&self, diagnostic: Diagnostic, shown: Span) -> Diagnostic {

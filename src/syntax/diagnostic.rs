@@ -19,6 +19,8 @@ pub enum Severity {
 pub enum DiagnosticKind {
     /// The marked name is not defined.
     Undefined,
+    /// A warning of an error that its own item is about to meet.
+    Foretold,
     Other,
 }
 
@@ -28,6 +30,8 @@ pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
     pub span: Option<Span>,
+    /// If `span` is in an imported file, the import that led there.
+    pub origin: Option<Span>,
     /// Shown beside the marked source.
     pub hint: Option<String>,
     /// Other places that matter, each with its label.
@@ -39,7 +43,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         let (kind, message) = (DiagnosticKind::Other, message.into());
-        Self { kind, severity, message, span: None, hint: None, related: Vec::new(), notes: Vec::new() }
+        Self { kind, severity, message, span: None, origin: None, hint: None, related: Vec::new(), notes: Vec::new() }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {

@@ -2,6 +2,8 @@
 //!
 //! Invariant: no message names a rule of the grammar. The likeliest cause is tried first, and what was expected last.
 
+use std::ops::Range;
+
 use super::build::grab_without_count;
 use super::nesting::closer;
 use super::parse::Rule;
@@ -9,8 +11,9 @@ use super::stuck::{Stuck, starts_declaration, starts_item};
 use super::tokens::{Token, TokenKind};
 use super::{Diagnostic, FileId, excerpt, foreign};
 
-pub(super) fn explain(file: FileId, text: &str, at: usize, expected: &[Rule]) -> Diagnostic {
-    let stuck = Stuck::new(file, text, at, expected);
+/// `read` goes from the start of an item to where the grammar got stuck.
+pub(super) fn explain(file: FileId, text: &str, read: Range<usize>, expected: &[Rule]) -> Diagnostic {
+    let stuck = Stuck::new(file, text, read, expected);
     (stuck.found.and_then(|found| foreign::explain(&stuck, found)))
         .or_else(|| stuck.incomplete_grab())
         .or_else(|| stuck.unclosed())

@@ -26,7 +26,7 @@ pub use decode::{clean, decode, decode_any_size};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity};
 pub use documentation::{comment_above, comment_start, headings, introduction, one_line};
 pub(crate) use foreign::ONE_CLAUSE;
-pub use parse::{is_too_large, is_unfinished, parse};
+pub use parse::{is_too_large, is_unfinished, parse, parse_with_errors};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use spelling::{closest, counted, did_you_mean, excerpt, in_figures, is_near_miss, shorten};
 pub use stack::deep;

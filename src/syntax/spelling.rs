@@ -29,13 +29,13 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
     closest(name, candidates).map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
 }
 
-/// Whether two names are one slip apart. Names that differ only in a number, as `Room1` and `Room2`, are meant to.
+/// Whether two names are one slip apart. Those that differ only in a tag, as `Room1` and `Room2` or `Imp` and `ImpI`, are meant to.
 pub fn is_near_miss(a: &str, b: &str) -> bool {
-    let letters = |name| str::chars(name).filter(|c| !c.is_numeric() && *c != '\'');
+    let stem = |name| str::char_indices(name).filter(|&(at, c)| at == 0 || c.is_lowercase()).map(|(_, c)| c);
     a.len() <= LONGEST_COMPARED
         && a.len().abs_diff(b.len()) <= 4
-        && !letters(a).eq(letters(b))
-        && (a.eq_ignore_ascii_case(b) || strsim::osa_distance(a, b) == 1)
+        && a != b
+        && (a.eq_ignore_ascii_case(b) || (!stem(a).eq(stem(b)) && strsim::osa_distance(a, b) == 1))
 }
 
 /// "no arguments", "1 argument", "2 arguments".
@@ -53,6 +53,7 @@ pub fn excerpt(source: &str) -> String {
     shorten(source, LONGEST_EXCERPT).lines().map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
+/// The first so many characters of `text`, and `...` if it has more.
 pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(chars) {
         Some((cut, _)) => format!("{}...", &text[..cut]).into(),

@@ -1,8 +1,10 @@
 //! The surroundings of the place where the grammar got stuck, gathered from tokens for the message to draw on.
 
+use std::ops::Range;
+
 use super::nesting::{Nesting, closer};
 use super::parse::Rule;
-use super::tokens::{Token, TokenKind, code};
+use super::tokens::{Token, TokenKind, code_from};
 use super::{Diagnostic, FileId, Span};
 
 pub(super) struct Stuck<'a> {
@@ -24,7 +26,7 @@ pub(super) struct Stuck<'a> {
 }
 
 impl<'a> Stuck<'a> {
-    pub fn new(file: FileId, text: &'a str, at: usize, expected: &'a [Rule]) -> Self {
+    pub fn new(file: FileId, text: &'a str, read: Range<usize>, expected: &'a [Rule]) -> Self {
         let (item, earlier_item, open) = Default::default();
         let mut stuck = Self {
             file,
@@ -38,8 +40,8 @@ impl<'a> Stuck<'a> {
             took_outer_end: None,
         };
         let mut nesting = Nesting::default();
-        for token in code(text) {
-            if token.end() > at {
+        for token in code_from(text, read.start) {
+            if token.end() > read.end {
                 stuck.found = Some(token);
                 break;
             }

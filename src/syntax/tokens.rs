@@ -29,7 +29,7 @@ pub enum TokenKind {
 
 /// The tokens of `text` in order, each with its bytes. Only space lies between them.
 pub fn tokens(text: &str) -> Vec<(Range<usize>, TokenKind)> {
-    let mut tokens: Vec<_> = scan(text).collect();
+    let mut tokens: Vec<_> = scan(text, 0).collect();
     mark_words_of_grab(&mut tokens);
     tokens.into_iter().map(|token| (token.range(), token.kind)).collect()
 }
@@ -147,14 +147,21 @@ pub fn comment_text(line: &str) -> Option<&str> {
 
 /// The tokens without the comments.
 pub(super) fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
-    scan(text).filter(|token| token.kind != TokenKind::Comment)
+    code_from(text, 0)
+}
+
+/// Those from an offset on, which is in no token.
+pub(super) fn code_from(text: &str, offset: usize) -> impl Iterator<Item = Token<'_>> {
+    let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+    scan(text, line_start).filter(move |token| token.kind != TokenKind::Comment && token.start >= offset)
 }
 
 /// No token spans lines, and going line by line keeps a large file's tokens out of memory.
-fn scan(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let (shebang, rest) = text.split_at(shebang_length(text));
+fn scan(text: &str, line_start: usize) -> impl Iterator<Item = Token<'_>> {
+    let shebang = &text[..if line_start == 0 { shebang_length(text) } else { 0 }];
     let first = Token { kind: TokenKind::Comment, text: shebang, start: 0, line_start: 0 };
-    let mut next_start = shebang.len();
+    let mut next_start = line_start + shebang.len();
+    let rest = &text[next_start..];
     let others = rest.split('\n').flat_map(move |line| {
         let line_start = next_start;
         next_start += line.len() + 1;

@@ -12,6 +12,8 @@ use super::Span;
 #[derive(Debug, Default)]
 pub struct Tree<'a> {
     pub items: Vec<Item<'a>>,
+    /// The text that was passed over for its syntax errors.
+    pub broken: Vec<Span>,
     exprs: Vec<Expr<'a>>,
 }
 

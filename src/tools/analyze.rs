@@ -26,7 +26,7 @@ impl Analysis {
         warn: &dyn Fn(&Message),
     ) -> Result<Self, Error> {
         let mut session = Session::in_world(world);
-        let loaded = match session.load(source) {
+        let loaded = match session.load_quietly(source) {
             Ok(script) => {
                 script.warnings().iter().for_each(warn);
                 script.loaded
@@ -88,10 +88,19 @@ impl Analysis {
 }
 
 /// The prelude's source names primitives, so it does not load as a script. Its built-in copy serves instead.
-fn as_prelude(session: &Session, source: Source<'_>) -> Option<Loaded> {
+pub(crate) fn as_prelude(session: &Session, source: Source<'_>) -> Option<Loaded> {
     let (Input::File(path), file, scope) = (source.0, FileId::default(), session.scope.clone()) else { return None };
-    let is_prelude =
-        decode(&session.world.read(path).ok()?).ok()? == *session.engine().program().sources.file(file).text;
+    // A pipe can be read only once.
+    let is_prelude = session.world.is_file(path)
+        && decode(&session.world.read(path).ok()?).ok()? == *session.engine().program().sources.file(file).text;
     let defined = scope.names().map(|(name, global)| (name.to_owned(), global)).collect();
-    is_prelude.then_some(Loaded { file, items: Vec::new(), scope, defined, imports: Vec::new(), warnings: Vec::new() })
+    is_prelude.then_some(Loaded {
+        file,
+        items: Vec::new(),
+        scope,
+        defined,
+        imports: Vec::new(),
+        warnings: Vec::new(),
+        suspects: Vec::new(),
+    })
 }

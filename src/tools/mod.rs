@@ -24,6 +24,7 @@ pub(crate) mod spreadsheet;
 mod table;
 
 pub use self::analyze::Analysis;
+pub(crate) use self::analyze::as_prelude;
 pub use self::doc::document;
 pub use self::gradebook::Gradebook;
 pub use self::reach::{Reached, Target, reach};

@@ -96,7 +96,7 @@ pub fn reach(
     let within = |steps| Limits { max_steps: Some(steps), ..target.limits.clone() };
     let mut session = Session::in_world(world);
     session.settings_mut().limits = within(max_steps.max(DEFINITION_STEPS));
-    let mut script = session.load(source)?;
+    let mut script = session.load_quietly(source)?;
     script.warnings().iter().for_each(warn);
     session.run_definitions(&mut script)?;
 

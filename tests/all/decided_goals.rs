@@ -115,7 +115,7 @@ fn polynomials_agree_with_enumeration() {
             "grab 12 (exists x y. {goal} && {})",
             if has_y { "y == y + 0 && x == x + 0" } else { "y == 0 && x == x + 0" }
         );
-        let output = run_with(within(400), &source).stdout;
+        let output = run_with(within(if has_y { 400 } else { 20_000 }), &source).stdout;
         let (answers, closing) = output.trim_end().rsplit_once('\n').unwrap_or(("", &output));
         for answer in answers.lines() {
             let bindings: String = answer.split(", ").map(|binding| format!("let {binding} in ")).collect();
@@ -242,7 +242,7 @@ fn show_fills_in_what_its_operand_lacks() {
 
 #[test]
 fn a_value_that_cannot_be_built_is_not_denied() {
-    let stopped = "-- stopped after 0 answers: `show` waits on an unknown that nothing decides";
+    let stopped = "-- stopped after 0 answers: `show` waits on `v`, which nothing decides";
     for text in
         [r#""<fun>""#, r#""[1, <fun>]""#, r#"cat "No" "vel""#, r#"cat "(1, 2, 3, 4, 5, 6, 7, 8, " "9, 10, 11)""#]
     {

@@ -202,3 +202,9 @@ fn what_an_earlier_query_has_cached_leaves_the_order_alone() {
     let (first, second) = output.stdout.split_once("-- 16 answers\n").unwrap();
     assert_eq!(second, format!("{first}-- 16 answers\n"));
 }
+
+#[test]
+fn a_blank_may_stand_for_the_function() {
+    let stopped = "-- stopped after 0 answers: a call waits on an unknown that nothing decides";
+    check("let f x = _ x [1]\nf 1", &[stopped]);
+}

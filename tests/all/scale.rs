@@ -113,7 +113,8 @@ fn a_value_that_doubles_is_stopped_by_its_size() {
 }
 
 /// No ruler with sixteen marks is this short, and there are billions of cases to try.
-const RULER: &str = "letrec gaps xs = match xs with | [] -> [] | x :: rest -> map (fun y -> y - x) rest ++ gaps rest end
+const RULER: &str =
+    "letrec gaps xs = match xs with | [] -> [] | x :: rest -> map (fun y -> y - x) rest ++ gaps rest end
 exists _xs. length _xs == 16 && all (between 0 170) _xs && all (between 1 170) (gaps _xs) && distinct (gaps _xs)";
 
 #[test]

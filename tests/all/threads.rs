@@ -43,7 +43,8 @@ fn constants_integers_and_inner_searches_cross_threads() {
 
 #[test]
 fn a_path_that_cannot_be_decided_on_one_thread_is_no_proof() {
-    let source = format!("{LIBRARY}\nexists xs y. bits 11 xs && after xs && sum xs == 11 && not (exists z. y == (z, z))");
+    let source =
+        format!("{LIBRARY}\nexists xs y. bits 11 xs && after xs && sum xs == 11 && not (exists z. y == (z, z))");
     let output = run_with(on_threads(2), &source);
     assert!(output.stdout.starts_with("-- stopped after 0 answers: a negation waits on `y`"), "{output:?}");
 }

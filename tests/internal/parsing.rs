@@ -17,9 +17,16 @@ fn both_readings_give_one_tree() {
             text.lines().filter(|line| !line.trim().starts_with("--")).flat_map(|line| [line, "\n"]).collect();
         let commented = bare.replace(", ", ", -- note\n ").replace(" ->", " -- note\n ->").replace(" ::", " --\n ::");
         for text in [&text, &commented] {
-            let careful = parse_within_limit(FileId::default(), text).ok();
-            assert!(careful.is_some(), "{text}");
-            assert!(format!("{:?}", parse_quickly(FileId::default(), text)) == format!("{careful:?}"), "{text}");
+            let [quick, careful] = [Rule::next_item, Rule::explained_item].map(|rule| {
+                let mut builder = Builder { file: FileId::default(), text, offset: 0, tree: Tree::default() };
+                assert!(build(&mut builder, text, BUILT_IN_DEPTH, rule).is_ok(), "{text}");
+                // The quick reading must get through by itself.
+                assert!(
+                    builder.tree.items.iter().all(|it| Grammar::parse(rule, &text[it.span.start as usize..]).is_ok())
+                );
+                format!("{:?}", builder.tree)
+            });
+            assert!(quick == careful && depth(text, 0).is_ok_and(|depth| depth <= BUILT_IN_DEPTH), "{text}");
         }
     }
 }

@@ -3,13 +3,14 @@
 //! The subject is split into shapes, as deep as the patterns look. Invariant: the shapes left after an arm cover every
 //! value that the arm does not surely take.
 
-use super::Flow;
 use super::describe::Sketch;
 use super::effects::WarningKind;
 use super::env::Env;
 use super::eval::Outcome;
 use super::store::{CellId, Kind};
 use super::value::Value;
+use super::watch::Sighting;
+use super::{Detail, Flow};
 use crate::core::{Arm, CtorId, ExprId, ExprKind, LocalId, PatternId, PatternKind};
 use crate::syntax::deep;
 
@@ -68,6 +69,7 @@ impl Flow<'_> {
         arms: &[Arm],
         env: Env,
     ) -> Outcome {
+        self.note(site, || Sighting::of(vec![value.clone()], Value::default()));
         let (outcome, left) = self.eval_arms(Some(subject), value, arms, env);
         if !left.is_empty() {
             self.effects.raises.join(&Value::of_cells([CellId::NO_MATCH]));
@@ -78,7 +80,11 @@ impl Flow<'_> {
             _ => !shape.is_arbitrary(expected),
         });
         if let Some(missed) = missed {
-            self.hazard(WarningKind::NoMatch, site, |flow| format!("nothing fits `{}`", flow.sketch(missed).text));
+            self.hazard(WarningKind::NoMatch, site, |flow| Detail {
+                need: "",
+                sample: flow.sketch(missed).text,
+                value: missed.value().clone(),
+            });
         }
         outcome
     }

@@ -10,7 +10,6 @@ use std::mem::{replace, take};
 
 use rustc_hash::FxHashSet;
 
-use super::Flow;
 use super::effects::{Effects, Hazard, WarningKind};
 use super::env::Env;
 use super::eval::Outcome;
@@ -18,6 +17,7 @@ use super::facts::Edge;
 use super::roots::Root;
 use super::store::{CellId, Kind};
 use super::value::{Slot, Value};
+use super::{Detail, Flow};
 use crate::core::{ConstantId, ExprId, FunctionId};
 use crate::syntax::deep;
 
@@ -95,6 +95,14 @@ impl<'p> Flow<'p> {
 
     pub(super) fn context(&self, id: ContextId) -> &Context<'p> {
         &self.contexts[id.0]
+    }
+
+    pub(super) fn context_ids(&self) -> impl Iterator<Item = ContextId> + use<> {
+        (0..self.contexts.len()).map(ContextId)
+    }
+
+    pub(super) fn function_of(&self, id: ContextId) -> Option<FunctionId> {
+        if let Body::Function(function) = self.context(id).body { Some(function) } else { None }
     }
 
     pub(super) fn context_mut(&mut self, id: ContextId) -> &mut Context<'p> {
@@ -222,7 +230,9 @@ impl<'p> Flow<'p> {
     }
 
     pub(super) fn constant(&mut self, constant: ConstantId) -> Value {
-        let Some((definition, position)) = self.definitions.get(constant) else {
+        let Some((definition, position)) =
+            self.definitions.get(constant).filter(|_| !self.is_out_of_sight(self.program[constant].span))
+        else {
             let ty = self.program[constant].data_type.as_ref();
             return ty.map_or_else(Value::any, |ty| self.store.of_type(self.program, ty));
         };
@@ -249,6 +259,10 @@ impl<'p> Flow<'p> {
             return (self.store.build(Kind::Closure(function, held.len() - captures), site, &held), None);
         };
         held.extend_from_slice(taken);
+        if self.is_out_of_sight(self.program[function].span) {
+            held.iter().for_each(|value| self.escape(value));
+            return (self.apply(site, &Value::any(), (args, start + count)), None);
+        }
         let key = Key::Call(self.store.reader, site, start, function);
         let id = self.keys.get(&key).copied().unwrap_or_else(|| self.choose_context(site, function, &held));
         self.keys.insert(key, id);
@@ -330,17 +344,16 @@ impl<'p> Flow<'p> {
     }
 
     /// Notes a type fault at `site` for whatever is in `wrong`.
-    pub(super) fn fault(&mut self, site: Option<ExprId>, wrong: &Value, need: &str) {
+    pub(super) fn fault(&mut self, site: Option<ExprId>, wrong: &Value, need: &'static str) {
         self.effects.faults |= !wrong.is_empty();
         let definite = wrong.definite();
         if let Some(site) = site.filter(|_| !definite.is_empty()) {
-            self.hazard(WarningKind::TypeFault, site, |flow| {
-                format!("{need}, but can get `{}`", flow.sample(&definite).text)
-            });
+            let detail = |flow: &Self| Detail { need, sample: flow.sample(&definite).text, value: definite };
+            self.hazard(WarningKind::TypeFault, site, detail);
         }
     }
 
-    pub(super) fn hazard(&mut self, kind: WarningKind, site: ExprId, detail: impl FnOnce(&Self) -> String) {
+    pub(super) fn hazard(&mut self, kind: WarningKind, site: ExprId, detail: impl FnOnce(&Self) -> Detail) {
         if !self.trace.details.contains_key(&(kind, site)) {
             self.trace.details.insert((kind, site), detail(self));
         }

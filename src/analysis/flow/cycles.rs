@@ -7,8 +7,9 @@
 use rustc_hash::FxHashSet;
 
 use super::Flow;
-use super::calls::{Body, ContextId};
+use super::calls::ContextId;
 use super::store::CellId;
+use crate::core::FunctionId;
 
 impl Flow<'_> {
     /// Lets one more context be `false`, and gives it to be run again. None if no other may be.
@@ -17,7 +18,9 @@ impl Flow<'_> {
     pub(super) fn open_a_cycle(&mut self) -> Option<ContextId> {
         self.spend(self.tabled.len() / 8);
         let mut tabled = self.tabled.clone().into_iter();
-        let id = tabled.rfind(|&id| !self.context(id).may_cycle && self.may_be_test(id) && self.recurs(id))?;
+        let id = tabled.rfind(|&id| {
+            !self.context(id).may_cycle && self.may_be_test(id) && self.leads_to(id, self.function_of(id))
+        })?;
         self.context_mut(id).may_cycle = true;
         self.store.stale.insert(id);
         Some(id)
@@ -29,14 +32,13 @@ impl Flow<'_> {
         self.facts.is_some() || result.is_empty() || result.can_be(CellId::TRUE) || result.can_be(CellId::FALSE)
     }
 
-    /// Whether a context leads to a call of its own function.
-    fn recurs(&mut self, id: ContextId) -> bool {
-        let function = |flow: &Self, id| if let Body::Function(it) = flow.context(id).body { Some(it) } else { None };
+    /// Whether a context leads to a call of this function.
+    pub(super) fn leads_to(&mut self, id: ContextId, function: Option<FunctionId>) -> bool {
         let (mut pending, mut seen) = (vec![id], FxHashSet::default());
         while let Some(caller) = pending.pop() {
             self.spend(1 + self.context(caller).callees.len() / 8);
             let callees = &self.context(caller).callees;
-            if callees.iter().any(|&callee| function(self, callee) == function(self, id)) {
+            if callees.iter().any(|&callee| self.function_of(callee) == function) {
                 return true;
             }
             pending.extend(callees.iter().filter(|&&callee| seen.insert(callee)));

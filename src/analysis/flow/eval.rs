@@ -10,6 +10,7 @@ use super::effects::{Effects, WarningKind};
 use super::env::Env;
 use super::store::{CellId, Kind};
 use super::value::Value;
+use super::watch::Sighting;
 use crate::core::{Arm, CtorId, ExprId, ExprKind, FunctionId, LocalId, Query, QueryForm, Unknown};
 use crate::syntax::{FileId, deep};
 
@@ -70,7 +71,11 @@ impl Flow<'_> {
                 None => Value::default(),
             },
             ExprKind::Primitive(primitive, operands) => match self.values(operands, env) {
-                Some(values) => return self.primitive(expr, *primitive, operands, &values, env),
+                Some(values) => {
+                    let outcome = self.primitive(expr, *primitive, operands, &values, env);
+                    self.note(expr, || Sighting::of(values, outcome.value.clone()));
+                    return outcome;
+                }
                 None => Value::default(),
             },
             ExprKind::Let { local, value, body } => match self.value(*value, env) {
@@ -151,7 +156,10 @@ impl Flow<'_> {
 
     /// Notes that `expr` gave one of `value`, which tells something if it is a local, or the `length` of one.
     pub(super) fn learn(&mut self, env: Env, expr: ExprId, value: Value) -> Env {
-        if let ExprKind::Local(local) = self.program[expr].kind {
+        // Goals that contradict each other, and tests that are made twice, are no mistakes.
+        if self.watch.is_some() {
+            return env;
+        } else if let ExprKind::Local(local) = self.program[expr].kind {
             return self.envs.bind(env, local, value);
         }
         let Some(list) = self.measured(expr) else { return env };
@@ -216,11 +224,14 @@ impl Flow<'_> {
             _ => (flow.apply(Some(site), &target, (&values, 0)), None),
         });
         *self.trace.call_ends.entry(site).or_default() |= !value.is_empty() || effects.can_end();
+        self.note(site, || Sighting::of_call(target, values.clone(), (&value, &effects), context));
         self.effects.absorb(effects);
         let mut outcome = Outcome::plain(value, env);
         // So `between 1 9 x` tells as much about `x` as the two comparisons would.
         for truth in [false, true] {
-            let Some((context, mut known)) = context.zip(outcome.when(truth)) else { continue };
+            let Some((context, mut known)) = context.filter(|_| self.watch.is_none()).zip(outcome.when(truth)) else {
+                continue;
+            };
             for (position, (&arg, value)) in args.iter().zip(&values).enumerate() {
                 let tested = self.tested(context, truth, position);
                 let narrowed = self.store.meet(value, tested);
@@ -244,7 +255,10 @@ impl Flow<'_> {
     pub(super) fn search<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (result, effects) = self.isolated(work);
         self.effects.faults |= effects.faults;
-        self.effects.hazards.extend(effects.hazards.into_iter().filter(|hazard| hazard.kind == WarningKind::TypeFault));
+        let keeps_all = self.watch.is_some();
+        self.effects
+            .hazards
+            .extend(effects.hazards.into_iter().filter(|it| keeps_all || it.kind == WarningKind::TypeFault));
         result
     }
 

@@ -13,12 +13,14 @@ mod env;
 mod eval;
 mod facts;
 mod ints;
+mod mistakes;
 mod primitives;
 mod report;
 mod roots;
 mod store;
 mod value;
 mod warnings;
+mod watch;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,9 +31,12 @@ use effects::Effects;
 pub use effects::WarningKind;
 use env::Envs;
 pub use facts::{Edge, Facts, result_range};
+pub use mistakes::{lacks_a_base_case, mistakes};
 pub use report::{Analysis, Report, Subject, Summary};
 pub use roots::Definitions;
 use store::Store;
+use value::Value;
+use watch::Watch;
 
 /// One analysis, from one root.
 struct Flow<'p> {
@@ -56,6 +61,15 @@ struct Flow<'p> {
     trace: Trace,
     /// Gathered only for `reach`.
     facts: Option<Facts>,
+    /// Only for the warnings at load.
+    watch: Option<Watch>,
+}
+
+/// What a place needs, if that is one thing, and a value that it can get instead.
+struct Detail {
+    need: &'static str,
+    sample: String,
+    value: Value,
 }
 
 /// What was seen at each place, in any context.
@@ -65,7 +79,7 @@ struct Trace {
     /// For each call that is made, whether it can return, raise or fail.
     call_ends: FxHashMap<ExprId, bool>,
     /// An example of what goes wrong at a hazard.
-    details: FxHashMap<(WarningKind, ExprId), String>,
+    details: FxHashMap<(WarningKind, ExprId), Detail>,
     /// Whether the root turned out to be a call.
     called: bool,
 }
@@ -87,6 +101,7 @@ impl<'p> Flow<'p> {
             effects: Effects::default(),
             trace: Trace::default(),
             facts: None,
+            watch: None,
         }
     }
 

@@ -2,13 +2,13 @@
 
 use num_bigint::BigInt;
 
-use super::Flow;
 use super::effects::WarningKind;
 use super::env::Env;
 use super::eval::Outcome;
 use super::ints::Ints;
 use super::store::{CellId, Kind};
 use super::value::Value;
+use super::{Detail, Flow};
 use crate::core::{Arithmetic, ExprId, Order, Primitive};
 
 /// How many pairs of cells one comparison may look into.
@@ -83,7 +83,7 @@ impl Flow<'_> {
         value.any || value.cells.iter().any(|&cell| self.store.is_string(cell))
     }
 
-    fn are_strings(&mut self, site: ExprId, values: &[Value], need: &str) -> bool {
+    fn are_strings(&mut self, site: ExprId, values: &[Value], need: &'static str) -> bool {
         for value in values {
             self.fault(Some(site), &value.keeping(|cell| !self.store.is_string(cell)), need);
         }
@@ -105,7 +105,11 @@ impl Flow<'_> {
         if divides && a.has_ints() && b.all_ints().contains(&BigInt::ZERO) {
             self.effects.raises.join(&Value::of_cells([CellId::DIVISION_BY_ZERO]));
             if b.ints.contains(&BigInt::ZERO) {
-                self.hazard(WarningKind::DivisionByZero, site, |_| "the divisor can be 0".to_owned());
+                self.hazard(WarningKind::DivisionByZero, site, |_| Detail {
+                    need: "",
+                    sample: "0".to_owned(),
+                    value: b.clone(),
+                });
             }
         }
         self.spend(8);

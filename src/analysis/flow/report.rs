@@ -68,9 +68,7 @@ impl<'p> Analysis<'p> {
         let mut roots: Vec<(Span, Root, Option<Subject>)> = Vec::new();
         for (name, global) in self.globals {
             let spec = self.specs.iter().rfind(|spec| spec.target == *global);
-            let text = spec.map(|spec| one_line(spec.span).trim_start_matches("spec ").to_owned());
-            let span = self.program.span_of(*global);
-            roots.push((span, Root::Call(*global, spec), Some(Subject::Function { name: name.clone(), spec: text })));
+            roots.push((self.program.span_of(*global), Root::Call(*global, spec), Some(self.subject(name, spec))));
         }
         let mut queries = Vec::new();
         for item in self.items.iter().filter(|item| Some(item.span.file) == self.file) {
@@ -104,6 +102,23 @@ impl<'p> Analysis<'p> {
                 .for_each(|query| findings.add_use(self.solve(query, &definitions, effort).map(|solved| solved.0)));
         }
         Report { summaries, warnings: findings.warnings(self.program) }
+    }
+
+    /// Of the first of `globals`, if it is a function that this much effort can sum up.
+    pub fn summary(&self, effort: usize) -> Option<Summary> {
+        let ((name, global), definitions) = (self.globals.first()?, Definitions::of_items(self.items));
+        let spec = self.specs.iter().rfind(|spec| spec.target == *global);
+        let solved =
+            self.solve(Root::Call(*global, spec), &definitions, effort).filter(|(flow, _)| flow.trace.called)?;
+        Some(Summary::new(self.subject(name, spec), self.program.span_of(*global), Some(&solved)))
+    }
+
+    fn subject(&self, name: &str, spec: Option<&Spec>) -> Subject {
+        let text = |spec: &Spec| crate::syntax::one_line(self.program.sources.text(spec.span));
+        Subject::Function {
+            name: name.to_owned(),
+            spec: spec.map(|spec| text(spec).trim_start_matches("spec ").to_owned()),
+        }
     }
 
     fn solve(&self, root: Root<'p>, definitions: &'p Definitions, effort: usize) -> Option<(Flow<'p>, ContextId)> {

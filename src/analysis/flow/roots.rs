@@ -9,7 +9,7 @@ use super::calls::{Body, ContextId};
 use super::env::Env;
 use super::store::Kind;
 use super::value::Value;
-use crate::core::{ConstantId, ExprId, FunctionId, Global, Program, Query, Spec};
+use crate::core::{ConstantId, Definition, ExprId, FunctionId, Global, Item, ItemKind, Program, Query, Spec};
 use crate::syntax::Span;
 
 /// The tries, each cheaper than the one before: its `max_contexts`, and its share of effort.
@@ -37,6 +37,17 @@ impl Definitions {
             for (position, &constant) in constants.iter().enumerate() {
                 all.extend(value.map(|value| (constant, (value, (constants.len() > 1).then_some(position)))));
             }
+        }
+        Self(all)
+    }
+
+    /// Only those of these items, which takes no time in proportion to the program.
+    pub fn of_items(items: &[Item]) -> Self {
+        let mut all = FxHashMap::default();
+        for item in items {
+            let ItemKind::Define(Definition { constants, value }) = &item.kind else { continue };
+            let place = |position| (*value, (constants.len() > 1).then_some(position));
+            all.extend(constants.iter().enumerate().map(|(position, &constant)| (constant, place(position))));
         }
         Self(all)
     }
@@ -93,7 +104,7 @@ impl<'p> Flow<'p> {
             }
         };
         // Whoever calls a function may go on to call the functions that it hands out.
-        if matches!(root, Root::Call(..)) {
+        if matches!(root, Root::Call(..)) || (self.watch.is_some() && self.store.reader == ContextId::default()) {
             self.escape(&Value::union([&value, &self.effects.raises]));
         }
         value

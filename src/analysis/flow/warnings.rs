@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 
-use super::Flow;
 use super::calls::ContextId;
 use super::effects::{Hazard, WarningKind};
+use super::{Detail, Flow};
 use crate::core::{Conditional, ExprId, ExprKind, Primitive, Program};
 use crate::syntax::{Diagnostic, Sources, Span};
 
@@ -151,7 +151,12 @@ impl Flow<'_> {
             Some(call) => (call, format!("something inside this call {predicate}")),
             None => return None,
         };
-        let detail = self.trace.details.get(&(hazard.kind, hazard.site))?.clone();
+        let Detail { need, sample, .. } = self.trace.details.get(&(hazard.kind, hazard.site))?;
+        let detail = match hazard.kind {
+            WarningKind::NoMatch => format!("nothing fits `{sample}`"),
+            WarningKind::DivisionByZero => "the divisor can be 0".to_owned(),
+            _ => format!("{need}, but can get `{sample}`"),
+        };
         Some(Warning { kind: hazard.kind, span: self.program[site].span, message, detail })
     }
 }

@@ -36,7 +36,9 @@ thread_local! {
 impl Stream {
     fn new(is_terminal: bool) -> Self {
         let set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-        let moves_cursor = is_terminal && env::var_os("TERM").is_none_or(|term| term != "dumb");
+        // A Windows console obeys escape codes only once it is told to.
+        let is_able = anstyle_query::windows::enable_ansi_colors() != Some(false);
+        let moves_cursor = is_terminal && is_able && env::var_os("TERM").is_none_or(|term| term != "dumb");
         let forced = set("CLICOLOR_FORCE") && env::var_os("CLICOLOR_FORCE").is_some_and(|value| value != "0");
         Self { is_terminal, moves_cursor, colour: !set("NO_COLOR") && (moves_cursor || forced) }
     }

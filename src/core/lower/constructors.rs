@@ -2,26 +2,55 @@
 
 mod shown;
 
+use rustc_hash::FxHashMap;
+
 use super::Lowering;
-use crate::core::{CtorId, DataId};
+use crate::core::{Ctor, CtorId, DataId, Program, Referent};
 use crate::syntax::limits::MOST_WIDTH;
 use crate::syntax::tree::Name;
 use crate::syntax::{Diagnostic, Span, counted, is_near_miss};
 
-/// Shorter names are too often one letter apart on purpose.
-const SHORTEST_SUSPECT: usize = 4;
-
 /// Bounds the search for near misses in a generated file with very many constructors.
 const MOST_COMPARISONS: usize = 200_000;
+const MOST_SUSPECTS: usize = 64;
 
-/// The libraries and the course use these undeclared, so `None` is no slip for `Node`.
-const CUSTOMARY: [(&str, usize); 2] = [("None", 0), ("Some", 1)];
-
-/// A constructor as a file first writes it, and how often its name is used there.
-pub(super) struct Mention<'a> {
-    name: Name<'a>,
-    arity: usize,
+/// Where a file first writes a constructor, and how often it does.
+pub(super) struct Mention {
+    span: Span,
     uses: usize,
+}
+
+/// A constructor that is used once, and is one slip from another.
+#[derive(Clone, Copy, Debug)]
+pub struct Suspect {
+    pub span: Span,
+    pub ctor: CtorId,
+    pub meant: CtorId,
+}
+
+impl Suspect {
+    pub fn warning(&self, program: &Program) -> Diagnostic {
+        let message = format!("the constructor `{}` is used only here", program.ctors[self.ctor].name);
+        let warning =
+            Diagnostic::warning(self.span, message).hint(format!("did you mean `{}`?", program.ctors[self.meant].name));
+        warning.note("if it is meant, declare it with `data`")
+    }
+}
+
+/// Whether the spelling alone shows that `name` is a slip. Names such as `Var` and `Val`, `Let` and `Lets`, or `Mary` and
+/// `Mark` are one letter apart on purpose.
+fn is_plain_slip(name: &str, meant: &str, is_declared: bool) -> bool {
+    let letters = |name: &str| {
+        let mut letters = Vec::from_iter(name.to_lowercase().chars());
+        letters.sort_unstable();
+        letters
+    };
+    let (length, longer) = (name.chars().count(), name.chars().count().max(meant.chars().count()));
+    if letters(name) == letters(meant) {
+        return length >= if is_declared { 3 } else { 4 };
+    }
+    let is_inner = name.chars().next() == meant.chars().next() && !name.starts_with(meant) && !meant.starts_with(name);
+    is_inner && if is_declared { longer >= 4 || (longer == 3 && length == 2) } else { longer >= 6 }
 }
 
 impl<'a> Lowering<'a> {
@@ -34,7 +63,9 @@ impl<'a> Lowering<'a> {
 
     /// The constructor that is written at `span`.
     pub(super) fn constructor(&mut self, name: Name<'a>, arity: usize, span: Span) -> CtorId {
-        self.mentions.entry(name.text).or_insert(Mention { name, arity, uses: 0 }).uses += 1;
+        let ctor = self.program.ctors.intern(name.text, arity);
+        self.mentions.entry(ctor).or_insert(Mention { span: name.span, uses: 0 }).uses += 1;
+        self.refer(name, Referent::Ctor(ctor));
         if !self.declarations(name.text).any(|(_, declared)| declared == arity) {
             let declaration = self.declarations(name.text).next();
             if let Some((id, declared)) = declaration {
@@ -44,7 +75,7 @@ impl<'a> Lowering<'a> {
                 self.error(error.hint(format!("write `{}`", name.text.to_lowercase())));
             }
         }
-        self.program.ctors.intern(name.text, arity)
+        ctor
     }
 
     fn wrong_arity(&mut self, name: Name, span: Span, arity: usize, id: DataId, declared: usize) {
@@ -66,41 +97,49 @@ impl<'a> Lowering<'a> {
         self.program.ctors.tuple(arity)
     }
 
-    /// Warns of likely misspellings, and records the file's constructors for the files after it.
+    /// Warns of plain misspellings, notes the doubtful ones, and records the file's constructors for the files after it.
     pub(super) fn review_constructors(&mut self) {
-        let mut mentions: Vec<_> = std::mem::take(&mut self.mentions).into_values().collect();
-        mentions.sort_by_key(|mention| mention.name.span);
-        if self.outer.is_some() {
-            self.near_misses(&mentions).into_iter().for_each(|warning| self.warn(warning));
+        let mentions = std::mem::take(&mut self.mentions);
+        if self.outer.is_some() && !self.lost.has_import && self.tree.broken.is_empty() {
+            self.find_slips(&mentions);
         }
-        for Mention { name, .. } in mentions {
-            self.lowered.names.constructors.entry(name.text.into()).or_default();
+        for &ctor in mentions.keys() {
+            self.lowered.names.constructors.entry(self.program.ctors[ctor].name.clone()).or_default();
         }
     }
 
-    fn near_misses(&self, mentions: &[Mention<'a>]) -> Vec<Diagnostic> {
-        let is_known = |name: &str| self.layers().any(|names| names.constructors.contains_key(name));
-        let (suspects, trusted): (Vec<_>, Vec<_>) = mentions.iter().partition(|Mention { name, uses, .. }| {
-            *uses == 1 && name.text.chars().count() >= SHORTEST_SUSPECT && !is_known(name.text)
-        });
-        let known = self.layers().flat_map(|names| names.constructors.keys()).map(|name| &**name);
-        let mut others: Vec<_> = known.chain(trusted.iter().map(|mention| mention.name.text)).collect();
-        let (mut warnings, mut comparisons) = (Vec::new(), 0);
-        for &Mention { name, arity, .. } in suspects {
-            comparisons += others.len();
-            if comparisons > MOST_COMPARISONS {
-                break;
-            }
-            let is_customary = CUSTOMARY.contains(&(name.text, arity));
-            match others.iter().find(|other| !is_customary && is_near_miss(name.text, other)) {
-                Some(other) => {
-                    let message = format!("the constructor `{}` is used only here", name.text);
-                    let warning = Diagnostic::warning(name.span, message).hint(format!("did you mean `{other}`?"));
-                    warnings.push(warning.note("if it is meant, declare it with `data`"));
-                }
-                None => others.push(name.text),
+    fn find_slips(&mut self, mentions: &FxHashMap<CtorId, Mention>) {
+        let ctors = &self.program.ctors;
+        let is_declared = |ctor: CtorId| self.declarations(&ctors[ctor].name).next().is_some();
+        let is_known = |ctor: CtorId| {
+            let is_earlier = (ctor.0 as usize) < self.earlier_ctors;
+            is_declared(ctor)
+                || (is_earlier && self.layers().any(|names| names.constructors.contains_key(&ctors[ctor].name)))
+        };
+        let is_trusted = |ctor: CtorId| is_known(ctor) || mentions.get(&ctor).is_some_and(|mention| mention.uses > 1);
+        let mut lonely =
+            Vec::from_iter(mentions.iter().filter(|(ctor, _)| !is_trusted(**ctor)).map(|(&ctor, it)| (it.span, ctor)));
+        if lonely.is_empty() {
+            return;
+        }
+        lonely.sort_unstable();
+        let mut others =
+            Vec::from_iter(ctors.iter().map(|(ctor, _)| ctor).filter(|&it| is_known(it) || mentions.contains_key(&it)));
+        others.sort_by_cached_key(|&other| (!is_declared(other), !is_trusted(other)));
+        let mut found = Vec::new();
+        for &(span, ctor) in lonely.iter().take(MOST_COMPARISONS / others.len()) {
+            let Ctor { name, arity } = &ctors[ctor];
+            let is_near = |&&other: &&CtorId| ctors[other].arity == *arity && is_near_miss(name, &ctors[other].name);
+            let Some(&meant) = others.iter().find(is_near).filter(|_| name.chars().count() > 1) else { continue };
+            let is_plain = is_trusted(meant) && is_plain_slip(name, &ctors[meant].name, is_declared(meant));
+            found.push((Suspect { span, ctor, meant }, is_plain));
+        }
+        for (suspect, is_plain) in found {
+            if is_plain {
+                self.warn(suspect.warning(self.program));
+            } else if self.lowered.suspects.len() < MOST_SUSPECTS {
+                self.lowered.suspects.push(suspect);
             }
         }
-        warnings
     }
 }

@@ -7,7 +7,7 @@ use super::locals::Binder;
 use super::{Lowering, stand_in};
 use crate::core::{
     Arithmetic, Arm, Conditional, CtorId, ExprId, ExprKind, Global, Literal, Order, Primitive, Query, QueryForm,
-    Unknown,
+    Referent, Unknown,
 };
 use crate::syntax::tree::{self, ExprKind as Written, Name, Node, Operator};
 use crate::syntax::{Diagnostic, Span, deep};
@@ -218,10 +218,13 @@ impl<'a> Lowering<'a> {
             return stand_in();
         }
         if let Written::Name(name) = self.tree[callee].kind {
+            let written = Name { text: name, span: self.tree[callee].span };
             if let Some(primitive) = self.primitive_named(name, arguments.len()) {
+                self.global(name).into_iter().for_each(|global| self.refer(written, Referent::Global(global)));
                 return ExprKind::Primitive(primitive, self.exprs(arguments, Blank::Fresh));
             }
             if let ([argument], Some("not")) = (arguments, self.prelude_function(name)) {
+                self.resolve(written);
                 let condition = self.expr(*argument);
                 let [then, otherwise] = [CtorId::FALSE, CtorId::TRUE].map(|ctor| self.constant(span, ctor));
                 return ExprKind::If { condition, then, otherwise, written: Conditional::Not };

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Lowering;
 use super::locals::{Binder, Meaning};
-use crate::core::{Arm, ExprId, ExprKind, Function, FunctionId};
+use super::{Lowering, stand_in};
+use crate::core::{Arm, ExprId, ExprKind, Function, FunctionId, Global, Referent};
 use crate::syntax::limits::{MOST_CAPTURES, MOST_CAPTURES_IN_ITEM, MOST_NESTING};
 use crate::syntax::tree::{self, Binding, Bindings, Name, Node, Pattern, PatternKind};
 use crate::syntax::{Diagnostic, Span};
@@ -52,14 +52,25 @@ impl<'a> Lowering<'a> {
     fn declare(&mut self, name: Option<Name>, Lambda { span, is_tabled, params, .. }: Lambda<'a>) -> FunctionId {
         let name_of = |param| plain_name(param).unwrap_or(Name { text: "_", span: param.span });
         let params = params.iter().map(|param| self.new_local(name_of(param))).collect();
-        let (name, doc) = (name.map(|name| name.text.to_owned()), name.and_then(|_| self.doc(span)));
+        let (text, doc) = (name.map(|name| name.text.to_owned()), name.and_then(|_| self.doc(span)));
         let body = ExprId(u32::MAX);
-        self.program.add_function(Function { name, span, doc, is_tabled, captures: Vec::new(), params, body })
+        let id = self.program.add_function(Function {
+            name: text,
+            span,
+            doc,
+            is_tabled,
+            captures: Vec::new(),
+            params,
+            body,
+        });
+        name.into_iter().for_each(|name| self.refer(name, Referent::Global(Global::Function(id))));
+        id
     }
 
     fn define(&mut self, id: FunctionId, lambda: Lambda<'a>) {
         if self.captures.depth() >= MOST_NESTING {
             let message = format!("functions are nested more than {MOST_NESTING} levels deep");
+            self.program[id].body = self.program.expr(lambda.span, stand_in());
             return self.error(Diagnostic::error(lambda.span, message).hint("give one function several parameters"));
         }
         let params = self.program[id].params.clone();
@@ -109,6 +120,7 @@ impl<'a> Lowering<'a> {
                     // Its uses are not further errors.
                     let lambda = Lambda { span: binding.span, is_tabled: false, params: &[], body: binding.value };
                     let id = self.declare(Some(name), lambda);
+                    self.program[id].body = self.program.expr(binding.span, stand_in());
                     introduce(self, name, id);
                 }
                 continue;

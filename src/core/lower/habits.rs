@@ -2,7 +2,7 @@
 //! languages that happen to parse.
 
 use super::Lowering;
-use crate::core::ExprId;
+use crate::core::{ExprId, library};
 use crate::syntax::tree::{
     Binding, Bindings, ExprKind, Import, ImportForm, ItemKind, Name, Node, Operator, PatternKind,
 };
@@ -39,7 +39,7 @@ fn foreign_word(name: &str) -> Option<&'static str> {
 impl<'a> Lowering<'a> {
     pub(super) fn undefined(&mut self, name: Name<'a>) {
         // Looking for what was meant takes time in proportion to the file.
-        if self.has_room_for_errors() {
+        if self.has_room_for_errors() && !self.lost.may_hold(name.text) {
             let error = Diagnostic::error(name.span, format!("`{}` is not defined", name.text));
             let error = Diagnostic { kind: DiagnosticKind::Undefined, ..error };
             self.error(self.with_likely_cause(error, name));
@@ -60,9 +60,15 @@ impl<'a> Lowering<'a> {
         let unqualified = |name: &str| name.rsplit('.').next().map(str::to_owned);
         let requalified = || globals().find(|known| unqualified(known) == unqualified(name));
         let suggestion = |known| format!("did you mean `{known}`?");
-        let hint = (foreign_word(name).map(str::to_owned))
-            .or_else(|| requalified().map(suggestion))
-            .or_else(|| closest(name, self.locals.names().chain(globals())).map(suggestion));
+        let nearest = closest(name, self.locals.names().chain(globals())).map(suggestion);
+        let imports = Vec::from_iter(library::defining(name).map(|library| format!("`import \"{library}\"`")));
+        let hint = foreign_word(name).map(str::to_owned).or_else(|| requalified().map(suggestion));
+        if hint.is_none() && !imports.is_empty() {
+            let error = error.hint(format!("a library has it: add {}", imports.join(" or ")));
+            return error
+                .note(nearest.unwrap_or_else(|| format!("if it is meant as an unknown, write `exists {name}.`")));
+        }
+        let hint = hint.or(nearest);
         error.hint(hint.unwrap_or_else(|| match name.split_once('.') {
             Some((module, _)) if globals().any(|known| known.starts_with(&name[..=module.len()])) => {
                 format!("the file imported as `{module}` has no such name")

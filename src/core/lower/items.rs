@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::locals::Binder;
 use super::{Imported, Lowering, Namespace};
 use crate::core::{
-    Arm, Constant, Count, Definition, ExprId, ExprKind, FunctionId, Global, Item, ItemKind, Query, QueryForm, Spec,
-    Type, data_files,
+    Arm, Constant, Count, Definition, ExprId, ExprKind, FunctionId, Global, Item, ItemKind, Query, QueryForm, Referent,
+    Spec, Type, data_files,
 };
 use crate::data::Data;
 use crate::syntax::tree::{self, Binding, Bindings, ExprKind as Written, ImportForm, Name, Node, PatternKind};
@@ -28,6 +28,13 @@ impl<'a> Lowering<'a> {
                     None
                 }
                 (ImportForm::Data(name, _), Some(Imported::Data(data))) => Some(self.data_file(item.span, *name, data)),
+                (form, Some(Imported::Failed)) => {
+                    match form {
+                        ImportForm::Source(_) => self.lost.has_import = true,
+                        ImportForm::Data(name, _) => _ = self.lost.names.insert(name.text),
+                    }
+                    None
+                }
                 _ => unreachable!("every import was loaded as it asked"),
             },
             tree::ItemKind::Spec { name, inputs, precondition } => {
@@ -113,6 +120,9 @@ impl<'a> Lowering<'a> {
         if let Some(first) = self.definitions.insert((Namespace::Value, name.text), name.span) {
             self.defined_twice(name, first, matches!(global, Global::Function(_)));
         }
+        if let Global::Constant(_) = global {
+            self.refer(name, Referent::Global(global));
+        }
         self.lowered.names.values.insert(name.text.into(), global);
         self.lowered.defined.push((name.text.to_owned(), global));
     }
@@ -149,6 +159,7 @@ impl<'a> Lowering<'a> {
         let (inputs, precondition) =
             self.scoped(|this, _| (this.unknowns(inputs), precondition.map(|condition| this.expr(condition))));
         let Some(target) = self.global(name.text) else { return self.undefined(name) };
+        self.refer(name, Referent::Global(target));
         let inputs = inputs.into_iter().map(|input| (input.local, input.ty.unwrap_or(Type::Any))).collect();
         self.lowered.names.specs.push(Spec { span, name: name.text.to_owned(), target, inputs, precondition });
     }

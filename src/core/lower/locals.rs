@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Lowering, stand_in};
-use crate::core::{ExprKind, FunctionId, Global, Local, LocalId, Unknown};
+use crate::core::{ExprKind, FunctionId, Global, Local, LocalId, Referent, Unknown};
 use crate::syntax::Diagnostic;
 use crate::syntax::tree::{self, Name};
 
@@ -93,6 +93,7 @@ impl<'a> Lowering<'a> {
                 .hint("give this one another name");
             self.error(error.note(format!("for equal parts, guard a `match` arm with `when`: `when {x} == {x}2`")));
         }
+        self.refer(name, Referent::Local(local));
         self.locals.bind(name.text, Meaning::Variable(local, binder));
     }
 
@@ -112,6 +113,7 @@ impl<'a> Lowering<'a> {
                 }
             }
             let local = self.new_local(*name);
+            self.refer(*name, Referent::Local(local));
             self.locals.bind(name.text, Meaning::Variable(local, Binder::Other));
             Unknown { local, ty: ty.as_ref().map(|ty| self.ty(ty, None)) }
         };
@@ -131,6 +133,17 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn resolve(&mut self, name: Name<'a>) -> ExprKind {
+        let kind = self.meaning_of(name);
+        match kind {
+            ExprKind::Local(local) => self.refer(name, Referent::Local(local)),
+            ExprKind::Function(id) => self.refer(name, Referent::Global(Global::Function(id))),
+            ExprKind::Constant(id) => self.refer(name, Referent::Global(Global::Constant(id))),
+            _ => {}
+        }
+        kind
+    }
+
+    fn meaning_of(&mut self, name: Name<'a>) -> ExprKind {
         match self.locals.get(name.text) {
             Some(Meaning::Variable(local, _)) => {
                 self.captures.use_local(local);

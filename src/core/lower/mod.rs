@@ -1,9 +1,10 @@
 //! Lowers a file's syntax tree to the core form, resolving names and finding every static error on the way.
 //!
 //! Invariant: lowering goes on after an error, with a stand-in for the faulty part, so that one run reports several.
-//! The stand-ins never run, because a file with an error yields nothing.
+//! The stand-ins never run: a file with an error is only looked at.
 
 mod blanks;
+mod broken;
 mod captures;
 mod constructors;
 mod expressions;
@@ -19,20 +20,24 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::broken::Lost;
 use self::captures::Captures;
 use self::constructors::Mention;
+pub use self::constructors::Suspect;
 use self::locals::Locals;
 use super::scope::Names;
-use super::{CtorId, ExprId, ExprKind, Global, Item, Program, Scope};
+use super::{CtorId, ExprId, ExprKind, Global, Item, Program, Referent, Scope};
 use crate::data::Data;
 use crate::syntax::limits::MOST_DIAGNOSTICS;
-use crate::syntax::tree::Tree;
+use crate::syntax::tree::{Name, Tree};
 use crate::syntax::{Diagnostic, Span, comment_above};
 
 /// What an import has loaded.
 pub(super) enum Imported {
     Names(Rc<Names>),
     Data(Arc<Data>),
+    /// It has had its error.
+    Failed,
 }
 
 #[derive(Default)]
@@ -42,6 +47,7 @@ pub(super) struct Lowered {
     pub names: Names,
     pub defined: Vec<(String, Global)>,
     pub warnings: Vec<Diagnostic>,
+    pub suspects: Vec<Suspect>,
 }
 
 struct Lowering<'a> {
@@ -52,6 +58,9 @@ struct Lowering<'a> {
     tree: &'a Tree<'a>,
     lowered: Lowered,
     errors: Vec<Diagnostic>,
+    lost: Lost<'a>,
+    /// How many constructors there were before this file.
+    earlier_ctors: usize,
     locals: Locals<'a>,
     captures: Captures,
     /// Where the file defines each top-level name, type and `spec` so far.
@@ -59,7 +68,7 @@ struct Lowering<'a> {
     /// The names whose plain `let` is being lowered, and which therefore cannot see themselves.
     unfinished: Vec<&'a str>,
     /// The first mention of each constructor, and how many there are.
-    mentions: FxHashMap<&'a str, Mention<'a>>,
+    mentions: FxHashMap<CtorId, Mention>,
     /// The calls with a `_` of which only a run can tell whether they are partial: the callee, and how many arguments.
     maybe_partial: FxHashMap<ExprId, (ExprId, u32)>,
 }
@@ -78,8 +87,11 @@ pub(super) fn lower<'a>(
     text: &'a str,
     tree: &'a Tree<'a>,
     imports: &[Imported],
-) -> Result<Lowered, Vec<Diagnostic>> {
+) -> (Lowered, Vec<Diagnostic>) {
+    let earlier_ctors = program.ctors.iter().len();
     let mut lowering = Lowering {
+        lost: Lost::of(text, tree),
+        earlier_ctors,
         program,
         outer,
         text,
@@ -101,7 +113,7 @@ pub(super) fn lower<'a>(
     let place = |diagnostic: &Diagnostic| diagnostic.span;
     lowering.errors.sort_by_key(place);
     lowering.lowered.warnings.sort_by_key(place);
-    if lowering.errors.is_empty() { Ok(lowering.lowered) } else { Err(lowering.errors) }
+    (lowering.lowered, lowering.errors)
 }
 
 impl<'a> Lowering<'a> {
@@ -134,6 +146,13 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn refer(&mut self, Name { text, span }: Name<'_>, referent: Referent) {
+        if let Some(occurrences) = self.program.occurrences.as_mut().filter(|_| text != "_") {
+            let qualifier = text.rfind('.').map_or(0, |dot| dot as u32 + 1);
+            occurrences.push((Span { start: span.start + qualifier, ..span }, referent));
+        }
+    }
+
     /// A constructor with no fields.
     fn constant(&mut self, span: Span, ctor: CtorId) -> ExprId {
         self.program.expr(span, ExprKind::Construct(ctor, Vec::new()))
@@ -144,7 +163,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// What stands in for an expression that has an error.
+/// What stands in for an expression that has an error. To an analysis it is any value.
 fn stand_in() -> ExprKind {
-    ExprKind::Construct(CtorId::UNIT, Vec::new())
+    ExprKind::Wildcard
 }

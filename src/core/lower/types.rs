@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Lowering, Namespace};
-use crate::core::{DataId, DataType, Type};
+use crate::core::{DataId, DataType, Referent, Type};
 use crate::syntax::tree::{self, Name, TypeDef};
 use crate::syntax::{Diagnostic, closest, counted, deep};
 
@@ -35,6 +35,7 @@ impl<'a> Lowering<'a> {
             let mut seen = FxHashMap::default();
             for (name, fields) in &typedef.variants {
                 let ctor = self.program.ctors.intern(name.text, fields.len());
+                self.refer(*name, Referent::Ctor(ctor));
                 if let Some(first) = seen.insert(ctor, name.span) {
                     let error = Diagnostic::error(name.span, format!("`{}` is listed twice", name.text));
                     self.error(error.hint("remove this one, or rename it").related(first, "first here"));
@@ -61,6 +62,7 @@ impl<'a> Lowering<'a> {
             params: params.iter().map(|param| param.text.to_owned()).collect(),
             variants: Vec::new(),
         });
+        self.refer(*name, Referent::Type(id));
         self.lowered.names.types.insert(name.text.into(), id);
         id
     }
@@ -103,6 +105,7 @@ impl<'a> Lowering<'a> {
 
     fn named_type(&mut self, name: Name, arguments: Vec<Type>) -> Type {
         let given = arguments.len();
+        self.data_type(name.text).into_iter().for_each(|id| self.refer(name, Referent::Type(id)));
         let (ty, params) = match (built_in(name.text), self.data_type(name.text)) {
             (Some(ty), _) => (ty, &[][..]),
             (None, Some(id)) => (Type::Data(id, arguments), &self.program[id].params[..]),
@@ -121,7 +124,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn undeclared_type(&mut self, name: Name) {
-        if !self.has_room_for_errors() {
+        if !self.has_room_for_errors() || self.lost.may_hold(name.text) {
             return;
         }
         let declared = || self.layers().flat_map(|names| names.types.keys()).map(|known| &**known);

@@ -337,6 +337,10 @@ pub enum Op {
         from: Operand,
         again: bool,
     },
+    /// Raises `NoMatch`, for these subjects.
+    Unmatched {
+        subjects: Box<[Operand]>,
+    },
     Undefined {
         constant: ConstantId,
     },

@@ -17,6 +17,7 @@ impl Block {
                     | Raise { .. }
                     | Return { .. }
                     | TailCall { .. }
+                    | Op::Unmatched { .. }
                     | Walk { .. }
             )
         );
@@ -118,6 +119,7 @@ impl Verifier<'_> {
             | Op::Shortcut { to: register, otherwise: jump, .. }
             | Op::Try { error: register, handler: jump, .. } => self.registers(&[register]) && self.jumps(&[jump]),
             Op::Unify { with, ref shape } => self.operands(&[with]) && self.shape(shape),
+            Op::Unmatched { ref subjects } => self.operands(subjects),
             Op::Differ { a, b } | Op::Require { a, b, .. } | Op::KeepOut { a, whole: b } => self.operands(&[a, b]),
             Op::Debug { from }
             | Op::Expect { from, .. }

@@ -243,9 +243,10 @@ impl Compiler<'_> {
             self.place(exits.otherwise);
             self.next_register = first_free;
         }
-        let again = site.otherwise == Otherwise::RaiseAgain;
-        let from = if again { Operand::register(subjects[0]) } else { self.constant(Value::atom(CtorId::NO_MATCH)) };
-        self.emit(Op::Raise { from, again });
+        self.emit(match site.otherwise {
+            Otherwise::RaiseAgain => Op::Raise { from: Operand::register(subjects[0]), again: true },
+            _ => Op::Unmatched { subjects: registers().collect() },
+        });
         for (label, guarded) in stuck_at {
             self.place(label);
             let verdict = guarded.map(|_| self.constant(Value::FALSE));

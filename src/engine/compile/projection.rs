@@ -22,7 +22,9 @@ impl Compiler<'_> {
             self.leave(end, target);
         }
         self.place(projected);
+        let is_blank = |expr: ExprId| matches!(self.program[expr].kind, ExprKind::Local(it) if unknowns.iter().any(|each| each.local == it));
         let is_test = match &self.program[call].kind {
+            ExprKind::Apply(callee, _) if is_blank(*callee) => Some(false),
             ExprKind::Apply(callee, args)
                 if matches!(self.program[*callee].kind, ExprKind::Local(_) | ExprKind::Constant(_)) =>
             {

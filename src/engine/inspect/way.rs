@@ -63,6 +63,12 @@ impl Way {
         matches!(self.0.choice, Choice::Integer(_) | Choice::Fill(..) | Choice::Head { asked_by: None, .. })
     }
 
+    /// If it gives an integer values, whether that has endlessly many.
+    pub fn is_among_endless_integers(&self) -> Option<bool> {
+        let before = self.0.parent.as_ref().map_or(0, |parent| parent.cost.get());
+        matches!(self.0.choice, Choice::Integer(_)).then(|| self.0.cost.get() > before)
+    }
+
     /// Whether it only starts or resumes work, and decides nothing.
     pub fn is_forced(&self) -> bool {
         matches!(

@@ -224,6 +224,7 @@ impl Machine {
     pub(super) fn raise(&mut self, engine: &Engine, error: Value, again: bool) -> Step {
         if !again {
             self.raised_at = self.state.origin;
+            self.unmatched.clear();
         }
         if self.handlers.is_empty() && self.is_under_try() {
             let saved = &self.state.saved;

@@ -96,6 +96,10 @@ impl Machine {
                 let error = value(from).clone();
                 return self.raise(engine, error, again);
             }
+            Op::Unmatched { ref subjects } => {
+                let subjects = subjects.iter().map(|&subject| value(subject).clone()).collect();
+                return self.raise_no_match(engine, subjects);
+            }
             Op::Undefined { constant } => {
                 state.cause = Cause::Undefined(constant);
                 return Err(Stop::Fault);
@@ -127,8 +131,7 @@ impl Machine {
 
     fn arithmetic(&mut self, engine: &Engine, op: Arithmetic, [a, b]: [Value; 2], to: usize) -> Step {
         if matches!(op, Arithmetic::Divide | Arithmetic::Remainder) {
-            self.state.demand(&a, Kinds::INT, "integers")?;
-            self.state.demand(&b, Kinds::INT, "integers")?;
+            self.state.demand_both([&a, &b], Kinds::INT, "integers")?;
             let (b, zero) = (self.state.resolved(&b), Value::int(0));
             if b.is(&zero) {
                 return self.raise(engine, Value::atom(CtorId::DIVISION_BY_ZERO), false);

@@ -39,6 +39,8 @@ mod witness;
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 pub(super) use self::choice::Choice;
 pub(super) use self::choice::Finding;
 pub use self::dropped::DroppedArm;
@@ -56,7 +58,7 @@ use super::meter::{STEP_FUEL, add};
 use super::observer::Event;
 use super::state::{self, Cause, GoalId, Readiness, Saved, State, Step, Task};
 use super::value::{Value, Var};
-use crate::core::ExprId;
+use crate::core::{ExprId, LocalId};
 
 /// `absent S(Z) n` makes a numeral above zero `S(S(S(..)))` without end, and with no call that could park.
 const MOST_UNFOLDED_BY_ABSENCE: u32 = 2000;
@@ -72,8 +74,8 @@ pub(in crate::engine) struct Start {
     pub inputs: Vec<Value>,
     /// How many unknowns the inputs hold, numbered from zero. Answers show them.
     pub open: u32,
-    /// For each unknown that follows the inputs, whether answers show it.
-    pub unknowns: Vec<bool>,
+    /// For each unknown that follows the inputs, its name if answers show it.
+    pub unknowns: Vec<Option<LocalId>>,
     /// Whether answers show the block's result too.
     pub shows_result: bool,
     /// Whether nothing waits for this search, so that plain evaluation need never pause.
@@ -94,6 +96,9 @@ pub(in crate::engine) struct Machine {
     pub quiet: bool,
     /// The innermost call in the user's own code, when a step ended in a library.
     pub called_from: Option<ExprId>,
+    /// What no arm fitted, if that was the last error on this path.
+    pub unmatched: SmallVec<[Value; 2]>,
+    start: Option<Rc<Start>>,
     /// What this step may ask of the tables.
     pub asker: Asker,
     /// Whether it has ever met a tabled call.
@@ -148,6 +153,8 @@ impl Machine {
             replaying: false,
             quiet: false,
             called_from: None,
+            unmatched: SmallVec::new(),
+            start: None,
             asker: Asker::default(),
             has_met_tables: false,
             keyed: None,
@@ -176,6 +183,7 @@ impl Machine {
 
     pub fn rollback(&mut self, mark: Mark) {
         self.label_queue.clear();
+        self.unmatched.clear();
         self.state.rollback(mark.state);
         self.events.truncate(mark.events as usize);
     }
@@ -183,6 +191,7 @@ impl Machine {
     /// See `State::forget_since`.
     pub fn forget_since(&mut self, start: &Mark) -> usize {
         self.label_queue.clear();
+        self.unmatched.clear();
         let of_key = self.keyed.iter().flat_map(key::Keyed::values);
         self.state.forget_since(&start.state, &self.outputs.iter().chain(of_key).cloned().collect::<Vec<_>>())
     }
@@ -212,7 +221,9 @@ impl Machine {
         debug_assert!(start.open == 0 || self.state.store.count() == 0, "the inputs' unknowns are the first");
         self.outputs = (0..start.open).map(|_| self.state.store.fresh()).collect();
         let unknowns: Vec<Value> = start.unknowns.iter().map(|_| self.state.store.fresh()).collect();
-        self.outputs.extend(unknowns.iter().zip(&start.unknowns).filter(|(_, shown)| **shown).map(|(v, _)| v.clone()));
+        self.outputs
+            .extend(unknowns.iter().zip(&start.unknowns).filter(|(_, name)| name.is_some()).map(|(v, _)| v.clone()));
+        self.start = Some(start.clone());
         let wanted = (mode == Mode::Term).then(|| self.state.store.fresh());
         if let Some(wanted) = &wanted {
             self.state.exclude(wanted, &Value::FALSE)?;

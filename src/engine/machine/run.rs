@@ -259,6 +259,7 @@ impl Machine {
                         | Op::Try { .. }
                         | Op::EndTry
                         | Op::Raise { .. }
+                        | Op::Unmatched { .. }
                         | Op::Undefined { .. }
                         | Op::Note(_) => break,
                     };

@@ -15,7 +15,7 @@ use super::{BOOLEAN, Choice, Machine, near_faults};
 use crate::core::{CtorId, Order};
 use crate::engine::Engine;
 use crate::engine::code::{
-    Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Probe, Procedure, RowPattern, Site, SiteId,
+    Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Probe, Procedure, RowPattern, Site, SiteId, SiteKey,
 };
 use crate::engine::state::{Cause, GoalId, Readiness, State, Step, Task};
 use crate::engine::value::{Value, Var};
@@ -136,9 +136,17 @@ impl Machine {
         if matches!(site.rows[0].patterns[0], RowPattern::Truth(_)) && self.state.resolve(&frame[0]).truth().is_none() {
             return self.state.fault(BOOLEAN, &frame[0]);
         }
-        let again = site.otherwise == Otherwise::RaiseAgain;
-        let error = if again { frame[site.subjects as usize - 1].take() } else { Value::atom(CtorId::NO_MATCH) };
-        self.raise(engine, error, again)
+        let subjects = &mut frame[usize::from(matches!(site.key, SiteKey::Guard(..)))..site.subjects as usize];
+        match site.otherwise {
+            Otherwise::RaiseAgain => self.raise(engine, subjects[subjects.len() - 1].take(), true),
+            _ => self.raise_no_match(engine, subjects.iter().cloned().collect()),
+        }
+    }
+
+    pub(super) fn raise_no_match(&mut self, engine: &Engine, subjects: SmallVec<[Value; 2]>) -> Step {
+        let raised = self.raise(engine, Value::atom(CtorId::NO_MATCH), false);
+        self.unmatched = subjects;
+        raised
     }
 
     /// None unless the site could recurse for ever, and has been given an integer that may bound its result.

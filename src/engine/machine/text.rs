@@ -21,8 +21,10 @@ const FIRST_CUTS: usize = 4096;
 
 impl Machine {
     pub(super) fn decide_text(&mut self, engine: &Engine, task: Task, args: &[Value]) -> Step<Option<Value>> {
-        if matches!(task, Task::Chars | Task::Cat) {
-            args.iter().try_for_each(|arg| self.state.demand(arg, Kinds::TEXT, "a string"))?;
+        match task {
+            Task::Chars => self.state.demand(&args[0], Kinds::TEXT, "a string")?,
+            Task::Cat => self.state.demand_both([&args[0], &args[1]], Kinds::TEXT, "a string")?,
+            _ => {}
         }
         Ok(match (task, args[0].as_text(), args[args.len() - 1].as_text()) {
             (Task::Chars, Some(text), _) => {

@@ -171,10 +171,21 @@ impl Machine {
             Task::Nodes => ("`nodes`", None),
             _ => ("a call", None),
         };
-        let mut captures = site.iter().flat_map(|&site| engine.site(site).captures.iter().zip(agenda.args(goal)));
-        let open = captures.find(|(_, value)| self.state.first_unknown(std::slice::from_ref(value)).is_some());
-        let unknown =
-            open.map_or("an unknown that".to_owned(), |(local, _)| format!("`{}`, which", program[*local].name));
+        let operands = &agenda.args(goal)[..agenda.args(goal).len().saturating_sub(1)];
+        let awaited = self.state.unknowns(operands);
+        let holds_one = |value: &Value| {
+            self.state.find_unknown(std::slice::from_ref(value), |root| awaited.contains(&root)).is_some()
+        };
+        // The query's own name for it goes before that of a function that it was passed to.
+        let shown = self.start.iter().flat_map(|start| start.unknowns.iter().flatten()).zip(&self.outputs);
+        let captured = site.iter().flat_map(|&site| engine.site(site).captures.iter().zip(operands));
+        let unknown = match shown.chain(captured).find(|(_, value)| holds_one(value)) {
+            Some((&local, value)) if self.state.resolve(value).var().is_some() => {
+                format!("`{}`, which", program[local].name)
+            }
+            Some((&local, _)) => format!("a part of `{}` that", program[local].name),
+            None => "an unknown that".to_owned(),
+        };
         Undecided::new(format!("{what} waits on {unknown} nothing decides"), span)
     }
 }

@@ -48,7 +48,7 @@ pub(in crate::engine) struct Branch {
     /// The fuel that the steps from the start to here take, once this one has been taken.
     pub(super) fuel: Cell<u64>,
     /// The sum of `Fork::cost` on its path.
-    pub(super) cost: Cell<u32>,
+    pub cost: Cell<u32>,
     /// If its subtree has been forgotten, the least cost that was left open there.
     pub(super) floor: Cell<u32>,
     /// Its place in the scheduling tree, while it is a leaf there.

@@ -80,7 +80,8 @@ impl Context<'_> {
 impl Start {
     pub(super) fn of_query(query: &Query, code: CodeId, block: BlockId, inputs: Vec<Value>) -> Self {
         let reported: rustc_hash::FxHashSet<_> = query.reported.iter().collect();
-        let unknowns = query.unknowns.iter().map(|unknown| reported.contains(&unknown.local)).collect();
+        let unknowns =
+            query.unknowns.iter().map(|unknown| Some(unknown.local).filter(|local| reported.contains(local))).collect();
         Self {
             code,
             block,

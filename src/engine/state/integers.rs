@@ -175,8 +175,7 @@ impl State {
         if let Some(n) = a.small().zip(b.small()).and_then(|(a, b)| small_arithmetic(op, a, b)) {
             return Ok(Value::int(n));
         }
-        self.demand(&a, Kinds::INT, "integers")?;
-        self.demand(&b, Kinds::INT, "integers")?;
+        self.demand_both([&a, &b], Kinds::INT, "integers")?;
         if let (Some(a), Some(b)) = (a.to_bigint(), b.to_bigint()) {
             return self.big_arithmetic(op, a, b);
         }

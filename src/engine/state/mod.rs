@@ -72,8 +72,8 @@ pub enum Cause {
     /// `fail ()`.
     NoResult,
     Raised(Handle),
-    /// A type fault: what was needed, and the value that came instead.
-    Needed(&'static str, Handle),
+    /// A type fault: what was needed, the value that came instead, and both operands if there are two.
+    Needed(&'static str, Handle, Option<Box<[Handle; 2]>>),
     /// A top-level `let` whose search was stopped has no value.
     Undefined(ConstantId),
     TooLarge(&'static str),
@@ -203,8 +203,23 @@ impl State {
 
     #[cold]
     pub fn fault<T>(&mut self, needed: &'static str, found: &Value) -> Step<T> {
-        self.cause = Cause::Needed(needed, found.handle());
+        self.cause = Cause::Needed(needed, found.handle(), None);
         Err(Stop::Fault)
+    }
+
+    /// Adds the operands to the type fault that has just been met, if that is what `stop` is.
+    #[cold]
+    pub fn with_operands(&mut self, stop: Stop, a: &Value, b: &Value) -> Stop {
+        if let (Stop::Fault, Cause::Needed(.., operands)) = (stop, &mut self.cause) {
+            *operands = Some(Box::new([a.handle(), b.handle()]));
+        }
+        stop
+    }
+
+    /// Requires two operands to be of these kinds.
+    pub fn demand_both(&mut self, [a, b]: [&Value; 2], kinds: Kinds, needed: &'static str) -> Step {
+        let both = self.demand(a, kinds, needed).and_then(|()| self.demand(b, kinds, needed));
+        both.map_err(|stop| self.with_operands(stop, a, b))
     }
 
     #[cold]

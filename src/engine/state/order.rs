@@ -150,12 +150,12 @@ impl State {
         {
             return Ok(Some(order.holds(ordering)));
         }
-        Ok(self.reduce_order(ctors, order, a, b)?.ok())
+        Ok(self.reduce_order(ctors, order, a, b).map_err(|stop| self.with_operands(stop, a, b))?.ok())
     }
 
     /// Requires an order, as far as the solver can. Returns what is left: the pair, unless it is of integers, and the rests.
     pub fn require_order(&mut self, ctors: &Ctors, order: Order, a: &Value, b: &Value) -> Step<Option<OpenOrder>> {
-        let open = match self.reduce_order(ctors, order, a, b)? {
+        let open = match self.reduce_order(ctors, order, a, b).map_err(|stop| self.with_operands(stop, a, b))? {
             Ok(true) => return Ok(None),
             Ok(false) if self.kinds(a) == Kinds::INT => return self.fail(|| Cause::Arithmetic),
             Ok(false) => return self.fail(|| Cause::OutOfOrder(order, a.handle(), b.handle())),

@@ -36,9 +36,13 @@ impl Solver {
                 Verdict::Unknown => break,
                 Verdict::Satisfiable => {}
             }
-            let Some(actual) = expansion.evaluate(&values, &mut self.effort) else { break };
-            let Some(mut lessons) = lessons(&expansion, &problem, &actual, &mut self.effort) else {
-                component.cells.iter().zip(actual).for_each(|(&cell, value)| self.set_sample(cell, value));
+            let actual = expansion.evaluate(&values, &mut self.effort);
+            let Some(mut lessons) = lessons(&expansion, &problem, actual.as_deref(), &mut self.effort) else {
+                component
+                    .cells
+                    .iter()
+                    .zip(actual.into_iter().flatten())
+                    .for_each(|(&cell, value)| self.set_sample(cell, value));
                 return Ok(self.repair(&component.cells, &component.slots));
             };
             lessons.retain(|ways| !any_holds(ways, &values));
@@ -62,21 +66,23 @@ impl Solver {
     }
 }
 
-/// What the constraints that `actual` breaks say of the bases. None if it breaks none.
-fn lessons(expansion: &Expansion, problem: &Problem, actual: &[Int], effort: &mut Effort) -> Option<Vec<Ways>> {
-    let (mut lessons, mut is_broken) = (Vec::new(), false);
+/// What the constraints that `actual` breaks say of the bases. None if it breaks none. Values that are too vast to be
+/// multiplied out are taken to break all.
+fn lessons(expansion: &Expansion, problem: &Problem, actual: Option<&[Int]>, effort: &mut Effort) -> Option<Vec<Ways>> {
+    let (mut lessons, mut is_broken) = (Vec::new(), actual.is_none());
     effort.spend(problem.required.len() + problem.choices.len());
-    for zero in expansion.conditions.iter().filter(|zero| !zero.evaluate(actual).is_zero()) {
+    for zero in expansion.conditions.iter().filter(|zero| actual.is_none_or(|actual| !zero.evaluate(actual).is_zero()))
+    {
         is_broken = true;
         lessons.extend(consequences(zero, Test::Zero, effort));
     }
-    for linear in problem.required.iter().filter(|linear| !holds(linear, actual)) {
+    for linear in problem.required.iter().filter(|linear| actual.is_none_or(|actual| !holds(linear, actual))) {
         is_broken = true;
         if let Some(polynomial) = expansion.polynomial(&linear.sum, effort) {
             lessons.extend(consequences(&polynomial, linear.test, effort));
         }
     }
-    for ways in problem.choices.iter().filter(|ways| !any_holds(ways, actual)) {
+    for ways in problem.choices.iter().filter(|ways| actual.is_none_or(|actual| !any_holds(ways, actual))) {
         is_broken = true;
         let in_bases = |way: &Vec<Linear>| match &way[..] {
             [Linear { sum, test: Test::NotPositive }] => {

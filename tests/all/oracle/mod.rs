@@ -12,6 +12,7 @@ mod library;
 mod print;
 mod tabled;
 mod tree;
+mod warnings;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};

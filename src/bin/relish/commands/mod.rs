@@ -2,12 +2,14 @@
 //! `run(self) -> anyhow::Result<ExitCode>`.
 
 mod analyze;
+mod check;
 mod completions;
 mod diff;
 mod doc;
 mod flags;
 mod grading;
 mod learn;
+mod lsp;
 mod parallel;
 mod paths;
 mod progress;
@@ -36,6 +38,7 @@ macro_rules! commands {
 
 // The comment on each `Arguments` is its line in `relish --help`.
 commands! {
+    Check(check::Arguments),
     Analyze(analyze::Arguments),
     Reach(reach::Arguments),
     Paths(paths::Arguments),
@@ -43,5 +46,6 @@ commands! {
     Diff(diff::Arguments),
     Doc(doc::Arguments),
     Learn(learn::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
 }
