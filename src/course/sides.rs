@@ -115,7 +115,7 @@ impl Sides {
     pub fn notes(&self, report: &Report) -> Vec<String> {
         let alone = |message: &Message| {
             let mut diagnostic = message.diagnostic().clone();
-            diagnostic.related.clear();
+            diagnostic.related = Box::new([]);
             self.session.message(diagnostic).to_string()
         };
         report.messages.iter().map(alone).collect()

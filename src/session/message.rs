@@ -152,7 +152,7 @@ impl Message {
 
     /// The hint and the notes, which say more than the summary.
     pub fn details(&self) -> impl Iterator<Item = &str> {
-        self.diagnostic.hint.iter().chain(&self.diagnostic.notes).map(String::as_str)
+        self.diagnostic.hint.as_deref().into_iter().chain(self.diagnostic.notes.iter().map(String::as_str))
     }
 
     /// Other places that matter, each with its label.

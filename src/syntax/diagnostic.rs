@@ -33,9 +33,9 @@ pub struct Diagnostic {
     /// If `span` is in an imported file, the import that led there.
     pub origin: Option<Span>,
     /// Shown beside the marked source.
-    pub hint: Option<String>,
+    pub hint: Option<Box<str>>,
     /// Other places that matter, each with its label.
-    pub related: Vec<(Span, String)>,
+    pub related: Box<[(Span, String)]>,
     /// Shown below the source.
     pub notes: Vec<String>,
 }
@@ -43,7 +43,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         let (kind, message) = (DiagnosticKind::Other, message.into());
-        Self { kind, severity, message, span: None, origin: None, hint: None, related: Vec::new(), notes: Vec::new() }
+        Self { kind, severity, message, span: None, origin: None, hint: None, related: Box::new([]), notes: Vec::new() }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
@@ -59,12 +59,11 @@ impl Diagnostic {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self { hint: Some(hint.into().into()), ..self }
     }
 
-    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
-        self.related.push((span, label.into()));
-        self
+    pub fn related(self, span: Span, label: impl Into<String>) -> Self {
+        Self { related: self.related.into_iter().chain([(span, label.into())]).collect(), ..self }
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {

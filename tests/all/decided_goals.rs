@@ -242,11 +242,12 @@ fn show_fills_in_what_its_operand_lacks() {
 
 #[test]
 fn a_value_that_cannot_be_built_is_not_denied() {
-    let stopped = "-- stopped after 0 answers: `show` waits on `v`, which nothing decides";
     for text in
         [r#""<fun>""#, r#""[1, <fun>]""#, r#"cat "No" "vel""#, r#"cat "(1, 2, 3, 4, 5, 6, 7, 8, " "9, 10, 11)""#]
     {
-        check(&format!("exists v. show v == {text}"), &[stopped]);
+        let unknown = if text.contains('[') { "a part of `v` that" } else { "`v`, which" };
+        let stopped = format!("-- stopped after 0 answers: `show` waits on {unknown} nothing decides");
+        check(&format!("exists v. show v == {text}"), &[&stopped]);
     }
 }
 

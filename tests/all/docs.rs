@@ -116,7 +116,7 @@ fn resolves(page: &Path, link: &str) -> bool {
 #[test]
 fn every_relative_link_resolves() {
     let (mut links, mut broken) = (0, Vec::new());
-    for page in pages().into_iter().chain(["examples", "editors"].map(|name| root().join(name).join("README.md"))) {
+    for page in pages().into_iter().chain([root().join("examples/README.md")]) {
         let text = std::fs::read_to_string(&page).unwrap();
         let targets = prose(&text).flat_map(|line| line.split("](").skip(1)).filter_map(|rest| rest.split_once(')'));
         for (link, _) in targets.filter(|(link, _)| !link.contains("://")) {

@@ -16,7 +16,7 @@ let parent p c =
   end
 let road a b = either (a, b) == (Rome, Pisa) | (a, b) == (Pisa, Rome) end
 letrec route a b = either road a b | exists c. route a c && road c b end
-letrec fact n = n * fact (n - 1)
+letrec fact n = if n == 9 then 1 else n * fact (n - 1)
 letrec fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)
 letrec even n = match n with | Z -> true | S(Z) -> false | S(S(m)) -> even m end
 letrec loop x = loop x

@@ -96,8 +96,8 @@ impl Writer {
 
     fn comparison(&mut self, depth: u32) -> Formula<bool> {
         let [(a, x), (b, y)] = [depth, depth / 2].map(|depth| self.number(depth));
-        let tests: [(&str, fn(&i64, &i64) -> bool); 4] =
-            [("==", i64::eq), ("!=", i64::ne), ("<", i64::lt), ("<=", i64::le)];
+        type Test = fn(&i64, &i64) -> bool;
+        let tests: [(&str, Test); 4] = [("==", i64::eq), ("!=", i64::ne), ("<", i64::lt), ("<=", i64::le)];
         let (sign, test) = self.random.pick(&tests);
         formula(format!("{a} {sign} {b}"), move |p| test(&x(p), &y(p)))
     }

@@ -108,12 +108,12 @@ fn an_ordering_of_data_with_unknowns_is_exact() {
     check("exists x y. [A, x] >= [y, B] && member x [A, B] && member y [A, B]", &["x = B, y = A", ONE]);
     check("exists (a b : Bool). a < b", &["a = false, b = true", ONE]);
     check("exists xs. sort xs == [(1, A), (1, B)]", &["xs = [(1, A), (1, B)]", "xs = [(1, B), (1, A)]", TWO]);
-    check("exists x. x < Bob", &["-- stopped after 0 answers: an ordering waits on an unknown that nothing decides"]);
+    check("exists x. x < Bob", &["-- stopped after 0 answers: an ordering waits on `x`, which nothing decides"]);
 }
 
 #[test]
 fn integers_for_unknowns_of_no_known_kind_prove_nothing() {
-    let stopped = "-- stopped after 1 answer: an ordering waits on an unknown that nothing decides";
+    let stopped = "-- stopped after 1 answer: an ordering waits on `x`, which nothing decides";
     check_with(settings(|each| each.integers = Integers::Witness), "exists x y. x < y", &["*", stopped]);
     let symbolic = settings(|each| each.integers = Integers::Symbolic);
     check_with(symbolic, "exists x y. x < y", &["x = _0, y = _1 where _0 : Int, _1 : Int, _0 < _1", stopped]);

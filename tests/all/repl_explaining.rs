@@ -19,7 +19,7 @@ fn each_command_explains_the_last_query_or_the_one_given() {
     for command in [":why", ":trace", ":tree", ":step"] {
         assert!(terminal.enter(command).starts_with("error: no query has run yet"));
     }
-    assert_eq!(terminal.enter("exists c. parent Cy c"), "-- no answers\n");
+    assert_eq!(terminal.enter("exists c. parent Cy c"), "-- no answers\nnote: `:why` says why there are no answers\n");
     for command in [":why", ":trace", ":tree", ":step"] {
         let output = terminal.enter(command);
         assert!(

@@ -75,7 +75,7 @@ fn width_is_limited() {
         ("Wide(@1)", "#, ", MOST_WIDTH - 1),
         ("let f @= 1", "x# ", MOST_WIDTH),
         ("id @", "# ", MOST_WIDTH),
-        ("let [@] = 1", "x#, ", MOST_WIDTH),
+        ("let [@] = range 1 5", "x#, ", MOST_WIDTH),
         ("id (grab 1 (exists @. true))", "x# ", MOST_WIDTH),
         ("data T = T(@Int)", "Int, ", MOST_WIDTH - 1),
     ];

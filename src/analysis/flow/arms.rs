@@ -107,7 +107,8 @@ impl Flow<'_> {
                 continue;
             }
             let fit: Vec<&Shape> = split.fit.iter().collect();
-            let mut inner = subject.map_or(env, |subject| self.learn_subject(env, subject, &fit));
+            let mut inner =
+                subject.filter(|_| self.watch.is_none()).map_or(env, |subject| self.learn_subject(env, subject, &fit));
             let mut bound = Vec::new();
             self.bindings(&fit, arm.pattern, &mut bound);
             for (local, value) in bound {

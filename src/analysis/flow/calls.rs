@@ -186,7 +186,7 @@ impl<'p> Flow<'p> {
             let (context, mut effects) = (&mut self.contexts[id.0], take(&mut self.effects));
             let mut grew = context.result.grow(&outcome.value) | context.raises.grow(&take(&mut effects.raises));
             for (truth, slots) in [false, true].into_iter().zip(&mut context.tested) {
-                let Some(env) = outcome.when(truth) else { continue };
+                let Some(env) = outcome.when(truth).filter(|_| self.watch.is_none()) else { continue };
                 for (slot, &param) in slots.iter_mut().zip(params) {
                     grew |= slot.grow(&self.envs.get(env, param));
                 }

@@ -182,7 +182,7 @@ impl Flow<'_> {
 
     fn eval_local(&mut self, local: LocalId, env: Env) -> Outcome {
         let value = self.envs.get(env, local);
-        if !value.cells.contains(&CellId::TRUE) && !value.cells.contains(&CellId::FALSE) {
+        if self.watch.is_some() || (!value.cells.contains(&CellId::TRUE) && !value.cells.contains(&CellId::FALSE)) {
             return Outcome::plain(value, env);
         }
         let known = [CellId::FALSE, CellId::TRUE].map(|truth| self.envs.bind(env, local, Value::of_cells([truth])));

@@ -112,6 +112,10 @@ impl Flow<'_> {
                 });
             }
         }
+        if self.watch.is_some() {
+            // Ranges take many rounds to settle, and no warning rests on them.
+            return Value::of_ints(if a.has_ints() && b.has_ints() { Ints::all() } else { Ints::default() });
+        }
         self.spend(8);
         let loose = a.loose_ints().apply(operation, &b.all_ints()).join(&a.ints.apply(operation, &b.loose_ints()));
         Value { loose, ..Value::of_ints(a.ints.apply(operation, &b.ints)) }
@@ -153,6 +157,10 @@ impl Flow<'_> {
             let wrong = Value { any: value.any, ..Value::of_cells(wrong.cells) };
             self.fault(Some(site), &wrong, "a comparison needs two values of one kind");
         }
+        if self.watch.is_some() {
+            let has_result = may_be_no_integers || (a.has_ints() && b.has_ints());
+            return Outcome::plain(Value::of_bools(has_result, has_result), env);
+        }
         self.effects.faults |= !self.are_alike(a, b, &mut Vec::new());
         self.spend(8);
         let [yes, no] = [order, order.when(false)].map(|order| {
@@ -187,6 +195,9 @@ impl Flow<'_> {
             }
         }
         let (equal, differ) = self.compare(a, b, &mut { COMPARED_PAIRS });
+        if self.watch.is_some() {
+            return [equal, differ].map(|possible| possible.then_some(env));
+        }
         let mut known = |possible: bool, narrow: fn(&Self, &Value, &Value) -> Value| {
             possible.then(|| {
                 let env = self.learn(env, operands[0], narrow(self, a, b));

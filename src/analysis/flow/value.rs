@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::ints::Ints;
 use super::store::CellId;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Value {
     /// Any value at all: an argument that no `spec` describes, or an unknown with no type.
     pub any: bool,
@@ -16,6 +16,19 @@ pub struct Value {
     pub loose: Ints,
     /// Data, strings and functions, in order of id.
     pub cells: SmallVec<[CellId; 4]>,
+}
+
+// A derived clone copies the cells one by one, which is a tenth of an analysis.
+impl Clone for Value {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            any: self.any,
+            ints: self.ints.clone(),
+            loose: self.loose.clone(),
+            cells: SmallVec::from_slice(&self.cells),
+        }
+    }
 }
 
 impl Value {
@@ -35,8 +48,8 @@ impl Value {
     }
 
     pub fn of_bools(can_be_true: bool, can_be_false: bool) -> Self {
-        let truths = [(can_be_true, CellId::TRUE), (can_be_false, CellId::FALSE)];
-        Self::of_cells(truths.into_iter().filter_map(|(possible, cell)| possible.then_some(cell)))
+        let truths = &[CellId::FALSE, CellId::TRUE][usize::from(!can_be_false)..1 + usize::from(can_be_true)];
+        Self { cells: SmallVec::from_slice(truths), ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,9 +91,14 @@ impl Value {
 
     pub fn join(&mut self, other: &Self) {
         self.any |= other.any;
-        self.ints = self.ints.join(&other.ints);
-        self.loose = self.loose.join(&other.loose);
-        if !self.has_cells_of(other) {
+        for (own, more) in [(&mut self.ints, &other.ints), (&mut self.loose, &other.loose)] {
+            if !more.is_empty() {
+                *own = own.join(more);
+            }
+        }
+        if self.cells.is_empty() {
+            self.cells.extend_from_slice(&other.cells);
+        } else if !self.has_cells_of(other) {
             self.cells.extend_from_slice(&other.cells);
             self.cells.sort();
             self.cells.dedup();
@@ -115,7 +133,7 @@ impl Slot {
         let value = &mut self.value;
         let mut changed = more.any && !value.any || !value.has_cells_of(more);
         for (old, new) in [(&mut value.ints, &more.ints), (&mut value.loose, &more.loose)] {
-            if !old.covers(new) {
+            if !new.is_empty() && !old.covers(new) {
                 *old = if self.growths < EXACT_GROWTHS { old.join(new) } else { old.widen(new) };
                 self.growths = self.growths.saturating_add(1);
                 changed = true;

@@ -81,9 +81,10 @@ impl Offer {
         self: &Rc<Self>,
         engine: &Engine,
         rows: Range<u32>,
-    ) -> Result<impl Iterator<Item = Answer> + use<>, Fork> {
+    ) -> Result<impl Iterator<Item = Answer> + use<>, Box<Fork>> {
         let (mut outputs, width) = (Vec::new(), self.ending.as_ref().map_or(0, |ending| ending.outputs.len()));
-        let count = self.conclude(engine, rows.clone(), &mut outputs).ok_or_else(|| self.fork(rows.clone()))?;
+        let count =
+            self.conclude(engine, rows.clone(), &mut outputs).ok_or_else(|| Box::new(self.fork(rows.clone())))?;
         add(&engine.meter.fuel, count.into());
         let mut outputs = outputs.into_iter();
         Ok((0..count).map(move |_| Answer { values: outputs.by_ref().take(width).collect(), ..Answer::default() }))

@@ -219,7 +219,8 @@ impl Driver {
             }
             Outcome::Fork(fork) => Some(fork),
             Outcome::Rows(offer, rows) => {
-                offer.answers(context.engine, rows).map(|all| all.for_each(|answer| self.release(answer, branch))).err()
+                let answers = offer.answers(context.engine, rows);
+                answers.map(|all| all.for_each(|answer| self.release(answer, branch))).err().map(|fork| *fork)
             }
             Outcome::Solutions(answers, fork) => {
                 answers.into_iter().for_each(|answer| self.release(answer, branch));

@@ -153,7 +153,7 @@ impl Side {
                     let answers = offer
                         .answers(engine, rows)
                         .map(|all| self.answers.extend(all.map(|each| (each, branch.clone()))));
-                    answers.map_or_else(Outcome::Fork, |()| Outcome::Failed)
+                    answers.map_or_else(|fork| Outcome::Fork(*fork), |()| Outcome::Failed)
                 }
                 outcome => outcome,
             };

@@ -30,7 +30,7 @@ const BATCH_BYTES: usize = 32 << 10;
 enum Report {
     Answers(Vec<AnswerText>),
     Debug(String),
-    Work(Stats, Troubles),
+    Work(Stats, Box<Troubles>),
     Undecided(Undecided),
     Finished,
     /// A thread has panicked.
@@ -263,7 +263,7 @@ impl Worker {
             meter.room_for_paths.set(self.job.room_for_paths / self.job.threads as u64);
             context.until = meter.fuel.get() + SLICE;
             let progress = self.search_slice(context, driver)?;
-            self.sender.send(Report::Work(meter.done(), context.troubles.clone())).ok()?;
+            self.sender.send(Report::Work(meter.done(), Box::new(context.troubles.clone()))).ok()?;
             if matches!(progress, Progress::Finished) {
                 return Some(());
             }

@@ -59,7 +59,7 @@ fn as_claimed(text: &str, warning: &Message) -> Option<(&'static str, String)> {
         }
         () if says("never returns") => ("returns", around_body("true")),
         () if says("is never true") => ("true", around_body("r")),
-        () if says("never be reached") || says("can never fit") => {
+        () if (says("never be reached") || says("can never fit")) && before.ends_with("| ") => {
             let (pattern, body) = after.split_once(" ->")?;
             ("arm", format!("{before}{marked}{pattern} -> {} {body}", unless("true")))
         }

@@ -16,9 +16,9 @@ use crate::core::{Conditional, Count, ExprId, ExprKind, FunctionId, Global, Item
 use crate::syntax::limits::MOST_DIAGNOSTICS;
 use crate::syntax::{Diagnostic, DiagnosticKind, Span};
 
-/// The effort for a file: so much for each definition and query, within these bounds. A unit is about 100 ns.
-const EFFORT_PER_REGION: usize = 200;
-const FILE_EFFORT: (usize, usize) = (20_000, 150_000);
+/// The effort for a file: so much for each definition and query, within these bounds. A unit is about 200 ns.
+const EFFORT_PER_REGION: usize = 50;
+const FILE_EFFORT: (usize, usize) = (16_000, 60_000);
 
 /// One definition or query may take this part of what is left, and this much if it does not look beyond itself.
 const DEEP_SHARE: usize = 8;

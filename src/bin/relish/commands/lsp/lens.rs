@@ -92,11 +92,9 @@ impl Lenses {
                 Request::new(REQUESTS.fetch_add(1, Ordering::Relaxed).into(), CodeLensRefresh::METHOD.to_owned(), ())
             };
             // The editor may have gone.
-            [shown.into()]
-                .into_iter()
-                .chain(can_refresh.then(|| refresh().into()))
-                .try_for_each(|message| sender.send(message))
-                .ok();
+            for message in [shown.into()].into_iter().chain(can_refresh.then(|| refresh().into())) {
+                sender.send(message).ok();
+            }
         })?;
         Ok(())
     }
