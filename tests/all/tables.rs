@@ -169,3 +169,14 @@ sort (grab all distinct (one_of [3, 1, 3, 1]))
 length (grab all distinct (exists x. either x != 1 | x != 1 | x != 2 end))";
     check(source, &["a = 1", "a = 2", "-- 2 answers, no more", "<fun>", "3", "-- 2 answers", "[1, 3]", "2"]);
 }
+
+#[test]
+fn an_open_call_that_needs_its_like_is_false_only_where_the_known_call_is() {
+    let down = |end| format!("tabled letrec f n = if n <= 0 then {end} else f (n - 1)\n");
+    for end in ["fail ()", "error Bad", "S(Z)"] {
+        let printed = run_with(within(20_000), &format!("{}grab 1 (exists n. not (f n))", down(end)));
+        assert!(printed.stdout.starts_with("-- "), "{end}: {}", printed.stdout);
+    }
+    let circle = "tabled letrec g n = if n <= 0 then fail () else if n == 5 then g n else g (n - 1)\n";
+    check(&format!("{circle}grab 2 (exists n. not (g n))"), &["n = 5", "n = 6", "-- 2 answers"]);
+}

@@ -84,6 +84,7 @@ impl Call {
         let (mode, wanted) = match wish {
             Wish::Given(mode) => (Some(mode.refined(|| wanted.truth())), wanted),
             Wish::Least => (Some(Mode::giving(true)), Value::TRUE),
+            Wish::Instance => (wanted.truth().map(Mode::giving), wanted),
             Wish::Caught => (None, wanted),
         };
         let wish = mode.map_or(wish, |mode| match mode {

@@ -61,7 +61,7 @@ impl Machine {
         }]);
         if result.is(&Value::FALSE) && !watched.is_empty() && readiness != Readiness::Wait {
             // The ways to be false of what is unknown are mostly negations that wait, so other goals go first.
-            readiness = if wish == Wish::Least { Readiness::Wait } else { Readiness::Last };
+            readiness = if matches!(wish, Wish::Least | Wish::Instance) { Readiness::Wait } else { Readiness::Last };
         }
         watched.extend(self.unknowns_to_watch(&[if readiness == Readiness::Wait || result.var().is_some() {
             result
@@ -83,7 +83,7 @@ impl Machine {
             is_if && state.agenda.is_live(other) && state.resolve(&state.agenda.args(other)[0]).is(&result)
         };
         let results = engine.results(self.function_of(goal));
-        wish == Wish::Least
+        matches!(wish, Wish::Least | Wish::Instance)
             || (results.booleans && results.are_only_booleans())
             || state.store.facts(root).ty == TypeId::BOOL
             || state.store.watchers(state.store.watchers_of(root)).any(is_its_condition)
@@ -152,7 +152,8 @@ impl Machine {
             self.state.unify(&outcome, &Value::pair(CtorId::CONS, result.clone(), Value::NIL))?;
         }
         self.state.require_type(&result, TypeId::BOOL)?;
-        self.park_call(Wish::Least, applied, result);
+        let is_known = self.state.first_unknown(std::slice::from_ref(&applied)).is_none();
+        self.park_call(if is_known { Wish::Least } else { Wish::Instance }, applied, result);
         Ok(())
     }
 

@@ -89,6 +89,9 @@ pub enum Wish {
     Caught,
     /// Whether it is true at all. This is for a call that depends on itself, which is otherwise false.
     Least,
+    /// Which Boolean it gives, for a call with unknowns that depends on itself. Its instances need not, as when an
+    /// integer counts down, so it is `false` only if the call that it turns out to be is.
+    Instance,
 }
 
 /// What code can ask of the machine. The first two are about a callee, given this many arguments.
