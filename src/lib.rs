@@ -75,5 +75,5 @@ pub use num_bigint::BigInt;
 pub use session::{
     Answer, Answers, Definition, Error, Message, Outcome, Place, Report, Script, Session, Source, Status,
 };
-pub use syntax::Severity;
+pub use syntax::{Severity, lend_host_stacks};
 pub use world::{FileKind, Found, Join, Refused, System, World};

@@ -136,11 +136,11 @@ fn more(Repl { runner, .. }: &mut Repl, argument: &str) -> Result {
         (_, Err(why)) => refuse!("{why}, or `all`"),
     };
     let Some(last) = &mut runner.last else { refuse!("{NO_QUERY}") };
-    let (Some(mut answers), time) = (last.answers.take(), last.time) else {
+    let (Some(mut answers), time, number) = (last.answers.take(), last.time, last.number) else {
         refuse!("the last search is gone, so that its memory is free; run the query again")
     };
     answers.resume(count, &runner.session.settings().limits);
-    runner.show_answers(answers, time).map(drop)
+    runner.show_answers(answers, time, number).map(drop)
 }
 
 pub const NO_QUERY: &str = "no query has run yet; try `exists x y. x ++ y == [1, 2]`";

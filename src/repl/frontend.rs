@@ -51,6 +51,18 @@ pub trait Frontend {
     /// Is given each item and command whole and before it runs, so that neither an error nor a crash loses it.
     fn remember(&self, _entry: &str) {}
 
+    /// How many items [`Repl::recall`](super::Repl::recall) can go back to. Each keeps its search, and so its memory.
+    /// With none, the next two are not called.
+    fn most_recalled(&self) -> usize {
+        0
+    }
+
+    /// The results of a query come next, or those of a `let` or an `assert` that went wrong. `title` is its source.
+    fn begin_item(&self, _title: &str) {}
+
+    /// Those results, or those of `:more`, have ended. The item is recalled by `number`.
+    fn end_item(&self, _number: usize, _may_have_more: bool) {}
+
     /// The CPU time used so far. Without it, `:stats` goes by the world's clock.
     fn cpu_time(&self) -> Option<Duration> {
         None

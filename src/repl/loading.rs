@@ -54,6 +54,11 @@ impl Repl {
     }
 
     pub(super) fn run_source(&mut self, source: Source<'_>) -> Result {
+        self.run_part(source, |_| ())
+    }
+
+    /// Runs what `narrow` leaves of a source.
+    pub(super) fn run_part(&mut self, source: Source<'_>, narrow: fn(&mut Script)) -> Result {
         self.extensible = None;
         self.free_unused();
         let in_force = self.session().scope.clone();
@@ -66,6 +71,7 @@ impl Repl {
                 return self.show(Output::Error(&error));
             }
         };
+        narrow(&mut script);
         let result = self.run_script(path, &mut script);
         if script.is_cut_short() {
             // What the file did not get to define again stays as it was.
@@ -83,7 +89,8 @@ impl Repl {
     pub(super) fn free_unused(&mut self) {
         let files = self.log.iter().filter(|loading| loading.path.is_some());
         let hidden = files.flat_map(|file| file.added.iter().filter_map(|(name, _)| file.before.lookup(name)));
-        self.runner.session.free_unused(hidden.collect(), self.runner.question.as_ref());
+        let questions = self.runner.question.iter().chain(self.runner.shelf.questions());
+        self.runner.session.free_unused(hidden.collect(), questions);
     }
 
     /// Notes `path` for `:reload`, and takes out of scope what it defined before, so that a function which has been

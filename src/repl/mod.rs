@@ -41,6 +41,7 @@ mod frontend;
 mod help;
 mod loading;
 mod mentions;
+mod recall;
 mod runner;
 mod save;
 mod settings;
@@ -55,7 +56,7 @@ pub use runner::{Extras, PAGE, Runner, is_tree_file};
 pub use settings::{INTEGER_MODES, STRATEGIES, parse_count, parse_seconds};
 
 use crate::explain::Stepper;
-use crate::{Error, Message, Session, Severity, Source};
+use crate::{Error, Message, Script, Session, Severity, Source};
 
 type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -106,6 +107,11 @@ impl Repl {
     /// Runs a script and keeps its definitions, as `:load` does.
     pub fn load(&mut self, source: Source<'_>) -> Result<(), Error> {
         self.attempt(|repl| repl.run_source(source))
+    }
+
+    /// Like [`load`](Self::load), but leaves out the script's queries and asserts.
+    pub fn define(&mut self, source: Source<'_>) -> Result<(), Error> {
+        self.attempt(|repl| repl.run_part(source, Script::skip_queries))
     }
 
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result) -> Result {

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::format::{Lines, json_end};
+use super::recall::Shelf;
 use super::{Format, Frontend, Output, Result};
 use crate::explain::{self, Question, Tree};
 use crate::text::PLAIN;
@@ -55,6 +56,7 @@ pub struct Runner {
     pub(super) last: Option<LastQuery>,
     /// The last query, or the last `let` or `assert` that went wrong.
     pub(super) question: Option<Question>,
+    pub(super) shelf: Shelf,
     extras: Extras,
     trees: Vec<Tree>,
     queries: usize,
@@ -66,6 +68,8 @@ pub(super) struct LastQuery {
     /// None if the search ran out of memory, which it had to give back.
     pub answers: Option<Answers>,
     pub time: Duration,
+    /// On the shelf.
+    pub number: usize,
     stats: Stats,
 }
 
@@ -82,6 +86,7 @@ impl Runner {
             offers_why: false,
             last,
             question,
+            shelf: Shelf::default(),
             extras,
             trees,
             queries: 0,
@@ -98,7 +103,7 @@ impl Runner {
     pub fn run(&mut self, sources: &[Source<'_>]) -> Result<Status, Error> {
         for &source in sources {
             self.last = None;
-            self.session.free_unused(Vec::new(), None);
+            self.session.free_unused(Vec::new(), self.shelf.questions());
             let mut script = self.session.load(source)?;
             self.show_all(script.warnings())?;
             let goes_on = match self.run_items(&mut script) {
@@ -125,12 +130,12 @@ impl Runner {
                     if self.extras.format == Format::Text {
                         answers.text_only();
                     }
+                    let number = self.begin_item(&answers.question(self.session.settings()));
                     let header = Lines::new(self.extras.format, &answers).header(&answers);
                     header.iter().try_for_each(|header| self.frontend.show(Output::Text(header)))?;
                     let time = self.now() - started;
-                    // The search before this one must not count against the memory limit.
-                    self.last = None;
-                    self.show_answers(answers, time)?
+                    self.shelve_last();
+                    self.show_answers(answers, time, number)?
                 }
             });
             // An item may end before the engine looks at the flag.
@@ -144,17 +149,20 @@ impl Runner {
 
     /// Reports on a `let` or an `assert`.
     fn show_done(&mut self, report: &Report, script: &Script) -> Result<Status> {
-        self.frontend.show(Output::Report(report))?;
         let failed = script.last_item.as_ref().filter(|_| report.status != Status::Success);
-        if let Some(question) = failed.and_then(|item| Question::of_item(item, self.session.settings())) {
+        let question = failed.and_then(|item| Question::of_item(item, self.session.settings()));
+        let numbered = question.map(|question| (self.begin_item(&question), question));
+        self.frontend.show(Output::Report(report))?;
+        if let Some((number, question)) = numbered {
             self.explain(&question, report.status, report.status == Status::AssertFailed)?;
+            self.end_item(number, &question, false);
         }
         Ok(report.status)
     }
 
     /// Shows answers as they come, then the closing line, and keeps the search as the last one. It has already taken
     /// `time`.
-    pub(super) fn show_answers(&mut self, mut answers: Answers, time: Duration) -> Result<Status> {
+    pub(super) fn show_answers(&mut self, mut answers: Answers, time: Duration, number: usize) -> Result<Status> {
         let started = self.now();
         let mut allowed = if self.pauses && answers.wants_all() { PAGE } else { u64::MAX };
         let (writer, mut lines, mut bytes) = (Lines::new(self.extras.format, &answers), Vec::new(), 0);
@@ -180,7 +188,9 @@ impl Runner {
         self.show_end(&answers, &report)?;
         let (question, said_no) = (answers.question(self.session.settings()), answers.is_refuted());
         let is_kept = answers.stop_reason() != Some(&StopReason::Limit(Limit::Memory));
-        let last = LastQuery { answers: is_kept.then_some(answers), time, stats };
+        let can_go_on = matches!(answers.stop_reason(), None | Some(StopReason::Interrupted));
+        let may_have_more = can_go_on && !answers.is_exhausted() && report.status != Status::Error;
+        let last = LastQuery { answers: is_kept.then_some(answers), time, number, stats };
         if self.extras.stats {
             self.frontend.show(Output::Log(&format!("stats: {}", self.cost(&last))))?;
         }
@@ -190,6 +200,7 @@ impl Runner {
             self.show_all(&[Message::placeless(Severity::Note, "`:why` says why there are no answers", None)])?;
         }
         self.trace_and_draw(&question)?;
+        self.end_item(number, &question, may_have_more);
         Ok(report.status)
     }
 

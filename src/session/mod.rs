@@ -251,12 +251,16 @@ impl Session {
         self.engine.borrow()
     }
 
-    /// Frees the values that neither the scope, nor `kept`, nor `question` can reach.
-    pub(crate) fn free_unused(&mut self, mut kept: Vec<core::Global>, question: Option<&crate::explain::Question>) {
+    /// Frees the values that neither the scope, nor `kept`, nor `questions` can reach.
+    pub(crate) fn free_unused<'a>(
+        &mut self,
+        mut kept: Vec<core::Global>,
+        questions: impl IntoIterator<Item = &'a crate::explain::Question>,
+    ) {
         kept.extend(self.scope.names().map(|(_, global)| global));
         kept.extend(self.scope.specs().iter().map(|spec| spec.target));
         let preconditions = self.scope.specs().iter().filter_map(|spec| spec.precondition);
-        let exprs = preconditions.chain(question.into_iter().flat_map(|question| question.query.parts())).collect();
+        let exprs = preconditions.chain(questions.into_iter().flat_map(|question| question.query.parts())).collect();
         let smaller = self.engine().without_unused(kept, exprs);
         // A suspended search keeps the engine that it started on.
         smaller.into_iter().for_each(|engine| self.engine = Rc::new(RefCell::new(engine)));

@@ -1,7 +1,8 @@
 //! The limits on a program's text and its data files. docs/limits.md states them; each is far above real use.
 
-/// Brackets, `match`, `try`, `either`, `let` values and `if` conditions inside one another; also functions.
-pub const MOST_NESTING: usize = 1_000;
+/// Brackets, `match`, `try`, `either`, `let` values and `if` conditions inside one another; also functions. The parser
+/// cannot change stacks as it goes, and a browser's is small.
+pub const MOST_NESTING: usize = if cfg!(target_family = "wasm") { 100 } else { 1_000 };
 
 /// The parts of a tuple or a constructor, and the parameters of a function or a type.
 pub const MOST_WIDTH: usize = 10_000;

@@ -29,6 +29,6 @@ pub(crate) use foreign::ONE_CLAUSE;
 pub use parse::{is_too_large, is_unfinished, parse, parse_with_errors};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use spelling::{closest, counted, did_you_mean, excerpt, in_figures, is_near_miss, shorten};
-pub use stack::deep;
+pub use stack::{deep, lend_host_stacks};
 pub use style::{PLAIN, Paint, Style, printable};
 pub use tokens::{TokenKind, comment_text, is_token, matching_bracket, tokens};

@@ -48,29 +48,29 @@ fn a_bad_file_is_refused_before_anything_runs() {
 }
 
 /// Uses the page as a teacher would, and leaves what was on the screen after each action as the page's only text.
-const TEACHER: &str = r##"<script>
+const TEACHER: &str = r##"<script type="module">
 const seen = [];
-const visible = (selector) => [...document.querySelectorAll(selector)].filter((e) => getComputedStyle(e).visibility === "visible");
+const visible = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility());
 const texts = (selector) => visible(selector).map((e) => e.textContent);
 const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 const look = () => {
   const places = visible(".way").map((e) => e.getBoundingClientRect());
   seen.push({
-    position: texts("#position")[0], nodes: texts(".node"), edges: texts(".edge"), current: texts(".current")[0],
-    details: texts("#details pre"), title: texts("h1")[0], images: document.images.length,
+    position: texts("output")[0], nodes: texts(".node"), edges: texts(".edge"), current: texts(".current")[0],
+    details: texts("aside pre"), marked: texts("mark")[0], title: texts("h1")[0], images: document.images.length,
     overlaps: places.some((a) => places.some((b) => overlap(a, b))),
   });
 };
 const press = (key) => { document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })); look(); };
-const set = (id, value, event) => { Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event(event)); look(); };
+const set = (selector, change, event) => { Object.assign(document.querySelector(selector), change).dispatchEvent(new Event(event)); look(); };
 look();
 press("ArrowRight");
-document.getElementById("next").click(); look();
+document.querySelector("[aria-label=Next]").click(); look();
 press("End");
 press("ArrowLeft");
 document.querySelector(".node.answer").click(); look();
-set("slider", "1", "input");
-set("query", "1", "change");
+set("input", { value: 1 }, "input");
+set("select", { selectedIndex: 1 }, "change");
 press("End");
 document.documentElement.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "SEEN";
 </script>"##;
@@ -96,7 +96,7 @@ fn the_page_steps_through_the_search_in_a_browser() {
     // Chromium's sandbox refuses to run as root.
     #[cfg(unix)]
     browser.args((std::os::unix::fs::MetadataExt::uid(&file.metadata().unwrap()) == 0).then_some("--no-sandbox"));
-    browser.args(["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--dump-dom"]);
+    browser.args(["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--window-size=1280,860", "--dump-dom"]);
     browser.args(["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"]);
     let output =
         finish(browser.arg(format!("--user-data-dir={}", folder.path().join("profile").display())).arg(&file), "");
@@ -114,6 +114,7 @@ fn the_page_steps_through_the_search_in_a_browser() {
     assert_eq!(seen[0]["nodes"], json!(["1. fork: join x y == [1, 2]", "open", "open"]));
     assert_eq!(seen[0]["edges"], json!(["", "x = []", "x = x2 :: rest"]));
     assert_eq!(seen[1]["current"], "2. answer: x = [], y = [1, 2]");
+    assert!(seen[0]["marked"].as_str().unwrap().starts_with("match xs with"), "{}", seen[0]);
     assert_eq!(seen[2]["nodes"].as_array().unwrap().len(), 5);
     assert!(
         ["x = 1 :: rest", "y != [2]"].iter().all(|fact| seen[2]["details"].as_array().unwrap().contains(&json!(fact)))

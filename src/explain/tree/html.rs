@@ -4,22 +4,27 @@
 
 use serde_json::{Value, json};
 
-use super::{Step, Tree, ways_of};
+use super::{Quotation, Step, Tree, ways_of};
 use crate::explain::scene::{Kind, PLAIN};
 use crate::explain::trace::{SIDE_SEARCH, indented_calls};
 use crate::syntax::clean;
 
 const PAGE: &str = include_str!("page.html");
-const SCRIPT: &str = include_str!("page.js");
+const SCRIPT: &str = include_str!("viewer.js");
+const STYLE: &str = include_str!("viewer.css");
 
 pub fn render(trees: &[Tree]) -> String {
-    let tree = |tree: &Tree| {
-        let steps: Vec<Value> = tree.steps.iter().map(step).collect();
-        json!({ "title": tree.title, "closing": tree.closing_line, "steps": steps })
-    };
-    let data = Value::from_iter(trees.iter().map(tree)).to_string().replace('<', "\\u003c");
+    let data = Value::from_iter(trees.iter().map(Tree::to_json)).to_string().replace('<', "\\u003c");
+    let page = clean(PAGE).replacen("{{script}}", &clean(SCRIPT), 1).replacen("{{style}}", &clean(STYLE), 1);
     // The data goes in last, so that nothing in it is taken for a place to fill.
-    clean(PAGE).replacen("{{script}}", &clean(SCRIPT), 1).replacen("{{trees}}", &data, 1)
+    page.replacen("{{trees}}", &data, 1)
+}
+
+impl Tree {
+    /// A `Tree` of viewer.js.
+    pub fn to_json(&self) -> Value {
+        json!({ "title": self.title, "closing": self.closing_line, "steps": Value::from_iter(self.steps.iter().map(step)) })
+    }
 }
 
 fn step(step: &Step) -> Value {
@@ -32,6 +37,7 @@ fn step(step: &Step) -> Value {
         Kind::Halted => "open",
     };
     let calls = indented_calls(scene);
+    let source = |Quotation { place, before, marked, after }: &Quotation| json!({ "place": place, "before": before, "marked": marked, "after": after });
     json!({
         "label": scene.label,
         "kind": kind,
@@ -41,7 +47,7 @@ fn step(step: &Step) -> Value {
         "constraints": scene.constraints,
         "waiting": scene.waiting,
         "calls": Value::from_iter(calls.chain(scene.is_cut.then(|| "…".to_owned()))),
-        "source": Value::from_iter(step.quotation.iter().flat_map(|(place, line)| [place.as_str(), line.as_str()])),
+        "source": step.quotation.as_ref().map(source),
         "notes": Value::from_iter(step.starts_side_search.then_some(SIDE_SEARCH)),
     })
 }

@@ -3,19 +3,24 @@
 mod dot;
 mod html;
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::Question;
-use super::phrase::{file_and_line, one_line};
+use super::phrase::file_and_line;
 use super::record::{Bounds, Recording};
 use super::scene::{Edge, PLAIN, Paint, Shown};
 use super::trace::SIDE_SEARCH;
+use crate::core::Program;
 use crate::engine::Engine;
+use crate::syntax::Span;
 
 const BOUNDS: Bounds = Bounds::asked(50_000);
 const STEPS_ON_A_SCREEN: usize = 40;
 const STEPS_IN_A_FILE: usize = 300;
 const CALLS_IN_A_STEP: usize = 12;
+const LINES_AROUND: usize = 2;
+const QUOTED_BYTES: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -58,9 +63,38 @@ pub struct Tree {
 
 struct Step {
     shown: Shown,
-    /// Its file and line, and the source there.
-    quotation: Option<(String, String)>,
+    quotation: Option<Quotation>,
     starts_side_search: bool,
+}
+
+/// The source of a step, with the lines round it.
+struct Quotation {
+    /// Its file and line.
+    place: String,
+    before: String,
+    marked: String,
+    after: String,
+}
+
+impl Quotation {
+    fn new(program: &Program, span: Span) -> Self {
+        let (text, Range { start, end }) = (&program.sources.file(span.file).text, span.range());
+        let far = |at: usize| text.floor_char_boundary(at.min(text.len()));
+        let before = &text[far(start.saturating_sub(QUOTED_BYTES))..start];
+        let before = before.rmatch_indices('\n').nth(LINES_AROUND).map_or(before, |(at, _)| &before[at + 1..]);
+        let last = end.min(far(start + 2 * QUOTED_BYTES));
+        let after = if last < end { "…" } else { &text[end..far(end + QUOTED_BYTES)] };
+        let after = after.match_indices('\n').nth(LINES_AROUND).map_or(after, |(at, _)| &after[..at]);
+        // A blank line is most often the edge of the definition.
+        let (before, after) =
+            (before.rsplit("\n\n").next().unwrap_or(before), after.split("\n\n").next().unwrap_or(after));
+        Self {
+            place: file_and_line(program, span),
+            before: before.to_owned(),
+            marked: text[start..last].to_owned(),
+            after: after.trim_end().to_owned(),
+        }
+    }
 }
 
 impl Tree {
@@ -77,10 +111,7 @@ impl Tree {
         let scenes = recording.root.map(|root| recording.scenes(root, most_steps, CALLS_IN_A_STEP));
         let (steps, is_whole) = scenes.unwrap_or((Vec::new(), true));
         let step = |shown: Shown| {
-            let quotation = shown.scene.place.map(|place| {
-                let line = program.sources.line(place.file, program.sources.locate(place).line);
-                (file_and_line(program, place), one_line(program.sources.text(line), 160))
-            });
+            let quotation = shown.scene.place.map(|place| Quotation::new(program, place));
             Step { quotation, starts_side_search: recording.nodes[shown.node].is_twin, shown }
         };
         Self {
