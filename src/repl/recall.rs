@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::runner::LastQuery;
 use super::{Repl, Runner};
+use crate::StopReason;
 use crate::explain::{Question, Tree};
 
 /// The latest items that can be explained, oldest first.
@@ -54,7 +55,8 @@ impl Runner {
     /// Puts the last search away. One that was stopped may be huge, and must not count against the memory limit.
     pub(super) fn shelve_last(&mut self) {
         let Some(mut last) = self.last.take() else { return };
-        last.answers.take_if(|answers| answers.stop_reason().is_some());
+        last.answers
+            .take_if(|answers| matches!(answers.stop_reason(), Some(StopReason::Limit(_) | StopReason::Interrupted)));
         if let Some(item) = self.shelf.find(last.number) {
             item.search = Some(last);
         }

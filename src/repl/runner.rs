@@ -188,7 +188,8 @@ impl Runner {
         self.show_end(&answers, &report)?;
         let (question, said_no) = (answers.question(self.session.settings()), answers.is_refuted());
         let is_kept = answers.stop_reason() != Some(&StopReason::Limit(Limit::Memory));
-        let can_go_on = matches!(answers.stop_reason(), None | Some(StopReason::Interrupted));
+        let can_go_on =
+            matches!(answers.stop_reason(), None | Some(StopReason::CountReached | StopReason::Interrupted));
         let may_have_more = can_go_on && !answers.is_exhausted() && report.status != Status::Error;
         let last = LastQuery { answers: is_kept.then_some(answers), time, number, stats };
         if self.extras.stats {

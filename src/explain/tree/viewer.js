@@ -254,7 +254,10 @@ export class Viewer {
       shape.setAttribute("class", path.includes(box) ? "on-path" : box.step > this.#current ? "open" : "");
     };
     const shown = new Set(layout.places.map((place) => place.box));
-    this.#boxes.forEach((box) => (box.element.hidden = !shown.has(box)));
+    for (const box of this.#boxes) {
+      box.element.hidden = !shown.has(box);
+      box.node.classList.remove("current");
+    }
     for (const place of layout.places) {
       const [x, y] = [place.x * column, top(place)];
       Object.assign(place.box.element.style, { left: `${x}px`, top: `${y}px` });
@@ -298,8 +301,10 @@ export class Viewer {
     };
     section("Choice", step.label ? [step.label] : []);
     section("Outcome", [step.ending, ...step.notes]);
-    if (step.source) {
-      const { place, before, marked, after } = step.source;
+    // An answer has no place of its own, so it shows the fork that led to it.
+    const source = step.source ?? steps[this.#here()?.parent?.step ?? 0].source;
+    if (source) {
+      const { place, before, marked, after } = source;
       add(details, "h2", { textContent: `Source: ${place}` });
       const quotation = add(details, "pre", { textContent: before });
       add(quotation, "mark", { textContent: marked });

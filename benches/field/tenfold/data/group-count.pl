@@ -9,3 +9,4 @@ summary(Customer-Prices, row(Customer, N, Spent)) :- length(Prices, N), sum_list
 main :- findall(Customer-Price, order(_, Customer, Price), Pairs), keysort(Pairs, Sorted), group_pairs_by_key(Sorted, Groups),
     maplist(summary, Groups, Rows), sort(2, @>=, Rows, [row(A, B, C), row(D, E, F), row(G, H, I)|_]),
     format("[(~d, ~d, ~d), (~d, ~d, ~d), (~d, ~d, ~d)]~n", [A, B, C, D, E, F, G, H, I]).
+%--> [(217, 36, 3319), (6925, 36, 3813), (29733, 36, 3295)]

@@ -5,3 +5,4 @@ setup :- setof(A-B, I^M^(between(1, 1000000, I), mix(I, M), A is I mod 500000, B
     forall(member(A-B, Edges), assertz(edge(A, B))).
 
 main :- findall(A-B-C, (edge(A, B), edge(B, C)), Paths), length(Paths, Count), print(Count), nl.
+%--> 1999998

@@ -10,3 +10,4 @@ setup :-
 
 main :- text(Text), split_string(Text, " ", "", Words), msort(Words, Sorted), clumped(Sorted, Counts),
     sort(2, @>=, Counts, [A-I, B-J, C-K|_]), format("[(~q, ~d), (~q, ~d), (~q, ~d)]~n", [A, I, B, J, C, K]).
+%--> [("go", 64989), ("la", 64788), ("de", 64778)]

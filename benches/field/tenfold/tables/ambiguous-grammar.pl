@@ -15,3 +15,4 @@ expr(I, J) :- token('(', I, A), expr(A, B), token(')', B, J).
 expr(I, J) :- token(n, I, J).
 
 main :- aggregate_all(count, expr(0, _), Count), print(Count), nl.
+%--> 431

@@ -10,3 +10,4 @@ reach(A, C) :- edge(A, C).
 reach(A, C) :- reach(A, B), reach(B, C).
 
 main :- aggregate_all(count, reach(_, _), Count), print(Count), nl.
+%--> 47375

@@ -10,3 +10,4 @@ reach(A, C) :- edge(A, C).
 reach(A, C) :- reach(A, B), edge(B, C).
 
 main :- aggregate_all(count, reach(_, _), Count), print(Count), nl.
+%--> 2070580

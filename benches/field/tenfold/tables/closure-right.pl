@@ -10,3 +10,4 @@ reach(A, C) :- edge(A, C).
 reach(A, C) :- edge(A, B), reach(B, C).
 
 main :- aggregate_all(count, reach(_, 0), Count), print(Count), nl.
+%--> 82759

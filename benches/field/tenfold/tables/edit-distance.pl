@@ -1,4 +1,5 @@
 % The edit distance between two sequences of 380 bases.
+:- set_prolog_flag(table_space, 8_000_000_000).
 :- dynamic sequences/2.
 mix(I, M) :- M is (I * I * 7919 + I * 104729 + 13) mod 1000003.
 bases(From, Bases) :- To is From + 380 - 1,
@@ -14,3 +15,4 @@ distance([X|Xs], [Y|Ys], D) :-
     D is min(A + Change, 1 + min(B, C)).
 
 main :- sequences(First, Second), distance(First, Second, D), print(D), nl.
+%--> 157

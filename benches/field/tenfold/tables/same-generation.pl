@@ -10,3 +10,4 @@ same_generation(X, Y) :- parent(P, X), parent(P, Y).
 same_generation(X, Y) :- parent(P, X), same_generation(P, Q), parent(Q, Y).
 
 main :- aggregate_all(count, same_generation(_, _), Count), print(Count), nl.
+%--> 443220
