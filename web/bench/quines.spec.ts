@@ -18,6 +18,8 @@ for (const [name, file, answers, query] of rows.filter(([name]) => /(quines-100|
     const path = `../benches/workloads/${file}`;
     await playground(page);
     await write(page, readFileSync(path, "utf8"));
+    // As long as it takes to read the first example.
+    await page.waitForTimeout(3_000);
     const [native, browser]: number[][] = [[], []];
     for (let run = 0; run < RUNS; run++) {
       await expect((await ask(page, query)).locator(".closing")).toHaveText(`-- ${answers} answers`);

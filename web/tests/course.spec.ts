@@ -27,6 +27,9 @@ test("an exercise has its task, hint, solution and checker", async ({ page }) =>
   await expect(page.getByText("x :: join rest ys")).toBeVisible();
   await answer(page, JOIN.replace("x :: join rest ys", "join rest (x :: ys)"));
   await expect(verdict(page)).toContainText(/Not yet.*expected/s);
+  await editor(page).press("Control+a");
+  await page.keyboard.insertText("let join xs ys =\n  revrese xs");
+  await expect(editor(page).locator(".cm-lintRange-error")).toHaveText("revrese");
   await answer(page, JOIN);
   await page.getByRole("link", { name: /^Next/ }).click();
   await expect(page).toHaveURL(/lessons\/14-/);

@@ -161,7 +161,7 @@ test("a dropped data file can be imported, after a reload too, and all stays tex
     [name, MARKUP],
   );
   await expect(page.getByRole("group", { name: "Data files" })).toContainText(name);
-  await write(page, `import "${name}" as rows\nrows`);
+  await write(page, `import "${name}" as rows (item : String) (count : Int)\nrows`);
   await page.reload();
   await press(page, "Run");
   await expect(transcript(page).locator(".answers")).toHaveText(`[("${MARKUP}", 3)]`);

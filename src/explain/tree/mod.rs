@@ -90,7 +90,7 @@ impl Quotation {
             (before.rsplit("\n\n").next().unwrap_or(before), after.split("\n\n").next().unwrap_or(after));
         Self {
             place: file_and_line(program, span),
-            before: before.to_owned(),
+            before: before.trim_start_matches('\n').to_owned(),
             marked: text[start..last].to_owned(),
             after: after.trim_end().to_owned(),
         }

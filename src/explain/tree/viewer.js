@@ -38,6 +38,7 @@ const MARGIN = 14;
 /** Type is 18 px at a scale of 1. */
 const LEAST_SCALE = 0.89;
 const MOST_FITTED_SCALE = 1.25;
+const MOST_ROWS = 12;
 const ZOOM_STEP = 1.25;
 
 /** @type {<K extends keyof HTMLElementTagNameMap>(parent: Element, tag: K, properties?: Partial<HTMLElementTagNameMap[K]>) => HTMLElementTagNameMap[K]} */
@@ -215,12 +216,10 @@ export class Viewer {
     /** @type {(foldsOthers: boolean) => (box: Box) => Box[]} */
     const waysOf = (foldsOthers) => (box) =>
       box.step > this.#current || (box.isFolded ?? (foldsOthers && !path.includes(box))) ? [] : box.ways;
-    let layout = layOut(path[0], waysOf(false));
-    for (const root of this.#zoom === "fit" ? path.slice(0, Math.max(1, path.length - 1)).slice(-12) : []) {
-      if (this.#fit(layout) >= LEAST_SCALE) break;
-      layout = layOut(root, waysOf(true));
-    }
-    return layout;
+    const roots = this.#zoom === "fit" ? path.slice(0, Math.max(1, path.length - 1)).slice(-MOST_ROWS) : [];
+    const layouts = [layOut(path[0], waysOf(false)), ...roots.map((root) => layOut(root, waysOf(true)))];
+    const enough = Math.min(LEAST_SCALE, Math.max(...layouts.map((layout) => this.#fit(layout))));
+    return layouts.find((layout) => this.#fit(layout) >= enough) ?? layouts[0];
   }
 
   #draw() {

@@ -2,12 +2,12 @@
 
 import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
 import { type Diagnostic, linter, lintGutter } from "@codemirror/lint";
-import { type Extension, StateEffect } from "@codemirror/state";
+import { type EditorState, type Extension, StateEffect } from "@codemirror/state";
 import { type EditorView, hoverTooltip, type Tooltip } from "@codemirror/view";
 import { h } from "../dom.ts";
 import { assistant } from "../engine/engine.ts";
 import { local } from "../engine/local.ts";
-import type { Files } from "../engine/protocol.ts";
+import type { Files, Reply } from "../engine/protocol.ts";
 import { highlighted } from "./highlight.ts";
 
 /** Says that a file which the text may import has changed. */
@@ -19,13 +19,24 @@ export function isWorthCompleting(before: string): boolean {
   return to === before.length && to - from > 1 && (kind === "Name" || kind === "Constructor");
 }
 
-export function assistance(path: string, files: () => Files): Extension {
+/** `hidden` gives what stands in the file before the editor's text. */
+export function assistance(path: string, files: () => Files, hidden: () => string): Extension {
+  // A failure here shows itself when the program is run.
+  function ask<K extends "messages" | "complete" | "hover">(
+    op: K,
+    state: EditorState,
+    at = 0,
+  ): Promise<Reply<K> | null> {
+    const request = { path, text: hidden() + state.doc.toString(), at: hidden().length + at };
+    return assistant.ask(op, request, files()).catch(() => null);
+  }
+
+  const shown = (offset: number): number => Math.max(0, offset - hidden().length);
+
   async function check({ state }: EditorView): Promise<Diagnostic[]> {
-    // A failure here shows itself when the program is run.
-    const messages = await assistant.ask("messages", { path, text: state.doc.toString() }, files()).catch(() => []);
-    return messages.map(({ from, to, severity, text }) => ({
-      from,
-      to,
+    return ((await ask("messages", state)) ?? []).map(({ from, to, severity, text }) => ({
+      from: shown(from),
+      to: shown(to),
       severity: severity === "note" ? "info" : severity,
       message: text,
     }));
@@ -33,14 +44,14 @@ export function assistance(path: string, files: () => Files): Extension {
 
   async function complete({ state, pos, explicit }: CompletionContext): Promise<CompletionResult | null> {
     if (!explicit && !isWorthCompleting(state.sliceDoc(state.doc.lineAt(pos).from, pos))) return null;
-    const found = await assistant
-      .ask("complete", { path, text: state.doc.toString(), at: pos }, files())
-      .catch(() => null);
-    return found && { ...found, validFor: /^[\w']*$/ };
+    const found = await ask("complete", state, pos);
+    if (!found) return null;
+    const from = shown(found.from);
+    return { from, options: found.options.filter(({ label }) => label !== state.sliceDoc(from, pos)) };
   }
 
   async function describe({ state }: EditorView, at: number): Promise<Tooltip | null> {
-    const hover = await assistant.ask("hover", { path, text: state.doc.toString(), at }, files()).catch(() => null);
+    const hover = await ask("hover", state, at);
     if (!hover) return null;
     const { from, to, heading, comment, summary } = hover;
     const dom = h(
@@ -50,7 +61,7 @@ export function assistance(path: string, files: () => Files): Extension {
       comment && h("p", {}, comment),
       summary && h("pre", { className: "faint" }, summary),
     );
-    return { pos: from, end: to, above: true, create: () => ({ dom }) };
+    return { pos: shown(from), end: shown(to), above: true, create: () => ({ dom }) };
   }
 
   return [

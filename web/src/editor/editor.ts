@@ -3,8 +3,8 @@
 import { acceptCompletion, closeCompletion, moveCompletionSelection, startCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, insertNewlineKeepIndent } from "@codemirror/commands";
 import { lintKeymap } from "@codemirror/lint";
-import { Annotation, EditorState, type Extension, Transaction } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorState, type Extension, Transaction } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { Files, Place } from "../engine/protocol.ts";
 import { assistance, filesChanged } from "./assist.ts";
 import { highlighting } from "./highlight.ts";
@@ -33,27 +33,6 @@ export function basics(label: string, keys: Parameters<typeof keymap.of>[0]): Ex
   ];
 }
 
-/** Hides the start of the text for as long as that is unchanged. */
-function hiding(opening: string): Extension {
-  const hidden = (state: EditorState): DecorationSet =>
-    opening && state.sliceDoc(0, opening.length) === opening
-      ? Decoration.set(Decoration.replace({ block: true }).range(0, opening.length - 1))
-      : Decoration.none;
-  return [
-    EditorView.decorations.compute(["doc"], hidden),
-    // So Select All and Backspace cannot reach what is not seen.
-    EditorState.transactionFilter.of((change) => {
-      const { anchor, head } = change.newSelection.main;
-      if (!hidden(change.startState).size || change.annotation(isReplacement)) return change;
-      if (change.changes.touchesRange(0, opening.length - 1)) return [];
-      const selection = { anchor: Math.max(anchor, opening.length), head: Math.max(head, opening.length) };
-      return Math.min(anchor, head) < opening.length ? [change, { selection, sequential: true }] : change;
-    }),
-  ];
-}
-
-const isReplacement = Annotation.define<boolean>();
-
 export interface EditorOptions {
   path: string;
   text: string;
@@ -66,20 +45,22 @@ export interface EditorOptions {
 
 export class Editor {
   readonly view: EditorView;
+  #opening: string;
+  /** The opening, if the text has it. The view holds only what follows. */
+  #hidden = "";
 
   constructor({ path, text, opening = "", files, onChange }: EditorOptions, run: () => void) {
     const runKey = (): boolean => {
       run();
       return true;
     };
+    this.#opening = opening;
     this.view = new EditorView({
-      doc: text,
-      selection: { anchor: text.startsWith(opening) ? opening.length : 0 },
+      doc: this.#hide(text),
       extensions: [
         basics("Program", [{ key: "Mod-Enter", run: runKey }, ...lintKeymap]),
-        lineNumbers(),
-        assistance(path, files),
-        hiding(opening),
+        lineNumbers({ formatNumber: (line) => String(line + this.#hiddenLines) }),
+        assistance(path, files, () => this.#hidden),
         EditorView.updateListener.of(({ docChanged, transactions }) => {
           if (docChanged && !transactions.some((each) => each.annotation(Transaction.remote))) onChange(this.text);
         }),
@@ -88,17 +69,26 @@ export class Editor {
   }
 
   get text(): string {
-    return this.view.state.doc.toString();
+    return this.#hidden + this.view.state.doc.toString();
+  }
+
+  get #hiddenLines(): number {
+    return this.#hidden.split("\n").length - 1;
+  }
+
+  #hide(text: string): string {
+    this.#hidden = text.startsWith(this.#opening) ? this.#opening : "";
+    return text.slice(this.#hidden.length);
   }
 
   /** Undo brings the old text back. What comes from another tab is not saved again. */
   replace(text: string, isFromAnotherTab = false): void {
     if (text === this.text) return;
-    const { doc, selection } = this.view.state;
+    const [{ doc, selection }, insert] = [this.view.state, this.#hide(text)];
     this.view.dispatch({
-      changes: { from: 0, to: doc.length, insert: text },
-      selection: { anchor: Math.min(selection.main.head, text.length) },
-      annotations: [isReplacement.of(true), Transaction.remote.of(isFromAnotherTab)],
+      changes: { from: 0, to: doc.length, insert },
+      selection: { anchor: Math.min(selection.main.head, insert.length) },
+      annotations: Transaction.remote.of(isFromAnotherTab),
     });
   }
 
@@ -108,7 +98,7 @@ export class Editor {
 
   goTo({ line, column }: Place): void {
     const { doc } = this.view.state;
-    const { from, text } = doc.line(Math.min(line, doc.lines));
+    const { from, text } = doc.line(Math.max(1, Math.min(line - this.#hiddenLines, doc.lines)));
     this.view.dispatch({
       selection: { anchor: from + [...text].slice(0, column - 1).join("").length },
       scrollIntoView: true,

@@ -16,7 +16,7 @@ export interface Job {
 export type News =
   { outputs: Output[] } | { isStopping: true } | { reply: unknown } | { refusal: string } | { crash: string };
 
-const MS_BETWEEN_LOOKS = 20;
+const MS_BETWEEN_LOOKS = 35;
 const MOST_LINES = 5_000;
 const MOST_CHARACTERS = 1_000_000;
 

@@ -2,6 +2,7 @@
 // the reader has written is ever replaced.
 
 import { button, choose, download, guarded, h, link, menu, type Page, picker, toast } from "../dom.ts";
+import { checker } from "../engine/engine.ts";
 import { local } from "../engine/local.ts";
 import type { Files } from "../engine/protocol.ts";
 import { exampleFiles, examples } from "../examples.ts";
@@ -36,6 +37,16 @@ function create(wanted: string, text: string): string {
   for (let n = 2; store.get(FOLDER + name) !== undefined; n++) name = wanted.replace(/(\.rel)?$/, `-${n}.rel`);
   store.set(FOLDER + name, text);
   return name;
+}
+
+let isWarm = false;
+
+/** A browser optimises only the code that it has seen run, and does so for all workers at once. */
+function warmUp(): void {
+  const paths = Array(6).fill(["quines.rel", "synthesis.rel", "sorting.rel"]).flat();
+  // If it fails, searches are only slower at first.
+  if (!isWarm) checker.ask("script", { paths, options: {} }, examples).catch(() => {});
+  isWarm = true;
 }
 
 const go = (...route: string[]): void => location.assign(link("play", ...route));
@@ -173,5 +184,6 @@ export const playground: Page = async (route, signal) => {
   if (signal.aborted) return page;
   describe();
   if (program.kind === "example") bench.run();
+  warmUp();
   return page;
 };

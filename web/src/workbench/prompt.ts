@@ -44,7 +44,8 @@ export class Prompt {
     const complete = async ({ state, pos, explicit }: CompletionContext): Promise<CompletionResult | null> => {
       const before = state.sliceDoc(0, pos);
       const found = explicit || isWorthCompleting(before) ? await suggest(before) : null;
-      return found && { from: found.from, options: found.words.map((label) => ({ label })), validFor: /^[\w']*$/ };
+      const longer = found?.words.filter((word) => word !== before.slice(found.from)) ?? [];
+      return found && { from: found.from, options: longer.map((label) => ({ label })) };
     };
     this.view = new EditorView({
       extensions: [

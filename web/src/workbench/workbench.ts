@@ -66,7 +66,9 @@ export class Workbench {
       kind: "log",
       text: `Press ${options.runLabel}, or Ctrl-Enter. The prompt below knows the program's definitions.`,
     });
-    addEventListener("keydown", (event) => event.key === "Escape" && !event.defaultPrevented && this.stop(), options);
+    const isStop = ({ key, ctrlKey, defaultPrevented }: KeyboardEvent): boolean =>
+      (key === "Escape" && !defaultPrevented) || (key === "c" && ctrlKey && !String(getSelection()));
+    addEventListener("keydown", (event) => isStop(event) && this.stop(), options);
     options.signal.addEventListener("abort", () => {
       this.stop();
       this.editor.view.destroy();
