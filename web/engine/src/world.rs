@@ -33,11 +33,12 @@ impl Browser {
         limits
     }
 
-    pub fn put(&self, path: PathBuf, bytes: Option<Vec<u8>>) {
+    /// Makes, replaces or removes a file. Tells whether there was one.
+    pub fn put(&self, path: PathBuf, bytes: Option<Vec<u8>>) -> bool {
         match bytes {
-            Some(bytes) => self.files().insert(path, bytes),
-            None => self.files().remove(&path),
-        };
+            Some(bytes) => self.files().insert(path, bytes).is_some(),
+            None => self.files().remove(&path).is_some(),
+        }
     }
 
     fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Vec<u8>>> {

@@ -23,8 +23,9 @@ type Open = { path: string; text: string };
 
 /** Each request, with what it takes and what it gives. */
 export interface Protocol {
-  put: [{ path: string }, null];
-  remove: [{ path: string }, null];
+  /** These two give whether there was such a file. */
+  put: [{ path: string }, boolean];
+  remove: [{ path: string }, boolean];
   decode: [{ path: string }, string];
   tokens: [{ text: string }, Token[]];
   bracket: [{ text: string; at: number }, number | null];
@@ -34,7 +35,7 @@ export interface Protocol {
   complete: [Open & { at: number }, { from: number; options: { label: string; type: string; detail: string }[] }];
   /** Gives the exit status. */
   script: [{ paths: string[]; options: Options }, number];
-  reset: [Nothing, null];
+  reset: [Nothing, boolean];
   run: [{ path: string }, null];
   define: [{ path: string }, null];
   restore: [{ entry: string }, null];
