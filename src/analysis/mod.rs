@@ -1,6 +1,6 @@
 //! The analyses: questions about a program, as opposed to queries in it.
 
-mod bodies;
+pub mod bodies;
 pub mod costs;
 pub mod flow;
 pub mod grading;

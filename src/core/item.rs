@@ -55,7 +55,15 @@ pub struct Spec {
     pub name: String,
     pub target: Global,
     pub inputs: Vec<(LocalId, Type)>,
+    /// The position of each input that is a function, and the types of its parameters and then its result.
+    pub signatures: Vec<(usize, Vec<Type>)>,
+    /// Grading puts a table in the place of each such input. These are then the functions' names, with their values.
+    pub tables: Vec<(LocalId, ExprId)>,
     pub precondition: Option<ExprId>,
+    /// The function that results are compared through.
+    pub view: Option<ExprId>,
+    /// The positions of the inputs that a search is to find, in order.
+    pub free: Vec<usize>,
 }
 
 /// What a top-level name stands for.

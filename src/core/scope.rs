@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DataId, Global, Spec};
 
@@ -36,11 +36,14 @@ impl Names {
         self.drop_hidden_specs();
     }
 
-    /// Keeps only the last `spec` of each name.
+    /// Keeps only the `spec`s of each name that the last file to have one has.
     fn drop_hidden_specs(&mut self) {
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut files) = (FxHashSet::default(), FxHashMap::default());
         self.specs.reverse();
-        self.specs.retain(|spec| seen.insert(spec.name.clone()));
+        self.specs.retain(|spec| {
+            *files.entry(spec.name.clone()).or_insert(spec.span.file) == spec.span.file
+                && seen.insert((spec.name.clone(), spec.span))
+        });
         self.specs.reverse();
     }
 }
@@ -67,7 +70,7 @@ impl Scope {
         visible(&self.prelude.types, &self.loaded.types)
     }
 
-    /// In source order, with those of imports. A later `spec` of a name replaces an earlier one.
+    /// In source order, with those of imports. A later file's `spec`s of a name replace those of an earlier one.
     pub fn specs(&self) -> &[Spec] {
         &self.loaded.specs
     }

@@ -78,7 +78,7 @@ fn form(tree: &Tree<'_>, item: &Item<'_>, text: &str) -> Result<Form, Diagnostic
     Ok(match &item.kind {
         ItemKind::Define(_) | ItemKind::Data(_) | ItemKind::Import(_) => Form::Definition,
         ItemKind::Assert(_) => Form::Assert,
-        ItemKind::Spec { name, .. } => Form::Spec(name.text.to_owned()),
+        ItemKind::Spec(spec) => Form::Spec(spec.name.text.to_owned()),
         ItemKind::Query(query) => match tree[*query].kind {
             ExprKind::Grab { count, goal, .. } => Form::Search(search(tree, count, goal, text)?),
             _ if matches!(tree.bare(*query).kind, ExprKind::Exists(..) | ExprKind::Where(..)) => {

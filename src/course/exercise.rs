@@ -10,7 +10,7 @@ use crate::syntax::{comment_text, did_you_mean};
 use crate::{Error, World};
 
 const MARK: &str = "--#";
-const SECTIONS: [&str; 5] = ["starter", "hint", "solution", "mistake", "checks"];
+const SECTIONS: [&str; 6] = ["starter", "hint", "solution", "mistake", "forbid", "checks"];
 
 /// A task, with its starter, its model solution and its checks.
 pub struct Exercise {
@@ -59,7 +59,7 @@ fn sections(text: &str) -> Result<(usize, Vec<Section>), (usize, String)> {
                 let hint = did_you_mean(word, SECTIONS, &format!("the sections are {}", SECTIONS.join(", ")));
                 return Err((line, format!("there is no section `{word}`; {hint}")));
             };
-            if !matches!(kind, "solution" | "mistake") && sections.iter().any(|section| section.kind == kind) {
+            if matches!(kind, "starter" | "checks") && sections.iter().any(|section| section.kind == kind) {
                 return Err((line, format!("this is a second `{MARK} {kind}`; an exercise has only one")));
             }
             *sections.last_mut().map_or(&mut shared_end, |last| &mut last.body.end) = start;
@@ -82,6 +82,10 @@ impl Exercise {
         };
         required("starter")?;
         required("solution")?;
+        if let Some(Section { line, .. }) = exercise.sections("forbid").find(|section| section.label.is_empty()) {
+            let why = format!("name what is forbidden on this line, as in `{MARK} forbid ++ append`");
+            return Err(Error::misuse(format!("{}:{line}: {why}", exercise.origin)));
+        }
         exercise.checks = Checks::parse(&exercise.origin, &exercise.in_place(0, required("checks")?))?;
         Ok(exercise)
     }
@@ -133,10 +137,14 @@ impl Exercise {
         self.opening_comment().skip(1).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
     }
 
-    /// The `hint` section, without its comment marks.
-    pub fn hint(&self) -> Option<String> {
-        self.body("hint")
-            .map(|hint| hint.lines().map(|line| comment_text(line).unwrap_or(line)).collect::<Vec<_>>().join("\n"))
+    /// The `hint` sections in order, without their comment marks.
+    pub fn hints(&self) -> Vec<String> {
+        self.sections("hint").map(|section| self.prose(section)).collect()
+    }
+
+    pub(super) fn prose(&self, section: &Section) -> String {
+        let lines = self.text[section.body.clone()].trim_end().lines();
+        lines.map(|line| comment_text(line).unwrap_or(line)).collect::<Vec<_>>().join("\n")
     }
 
     /// The model's own section.

@@ -14,6 +14,8 @@ pub enum Kind {
     Broken,
     /// It lacks a name that the exercise asks for.
     Undefined,
+    /// It uses a name that the exercise forbids.
+    Forbidden,
     /// A result is not the model's.
     Differs,
     /// An `assert` does not hold.
@@ -39,6 +41,7 @@ impl Kind {
             Self::NoFile => "no-file",
             Self::Broken => "broken",
             Self::Undefined => "undefined",
+            Self::Forbidden => "forbidden",
             Self::Differs => "differs",
             Self::Assertion => "assertion",
             Self::Missing => "missing",

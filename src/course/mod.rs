@@ -6,11 +6,14 @@
 mod answers;
 mod built_in;
 mod checks;
+mod class;
 mod difference;
 mod exercise;
 mod failure;
+mod forbidden;
 mod instances;
 mod judge;
+mod mutants;
 mod sides;
 mod workspace;
 
@@ -18,6 +21,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use class::Class;
 pub use exercise::Exercise;
 pub use failure::{Failure, Kind};
 pub use workspace::{Workspace, Written};

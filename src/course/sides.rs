@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::checks::Check;
-use super::{Exercise, Failure, Kind};
+use super::{Exercise, Failure, Kind, forbidden};
 use crate::core::Scope;
 use crate::engine::LONGEST_PRINTED;
 use crate::engine::{Limit, StopReason};
@@ -58,12 +58,16 @@ impl Sides {
         let Self { session, scopes: [model, learner], .. } = self;
         let model_steps = session.engine().stats().steps();
         session.settings_mut().limits.max_steps = Some(allowance(model_steps));
-        session
+        let items = session
             .load_from(files, attempt)
-            .and_then(|mut script| session.run_definitions(&mut script))
+            .and_then(|mut script| {
+                let items = script.loaded.items.clone();
+                session.run_definitions(&mut script).map(|()| items)
+            })
             .map_err(|error| Failure::new(Kind::Broken, "the file does not load").caused_by(&error))?;
 
         *learner = session.scope.clone();
+        let mut answers = Vec::new();
         for name in &exercise.checks.names {
             let Some(global) = model.lookup(name) else { continue };
             let engine = session.engine();
@@ -75,9 +79,11 @@ impl Sides {
                 let own = learner.names().filter(|&(other, _)| model.lookup(other).is_none()).map(|(other, _)| other);
                 let near = closest(name, own).map(|near| format!("; is `{near}` meant to be it?")).unwrap_or_default();
                 return Err(Failure::new(Kind::Undefined, format!("the file does not define `{name}`{near}")));
+            } else {
+                answers.extend(learner.lookup(name));
             }
         }
-        Ok(())
+        forbidden::check(exercise, session.engine().program(), &items, &answers)
     }
 
     fn enter(&mut self, side: Side, steps: u64) {

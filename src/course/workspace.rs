@@ -38,17 +38,21 @@ pub struct Written {
 
 impl Workspace {
     fn at(world: &Arc<dyn World>, folder: &Path, course: Option<&Path>) -> Result<Self, Error> {
-        let copy = folder.join(COURSE_COPY);
-        let course = match course
-            .or(Some(copy.as_path()).filter(|copy| world.kind(copy).is_ok_and(|kind| kind == FileKind::Folder)))
-        {
+        let course = match course.or(course_copy(&**world, folder).as_deref()) {
             Some(course) => Course::read(world, course)?,
             None => Course::built_in(world),
         };
-        let mut workspace =
-            Self { world: world.clone(), folder: folder.to_owned(), course: Arc::new(course), files: Vec::new() };
+        Self::of(world, folder, Arc::new(course))
+    }
+
+    pub(super) fn of(world: &Arc<dyn World>, folder: &Path, course: Arc<Course>) -> Result<Self, Error> {
+        let mut workspace = Self { world: world.clone(), folder: folder.to_owned(), course, files: Vec::new() };
         workspace.find_files()?;
         Ok(workspace)
+    }
+
+    pub(super) fn has_files(&self) -> bool {
+        self.files.iter().any(|file| self.world.kind(file).is_ok())
     }
 
     /// The course is the one in the folder `course`, or else the one that [`init`](Self::init) was given.
@@ -60,7 +64,7 @@ impl Workspace {
         let workspace = Self::at(world, folder, course)?;
         refuse_a_course(&**world, folder)?;
         // A folder that is graded against a named course may be empty: the learner handed in nothing.
-        if course.is_none() && !workspace.files.iter().any(|file| world.kind(file).is_ok()) {
+        if course.is_none() && !workspace.has_files() {
             let why =
                 format!("`{shown}` holds no exercises; name the folder that does, or run `relish learn init DIR`");
             return Err(Error::misuse(why));
@@ -189,6 +193,10 @@ impl Workspace {
             (position, if lacked_memory { grade(position) } else { verdict })
         })
     }
+}
+
+pub(super) fn course_copy(world: &dyn World, folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(COURSE_COPY)).filter(|copy| world.kind(copy).is_ok_and(|kind| kind == FileKind::Folder))
 }
 
 /// An author's folder is no place for a learner's files, and none of its files could pass.

@@ -92,9 +92,14 @@ impl Engine {
         engine
     }
 
-    /// An engine for the same program and constants, which reports to `observer`.
+    /// An engine for the same program and constants, which can be extended apart from this one.
+    pub fn copy(&self) -> Self {
+        Self { constants: self.constants.clone(), ..self.sibling() }
+    }
+
+    /// A copy that reports to `observer`.
     pub fn observed(&self, observer: Rc<dyn Observer>) -> Self {
-        Self { constants: self.constants.clone(), observer: Some(observer), ..self.sibling() }
+        Self { observer: Some(observer), ..self.copy() }
     }
 
     /// This engine, with counts and limits of its own, so that others can run between the steps of its searches.

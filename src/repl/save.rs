@@ -76,7 +76,7 @@ impl<'a> Writer<'a> {
                     .find(|&(name, _)| name == types[0].name.text)
                     .and_then(|(_, data)| parts.iter().find(|(_, item)| item.span.contains(self.program[data].span)))
                     .map(|(_, latest)| self.edited(latest.span, Vec::new())),
-                ItemKind::Spec { .. } => (self.scope.specs().iter())
+                ItemKind::Spec(_) => (self.scope.specs().iter())
                     .any(|spec| span.contains(spec.span) && self.scope.lookup(&spec.name) == Some(spec.target))
                     .then(|| self.edited(span, self.renamed_uses(span))),
                 ItemKind::Assert(_) | ItemKind::Query(_) => None,

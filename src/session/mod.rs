@@ -259,8 +259,8 @@ impl Session {
     ) {
         kept.extend(self.scope.names().map(|(_, global)| global));
         kept.extend(self.scope.specs().iter().map(|spec| spec.target));
-        let preconditions = self.scope.specs().iter().filter_map(|spec| spec.precondition);
-        let exprs = preconditions.chain(questions.into_iter().flat_map(|question| question.query.parts())).collect();
+        let clauses = self.scope.specs().iter().flat_map(|spec| [spec.precondition, spec.view]).flatten();
+        let exprs = clauses.chain(questions.into_iter().flat_map(|question| question.query.parts())).collect();
         let smaller = self.engine().without_unused(kept, exprs);
         // A suspended search keeps the engine that it started on.
         smaller.into_iter().for_each(|engine| self.engine = Rc::new(RefCell::new(engine)));

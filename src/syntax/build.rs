@@ -80,13 +80,7 @@ impl<'a> Builder<'a> {
             }
             Rule::import => ItemKind::Import(self.import(pair)?),
             Rule::assertion => ItemKind::Assert(self.body(take(&mut parts(pair)))?),
-            Rule::spec => {
-                let mut parts = parts(pair).peekable();
-                let name = self.name(take(&mut parts));
-                let inputs = std::iter::from_fn(|| parts.next_if(|part| part.as_rule() == Rule::typed));
-                let inputs = self.unknowns(inputs)?;
-                ItemKind::Spec { name, inputs, precondition: parts.next().map(|test| self.expr(test)).transpose()? }
-            }
+            Rule::spec => ItemKind::Spec(self.spec(pair)?),
             _ => ItemKind::Query(self.body(pair)?),
         };
         let starts_line = self.text[..span.start as usize].ends_with('\n');

@@ -18,7 +18,7 @@ pub fn headings(text: &str, tree: &Tree<'_>) -> Vec<(Span, String)> {
         ItemKind::Define(Bindings::Letrec(bindings)) => bindings.iter().map(of_binding).collect(),
         ItemKind::Data(types) => types.iter().map(of_type).collect(),
         ItemKind::Import(Import { form: ImportForm::Data(name, _), .. }) => vec![(item.span, name.text.to_owned())],
-        ItemKind::Import(_) | ItemKind::Assert(_) | ItemKind::Spec { .. } | ItemKind::Query(_) => Vec::new(),
+        ItemKind::Import(_) | ItemKind::Assert(_) | ItemKind::Spec(_) | ItemKind::Query(_) => Vec::new(),
     };
     tree.items.iter().flat_map(of_item).collect()
 }

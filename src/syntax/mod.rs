@@ -15,6 +15,7 @@ mod parse;
 mod patterns;
 mod render;
 mod source;
+mod specs;
 mod spelling;
 mod stack;
 mod stuck;

@@ -21,6 +21,10 @@ pub struct Tree<'a> {
 pub struct Node(u32);
 
 impl<'a> Tree<'a> {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr<'a>> {
+        self.exprs.iter()
+    }
+
     pub(super) fn add(&mut self, span: Span, kind: ExprKind<'a>) -> Node {
         self.exprs.push(Expr { span, kind });
         Node(self.exprs.len() as u32 - 1)
@@ -61,8 +65,21 @@ pub enum ItemKind<'a> {
     Data(Vec<TypeDef<'a>>),
     Import(Import<'a>),
     Assert(Node),
-    Spec { name: Name<'a>, inputs: Vec<Unknown<'a>>, precondition: Option<Node> },
+    Spec(Spec<'a>),
     Query(Node),
+}
+
+#[derive(Debug)]
+pub struct Spec<'a> {
+    pub name: Name<'a>,
+    pub inputs: Vec<Unknown<'a>>,
+    /// The position of each input that is a function, and the types of its parameters and then its result.
+    pub signatures: Vec<(usize, Vec<Type<'a>>)>,
+    pub precondition: Option<Node>,
+    /// A function of the result.
+    pub view: Option<Node>,
+    /// The inputs that a search is to find.
+    pub free: Vec<Name<'a>>,
 }
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use super::spreadsheet;
 use super::table::columns;
-use crate::analysis::grading::{Difference, Finding, Reference, Verdict};
+use crate::analysis::grading::{Difference, Finding, Reference, Trial, Verdict};
 use crate::text::{Paint, Style, counted, printable};
 
 /// The verdicts on a class's submissions.
@@ -51,18 +51,31 @@ impl Gradebook {
     /// The report on one submission.
     pub fn describe(name: &str, findings: &[Finding], paint: Paint) -> String {
         let mut lines = vec![paint(Style::Heading, &printable(name))];
-        for Finding { function, verdict, skipped, slow, is_vacuous } in findings {
+        for Finding { function, verdict, skipped, slow, is_vacuous, trial } in findings {
             let word = paint(style(verdict), verdict.name());
             lines.push(match verdict {
                 Verdict::Broken(message) => return format!("{}\n  {word}: {}", lines.join("\n"), printable(message)),
-                Verdict::Differs(Difference { call, expected, actual, .. }) => {
+                Verdict::Differs(Difference { call, expected, actual, viewed, .. }) => {
+                    let viewed = viewed.as_deref().map(|[expected, actual]| format!("\n    viewed:   {actual}, and not {expected}"));
                     format!(
-                        "  {function}: {word}\n    call:     {call}\n    expected: {expected}\n    actual:   {actual}"
+                        "  {function}: {word}\n    call:     {call}\n    expected: {expected}\n    actual:   {actual}{}", viewed.unwrap_or_default()
                     )
                 }
                 Verdict::Undecided { budget } => format!("  {function}: {word}, no difference up to budget {budget}"),
                 Verdict::Equivalent | Verdict::Missing => format!("  {function}: {word}"),
             });
+            if let Some(Trial { inputs, largest, unreached }) = trial {
+                lines.push(format!(
+                    "    it agrees on {}, of up to {}",
+                    counted(*inputs, "input"),
+                    counted(*largest, "part")
+                ));
+                lines.extend(
+                    unreached.iter().map(|each| {
+                        printable(&format!("    none of them gets to {}: {}", each.place, each.description))
+                    }),
+                );
+            }
             let notes = [
                 (skipped, "the reference gives neither an error nor a value to compare"),
                 (slow, "it agrees on smaller ones, but is too slow for --max-steps"),

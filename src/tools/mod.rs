@@ -30,5 +30,5 @@ pub use self::gradebook::Gradebook;
 pub use self::reach::{Reached, Target, reach};
 pub use crate::analysis::flow::{Subject, Summary};
 pub use crate::analysis::grading::{
-    Difference, Finding, Options, Outcome, PathLine, Paths, Reference, Share, Suite, Tests, Unreached, Verdict,
+    Difference, Finding, Options, Outcome, PathLine, Paths, Reference, Share, Suite, Tests, Trial, Unreached, Verdict,
 };

@@ -72,7 +72,11 @@ impl Tests {
             format!("Not tried on {}, which is large: {}", tests.function, counted(tests.untried_mutants, "mutant"))
         }));
         let header = lines.iter().map(|line| printable(&format!("-- {line}")).trim_end().to_owned());
-        let asserts = all.iter().filter(|it| !it.lines.is_empty()).map(|it| format!("\n{}", it.lines.join("\n")));
+        let asserts = all.iter().filter(|it| !it.lines.is_empty()).map(|it| {
+            let explained =
+                it.lines.iter().zip(&it.purposes).map(|(line, why)| format!("\n-- {}\n{line}", printable(why)));
+            explained.collect()
+        });
         header.chain(asserts).collect::<Vec<_>>().join("\n")
     }
 }

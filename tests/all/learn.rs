@@ -70,7 +70,7 @@ fn solutions_pass_and_starters_and_mistakes_fail_as_they_say() {
     let exercises = Course::built_in(&system()).exercises;
     let faults: Vec<String> = exercises.par_iter().flat_map(|exercise| exercise.faults(&Limits::default())).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
-    assert!(exercises.iter().all(|exercise| exercise.hint().is_some() && !exercise.task().is_empty()));
+    assert!(exercises.iter().all(|exercise| !exercise.hints().is_empty() && !exercise.task().is_empty()));
 }
 
 #[test]

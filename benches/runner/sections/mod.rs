@@ -31,6 +31,7 @@ pub const ALL: &[Section] = &[
     Section { name: "start-up", title: "Start-up", optional: false, run: start_up::run },
     Section { name: "inverses", title: "Hard inverses", optional: false, run: variants::inverses },
     Section { name: "reversed", title: "The interpreters' arms reversed", optional: false, run: variants::reversed },
+    Section { name: "assignments", title: "`diff` and `suite` on assignments", optional: false, run: grading::assignments },
     Section { name: "faults", title: "`diff` on the faulty interpreters", optional: false, run: grading::faults },
     Section { name: "class", title: "`diff` on a class of 200", optional: true, run: grading::class },
     Section { name: "reach", title: "Finding inputs that reach a line", optional: false, run: reach::run },

@@ -29,7 +29,7 @@ pub struct Branch {
 }
 
 /// A branch that no call took.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unreached {
     /// `file:line:column`.
     pub place: String,
@@ -46,11 +46,14 @@ impl Unreached {
 impl Branch {
     pub fn unreached(&self, program: &Program) -> Unreached {
         let (span, truth) = self.cause;
-        let line = one_line(program.sources.text(span));
-        let quote = shorten(&line, LONGEST_QUOTE);
+        let quote = quote(program, span);
         let description = truth.map_or(format!("the arm `{quote}`"), |truth| format!("where `{quote}` is {truth}"));
         Unreached { place: place(&program.sources, span), description }
     }
+}
+
+pub fn quote(program: &Program, span: Span) -> String {
+    shorten(&one_line(program.sources.text(span)), LONGEST_QUOTE).to_string()
 }
 
 /// The branches of the functions among `bodies`, in source order.
@@ -104,7 +107,7 @@ impl Observer for Recorder {
     }
 }
 
-/// Calls the first function of a harness, and tells which of some expressions that evaluates.
+/// Calls a function of a harness, by default the first, and tells which of some expressions that evaluates.
 pub struct Tracer<'a> {
     harness: &'a Harness<'a>,
     engine: Engine,
@@ -114,9 +117,13 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(harness: &'a Harness<'a>, watched: FxHashSet<ExprId>) -> Self {
+        Self::of_target(harness, 0, watched)
+    }
+
+    pub fn of_target(harness: &'a Harness<'a>, target: usize, watched: FxHashSet<ExprId>) -> Self {
         let recorder = Rc::new(Recorder { watched, visited: RefCell::default() });
         let engine = harness.engine.observed(recorder.clone());
-        Self { harness, call: harness.prepare(&engine, 0), engine, recorder }
+        Self { harness, call: harness.prepare(&engine, target), engine, recorder }
     }
 
     /// The call, and the watched expressions in the order that it evaluated them. None if the `spec` refuses it.

@@ -1,17 +1,21 @@
 //! Compares a submission with the reference, one function at a time.
 //!
 //! Invariant: `Differs` rests on two calls that were evaluated the ordinary way. `Equivalent` rests on every input
-//! having been tried, or on every path having ended with results that cannot differ. Any doubt gives `Undecided`.
+//! having been tried, on every path having ended with results that cannot differ, or on a `proof`. Any doubt gives
+//! `Undecided`.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use super::corpus::FUEL_PER_WORK;
+use super::corpus::{self, FUEL_PER_WORK};
+use super::coverage::{self, Tracer, Unreached};
 use super::explore::{End, Explorer, Path};
 use super::harness::{Harness, Run};
 use super::outcome::Outcome;
-use super::{Options, Reference, far, samples};
+use super::{Options, Reference, directions, far, proof, samples};
+use crate::analysis::bodies::bodies;
 use crate::core::{Global, Input, Loaded, Spec};
 use crate::engine::{Comparison, NoWitness, Style, Term};
 
@@ -37,6 +41,19 @@ pub struct Finding {
     pub slow: u64,
     /// Whether there was no input to compare on, which is a fault of the `spec`.
     pub is_vacuous: bool,
+    /// What an `Undecided` verdict rests on.
+    pub trial: Option<Trial>,
+}
+
+/// The inputs on which a submission agreed with the reference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trial {
+    /// How many different ones.
+    pub inputs: usize,
+    /// The constructors, numbers and characters in the largest.
+    pub largest: usize,
+    /// The submission's branches that none of them took.
+    pub unreached: Vec<Unreached>,
 }
 
 /// How a submission's function compares with the reference's.
@@ -66,17 +83,21 @@ pub struct Difference {
     pub expected: Outcome,
     /// The submission's.
     pub actual: Outcome,
+    /// If the `spec` has a view, what that makes of the two.
+    pub viewed: Option<Box<[Outcome; 2]>>,
     pub(super) inputs: Vec<Term>,
 }
 
 impl Difference {
     fn of(harness: &Harness<'_>, inputs: &[Term], expected: &Run, actual: &Run) -> Self {
-        Self {
-            call: harness.call_text(inputs),
-            expected: harness.outcome(expected),
-            actual: harness.outcome(actual),
-            inputs: inputs.to_vec(),
-        }
+        let compared = [expected, actual].map(|run| harness.outcome(run));
+        let ([expected, actual], viewed) = match [0, 1].map(|target| harness.run_unviewed(target, inputs)) {
+            [Some(expected), Some(actual)] => {
+                ([expected, actual].map(|run| harness.outcome(&run)), Some(compared.into()))
+            }
+            _ => (compared, None),
+        };
+        Self { call: harness.call_text(inputs), expected, actual, viewed, inputs: inputs.to_vec() }
     }
 }
 
@@ -100,7 +121,14 @@ impl Verdict {
 
 impl Finding {
     fn unsearched(function: &str, verdict: Verdict) -> Self {
-        Self { function: function.to_owned(), verdict, skipped: 0, slow: 0, is_vacuous: false }
+        Self { function: function.to_owned(), verdict, skipped: 0, slow: 0, is_vacuous: false, trial: None }
+    }
+
+    /// One finding for two `spec`s of a function, neither of which shows it to be wrong.
+    fn and(self, other: Self) -> Self {
+        let verdict = if self.verdict == Verdict::Equivalent { other.verdict } else { self.verdict };
+        let (skipped, slow) = (self.skipped + other.skipped, self.slow + other.slow);
+        Self { verdict, skipped, slow, is_vacuous: self.is_vacuous || other.is_vacuous, ..self }
     }
 
     /// An object, about the submission `file`.
@@ -121,6 +149,10 @@ impl Finding {
                 object[key] = json!(count);
             }
         }
+        if let Some(Trial { inputs, largest, unreached }) = &self.trial {
+            let unreached: Vec<_> = unreached.iter().map(Unreached::to_json).collect();
+            object["tried"] = json!({ "inputs": inputs, "largest": largest, "unreached": unreached });
+        }
         if self.is_vacuous {
             object["vacuous"] = json!(true);
         }
@@ -137,15 +169,77 @@ impl Reference {
             Ok(opened) => opened,
             Err(refusal) => return self.all_broken(&refusal.summary()),
         };
-        let finding = |spec: &Spec| match defined(&loaded, &spec.name) {
-            Some(theirs) => compare(
-                self,
-                &Harness::new(&mut engine, spec, &[spec.target, theirs], self.options.max_steps),
-                Style::Smallest,
-            ),
-            None => Finding::unsearched(&spec.name, Verdict::Missing),
+        let finding = |first: &Spec| {
+            let Some(theirs) = defined(&loaded, &first.name) else {
+                return Finding::unsearched(&first.name, Verdict::Missing);
+            };
+            let mut untaken = coverage::branches(engine.program(), &bodies(engine.program(), &loaded.items, theirs));
+            untaken.retain(|branch| !branch.is_built_in && engine.program()[branch.expr].span.file == loaded.file);
+            let (mut whole, mut all_tried) =
+                (Finding::unsearched(&first.name, Verdict::Equivalent), FxHashSet::default());
+            for spec in self.specs.iter().filter(|spec| spec.name == first.name) {
+                let harness = Harness::new(&mut engine, spec, &[spec.target, theirs], self.options.max_steps);
+                let (finding, tried) = self.examine(&harness);
+                if finding.verdict.is_wrong() {
+                    return finding;
+                }
+                whole = whole.and(finding);
+                let tracer = Tracer::of_target(&harness, 1, untaken.iter().map(|branch| branch.expr).collect());
+                for inputs in &tried {
+                    let Some((_, taken)) = (!untaken.is_empty()).then(|| tracer.run(inputs)).flatten() else {
+                        continue;
+                    };
+                    untaken.retain(|branch| !taken.contains(&branch.expr));
+                }
+                all_tried.extend(tried);
+            }
+            let trial = (whole.verdict != Verdict::Equivalent && !all_tried.is_empty()).then(|| Trial {
+                inputs: all_tried.len(),
+                largest: all_tried.iter().map(|inputs| corpus::size(inputs)).max().unwrap_or(0),
+                unreached: untaken.iter().map(|branch| branch.unreached(engine.program())).collect(),
+            });
+            Finding { trial, ..whole }
         };
-        self.specs.iter().map(finding).collect()
+        self.first_specs().into_iter().map(finding).collect()
+    }
+
+    /// `compare`, then the drawn inputs, a proof and the direction. Gives the inputs on which the two agreed too.
+    fn examine(&self, harness: &Harness<'_>) -> (Finding, Vec<Vec<Term>>) {
+        let is_comparable = |inputs: &Vec<Term>| harness.run(0, inputs).is_expectable();
+        if self.options.budget.is_none()
+            && proof::are_twins(harness.engine, harness.targets[0], harness.targets[1])
+            && samples::smallest(harness, false).0.iter().any(is_comparable)
+        {
+            return (Finding::unsearched(&harness.spec.name, Verdict::Equivalent), Vec::new());
+        }
+        let ((mut finding, mut tried), spec) = (compare(self, harness, Style::Smallest), harness.spec);
+        let mut difference = None;
+        if matches!(finding.verdict, Verdict::Undecided { .. }) && self.options.budget.is_none() {
+            difference = self.drawn(spec).find(harness, &mut tried, |inputs| glance(harness, inputs));
+            finding.is_vacuous &= tried.is_empty();
+            if difference.is_none() && !finding.is_vacuous && spec.free.is_empty() && self.proves(harness) {
+                finding.verdict = Verdict::Equivalent;
+            }
+        }
+        if !spec.free.is_empty() && !finding.verdict.is_wrong() && difference.is_none() {
+            let mut inputs = [&samples::smallest(harness, false).0[..], &tried].concat();
+            inputs.sort_by_cached_key(|inputs| corpus::size(inputs));
+            // The smallest, and then a few of each size.
+            let larger = inputs.iter().step_by(1 + inputs.len() / 200);
+            difference = directions::find(harness, inputs.iter().take(20).chain(larger));
+            // To agree forwards proves nothing of a search.
+            if finding.verdict == Verdict::Equivalent {
+                finding.verdict = Verdict::Undecided { budget: self.options.budget.unwrap_or(0) };
+            }
+        }
+        if let Some(difference) = difference {
+            (finding.verdict, finding.is_vacuous) = (Verdict::Differs(difference), false);
+        }
+        (finding, tried)
+    }
+
+    pub(super) fn proves(&self, harness: &Harness<'_>) -> bool {
+        proof::by_induction(harness, self.known(harness.spec), self.options.work)
     }
 
     /// The findings for a submission that cannot be graded at all.
@@ -160,7 +254,8 @@ pub(super) fn defined(loaded: &Loaded, name: &str) -> Option<Global> {
 }
 
 /// Compares the second function of `harness` with the first. `style` is that of the call that shows a difference.
-pub(super) fn compare(reference: &Reference, harness: &Harness<'_>, style: Style) -> Finding {
+/// Gives the small inputs on which the two agreed too.
+pub(super) fn compare(reference: &Reference, harness: &Harness<'_>, style: Style) -> (Finding, Vec<Vec<Term>>) {
     let mut judge = Judge {
         reference,
         harness,
@@ -171,13 +266,24 @@ pub(super) fn compare(reference: &Reference, harness: &Harness<'_>, style: Style
         agreeing_steps: (u64::MAX, 0),
         unchecked: -PATHS_CHECKED,
         has_doubt: false,
+        agreed: Vec::new(),
     };
     let verdict = match judge.search(&reference.options, 1) {
         Break(difference) => Verdict::Differs(difference),
         Continue(verdict) => verdict,
     };
     let is_vacuous = !verdict.is_wrong() && !judge.has_agreed();
-    Finding { function: harness.spec.name.clone(), verdict, skipped: judge.skipped, slow: judge.slow, is_vacuous }
+    let Judge { skipped, slow, agreed, .. } = judge;
+    (Finding { skipped, slow, is_vacuous, ..Finding::unsearched(&harness.spec.name, verdict) }, agreed)
+}
+
+/// Compares on a large input. A right function may be slow on it, so a call that does not end soon shows nothing.
+pub(super) fn glance(harness: &Harness<'_>, inputs: &[Term]) -> Option<Difference> {
+    let steps = harness.max_steps / SLOW;
+    let expected = harness.admits_within(inputs, steps).then(|| harness.run_within(0, inputs, steps))?;
+    let actual = expected.is_expectable().then(|| harness.run_within(1, inputs, steps))?;
+    (!actual.has_no_end() && !harness.agree(&expected, &actual))
+        .then(|| Difference::of(harness, inputs, &expected, &actual))
 }
 
 struct Judge<'a> {
@@ -194,6 +300,7 @@ struct Judge<'a> {
     unchecked: i64,
     /// Whether some path was not shown to agree.
     has_doubt: bool,
+    agreed: Vec<Vec<Term>>,
 }
 
 impl Judge<'_> {
@@ -294,6 +401,7 @@ impl Judge<'_> {
         if harness.agree(&expected, &actual) {
             let (fewest, most) = self.agreeing_steps;
             self.agreeing_steps = (fewest.min(actual.steps), most.max(actual.steps));
+            self.agreed.push(inputs.to_vec());
             return Continue(());
         } else if self.is_only_slow(&expected, &actual) {
             self.slow += 1;
@@ -306,7 +414,7 @@ impl Judge<'_> {
     fn judge_corpus(&self, fuel: u64) -> ControlFlow<Difference> {
         let (corpus, last_fuel) = (self.reference.corpus(self.harness.spec), self.harness.fuel() + fuel);
         corpus
-            .find(|inputs| (self.harness.fuel() < last_fuel).then(|| self.glance(inputs))?)
+            .find(|inputs| (self.harness.fuel() < last_fuel).then(|| glance(self.harness, inputs))?)
             .map_or(Continue(()), Break)
     }
 
@@ -316,16 +424,7 @@ impl Judge<'_> {
         let bases = [small.len() / 4, small.len().saturating_sub(1)].into_iter().filter_map(|at| small.get(at));
         let bases: Vec<Vec<Term>> = bases.cloned().collect();
         let mut far = far::inputs(harness, &bases).take_while(|_| harness.fuel() < last_fuel);
-        far.find_map(|each| self.glance(&each)).map_or(Continue(()), Break)
-    }
-
-    /// Compares on a large input. A right function may be slow on it, so a call that does not end soon shows nothing.
-    fn glance(&self, inputs: &[Term]) -> Option<Difference> {
-        let (harness, steps) = (self.harness, self.harness.max_steps / SLOW);
-        let expected = harness.admits_within(inputs, steps).then(|| harness.run_within(0, inputs, steps))?;
-        let actual = expected.is_expectable().then(|| harness.run_within(1, inputs, steps))?;
-        (!actual.has_no_end() && !harness.agree(&expected, &actual))
-            .then(|| Difference::of(harness, inputs, &expected, &actual))
+        far.find_map(|each| glance(harness, &each)).map_or(Continue(()), Break)
     }
 
     /// A right but exponential function runs out of steps on some input too. Unlike a loop, it gives warning: on

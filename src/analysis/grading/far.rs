@@ -60,8 +60,18 @@ fn neighbours(constant: Literal) -> Vec<Term> {
     }
 }
 
-/// The constants in the code of the harness's functions, those of the last function first.
 fn constants(harness: &Harness<'_>) -> Vec<Literal> {
+    let mut seen = FxHashSet::default();
+    let is_far = |literal: &Literal| !matches!(literal, Literal::Int(n) if *n.magnitude() < LEAST_FAR.into());
+    literals(harness)
+        .into_iter()
+        .filter(|literal| is_far(literal) && seen.insert(literal.clone()))
+        .take(MOST_CONSTANTS)
+        .collect()
+}
+
+/// The constants in the code of the harness's functions, those of the last function first.
+pub fn literals(harness: &Harness<'_>) -> Vec<Literal> {
     let program = harness.program();
     let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), harness.targets.clone());
     while let Some(global) = pending.pop() {
@@ -85,9 +95,7 @@ fn constants(harness: &Harness<'_>) -> Vec<Literal> {
             }
         }
     }
-    let mut seen = FxHashSet::default();
-    let is_far = |literal: &Literal| !matches!(literal, Literal::Int(n) if *n.magnitude() < LEAST_FAR.into());
-    found.into_iter().filter(|literal| is_far(literal) && seen.insert(literal.clone())).take(MOST_CONSTANTS).collect()
+    found
 }
 
 fn add_literals(program: &Program, pattern: PatternId, found: &mut Vec<Literal>) {

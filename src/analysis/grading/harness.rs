@@ -3,6 +3,7 @@
 //! Invariant: a concrete call runs with no `try` around it, just as at the prompt. Under a `try` conjuncts run in
 //! order, so a function that runs another backwards could fail to end there and be wrongly accused.
 
+use super::functions::argument_text;
 use super::outcome::Outcome;
 use crate::core::{
     Arm, Conditional, CtorId, ExprId, ExprKind, Global, Local, LocalId, Pattern, PatternKind, Primitive, Program,
@@ -42,6 +43,10 @@ pub struct Harness<'a> {
     pub max_steps: u64,
     precondition: Prepared,
     calls: Vec<(Query, Prepared)>,
+    /// If the `spec` has a view, each call without it.
+    unviewed: Vec<Prepared>,
+    /// If it has a direction, each function's searches for the free inputs: for `true`, and for a result that is given last.
+    pub searches: Vec<[Prepared; 2]>,
     /// Gives each input that meets the precondition, small ones first.
     enumeration: Query,
 }
@@ -67,10 +72,38 @@ impl Run {
 impl<'a> Harness<'a> {
     pub fn new(engine: &'a mut Engine, spec: &'a Spec, targets: &[Global], max_steps: u64) -> Self {
         let (stages, calls, enumeration) = engine.extend(|program| Builder { program, spec }.queries(targets));
+        let (unviewed, searches) = engine.extend(|program| {
+            let mut builder = Builder { program, spec };
+            let unviewed: Vec<_> =
+                targets.iter().filter(|_| spec.view.is_some()).map(|&each| builder.call_through(None, each)).collect();
+            (
+                unviewed,
+                Vec::from_iter(targets.iter().filter(|_| !spec.free.is_empty()).map(|&each| builder.searches(each))),
+            )
+        });
         let (engine, locals) = (&*engine, locals(spec));
+        let unviewed = unviewed
+            .into_iter()
+            .map(|call| Prepared::new(engine, &Query::of(QueryForm::Results, call), &locals))
+            .collect();
+        let searches = searches
+            .iter()
+            .map(|both| both.each_ref().map(|(query, known)| Prepared::new(engine, query, known)))
+            .collect();
         let precondition = Prepared::new(engine, &stages.precondition, &locals);
         let calls = calls.into_iter().map(|call| (call.clone(), Prepared::new(engine, &call, &locals))).collect();
-        Self { engine, spec, targets: targets.to_vec(), stages, max_steps, precondition, calls, enumeration }
+        Self {
+            engine,
+            spec,
+            targets: targets.to_vec(),
+            stages,
+            max_steps,
+            precondition,
+            calls,
+            unviewed,
+            searches,
+            enumeration,
+        }
     }
 
     pub fn program(&self) -> &Program {
@@ -109,6 +142,11 @@ impl<'a> Harness<'a> {
 
     pub fn run_within(&self, target: usize, inputs: &[Term], steps: u64) -> Run {
         self.run_on(self.engine, &self.calls[target].1, inputs, steps)
+    }
+
+    /// What the call itself gives, if the `spec` has a view.
+    pub fn run_unviewed(&self, target: usize, inputs: &[Term]) -> Option<Run> {
+        Some(self.run_on(self.engine, self.unviewed.get(target)?, inputs, self.max_steps))
     }
 
     /// The call of a function, compiled for another engine that shares this one's meter.
@@ -151,7 +189,10 @@ impl<'a> Harness<'a> {
 
     /// The call as source text.
     pub fn call_text(&self, inputs: &[Term]) -> String {
-        Term::call_text(&self.spec.name, inputs)
+        inputs
+            .iter()
+            .enumerate()
+            .fold(self.spec.name.clone(), |call, (at, input)| call + &argument_text(self.spec, at, input))
     }
 }
 
@@ -187,13 +228,57 @@ impl Builder<'_> {
         locals(self.spec).into_iter().map(|local| self.add(ExprKind::Local(local))).collect()
     }
 
+    /// `body`, with the inputs that are functions in scope.
+    fn with_functions(&mut self, body: ExprId) -> ExprId {
+        self.spec.tables.iter().fold(body, |body, &(local, value)| self.add(ExprKind::Let { local, value, body }))
+    }
+
     fn call(&mut self, target: Global) -> ExprId {
+        self.call_through(self.spec.view, target)
+    }
+
+    fn call_through(&mut self, view: Option<ExprId>, target: Global) -> ExprId {
         let callee = self.add(match target {
             Global::Function(function) => ExprKind::Function(function),
             Global::Constant(constant) => ExprKind::Constant(constant),
         });
-        let inputs = self.inputs();
-        if inputs.is_empty() { callee } else { self.add(ExprKind::Apply(callee, inputs)) }
+        let mut inputs = self.inputs();
+        for ((position, _), &(function, _)) in self.spec.signatures.iter().zip(&self.spec.tables) {
+            inputs[*position] = self.add(ExprKind::Local(function));
+        }
+        let call = if inputs.is_empty() { callee } else { self.add(ExprKind::Apply(callee, inputs)) };
+        let viewed = view.map_or(call, |view| self.add(ExprKind::Apply(view, vec![call])));
+        self.with_functions(viewed)
+    }
+
+    /// `goal && enumerate inputs`.
+    fn enumerated(&mut self, goal: ExprId) -> ExprId {
+        let (tuple, inputs) = (self.program.ctors.tuple(self.spec.inputs.len()), self.inputs());
+        let inputs = self.add(ExprKind::Construct(tuple, inputs));
+        let then = self.add(ExprKind::Primitive(Primitive::Enumerate, vec![inputs]));
+        self.and(goal, then)
+    }
+
+    fn and(&mut self, condition: ExprId, then: ExprId) -> ExprId {
+        let otherwise = self.atom(CtorId::FALSE);
+        self.add(ExprKind::If { condition, then, otherwise, written: Conditional::And })
+    }
+
+    /// See `Harness::searches`. Each comes with the locals that it is given.
+    fn searches(&mut self, target: Global) -> [(Query, Vec<LocalId>); 2] {
+        let spec = self.spec;
+        let result = self.program.add_local(Local { name: "result".to_owned(), span: spec.span });
+        let sides = vec![self.call(target), self.add(ExprKind::Local(result))];
+        let goals = [self.call(target), self.add(ExprKind::Primitive(Primitive::Equal, sides))];
+        goals.map(|goal| {
+            let free = || spec.free.iter().map(|&at| &spec.inputs[at]);
+            let unknowns = free().map(|(local, ty)| Unknown { local: *local, ty: Some(ty.clone()) }).collect();
+            let reported: Vec<LocalId> = free().map(|(local, _)| *local).collect();
+            let known = locals(spec).into_iter().filter(|local| !reported.contains(local)).chain([result]).collect();
+            let precondition = spec.precondition.map(|test| self.with_functions(test));
+            let goal = precondition.map_or(goal, |test| self.and(goal, test));
+            (Query { unknowns, reported, ..Query::of(QueryForm::Exists, self.enumerated(goal)) }, known)
+        })
     }
 
     /// `try Ok(call) with e -> Error(e) end`.
@@ -213,18 +298,13 @@ impl Builder<'_> {
         let truth = self.atom(CtorId::TRUE);
         let open =
             Query { unknowns: unknowns.collect(), reported: locals(self.spec), ..given(QueryForm::Exists, truth) };
-        let condition = self.spec.precondition.unwrap_or(truth);
+        let condition = self.spec.precondition.map_or(truth, |test| self.with_functions(test));
 
         let tags = ["Ok", "Error"].map(|name| self.program.ctors.intern(name, 1));
         let calls: Vec<ExprId> = targets.iter().map(|&target| self.call(target)).collect();
         let tried = calls.iter().map(|&call| given(QueryForm::Results, self.tried(call, tags))).collect();
 
-        let (tuple, inputs) = (self.program.ctors.tuple(self.spec.inputs.len()), self.inputs());
-        let inputs = self.add(ExprKind::Construct(tuple, inputs));
-        let then = self.add(ExprKind::Primitive(Primitive::Enumerate, vec![inputs]));
-        let otherwise = self.atom(CtorId::FALSE);
-        let body = self.add(ExprKind::If { condition, then, otherwise, written: Conditional::And });
-        let enumeration = Query { body, ..open.clone() };
+        let enumeration = Query { body: self.enumerated(condition), ..open.clone() };
 
         let stages = Stages { open, precondition: given(QueryForm::Exists, condition), calls: tried, ok: tags[0] };
         (stages, calls.into_iter().map(|call| given(QueryForm::Results, call)).collect(), enumeration)

@@ -7,19 +7,22 @@
 mod corpus;
 mod coverage;
 mod diff;
+mod directions;
 mod explore;
 mod far;
+mod functions;
 mod harness;
 mod imports;
 mod mutants;
 mod outcome;
 mod paths;
+mod proof;
 mod reference;
 mod samples;
 mod suite;
 
 pub use self::coverage::Unreached;
-pub use self::diff::{Difference, Finding, Verdict};
+pub use self::diff::{Difference, Finding, Trial, Verdict};
 pub use self::imports::ImportRule;
 pub use self::outcome::Outcome;
 pub use self::paths::{PathLine, Paths};

@@ -8,6 +8,7 @@ use crate::core::{
     Program,
 };
 use crate::random::Random;
+use crate::syntax::Span;
 
 /// A name is confused with this many of the others in scope, the nearest first.
 const NAMES_CONFUSED: usize = 8;
@@ -28,6 +29,16 @@ pub enum Mutant {
 }
 
 impl Mutant {
+    /// Where the change is.
+    pub fn span(&self, program: &Program) -> Span {
+        match *self {
+            Self::Pattern(pattern, _) => program[pattern].span,
+            Self::Expr(expr, _) | Self::Swap(expr, _) | Self::DropArm(expr, _) | Self::DropGuard(expr, _) => {
+                program[expr].span
+            }
+        }
+    }
+
     pub fn apply(&self, program: &mut Program) {
         use ExprKind::{Apply, Construct, Either, Match, Try};
         match *self {

@@ -14,7 +14,7 @@ use super::harness::Harness;
 use super::outcome::Outcome;
 use super::{Reference, samples};
 use crate::analysis::bodies::bodies;
-use crate::core::ExprId;
+use crate::core::{ExprId, Spec};
 use crate::engine::{Cursor, Handle, LONGEST_PRINTED, NoWitness, Printer, Style, Term};
 
 /// Without a budget, a function has all its paths listed if it has no more than this many; and else about `SAMPLE` of
@@ -76,7 +76,7 @@ impl Paths {
 impl Reference {
     /// The paths of the function with this position in `functions()`.
     pub fn paths(&self, function: usize) -> Paths {
-        let (spec, mut engine) = (&self.specs[function], self.own_engine());
+        let (spec, mut engine) = (&Spec { view: None, ..self.first_specs()[function].clone() }, self.own_engine());
         let mut branches = branches(&self.program, &bodies(&self.program, &self.loaded.items, spec.target));
         branches.retain(|branch| !branch.is_built_in);
         let watched: FxHashSet<ExprId> = branches.iter().map(|branch| branch.expr).collect();

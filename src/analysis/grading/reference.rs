@@ -6,9 +6,12 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::corpus::Corpus;
+use rustc_hash::FxHashSet;
+
+use super::corpus::{Corpus, Drawn};
 use super::harness::within;
-use super::{ImportRule, Options};
+use super::proof::Known;
+use super::{ImportRule, Options, functions};
 use crate::analysis::specs::{self, NoSpec};
 use crate::analysis::{self, costs};
 use crate::core::{self, Definition, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
@@ -29,8 +32,10 @@ pub struct Reference {
     /// What submissions are read through.
     files: Arc<dyn World>,
     pub(super) specs: Vec<Spec>,
-    /// One for each `spec`, bred when it is first needed.
-    corpora: Vec<OnceLock<Corpus>>,
+    /// The `spec`s of all its functions that take only data, without their views. These may build one another's inputs.
+    pub(super) operations: Vec<Spec>,
+    /// For each `spec`. They are made when they are first needed.
+    corpora: Vec<(OnceLock<Corpus>, OnceLock<Drawn>, OnceLock<Known>)>,
     pub(super) options: Options,
 }
 
@@ -78,16 +83,29 @@ impl Reference {
     ) -> Result<Self, Refusal> {
         let (mut program, prelude) = core::prelude();
         let loaded = load(&*world, &mut program, &prelude, input)?;
-        let specs = specs::pick(&program, &loaded, only).map_err(|why| match why {
+        let mut specs = specs::pick(&program, &loaded, only).map_err(|why| match why {
             NoSpec::Undefined(message) => Refusal::UnknownName(message),
             NoSpec::Unwritten(error) => Refusal::Invalid(vec![*error], program.sources.clone()),
         })?;
         costs::check(&program, &options.costs).map_err(Refusal::UnknownName)?;
+        specs.iter_mut().for_each(|spec| functions::tabulate(&*world, &mut program, &prelude, spec));
         let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
-        let corpora = specs.iter().map(|_| OnceLock::new()).collect();
+        let corpora = specs.iter().map(|_| Default::default()).collect();
+        let operations = specs::in_force(&loaded.scope).into_iter().filter(|spec| spec.signatures.is_empty());
+        let operations = operations.map(|spec| Spec { view: None, free: Vec::new(), ..spec }).collect();
         let files = Arc::new(ImportRule::new(world.clone(), &loaded.imports, None));
-        let reference =
-            Self { program: Arc::new(program), loaded, path, prelude, world, files, specs, corpora, options };
+        let reference = Self {
+            program: Arc::new(program),
+            loaded,
+            path,
+            prelude,
+            world,
+            files,
+            specs,
+            operations,
+            corpora,
+            options,
+        };
         reference.engine(reference.program.clone(), &[])?;
         Ok(reference)
     }
@@ -107,7 +125,13 @@ impl Reference {
 
     /// The names of the functions to work on, in order.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.specs.iter().map(|spec| spec.name.as_str())
+        self.first_specs().into_iter().map(|spec| spec.name.as_str())
+    }
+
+    /// The first `spec` of each of `functions()`.
+    pub(super) fn first_specs(&self) -> Vec<&Spec> {
+        let mut seen = FxHashSet::default();
+        self.specs.iter().filter(|spec| seen.insert(&spec.name)).collect()
     }
 
     pub(crate) fn warnings(&self) -> (&[Diagnostic], &Sources) {
@@ -115,8 +139,22 @@ impl Reference {
     }
 
     pub(super) fn corpus(&self, spec: &Spec) -> &Corpus {
-        let position = self.specs.iter().position(|each| std::ptr::eq(each, spec)).expect("it is one of our specs");
-        self.corpora[position].get_or_init(|| Corpus::breed(self, spec))
+        self.corpora[self.position(spec)].0.get_or_init(|| Corpus::breed(self, spec))
+    }
+
+    pub(super) fn drawn(&self, spec: &Spec) -> &Drawn {
+        self.corpora[self.position(spec)].1.get_or_init(|| Drawn::new(self, spec))
+    }
+
+    pub(super) fn known(&self, spec: &Spec) -> &Known {
+        self.corpora[self.position(spec)].2.get_or_init(|| Known::of(&self.program, spec))
+    }
+
+    fn position(&self, spec: &Spec) -> usize {
+        self.specs
+            .iter()
+            .position(|each| each.span == spec.span && each.name == spec.name)
+            .expect("it is one of our specs")
     }
 
     /// A program that holds both the reference and a submission.

@@ -11,6 +11,7 @@ mod frames;
 mod goals;
 mod induction;
 mod machine;
+mod plain;
 mod primitives;
 mod questions;
 mod replay;
@@ -18,6 +19,7 @@ mod search;
 mod symbols;
 mod target;
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
@@ -34,12 +36,16 @@ use crate::random::Random;
 use crate::syntax::Diagnostic;
 use calls::{Calls, Root};
 use machine::Machine;
+use plain::Plain;
 use replay::Replay;
 use search::{Halt, Plan, Search};
 use target::{Places, Target};
 
 /// The work for one round in the first pass over the depths. Each later pass has three times as much.
 const FIRST_ALLOWANCE: u64 = 40_000;
+
+/// If the rounds come to an end undecided, the plain queries get the effort divided by this.
+const LAST_SHARE: u64 = 4;
 
 /// The ways into each function, those nearest to a `spec` first.
 type Callers = FxHashMap<FunctionId, Rc<[Edge]>>;
@@ -140,19 +146,30 @@ impl<'p> Reach<'p> {
             plan: Plan { depth: 0, prove: false, fair: false, shuffle: None },
             doubt: None,
         };
-        deepen(&mut search, options)
+        // The plain queries know nothing of costs.
+        let specs = if options.costs.is_empty() { &self.specs[..] } else { &[] };
+        deepen(
+            &mut search,
+            &mut LazyCell::new(|| Plain::new(self.engine, &self.places, target, specs, &options.replay)),
+            options,
+        )
     }
 }
 
 /// Runs rounds of growing depth. Depth first search can sink any amount of work into one wrong choice, so each round
-/// has an allowance, and each pass over the depths has a larger one and another order of choices.
-fn deepen(search: &mut Search<'_, '_>, options: &Options) -> Ending {
+/// has an allowance, and each pass over the depths has a larger one and another order of choices. After each
+/// pass, the plain queries get as much work as it took.
+fn deepen(
+    search: &mut Search<'_, '_>,
+    plain: &mut LazyCell<Plain, impl FnOnce() -> Plain>,
+    options: &Options,
+) -> Ending {
     // For finding and for proving, the least depth at which no round has finished.
     let mut unfinished = [Some(1), Some(1)];
     let mut last_doubt = Doubt::Depth;
     for pass in 0.. {
         let allowance = FIRST_ALLOWANCE.saturating_mul(3u64.saturating_pow(pass));
-        let (mut depths, mut proving) = (unfinished, 2 * allowance);
+        let (mut depths, mut proving, start) = (unfinished, 2 * allowance, search.machine.symbols.work);
         while let Some((depth, mode)) = (0..2).filter_map(|mode| Some((depths[mode]?, mode))).min() {
             let (prove, before) = (mode == 1, search.machine.symbols.work);
             let left = options.effort.saturating_mul(search.calls.found + 1).saturating_sub(before);
@@ -182,7 +199,22 @@ fn deepen(search: &mut Search<'_, '_>, options: &Options) -> Ending {
                 proving = proving.saturating_sub(search.machine.symbols.work - before);
             }
         }
-        if unfinished == [None, None] {
+        let (is_last, Search { machine, calls, roots, .. }) = (unfinished == [None, None], &mut *search);
+        let work = match last_doubt {
+            // The user's budget asks for nothing beyond it.
+            Doubt::Depth if is_last => 0,
+            _ if is_last => options.effort / LAST_SHARE,
+            _ => machine.symbols.work - start,
+        };
+        let spent = machine.symbols.work;
+        plain.run(work, |root, inputs| {
+            calls.replay(&mut machine.symbols, &roots[root], inputs);
+            let cost = std::mem::replace(&mut machine.symbols.work, spent) - spent;
+            (!calls.has_enough()).then_some(cost)
+        });
+        if calls.has_enough() {
+            return Ending::CountReached;
+        } else if is_last {
             break;
         }
     }

@@ -37,8 +37,8 @@ impl<'a> Lowering<'a> {
                 }
                 _ => unreachable!("every import was loaded as it asked"),
             },
-            tree::ItemKind::Spec { name, inputs, precondition } => {
-                self.spec(item.span, *name, inputs, *precondition);
+            tree::ItemKind::Spec(spec) => {
+                self.spec(item.span, spec);
                 None
             }
         };
@@ -151,16 +151,45 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn spec(&mut self, span: Span, name: Name<'a>, inputs: &'a [tree::Unknown<'a>], precondition: Option<Node>) {
-        if let Some(first) = self.definitions.insert((Namespace::Spec, name.text), name.span) {
-            let error = Diagnostic::error(name.span, format!("`{}` has two `spec`s in this file", name.text));
-            self.error(error.hint("keep one; `||` joins two conditions").related(first, "the first is here"));
+    fn spec(&mut self, span: Span, written: &'a tree::Spec<'a>) {
+        let tree::Spec { name, inputs, signatures, precondition, view, free } = written;
+        let (unknowns, [precondition, view]) = self.scoped(|this, _| {
+            (this.unknowns(inputs), [precondition, view].map(|clause| clause.map(|clause| this.expr(clause))))
+        });
+        let signatures = signatures.iter().map(|(at, types)| (*at, types.iter().map(|ty| self.ty(ty, None)).collect()));
+        let signatures: Vec<(usize, Vec<Type>)> = signatures.collect();
+        let mut positions = Vec::new();
+        for unknown in free {
+            let position = inputs.iter().position(|input| input.name.text == unknown.text);
+            match position.filter(|at| signatures.iter().all(|(function, _)| function != at)) {
+                Some(at) => positions.push(at),
+                None => {
+                    let why = if position.is_some() {
+                        "is a function, so no search can find it"
+                    } else {
+                        "is not an input of this `spec`"
+                    };
+                    let error = Diagnostic::error(unknown.span, format!("`{}` {why}", unknown.text));
+                    self.error(error.hint("after `where`, list the inputs that a search should find"));
+                }
+            }
         }
-        let (inputs, precondition) =
-            self.scoped(|this, _| (this.unknowns(inputs), precondition.map(|condition| this.expr(condition))));
-        let Some(target) = self.global(name.text) else { return self.undefined(name) };
-        self.refer(name, Referent::Global(target));
-        let inputs = inputs.into_iter().map(|input| (input.local, input.ty.unwrap_or(Type::Any))).collect();
-        self.lowered.names.specs.push(Spec { span, name: name.text.to_owned(), target, inputs, precondition });
+        positions.sort_unstable();
+        positions.dedup();
+        let Some(target) = self.global(name.text) else { return self.undefined(*name) };
+        self.refer(*name, Referent::Global(target));
+        let inputs = unknowns.into_iter().map(|input| (input.local, input.ty.unwrap_or(Type::Any))).collect();
+        let (name, tables) = (name.text.to_owned(), Vec::new());
+        self.lowered.names.specs.push(Spec {
+            span,
+            name,
+            target,
+            inputs,
+            signatures,
+            tables,
+            precondition,
+            view,
+            free: positions,
+        });
     }
 }

@@ -77,7 +77,6 @@ struct Lowering<'a> {
 enum Namespace {
     Value,
     Type,
-    Spec,
 }
 
 /// `imports` has one entry for each of the file's imports, in order. `outer` is None for the prelude.

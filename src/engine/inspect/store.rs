@@ -10,6 +10,7 @@ use crate::engine::state::{Kinds, Mark, State, Step, Stop, Task};
 use crate::engine::value::{Value, View};
 use crate::engine::{Engine, Handle, Limits, Stats, Term};
 use crate::solver::{Int, Operand, Relation};
+use crate::syntax::deep;
 
 /// The outermost part of a value, or its kind.
 #[derive(Clone, Debug)]
@@ -167,6 +168,32 @@ impl Store {
 
     pub fn require_type(&mut self, value: &Handle, ty: TypeId) -> Step {
         self.state.require_type(&value.0, ty)
+    }
+
+    /// Whether the value is known to be of this type.
+    pub fn has_type(&self, value: &Handle, ty: TypeId) -> bool {
+        let (types, resolved) = (&self.state.types, self.state.resolve(&value.0));
+        match (ty, resolved.var(), self.form(value)) {
+            (TypeId::ANY, ..) => true,
+            (TypeId::INT, ..) => self.state.kinds(resolved) == Kinds::INT,
+            (TypeId::TEXT, ..) => self.state.kinds(resolved) == Kinds::TEXT,
+            (_, Some(root), _) => {
+                let own = self.state.store.facts(root).ty;
+                own != TypeId::ANY && types.both(own, ty) == own
+            }
+            (_, None, Form::Data(ctor)) => {
+                types.variants(ty).iter().find(|each| each.ctor == ctor).is_some_and(|variant| {
+                    deep(|| self.fields(value).iter().zip(&variant.fields).all(|(field, &ty)| self.has_type(field, ty)))
+                })
+            }
+            _ => false,
+        }
+    }
+
+    /// The types of the fields of all its constructors.
+    pub fn field_types(&self, ty: TypeId) -> Vec<TypeId> {
+        let variants = (!ty.is_scalar()).then(|| self.state.types.variants(ty));
+        variants.iter().flat_map(|variants| variants.iter()).flat_map(|each| each.fields.clone()).collect()
     }
 
     /// `a op b`, where that is an integer.

@@ -142,7 +142,8 @@ impl Machine {
         let to_fix: FxHashSet<&Var> = to_fix.iter().collect();
         for (tag, n) in values {
             let unknown = self.state.resolved(&Value::unknown(Var(tag)));
-            if unknown.var().is_some_and(|root| to_fix.contains(&root)) {
+            // An unknown may have a place in the solver only in case it turns out to be an integer.
+            if unknown.var().is_some_and(|root| to_fix.contains(&root) && self.state.is_touched(root)) {
                 self.state.unify(&unknown, &Value::from(&n))?;
             }
         }

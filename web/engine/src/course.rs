@@ -18,7 +18,7 @@ pub fn exercises(course: &Course) -> Value {
             "id": exercise.id,
             "title": exercise.title(),
             "task": exercise.task(),
-            "hint": exercise.hint(),
+            "hints": exercise.hints(),
             "solution": exercise.solution(),
             "starter": exercise.starter(),
         })

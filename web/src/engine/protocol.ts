@@ -10,7 +10,7 @@ export type Exercise = {
   id: string;
   title: string;
   task: string;
-  hint: string | null;
+  hints: string[];
   solution: string;
   starter: string;
 };

@@ -173,7 +173,7 @@ export const course: Page = async ([wanted, wantedId], signal) => {
       { className: "prose", tabIndex: 0 },
       h("h1", {}, exercise.title),
       ...prose(exercise.task),
-      exercise.hint && disclosure("Hint", ...prose(exercise.hint)),
+      ...exercise.hints.map((hint, number) => disclosure(number ? `Hint ${number + 1}` : "Hint", ...prose(hint))),
       disclosure("Solution", h("pre", {}, ...highlighted(exercise.solution))),
     ),
     verdict,

@@ -30,7 +30,7 @@ pub struct Gene {
 
 pub type Genome = Vec<Gene>;
 
-enum Head {
+pub(super) enum Head {
     Atom(Term),
     Data(CtorId, Ctor, Vec<usize>),
 }
@@ -38,10 +38,10 @@ enum Head {
 /// The types in a `spec`. Every program that extends the reference's has their constructors.
 #[derive(Default)]
 pub struct Grammar {
-    inputs: Vec<usize>,
-    heads: Vec<Vec<Head>>,
+    pub(super) inputs: Vec<usize>,
+    pub(super) heads: Vec<Vec<Head>>,
     /// For each type, the heads of its shallowest values.
-    lowest: Vec<Vec<usize>>,
+    pub(super) lowest: Vec<Vec<usize>>,
 }
 
 impl Grammar {

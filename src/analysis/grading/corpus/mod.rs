@@ -5,11 +5,16 @@
 //!
 //! Invariant: a corpus depends only on the reference, so it is bred once and serves every submission on any thread.
 
+mod drawn;
 mod genome;
+mod programs;
+mod terms;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::drawn::Drawn;
 use self::genome::{Genome, Grammar};
+pub use self::terms::size;
 use super::Reference;
 use super::coverage::{Tracer, branches};
 use super::harness::Harness;

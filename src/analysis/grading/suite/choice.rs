@@ -4,13 +4,18 @@
 //! that no other does.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::core::ExprId;
 
-/// Tests that meet only optional goals are added up to this many in all.
+/// Small tests that meet only optional goals are added up to the first number in all, and then large ones up to the second.
+const MOST_SMALL: usize = 14;
 const MOST_TESTS: usize = 30;
+
+/// A stretch is this many branches in a row.
+const STRETCH: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Goal {
@@ -22,6 +27,24 @@ pub enum Goal {
     Fail(usize),
     /// Optional: a branch is taken first, or straight after another. It makes `total []` a test of its own.
     Turn(Option<ExprId>, ExprId),
+    /// For large tests: the hash of a stretch of a run, or of a branch and the magnitude of how often it is taken.
+    Stretch(u64),
+}
+
+pub fn stretches(taken: &[ExprId]) -> FxHashSet<Goal> {
+    let mut counts: FxHashMap<ExprId, u32> = FxHashMap::default();
+    taken.iter().for_each(|&branch| *counts.entry(branch).or_default() += 1);
+    let magnitudes = counts.iter().flat_map(|(branch, count)| (1..=count.ilog2()).map(move |bits| (branch, bits)));
+    let hashes = taken.windows(STRETCH).map(|stretch| FxBuildHasher.hash_one(stretch));
+    hashes.chain(magnitudes.map(|each| FxBuildHasher.hash_one(each))).map(Goal::Stretch).collect()
+}
+
+/// The positions of the large tests to add to `small` others.
+pub fn choose_large(tests: &[FxHashSet<Goal>], small: usize) -> Vec<usize> {
+    let mut chosen = Vec::new();
+    extend(tests, &mut chosen, |_| true, if small > MOST_TESTS { small / 2 } else { MOST_TESTS - small });
+    chosen.sort_unstable();
+    chosen
 }
 
 /// The positions of the tests to keep, in order. Of equally good tests, the earlier is taken.
@@ -30,7 +53,7 @@ pub fn choose(tests: &[FxHashSet<Goal>]) -> Vec<usize> {
     let mut chosen = Vec::new();
     extend(tests, &mut chosen, is_required, usize::MAX);
     prune(tests, &mut chosen, is_required);
-    extend(tests, &mut chosen, |_| true, MOST_TESTS);
+    extend(tests, &mut chosen, |_| true, MOST_SMALL);
     prune(tests, &mut chosen, |_| true);
     chosen.sort_unstable();
     chosen

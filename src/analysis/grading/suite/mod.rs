@@ -6,6 +6,7 @@
 mod boundaries;
 mod choice;
 mod pool;
+mod purpose;
 mod rivals;
 
 use std::collections::BTreeSet;
@@ -14,7 +15,8 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use self::choice::{Goal, choose};
+use self::choice::{Goal, choose, choose_large, stretches};
+use self::purpose::Purposes;
 use self::rivals::{Failure, Rival, Standing};
 use super::coverage::{Branch, Tracer, Unreached, branches};
 use super::diff::defined;
@@ -25,6 +27,7 @@ use super::{Reference, Refusal};
 use crate::analysis::bodies::bodies;
 use crate::core::{ExprId, Input, Loaded, Program, Spec};
 use crate::engine::{LONGEST_PRINTED, Printer, Term};
+use crate::syntax::Diagnostic;
 use crate::syntax::is_too_large;
 
 /// A writer of tests for one reference and some submissions.
@@ -68,6 +71,8 @@ pub struct Tests {
     pub function: String,
     /// Each is an `assert`.
     pub lines: Vec<String>,
+    /// What each of them is for.
+    pub purposes: Vec<String>,
     /// The branches that are taken.
     pub branches: Share,
     /// Those that are not.
@@ -88,7 +93,8 @@ impl Tests {
     /// An object with all of this.
     pub fn to_json(&self) -> serde_json::Value {
         json!({
-            "function": self.function, "tests": self.lines, "branches": self.branches.to_json(),
+            "function": self.function, "tests": self.lines, "purposes": self.purposes,
+            "branches": self.branches.to_json(),
             "unreached": self.unreached.iter().map(Unreached::to_json).collect::<Vec<_>>(),
             "boundaries": self.boundaries.to_json(), "mutants": self.mutants.to_json(),
             "equivalent_mutants": self.equivalent_mutants, "untried_mutants": self.untried_mutants,
@@ -99,6 +105,12 @@ impl Tests {
 
 impl<'a> Suite<'a> {
     pub(crate) fn new(reference: &'a Reference, submissions: &'a [PathBuf]) -> Result<Self, Refusal> {
+        if let Some(view) = reference.first_specs().iter().find_map(|spec| spec.view) {
+            let error =
+                Diagnostic::error(reference.program[view].span, "a suite cannot compare results through a view");
+            let hint = "its tests would need the reference's own functions; grade with `diff`, or pick other functions with `--only`";
+            return Err(Refusal::Invalid(vec![error.hint(hint)], reference.program.sources.clone()));
+        }
         let source = reference.program.sources.file(reference.loaded.file);
         // A file is read again for the sake of its imports, which start from its folder. A pipe cannot be.
         let path = reference.path.as_deref().filter(|path| reference.world.is_file(path));
@@ -116,7 +128,7 @@ impl<'a> Suite<'a> {
 
     /// The tests of the function with this position in `functions()`. It uses all the threads of the world.
     pub fn tests(&self, function: usize) -> Tests {
-        let (reference, spec) = (self.reference, &self.reference.specs[function]);
+        let (reference, spec) = (self.reference, self.reference.first_specs()[function]);
         let bodies_run = bodies(&reference.program, &reference.loaded.items, spec.target);
         let branches = branches(&reference.program, &bodies_run);
         let own_branches = || branches.iter().filter(|branch| !branch.is_built_in);
@@ -162,9 +174,27 @@ impl<'a> Suite<'a> {
         };
         let strict = needing_one_result(&standings, &chosen);
         let form = |test: &usize| Form { counts_results: strict.contains(test), avoids_raises: self.hides_raises };
+        let purposes =
+            Purposes { program: marked.program(), branches: &branches, boundaries: &boundaries, rivals: &rivals };
+        let purposes = chosen.iter().zip(purposes.of(chosen.iter().map(|&test| &goals[test])));
+        let small =
+            purposes.filter_map(|(test, purpose)| Some((assertion(&plain, &inputs[*test], form(test))?, purpose)));
+        let right =
+            Vec::from_iter((mutants.len()..rivals.len()).filter(|&at| standings[at].is_right()).map(|at| &rivals[at]));
+        let large = self.large_tests(&plain, &branches, &right, chosen.len());
+        let large =
+            large.iter().filter(|test| chosen.iter().all(|&small| inputs[small] != **test)).filter_map(|test| {
+                let form = Form { counts_results: false, avoids_raises: self.hides_raises };
+                Some((
+                    assertion(&plain, test, form)?,
+                    "a large input, which takes the branches in a new order".to_owned(),
+                ))
+            });
+        let (lines, purposes) = small.chain(large).unzip();
         Tests {
             function: spec.name.clone(),
-            lines: chosen.iter().filter_map(|test| assertion(&plain, &inputs[*test], form(test))).collect(),
+            lines,
+            purposes,
             branches: Share::of(own_branches().map(|branch| Goal::Visit(branch.expr)), &met),
             unreached: (own_branches().filter(|branch| !met.contains(&Goal::Visit(branch.expr))))
                 .map(|branch| branch.unreached(&reference.program))
@@ -175,6 +205,31 @@ impl<'a> Suite<'a> {
             untried_mutants,
             submissions: counted(mutants.len()..rivals.len(), |each| !matches!(each, Standing::Absent)),
         }
+    }
+
+    /// Mutants are small changes, and small tests kill them. These are for the mistakes that are no small change. Each of
+    /// the `right` submissions can finish them.
+    fn large_tests(
+        &self,
+        plain: &Harness<'_>,
+        branches: &[Branch],
+        right: &[&Rival<'_>],
+        small: usize,
+    ) -> Vec<Vec<Term>> {
+        let (tests, tracer) = (
+            pool::large(self.reference, plain),
+            Tracer::new(plain, branches.iter().map(|branch| branch.expr).collect()),
+        );
+        let goals =
+            tests.iter().map(|inputs| tracer.run(inputs).map(|(_, taken)| stretches(&taken)).unwrap_or_default());
+        let chosen = choose_large(&Vec::from_iter(goals), small);
+        let unfair =
+            self.reference.world.map(right, |rival| rival.too_slow_for(self.reference, plain.spec, &tests, &chosen));
+        chosen
+            .iter()
+            .filter(|test| !unfair.iter().any(|slow| slow.contains(test)))
+            .map(|&test| tests[test].clone())
+            .collect()
     }
 
     /// Chooses tests that the right submissions can finish. One that they cannot is kept only if nothing else fails
@@ -188,7 +243,7 @@ impl<'a> Suite<'a> {
         mut goals: Vec<FxHashSet<Goal>>,
     ) -> Vec<usize> {
         let is_submission = |rival: usize| matches!(rivals[rival], Rival::Submission(_));
-        let is_right = |&rival: &usize| is_submission(rival) && matches!(standings[rival], Standing::Undecided);
+        let is_right = |&rival: &usize| is_submission(rival) && standings[rival].is_right();
         let right: Vec<usize> = (0..rivals.len()).filter(is_right).collect();
         let mut untried = choose(&goals);
         let mut tried = FxHashSet::default();

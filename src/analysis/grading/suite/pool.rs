@@ -18,6 +18,10 @@ const ROOM: usize = 300;
 const ROOM_FOR_LONG_INPUTS: usize = 40;
 const LONG_INPUT: usize = 40;
 
+const LARGE_CANDIDATES: usize = 3000;
+const LARGEST_NUMBER: u64 = 16;
+const LONGEST_RUN: u64 = 2000;
+
 /// Inputs on which the first function of `harness` gives a value or an error, and that evaluate as many of `goals` as can
 /// be. The search stops early once it has room for no more and has met all of `wanted`.
 pub fn gather(
@@ -52,6 +56,20 @@ pub fn gather(
         reference.corpus(harness.spec).inputs().for_each(|inputs| _ = pool.offer(&inputs));
     }
     pool.found
+}
+
+/// Large inputs, spread over those that are drawn. A right function may be exponential in a number, or far slower than the
+/// reference, so their numbers are small and their runs short.
+pub fn large(reference: &Reference, harness: &Harness<'_>) -> Vec<Vec<Term>> {
+    if reference.options.budget.is_some() {
+        return Vec::new();
+    }
+    let is_fair = |inputs: &&Vec<Term>| {
+        inputs.iter().all(|input| !matches!(input, Term::Int(n) if n.unsigned_abs() > LARGEST_NUMBER))
+    };
+    let fair = Vec::from_iter(reference.drawn(harness.spec).inputs().filter(is_fair));
+    let spread = fair.iter().step_by(1 + fair.len() / LARGE_CANDIDATES).copied();
+    spread.filter(|inputs| harness.run_within(0, inputs, LONGEST_RUN).is_expectable()).cloned().collect()
 }
 
 pub fn size(inputs: &[Term]) -> usize {

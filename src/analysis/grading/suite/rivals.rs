@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use crate::analysis::grading::diff::{compare, defined};
+use crate::analysis::grading::diff::{compare, defined, glance};
 use crate::analysis::grading::harness::Harness;
 use crate::analysis::grading::mutants::Mutant;
 use crate::analysis::grading::outcome::Outcome;
@@ -43,6 +43,12 @@ pub enum Standing {
     Undecided,
 }
 
+impl Standing {
+    pub fn is_right(&self) -> bool {
+        matches!(self, Self::Equivalent | Self::Undecided)
+    }
+}
+
 impl Rival<'_> {
     fn with_harness<T>(&self, reference: &Reference, spec: &Spec, work: impl FnOnce(&Harness<'_>) -> T) -> Option<T> {
         let submission;
@@ -79,7 +85,16 @@ impl Rival<'_> {
             if let Some(failure) = failed.filter(is_certain) {
                 return Standing::Fails(vec![failure]);
             }
-            match (compare(reference, harness, Style::Telling { growth: 0 }).verdict, failed) {
+            let is_open = failed.is_none() && reference.options.budget.is_none();
+            if is_open && matches!(self, Self::Mutant(..)) && reference.proves(harness) {
+                return Standing::Equivalent;
+            }
+            let drawn = || reference.drawn(spec).find(harness, &mut Vec::new(), |inputs| glance(harness, inputs));
+            let verdict = match is_open.then(drawn).flatten() {
+                Some(difference) => Verdict::Differs(difference),
+                None => compare(reference, harness, Style::Telling { growth: 0 }).0.verdict,
+            };
+            match (verdict, failed) {
                 (Verdict::Differs(_), Some(failure)) => Standing::Fails(vec![failure]),
                 (Verdict::Differs(difference), None) => Standing::Differs(difference.inputs, difference.actual),
                 (Verdict::Equivalent, _) => Standing::Equivalent,

@@ -1,16 +1,17 @@
 //! `relish diff REF SUB...`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::ValueHint;
+use relish::Source;
 use relish::tools::{Finding, Gradebook};
-use relish::{Error, Source, System, World};
 
 use super::flags::Imports;
 use super::grading::Flags;
 use super::parallel::in_order;
+use super::sheet::Sheet;
 use super::submissions::submissions;
 use crate::console;
 use crate::styling::paint;
@@ -38,9 +39,8 @@ impl Arguments {
         self.flags.with_reference(&self.reference, |reference| {
             reference.allow_imports(&self.imports.allow_import);
             let files = submissions(&self.submissions, &self.reference)?;
-            let only_csv = self.csv.as_deref() == Some(Path::new("-"));
-            let sheet = self.csv.as_deref().filter(|_| !only_csv);
-            sheet.map_or(Ok(()), check_name)?;
+            let sheet = Sheet::new(self.csv.as_deref())?;
+            let only_csv = sheet.is_the_output();
             let mut book = Gradebook::new(reference);
             let report = |file: &PathBuf, findings: Vec<Finding>| {
                 let name = file.display().to_string();
@@ -54,27 +54,11 @@ impl Arguments {
                 Ok(())
             };
             in_order("submissions", &files, |file| reference.grade(Source::file(file)), report)?;
-            if only_csv {
-                console::out(book.csv().trim_end_matches('\n'))?;
-            } else if files.len() > 1 && !self.flags.common.json {
+            if files.len() > 1 && !only_csv && !self.flags.common.json {
                 console::out(format!("\n{}", book.table(paint)))?;
             }
-            if let Some(sheet) = sheet {
-                System.write(sheet, &book.csv()).map_err(cannot_write(sheet))?;
-            }
+            sheet.write(&book.csv())?;
             Ok(if book.wrong() > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
         })
     }
-}
-
-/// A bad name must not cost a whole run.
-fn check_name(path: &Path) -> Result<()> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rel")) {
-        bail!("`--csv` would overwrite {}; give it the name of the table, such as verdicts.csv", path.display());
-    }
-    Ok(System::check_writable(path).map_err(cannot_write(path))?)
-}
-
-fn cannot_write(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
-    Error::io(format!("write {}", path.display()))
 }

@@ -1,5 +1,6 @@
 //! `relish learn`, and its subcommands.
 
+mod check;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +12,6 @@ use relish::course::{Course, Exercise, Workspace, Written};
 use relish::text::counted;
 use relish::{Error, Limits, Status};
 
-use super::flags::Imports;
 use crate::{console, memory, world};
 
 type Result<T, E = Error> = std::result::Result<T, E>;
@@ -61,25 +61,20 @@ enum Action {
         /// Show the model solution instead
         #[arg(long)]
         solution: bool,
+        /// Show this many of its hints
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+        count: u16,
     },
-    /// Check every exercise, and print a line for each
-    Check {
-        #[command(flatten)]
-        place: Place,
-        /// Only this exercise, by number or name, with its whole message; may be repeated
-        #[arg(long, value_name = "EXERCISE")]
-        only: Vec<String>,
-        /// Print one JSON object a line
-        #[arg(long)]
-        json: bool,
-        #[command(flatten)]
-        imports: Imports,
-    },
+    /// Check every exercise and print a line for each, or grade a whole class
+    Check(check::Arguments),
     /// For authors: test that a course's solutions pass, and that its starters and mistakes fail
     Verify {
         /// The course; by default the built-in one
         #[arg(value_name = "FOLDER", value_hint = ValueHint::DirPath)]
         course: Option<PathBuf>,
+        /// Also put one slip at a time into each model solution, and list those that pass the checks
+        #[arg(long)]
+        mutants: bool,
     },
 }
 
@@ -94,11 +89,11 @@ impl Arguments {
         let succeeded = match self.action {
             None => return watch::run(self.place.open()?, self.once).map(|()| ExitCode::SUCCESS),
             Some(Action::Init(place)) => init(&place).map(|()| true),
-            Some(Action::Hint { place, only, solution }) => {
-                hint(&place.open()?, only.as_deref(), solution).map(|()| true)
+            Some(Action::Hint { place, only, solution, count }) => {
+                hint(&place.open()?, only.as_deref(), solution, count.into()).map(|()| true)
             }
-            Some(Action::Check { place, only, json, imports }) => check(&place.open()?, &only, json, &imports),
-            Some(Action::Verify { course }) => verify(course.as_deref()),
+            Some(Action::Check(arguments)) => Ok(arguments.run()?),
+            Some(Action::Verify { course, mutants }) => verify(course.as_deref(), mutants),
         }?;
         Ok(if succeeded { Status::Success } else { Status::Error }.exit_code().into())
     }
@@ -120,45 +115,28 @@ fn init(place: &Place) -> Result<()> {
     console::out(format!("next: relish learn {word}"))
 }
 
-fn hint_for(exercise: &Exercise) -> String {
-    exercise.hint().unwrap_or_else(|| "This exercise has no hint.".to_owned())
+/// Its first `count` hints, and `how` to get the next if there is one.
+fn hints_for(exercise: &Exercise, count: usize, how: &str) -> String {
+    let mut hints = exercise.hints();
+    if hints.len() > count {
+        hints.truncate(count);
+        hints.push(format!("There is another hint: {how}."));
+    }
+    if hints.is_empty() { "This exercise has no hint.".to_owned() } else { hints.join("\n\n") }
 }
 
-fn hint(workspace: &Workspace, only: Option<&str>, solution: bool) -> Result<()> {
+fn hint(workspace: &Workspace, only: Option<&str>, solution: bool, count: usize) -> Result<()> {
     let next = || workspace.next_failure(0, &limits()).map(|(position, _)| position);
     let Some(position) = only.map(|only| workspace.find(only)).transpose()?.or_else(next) else {
         return console::out("Every exercise is passed; `--only EXERCISE` picks one.");
     };
     let exercise = &workspace.course.exercises[position];
     console::out(format!("{}: {}", exercise.id, exercise.title()).bold().to_string())?;
-    console::out(if solution { exercise.solution().to_owned() } else { hint_for(exercise) })
+    let how = format!("add `--count {}`", count + 1);
+    console::out(if solution { exercise.solution().to_owned() } else { hints_for(exercise, count, &how) })
 }
 
-fn check(workspace: &Workspace, only: &[String], json: bool, imports: &Imports) -> Result<bool> {
-    let positions = match only {
-        [] => (0..workspace.files().len()).collect(),
-        only => only.iter().map(|wanted| workspace.find(wanted)).collect::<Result<Vec<_>, _>>()?,
-    };
-    let exercises = &workspace.course.exercises;
-    let width = positions.iter().map(|&position| exercises[position].id.chars().count()).max().unwrap_or(0);
-    let mut passed = 0;
-    for (position, verdict) in workspace.grade_all(&positions, &imports.allow_import, &limits()) {
-        let id = &exercises[position].id;
-        passed += usize::from(verdict.is_ok());
-        console::out(match &verdict {
-            _ if json => workspace.to_json(position, &verdict).to_string(),
-            Ok(()) => format!("{}  {id}", "passed".green()),
-            Err(failure) if only.is_empty() => format!("{}  {id:width$}  {}", "failed".red(), failure.summary),
-            Err(failure) => format!("{}  {id}: {failure}", "failed".red()),
-        })?;
-    }
-    if !json {
-        console::err(format!("-- {passed} of {} passed", positions.len()));
-    }
-    Ok(passed == positions.len())
-}
-
-fn verify(folder: Option<&Path>) -> Result<bool> {
+fn verify(folder: Option<&Path>, mutants: bool) -> Result<bool> {
     let course = folder.map_or_else(|| Ok(Course::built_in(&world())), |folder| Course::read(&world(), folder))?;
     let mut sound = true;
     for exercise in &course.exercises {
@@ -170,6 +148,11 @@ fn verify(folder: Option<&Path>) -> Result<bool> {
             exercise.id
         ))?;
         faults.iter().try_for_each(console::out)?;
+        if mutants && faults.is_empty() {
+            let (tried, survivors) = exercise.surviving_mutants(&limits());
+            console::out(format!("  mutants that fail: {} of {}", tried - survivors.len(), tried))?;
+            survivors.iter().try_for_each(|survivor| console::out(format!("  {survivor}")))?;
+        }
     }
     Ok(sound)
 }

@@ -14,6 +14,7 @@ mod parallel;
 mod paths;
 mod progress;
 mod reach;
+mod sheet;
 mod submissions;
 mod suite;
 

@@ -18,7 +18,7 @@ use notify::{RecursiveMode, Watcher};
 use relish::Limits;
 use relish::course::{Failure, Workspace};
 
-use super::{Result, hint_for, limits};
+use super::{Result, hints_for, limits};
 use crate::console;
 
 /// A save may take several writes, so it counts once the folder has been quiet for this long.
@@ -58,6 +58,8 @@ struct Watch {
     workspace: Workspace,
     events: Sender<Event>,
     current: usize,
+    /// An exercise, and how many hints have been asked for on it.
+    hints: (usize, usize),
     running: Option<Check>,
 }
 
@@ -69,7 +71,7 @@ pub fn run(workspace: Workspace, once: bool) -> anyhow::Result<()> {
     let _watcher = send_changes(&workspace, sender.clone())
         .with_context(|| format!("cannot watch {}; `--once` checks without watching", workspace.folder.display()))?;
     send_typed_lines(sender.clone());
-    let mut watch = Watch { workspace, events: sender, current: 0, running: None };
+    let mut watch = Watch { workspace, events: sender, current: 0, hints: (0, 0), running: None };
     watch.start(Request::From(0));
     let (mut typed, mut changed) = (VecDeque::new(), BTreeSet::new());
     let is_quit = |line: &str| matches!(line, "q" | "quit");
@@ -161,7 +163,9 @@ impl Watch {
     fn obey(&mut self, command: &str) -> Result<()> {
         match command {
             "h" | "hint" => {
-                console::out(hint_for(&self.workspace.course.exercises[self.current]).yellow().to_string())?
+                self.hints = (self.current, if self.hints.0 == self.current { self.hints.1 + 1 } else { 1 });
+                let exercise = &self.workspace.course.exercises[self.current];
+                console::out(hints_for(exercise, self.hints.1, "type h again").yellow().to_string())?
             }
             "n" | "next" => self.start(Request::From(self.current + 1)),
             "" => self.recheck(&BTreeSet::new())?,

@@ -1,0 +1,185 @@
+//! Values of a grammar's types as whole terms: drawn at random, changed a little, and cut down.
+
+use super::genome::{Grammar, Head};
+use crate::core::CtorId;
+use crate::engine::Term;
+use crate::random::Random;
+
+/// The scalars that one input is drawn from. The fewer they are, the more often two parts are equal.
+pub struct Palette {
+    pub integers: std::ops::Range<i64>,
+    pub letters: Vec<char>,
+    /// Whether strings are mere names, each of one letter.
+    pub are_names: bool,
+}
+
+/// The constructors, numbers and characters in some inputs.
+pub fn size(inputs: &[Term]) -> usize {
+    let of =
+        |term: &Term| if let Term::String(text) = term { text.chars().count().max(1) } else { 1 + size(term.parts()) };
+    inputs.iter().map(of).sum()
+}
+
+impl Head {
+    pub(super) fn fields(&self) -> &[usize] {
+        if let Self::Data(_, _, fields) = self { fields } else { &[] }
+    }
+
+    /// Not for `::`.
+    pub(super) fn make(&self, fields: Vec<Term>) -> Term {
+        match self {
+            Self::Atom(atom) => atom.clone(),
+            Self::Data(CtorId::NIL, ..) => Term::list([]),
+            Self::Data(truth @ (CtorId::FALSE | CtorId::TRUE), ..) => Term::Bool(*truth == CtorId::TRUE),
+            Self::Data(_, ctor, _) if ctor.name.is_empty() => Term::tuple(fields),
+            Self::Data(_, ctor, _) => Term::Constructor(ctor.name.clone(), fields.into_iter().collect()),
+        }
+    }
+}
+
+impl Grammar {
+    /// If it is a type of lists, that of their items.
+    fn item(&self, ty: usize) -> Option<usize> {
+        self.heads[ty].iter().find(|head| matches!(head, Head::Data(CtorId::CONS, ..))).map(|head| head.fields()[0])
+    }
+
+    pub(super) fn is_text(&self, ty: usize) -> bool {
+        matches!(self.heads[ty][0], Head::Atom(Term::String(_)))
+    }
+
+    pub(super) fn is_scalar(&self, ty: usize) -> bool {
+        matches!(self.heads[ty][0], Head::Atom(_))
+    }
+
+    /// The type of each of the term's parts, if its outermost layer is of this type.
+    fn types_of_parts(&self, ty: usize, term: &Term) -> Option<Vec<usize>> {
+        match term {
+            Term::List(items) => self.item(ty).map(|item| vec![item; items.len()]),
+            Term::String(_) => self.is_text(ty).then(Vec::new),
+            Term::Int(_) | Term::BigInt(_) => (self.is_scalar(ty) && !self.is_text(ty)).then(Vec::new),
+            _ => {
+                let is_its = |head: &&Head| match (head, term) {
+                    (Head::Data(CtorId::FALSE | CtorId::TRUE, ..), Term::Bool(_)) => true,
+                    (Head::Data(_, ctor, _), Term::Tuple(_)) => ctor.name.is_empty(),
+                    (Head::Data(_, ctor, _), Term::Constructor(name, _)) => ctor.name == *name,
+                    _ => false,
+                };
+                let mut heads = self.heads[ty].iter().filter(is_its).map(Head::fields);
+                heads.find(|fields| fields.len() == term.parts().len()).map(<[usize]>::to_vec)
+            }
+        }
+    }
+
+    /// The term must not be deep.
+    pub(super) fn fits(&self, ty: usize, term: &Term) -> bool {
+        self.types_of_parts(ty, term)
+            .is_some_and(|types| types.into_iter().zip(term.parts()).all(|(ty, part)| self.fits(ty, part)))
+    }
+
+    /// A value of about `room` parts, or fewer.
+    pub(super) fn draw(&self, ty: usize, room: usize, palette: &Palette, random: &mut Random) -> Term {
+        if self.is_text(ty) {
+            let length = if palette.are_names { 1 } else { random.below(room + 2) };
+            return String::from_iter((0..length).filter_map(|_| random.pick(&palette.letters))).into();
+        } else if self.is_scalar(ty) {
+            let integers = &palette.integers;
+            return (integers.start + random.below((integers.end - integers.start) as usize) as i64).into();
+        } else if let Some(item) = self.item(ty) {
+            let length = random.below(room + 1);
+            return Term::list(Vec::from_iter(
+                (0..length).map(|_| self.draw(item, (room / length).min(room / 2), palette, random)),
+            ));
+        }
+        let (heads, lowest) = (&self.heads[ty], &self.lowest[ty]);
+        let is_inner = |head: &usize| room > 0 && !lowest.contains(head);
+        let tries = [(); 3].map(|()| random.below(heads.len()));
+        let head = &heads[tries.into_iter().find(is_inner).unwrap_or(lowest[tries[0] % lowest.len()])];
+        let sharers = head.fields().iter().filter(|&&field| !self.is_scalar(field)).count().max(1);
+        head.make(
+            head.fields()
+                .iter()
+                .map(|&field| self.draw(field, room.saturating_sub(1) / sharers, palette, random))
+                .collect(),
+        )
+    }
+
+    /// `term` with one change. A list or a string may get all of `donor`, which is of the same type, put into it.
+    pub(super) fn change(&self, ty: usize, term: &Term, donor: &Term, palette: &Palette, random: &mut Random) -> Term {
+        let new = self.draw(ty, 1, palette, random);
+        let insert = if random.below(2) == 0 { donor } else { &new };
+        let types = self.types_of_parts(ty, term).unwrap_or_default();
+        match (term, insert) {
+            (Term::String(text), Term::String(insert)) if !palette.are_names => {
+                let letters = |text: &str| Vec::from_iter(text.chars());
+                String::from_iter(spliced(&letters(text), &letters(insert), random)).into()
+            }
+            (Term::Int(n), _) if random.below(2) == 0 => n.saturating_add([-1, 1][random.below(2)]).into(),
+            (Term::List(items), _) if items.is_empty() || random.below(2) == 0 => {
+                Term::list(spliced(items, insert.parts(), random))
+            }
+            _ if types.is_empty() || random.below(8) == 0 => new,
+            _ => {
+                let at = random.below(types.len());
+                let part = &term.parts()[at];
+                with_part(term, at, &self.change(types[at], part, part, palette, random))
+            }
+        }
+    }
+
+    /// Terms of the same type that are smaller, or have a number nearer to zero. The boldest come first.
+    pub(super) fn smaller(&self, ty: usize, term: &Term) -> Vec<Term> {
+        let types = self.types_of_parts(ty, term).unwrap_or_default();
+        let mut found: Vec<Term> = match term {
+            Term::Int(n) => [0, 1, 2, n / 2, n - n.signum()]
+                .into_iter()
+                .filter(|m| m.unsigned_abs() < n.unsigned_abs())
+                .map(Term::Int)
+                .collect(),
+            Term::String(text) => {
+                shortened(&Vec::from_iter(text.chars())).map(|letters| String::from_iter(letters).into()).collect()
+            }
+            Term::List(items) => shortened(items).map(Term::list).collect(),
+            _ => {
+                let (mut inner, mut pending) = (Vec::new(), Vec::from_iter(term.parts()));
+                while let Some(part) = pending.pop() {
+                    inner.extend(self.fits(ty, part).then(|| part.clone()));
+                    pending.extend(part.parts());
+                }
+                let is_flat = |head: &&Head| head.fields().iter().all(|&field| self.is_scalar(field));
+                let plainest = |head: &Head| {
+                    head.make(head.fields().iter().map(|&field| self.heads[field][0].make(Vec::new())).collect())
+                };
+                inner.extend(self.heads[ty].iter().filter(is_flat).map(plainest));
+                inner.retain(|each| each.size() < term.size());
+                inner.sort_by_cached_key(Term::size);
+                inner
+            }
+        };
+        for (at, (&ty, part)) in types.iter().zip(term.parts()).enumerate() {
+            found.extend(self.smaller(ty, part).iter().map(|smaller| with_part(term, at, smaller)));
+        }
+        found
+    }
+}
+
+fn with_part(term: &Term, at: usize, new: &Term) -> Term {
+    let mut positions = 0..;
+    term.map_parts(|part| if positions.next() == Some(at) { new.clone() } else { part.clone() })
+}
+
+/// With `insert` put in somewhere, at times in the place of an item.
+fn spliced<T: Clone>(items: &[T], insert: &[T], random: &mut Random) -> Vec<T> {
+    let at = random.below(items.len() + 1);
+    [&items[..at], insert, &items[(at + usize::from(random.below(3) == 0)).min(items.len())..]].concat()
+}
+
+/// Without each half, each pair of neighbours, and each item.
+fn shortened<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+    let half = items.len() / 2;
+    let halves = [0..half, half..items.len()].into_iter().filter(move |_| half > 2);
+    let pairs = (2..=items.len()).map(|end| end - 2..end);
+    halves
+        .chain(pairs)
+        .chain((0..items.len()).map(|at| at..at + 1))
+        .map(|gap| [&items[..gap.start], &items[gap.end..]].concat())
+}

@@ -1,0 +1,94 @@
+//! A `spec`'s direction: a search for its free inputs must end where the reference's does, with the same answers.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::diff::Difference;
+use super::functions::argument_text;
+use super::harness::{Harness, within};
+use super::outcome::Outcome;
+use crate::core::Types;
+use crate::engine::{Limit, Search, StopReason, Term};
+use crate::syntax::{counted, one_line};
+
+/// So many different searches are tried.
+const MOST_SEARCHES: usize = 60;
+
+/// A right function may search in a worse order. It gets this many times the steps that the reference is allowed.
+const SLACK: u64 = 100;
+
+const MOST_ANSWERS: u64 = 200;
+const ANSWERS_SHOWN: usize = 4;
+
+/// The first of `inputs` whose search shows a difference.
+pub fn find<'a>(harness: &Harness<'_>, inputs: impl Iterator<Item = &'a Vec<Term>>) -> Option<Difference> {
+    let (spec, mut seen) = (harness.spec, FxHashSet::default());
+    let givens = inputs.filter_map(|inputs| {
+        let result = harness.run(0, inputs).result.ok()?;
+        let result =
+            if result.truth().is_some() { Term::Bool(true) } else { result.to_term(&harness.program().ctors)? };
+        let known = inputs.iter().enumerate().filter(|(at, _)| !spec.free.contains(at)).map(|(_, input)| input.clone());
+        Some(Vec::from_iter(known.chain([result])))
+    });
+    givens.filter(|given| seen.insert(given.clone())).take(MOST_SEARCHES).find_map(|given| {
+        let expected = answers(harness, 0, &given, harness.max_steps / SLACK).ok()?;
+        let actual = answers(harness, 1, &given, harness.max_steps);
+        (actual.as_ref() != Ok(&expected)).then(|| Difference {
+            call: query_text(harness, &given),
+            actual: actual.map_or_else(|why| why, |actual| describe(&actual, &expected)),
+            expected: describe(&expected, &BTreeSet::new()),
+            viewed: None,
+            inputs: Vec::new(),
+        })
+    })
+}
+
+/// Each answer once, as it prints.
+fn answers(harness: &Harness<'_>, target: usize, given: &[Term], steps: u64) -> Result<BTreeSet<String>, Outcome> {
+    let query = &harness.searches[target][usize::from(given.last() != Some(&Term::Bool(true)))];
+    let mut search =
+        Search::with_inputs(harness.engine, query, given, u64::MAX, &within(steps)).ok_or(Outcome::NoResult)?;
+    let names = harness.spec.free.iter().map(|&at| harness.program()[harness.spec.inputs[at].0].name.clone());
+    let (names, mut found) = (Vec::from_iter(names), BTreeSet::new());
+    while found.len() as u64 <= MOST_ANSWERS + target as u64 {
+        match search.next_answer(harness.engine) {
+            Ok(answer) => _ = found.insert(answer.text(harness.engine, &names).line().to_owned()),
+            Err(StopReason::Exhausted) => return Ok(found),
+            Err(StopReason::Undecided(undecided)) => return Err(Outcome::Stopped(undecided.reason)),
+            Err(StopReason::Limit(Limit::Steps | Limit::Fuel)) => return Err(Outcome::NoEnd(steps)),
+            Err(_) => break,
+        }
+    }
+    Err(Outcome::Stopped(format!("it was stopped after {}", counted(found.len(), "answer"))))
+}
+
+/// Those that are not among `usual` come first.
+fn describe(answers: &BTreeSet<String>, usual: &BTreeSet<String>) -> Outcome {
+    let shown = answers.difference(usual).chain(answers.intersection(usual)).take(ANSWERS_SHOWN).map(String::as_str);
+    let shown: Vec<&str> = shown.chain((answers.len() > ANSWERS_SHOWN).then_some("…")).collect();
+    let list = format!("{}, no more: {}", counted(answers.len(), "answer"), shown.join("; "));
+    Outcome::Value(if answers.is_empty() { "no answers".to_owned() } else { list })
+}
+
+fn query_text(harness: &Harness<'_>, given: &[Term]) -> String {
+    let (spec, program, types) = (harness.spec, harness.program(), Types::default());
+    let (mut unknowns, mut call, mut given) = (String::new(), spec.name.clone(), given.iter());
+    for (at, (local, ty)) in spec.inputs.iter().enumerate() {
+        if spec.free.contains(&at) {
+            unknowns += &format!(
+                " ({} : {})",
+                program[*local].name,
+                types.names(types.of(program, ty)).pop().unwrap_or("a".to_owned())
+            );
+            call += &format!(" {}", program[*local].name);
+        } else {
+            call.extend(given.next().map(|input| argument_text(spec, at, input)));
+        }
+    }
+    if let Some(view) = spec.view {
+        call = format!("(fun {}) ({call})", one_line(program.sources.text(program[view].span)));
+    }
+    let result = given.next().filter(|result| **result != Term::Bool(true));
+    format!("exists{unknowns}. {call}{}", result.map(|result| format!(" == {result}")).unwrap_or_default())
+}
