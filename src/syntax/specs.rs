@@ -26,30 +26,22 @@ impl<'a> Builder<'a> {
                 Rule::view => {
                     let mut view = parts(clause);
                     let pattern = self.pattern(take(&mut view))?;
-                    let body = self.expr(take(&mut view))?;
-                    let body = self.without_direction(body, &mut spec);
+                    let body = self.without_direction(take(&mut view), &mut spec)?;
                     spec.view =
                         Some(self.tree.add(pattern.span.to(self.tree[body].span), ExprKind::Fun(vec![pattern], body)));
                 }
                 Rule::free => spec.free = self.unknowns(parts(clause))?.iter().map(|each| each.name).collect(),
-                _ => {
-                    let test = self.expr(clause)?;
-                    spec.precondition = Some(self.without_direction(test, &mut spec));
-                }
+                _ => spec.precondition = Some(self.without_direction(clause, &mut spec)?),
             }
         }
         Ok(spec)
     }
 
-    /// A `where` at the end of a clause is the `spec`'s direction if it names inputs. The grammar cannot tell.
-    fn without_direction(&self, clause: Node, spec: &mut Spec<'a>) -> Node {
-        let is_input = |each: &Unknown| spec.inputs.iter().any(|input| input.name.text == each.name.text);
-        match &self.tree[clause].kind {
-            ExprKind::Where(unknowns, body) if unknowns.iter().all(is_input) => {
-                spec.free = unknowns.iter().map(|each| each.name).collect();
-                *body
-            }
-            _ => clause,
-        }
+    /// A `where` at the end of a clause is the `spec`'s direction. The grammar takes it for a part of the expression.
+    fn without_direction(&mut self, clause: Pair<'a>, spec: &mut Spec<'a>) -> Built<Node> {
+        let clause = self.body(clause)?;
+        let ExprKind::Where(unknowns, body) = &self.tree[clause].kind else { return Ok(clause) };
+        spec.free = unknowns.iter().map(|each| each.name).collect();
+        Ok(*body)
     }
 }

@@ -75,7 +75,7 @@ impl Tests {
         let asserts = all.iter().filter(|it| !it.lines.is_empty()).map(|it| {
             let explained =
                 it.lines.iter().zip(&it.purposes).map(|(line, why)| format!("\n-- {}\n{line}", printable(why)));
-            explained.collect()
+            it.view.iter().map(|view| format!("\n{view}\n")).chain(explained).collect()
         });
         header.chain(asserts).collect::<Vec<_>>().join("\n")
     }

@@ -315,3 +315,67 @@ fn a_long_check_holds_up_neither_a_save_nor_q_nor_ctrl_c() {
         assert_eq!(terminal.finish().1, -signal_hook::consts::SIGINT);
     }
 }
+
+/// Each that is listed has been read, and means what the model does.
+#[test]
+fn only_right_mutants_of_the_models_pass() {
+    let exercises = Course::built_in(&system()).exercises;
+    let (tried, survivors): (Vec<_>, Vec<_>) =
+        exercises.iter().map(|it| it.surviving_mutants(&Limits::default())).unzip();
+    assert!(tried.iter().sum::<usize>() > 500);
+    insta::assert_snapshot!(survivors.concat().join("\n"));
+}
+
+#[test]
+fn a_forbidden_name_counts_only_in_code_that_the_answer_runs() {
+    let exercise = "--# starter\n--# solution\nletrec size xs = if xs == [] then 0 else 1 + size (tail xs)\n\
+                    --# forbid length *\n-- Count them yourself.\n--# hint\nFirst.\n--# hint\nSecond.\n--# checks\nsize [5]\n";
+    let room = folder(&[("work/.course/1.rel", exercise)]);
+    let verdict = |answer: &str| {
+        fs::write(room.path().join("work/1.rel"), answer).unwrap();
+        verdicts(room.path(), "work").remove(0)
+    };
+    for answer in [
+        "let size xs = length xs",
+        "let size = length",
+        "let help = length\nlet size xs = help xs",
+        "let size xs = 1 * 1",
+    ] {
+        let verdict = verdict(answer);
+        assert!(
+            verdict["failure"] == "forbidden" && verdict["message"].as_str().unwrap().contains("yourself"),
+            "{verdict}"
+        );
+    }
+    for answer in [
+        "let size xs = 1 -- not length\nlength [1]",
+        "let length xs = 1\nlet size xs = length xs",
+        "let size length = 1",
+    ] {
+        assert_eq!(verdict(answer)["passed"], true, "{answer}");
+    }
+    let [one, two] = ["", " --count 2"].map(|more| learn(room.path(), &format!("hint work --only 1{more}")).stdout);
+    assert!(one.contains("First.") && !one.contains("Second.") && one.contains("--count 2"), "{one}");
+    assert!(two.contains("Second.") && !two.contains("--count"), "{two}");
+}
+
+#[test]
+fn a_class_is_graded_into_a_spreadsheet() {
+    let room = folder(&[
+        ("course/2-double.rel", DOUBLE),
+        ("course/10-apart.rel", APART),
+        ("class/=ann/10-apart.rel", "let apart x y = x != 2 || y != 1"),
+        ("class/bob/10-apart.rel", "let apart x y = true"),
+        ("class/bob/.course/10-apart.rel", DOUBLE),
+        ("class/cy/notes.txt", ""),
+    ]);
+    let table = "folder,passed,2-double,10-apart\nclass/=ann,1,no-file,passed\nclass/bob,0,no-file,extra\nclass/cy,0,no-file,no-file\n";
+    for folders in ["class", "class/=ann class/bob class/cy"] {
+        let output = learn(room.path(), &format!("check {folders} --course course --csv -"));
+        assert_eq!((output.status, output.stdout.as_str()), (1, table));
+    }
+    let output = learn(&room.path().join("class"), "check =ann bob --course ../course --csv marks.csv");
+    assert_eq!(output.stdout, "=ann: 1 of 2 passed\nbob: 0 of 2 passed\n");
+    assert!(fs::read_to_string(room.path().join("class/marks.csv")).unwrap().contains("\n'=ann,1,"));
+    assert!(learn(room.path(), "check class/bob class/cy").stderr.contains("--course FOLDER"));
+}

@@ -173,3 +173,11 @@ fn enumerate_ends_where_the_constraints_leave_few_values() {
     let lists = ["xs = []", "xs = [false]", "xs = [true]", "-- 3 answers, no more"];
     check("exists (xs : [Bool]). enumerate xs && xs != _ :: _ :: _", &lists);
 }
+
+#[test]
+fn a_witness_is_given_only_to_what_must_be_an_integer() {
+    let query = "grab 1 (exists a (t : Tree). (match a with | A -> t | _ -> t end) >= t)";
+    let output =
+        crate::support::relish(&["--integers=witness", "-e", "data Tree = Leaf | Node(Tree, Tree)", "-e", query]);
+    assert!(output.stdout.ends_with("-- 1 answer\n"), "{output:?}");
+}

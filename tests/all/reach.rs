@@ -217,3 +217,13 @@ fn orderings_of_data_and_calls_with_a_blank_are_followed() {
     check(&guarded("", "(x : Int) (y : Int)", "(x, y) < (3, 4) && x > 3"), &[], "-- unreachable");
     check_reached(&guarded("data C = A | B", "(c : C)", "not (member (c, _) [(A, 1)])"));
 }
+
+#[test]
+fn what_a_plain_query_finds_is_reached() {
+    for (file, line, call) in
+        [("first-char", 5, "sign \"-"), ("string-closer", 7, "check \")"), ("interp-hole", 44, "main Set(")]
+    {
+        let output = crate::support::relish(&["reach", "--effort=5", &format!("tests/reach/{file}.rel:{line}")]);
+        assert!(output.status == 0 && output.stdout.starts_with(call), "{output:?}");
+    }
+}

@@ -180,3 +180,18 @@ fn an_open_call_that_needs_its_like_is_false_only_where_the_known_call_is() {
     let circle = "tabled letrec g n = if n <= 0 then fail () else if n == 5 then g n else g (n - 1)\n";
     check(&format!("{circle}grab 2 (exists n. not (g n))"), &["n = 5", "n = 6", "-- 2 answers"]);
 }
+
+#[test]
+fn a_left_recursive_grammar_ends_on_each_of_many_chosen_inputs() {
+    let output = crate::support::relish(&[
+        "--max-steps=100000",
+        "-e",
+        "let number tokens rest n = tokens == n :: rest && is_int n
+         tabled letrec less tokens rest value =
+           either exists more a b. less tokens (Minus :: more) a && number more rest b && value == a - b | number tokens rest value end
+         let lists = map (fun n -> [n, Minus, 1]) (range 1 20)",
+        "-e",
+        "exists tokens value. member tokens lists && less tokens [] value",
+    ]);
+    assert!(output.stdout.ends_with("-- 20 answers, no more\n"), "{output:?}");
+}

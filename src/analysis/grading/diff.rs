@@ -212,12 +212,16 @@ impl Reference {
         {
             return (Finding::unsearched(&harness.spec.name, Verdict::Equivalent), Vec::new());
         }
-        let ((mut finding, mut tried), spec) = (compare(self, harness, Style::Smallest), harness.spec);
+        let ((mut finding, mut tried), spec) = (compare(self, harness, Style::Smallest, &self.options), harness.spec);
         let mut difference = None;
         if matches!(finding.verdict, Verdict::Undecided { .. }) && self.options.budget.is_none() {
             difference = self.drawn(spec).find(harness, &mut tried, |inputs| glance(harness, inputs));
             finding.is_vacuous &= tried.is_empty();
-            if difference.is_none() && !finding.is_vacuous && spec.free.is_empty() && self.proves(harness) {
+            if difference.is_none()
+                && !finding.is_vacuous
+                && spec.free.is_empty()
+                && self.proves(harness, &self.options)
+            {
                 finding.verdict = Verdict::Equivalent;
             }
         }
@@ -238,8 +242,8 @@ impl Reference {
         (finding, tried)
     }
 
-    pub(super) fn proves(&self, harness: &Harness<'_>) -> bool {
-        proof::by_induction(harness, self.known(harness.spec), self.options.work)
+    pub(super) fn proves(&self, harness: &Harness<'_>, options: &Options) -> bool {
+        proof::by_induction(harness, self.known(harness.spec), options.work)
     }
 
     /// The findings for a submission that cannot be graded at all.
@@ -255,7 +259,12 @@ pub(super) fn defined(loaded: &Loaded, name: &str) -> Option<Global> {
 
 /// Compares the second function of `harness` with the first. `style` is that of the call that shows a difference.
 /// Gives the small inputs on which the two agreed too.
-pub(super) fn compare(reference: &Reference, harness: &Harness<'_>, style: Style) -> (Finding, Vec<Vec<Term>>) {
+pub(super) fn compare(
+    reference: &Reference,
+    harness: &Harness<'_>,
+    style: Style,
+    options: &Options,
+) -> (Finding, Vec<Vec<Term>>) {
     let mut judge = Judge {
         reference,
         harness,
@@ -268,7 +277,7 @@ pub(super) fn compare(reference: &Reference, harness: &Harness<'_>, style: Style
         has_doubt: false,
         agreed: Vec::new(),
     };
-    let verdict = match judge.search(&reference.options, 1) {
+    let verdict = match judge.search(options, 1) {
         Break(difference) => Verdict::Differs(difference),
         Continue(verdict) => verdict,
     };
@@ -336,9 +345,14 @@ impl Judge<'_> {
             if is_whole && rest.peek().is_none() && self.unfinished == unfinished && self.has_agreed() {
                 return Continue(Verdict::Equivalent);
             }
-            self.judge_corpus(options.work.saturating_mul(FUEL_PER_WORK))?;
-            samples::beyond(harness, &mut explorer, options.work, |inputs| self.judge(inputs))?;
-            self.judge_far(&inputs, options.work)?;
+            let mut rest = || {
+                self.judge_corpus(options.work.saturating_mul(FUEL_PER_WORK))?;
+                samples::beyond(harness, &mut explorer, options.work, |inputs| self.judge(inputs))?;
+                self.judge_far(&inputs, options.work)
+            };
+            // These inputs, unlike those above, do not come smallest first.
+            rest()
+                .map_break(|found| corpus::shrink(harness, &found.inputs, |it| glance(harness, it)).unwrap_or(found))?;
         }
         Continue(Verdict::Undecided { budget: explorer.budget() })
     }

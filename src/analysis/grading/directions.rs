@@ -4,16 +4,20 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::Reference;
 use super::diff::Difference;
 use super::functions::argument_text;
 use super::harness::{Harness, within};
 use super::outcome::Outcome;
-use crate::core::Types;
+use crate::core::{Spec, Types};
 use crate::engine::{Limit, Search, StopReason, Term};
 use crate::syntax::{counted, one_line};
 
 /// So many different searches are tried.
 const MOST_SEARCHES: usize = 60;
+
+/// A suite gets so many of them.
+const TESTS: usize = 4;
 
 /// A right function may search in a worse order. It gets this many times the steps that the reference is allowed.
 const SLACK: u64 = 100;
@@ -21,17 +25,39 @@ const SLACK: u64 = 100;
 const MOST_ANSWERS: u64 = 200;
 const ANSWERS_SHOWN: usize = 4;
 
-/// The first of `inputs` whose search shows a difference.
-pub fn find<'a>(harness: &Harness<'_>, inputs: impl Iterator<Item = &'a Vec<Term>>) -> Option<Difference> {
+/// What is given to a search for the free ones of `inputs`: the others, and then the result.
+fn givens<'a>(harness: &Harness<'_>, inputs: impl Iterator<Item = &'a Vec<Term>>) -> impl Iterator<Item = Vec<Term>> {
     let (spec, mut seen) = (harness.spec, FxHashSet::default());
-    let givens = inputs.filter_map(|inputs| {
+    let givens = inputs.filter_map(move |inputs| {
         let result = harness.run(0, inputs).result.ok()?;
         let result =
             if result.truth().is_some() { Term::Bool(true) } else { result.to_term(&harness.program().ctors)? };
         let known = inputs.iter().enumerate().filter(|(at, _)| !spec.free.contains(at)).map(|(_, input)| input.clone());
         Some(Vec::from_iter(known.chain([result])))
     });
-    givens.filter(|given| seen.insert(given.clone())).take(MOST_SEARCHES).find_map(|given| {
+    givens.filter(move |given| seen.insert(given.clone())).take(MOST_SEARCHES)
+}
+
+/// A few `assert`s that a search ends with so many answers, each with its purpose. A suite has neither a `when` nor a view
+/// to write them with.
+pub fn tests(reference: &Reference, spec: &Spec) -> Vec<(String, String)> {
+    let mut engine = reference.own_engine();
+    let harness = Harness::new(&mut engine, spec, &[spec.target], reference.options.max_steps);
+    let inputs = reference.drawn(spec).inputs().filter(|_| spec.precondition.is_none() && spec.view.is_none());
+    let names =
+        Vec::from_iter(spec.free.iter().map(|&at| harness.program()[spec.inputs[at].0].name.as_str())).join(", ");
+    let test = |given: Vec<Term>| {
+        let count = answers(&harness, 0, &given, harness.max_steps / SLACK).ok()?.len();
+        let search = format!("grab all distinct ({} && enumerate ({names}))", query_text(&harness, &given));
+        let line = format!("assert match {search} with | [{}] -> true | _ -> false end", vec!["_"; count].join(", "));
+        Some((line, format!("a search for {names} ends, with {}", counted(count, "answer"))))
+    };
+    givens(&harness, inputs).step_by(MOST_SEARCHES / TESTS).filter_map(test).collect()
+}
+
+/// The first of `inputs` whose search shows a difference.
+pub fn find<'a>(harness: &Harness<'_>, inputs: impl Iterator<Item = &'a Vec<Term>>) -> Option<Difference> {
+    givens(harness, inputs).find_map(|given| {
         let expected = answers(harness, 0, &given, harness.max_steps / SLACK).ok()?;
         let actual = answers(harness, 1, &given, harness.max_steps);
         (actual.as_ref() != Ok(&expected)).then(|| Difference {

@@ -2,16 +2,18 @@
 //!
 //! Invariant: a mutant is a well-formed program. A name is replaced only by another that is in scope there.
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::bodies::Body;
 use crate::core::{
-    Arithmetic, Conditional, CtorId, ExprId, ExprKind, Literal, LocalId, Order, PatternId, PatternKind, Primitive,
-    Program,
+    Arithmetic, Conditional, CtorId, ExprId, ExprKind, FunctionId, Literal, LocalId, Order, PatternId, PatternKind,
+    Primitive, Program,
 };
 use crate::random::Random;
 use crate::syntax::Span;
 
 /// A name is confused with this many of the others in scope, the nearest first.
-const NAMES_CONFUSED: usize = 8;
+const NAMES_CONFUSED: usize = 10;
 
 /// A trial takes time in proportion to the code, so large code gets a sample of its mutants: this many times
 /// expressions in all, but never fewer than `FEWEST_TRIED`.
@@ -26,6 +28,8 @@ pub enum Mutant {
     Swap(ExprId, usize),
     DropArm(ExprId, usize),
     DropGuard(ExprId, usize),
+    /// Another name, which these functions round it must then capture.
+    Name(ExprId, LocalId, Vec<FunctionId>),
 }
 
 impl Mutant {
@@ -33,9 +37,11 @@ impl Mutant {
     pub fn span(&self, program: &Program) -> Span {
         match *self {
             Self::Pattern(pattern, _) => program[pattern].span,
-            Self::Expr(expr, _) | Self::Swap(expr, _) | Self::DropArm(expr, _) | Self::DropGuard(expr, _) => {
-                program[expr].span
-            }
+            Self::Expr(expr, _)
+            | Self::Name(expr, ..)
+            | Self::Swap(expr, _)
+            | Self::DropArm(expr, _)
+            | Self::DropGuard(expr, _) => program[expr].span,
         }
     }
 
@@ -43,6 +49,10 @@ impl Mutant {
         use ExprKind::{Apply, Construct, Either, Match, Try};
         match *self {
             Self::Expr(expr, ref kind) => program[expr].kind = kind.clone(),
+            Self::Name(expr, local, ref functions) => {
+                program[expr].kind = ExprKind::Local(local);
+                functions.iter().for_each(|&function| program[function].captures.push(local));
+            }
             Self::Pattern(pattern, ref kind) => program[pattern].kind = kind.clone(),
             Self::Swap(expr, at) | Self::DropArm(expr, at) | Self::DropGuard(expr, at) => {
                 match (self, &mut program[expr].kind) {
@@ -63,16 +73,37 @@ impl Mutant {
 /// added to `program`.
 pub fn mutants(program: &mut Program, bodies: &[Body]) -> (Vec<Mutant>, usize) {
     let (mut found, mut size) = (Vec::new(), 0);
+    // For each `fun`, the names in scope where it is written, and the function that it is written in.
+    let mut places: FxHashMap<FunctionId, (Vec<LocalId>, Option<FunctionId>)> = FxHashMap::default();
     for body in bodies.iter().filter(|body| !body.is_built_in) {
         let function = body.function.map(|function| &program[function]);
-        let outer = function.iter().flat_map(|each| each.captures.iter().chain(&each.params)).copied().collect();
+        let around = body.function.and_then(|function| places.get(&function)).map(|place| &place.0);
+        let outer = function
+            .iter()
+            .flat_map(|each| around.unwrap_or(&each.captures).iter().chain(&each.params))
+            .copied()
+            .collect();
         let mut pending: Vec<(ExprId, Vec<LocalId>)> = vec![(body.expr, outer)];
         while let Some((expr, mut scope)) = pending.pop() {
             scope.retain(|&local| program[local].name != "_");
             scope.drain(..scope.len().saturating_sub(NAMES_CONFUSED + 1));
             size += 1;
             found.extend(rearrangements(program, expr));
-            found.extend(changes(program, expr, &scope).into_iter().map(|kind| Mutant::Expr(expr, kind)));
+            found.extend(changes(program, expr).into_iter().map(|kind| Mutant::Expr(expr, kind)));
+            match program[expr].kind {
+                ExprKind::Function(id) if program[id].name.is_none() => {
+                    _ = places.insert(id, (scope.clone(), body.function))
+                }
+                ExprKind::Local(local) => found.extend(scope.iter().filter(|&&other| other != local).map(|&other| {
+                    let around = std::iter::successors(body.function, |function| places.get(function)?.1);
+                    let lacks_it = |id: &FunctionId| {
+                        places.get(id).is_some_and(|place| place.0.contains(&other))
+                            && !program[*id].captures.contains(&other)
+                    };
+                    Mutant::Name(expr, other, around.filter(lacks_it).collect())
+                })),
+                _ => {}
+            }
             if let ExprKind::Match { arms, .. } | ExprKind::Try { arms, .. } = &program[expr].kind {
                 arms.iter().for_each(|arm| change_patterns(program, arm.pattern, &mut found));
             }
@@ -163,14 +194,11 @@ fn other_operators(primitive: Primitive) -> Vec<Primitive> {
 }
 
 /// What else `expr` could have been written as by mistake.
-fn changes(program: &mut Program, expr: ExprId, scope: &[LocalId]) -> Vec<ExprKind> {
+fn changes(program: &mut Program, expr: ExprId) -> Vec<ExprKind> {
     let (span, atom) = (program[expr].span, |ctor| ExprKind::Construct(ctor, Vec::new()));
     match program[expr].kind.clone() {
         ExprKind::Literal(literal) => near(&literal).into_iter().map(ExprKind::Literal).collect(),
-        ExprKind::Local(local) => {
-            let others = scope.iter().filter(|&&other| other != local).map(|&other| ExprKind::Local(other));
-            others.chain([atom(CtorId::NIL)]).collect()
-        }
+        ExprKind::Local(_) => vec![atom(CtorId::NIL)],
         ExprKind::Construct(truth @ (CtorId::TRUE | CtorId::FALSE), _) => {
             vec![atom(CtorId::of_bool(truth == CtorId::FALSE))]
         }

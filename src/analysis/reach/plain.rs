@@ -7,10 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::target::{Places, Target};
 use crate::core::{
-    Arm, Conditional, CtorId, ExprId, ExprKind, FunctionId, Global, Local, Primitive, Program, Query, QueryForm, Spec,
-    Unknown,
+    Arm, Conditional, CtorId, ExprId, ExprKind, FunctionId, Global, Local, Program, Query, QueryForm, Spec, Unknown,
 };
-use crate::engine::{Engine, Limit, Limits, Search, Settings, StopReason, Term};
+use crate::engine::{Engine, Integers, Limit, Limits, Search, Settings, StopReason, Store, Style, Term};
 use crate::syntax::{Span, deep};
 
 pub struct Plain {
@@ -28,7 +27,8 @@ impl Plain {
             let both = |(at, spec)| slicer.queries(spec).into_iter().map(move |query| (at, query));
             Vec::from_iter(specs.iter().enumerate().flat_map(both))
         });
-        let search = |(at, query)| (at, Search::new(&engine, &query, None, &Settings::default()));
+        let settings = Settings { integers: Integers::Witness, ..Settings::default() };
+        let search = |(at, query)| (at, Search::new(&engine, &query, None, &settings));
         let searches = queries.into_iter().map(search).collect();
         Self { engine, searches, limits: Limits { max_steps: None, ..limits.clone() } }
     }
@@ -47,9 +47,10 @@ impl Plain {
                     Err(reason) => return reason == StopReason::Limit(Limit::Fuel),
                 };
                 left = left.saturating_sub(1 + engine.stats().fuel - before);
-                let inputs: Option<Vec<Term>> =
-                    answer.values().map(|value| value.to_term(&engine.program().ctors)).collect();
-                match inputs.filter(|_| answer.is_ground()).map_or(Some(0), |inputs| offer(*spec, &inputs)) {
+                let mut store = Store::new(engine);
+                let inputs = store.adopt(&answer).ok().and_then(|open| store.generate(&open, Style::Solved, left).ok());
+                left = left.saturating_sub(store.take_work());
+                match inputs.map_or(Some(0), |inputs| offer(*spec, &inputs)) {
                     Some(cost) => left = left.saturating_sub(cost),
                     None => is_wanted = false,
                 }
@@ -179,13 +180,10 @@ impl<'a> Slicer<'a> {
             self.copies.get(&function).filter(|&&copy| self.program[copy].params.len() == reported.len()).copied();
         let query = |callee: FunctionId| {
             let inputs = Vec::from_iter(reported.iter().map(|&local| self.add(ExprKind::Local(local))));
-            let (named, tuple) = (self.add(ExprKind::Function(callee)), self.program.ctors.tuple(inputs.len()));
-            let [call, all] =
-                [ExprKind::Apply(named, inputs.clone()), ExprKind::Construct(tuple, inputs)].map(|it| self.add(it));
+            let named = self.add(ExprKind::Function(callee));
+            let call = self.add(ExprKind::Apply(named, inputs));
             let goal = if callee == function { self.then(call, true) } else { call };
-            let goal = spec.precondition.map_or(goal, |test| self.and(goal, test));
-            let filled = self.add(ExprKind::Primitive(Primitive::Enumerate, vec![all]));
-            let body = self.and(goal, filled);
+            let body = spec.precondition.map_or(goal, |test| self.and(goal, test));
             Query { unknowns: unknowns.clone(), reported: reported.clone(), ..Query::of(QueryForm::Exists, body) }
         };
         copy.into_iter().chain([function]).filter(|_| !spec.inputs.is_empty()).map(query).collect()

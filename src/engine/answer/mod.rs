@@ -77,7 +77,7 @@ impl Answer {
     }
 
     /// Makes its unknowns in `state`, with their constraints. Returns the number of the first.
-    pub(super) fn impose(&self, state: &mut State) -> Step<u32> {
+    pub(in crate::engine) fn impose(&self, state: &mut State) -> Step<u32> {
         let first = state.store.count();
         (0..self.unknowns).for_each(|_| drop(state.store.fresh()));
         let unknown = |var: &Var| Value::unknown(Var(first + var.0));

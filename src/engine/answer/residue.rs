@@ -19,6 +19,8 @@ pub enum Detail<'a> {
     Plain,
     /// The solver's constraints as text, with these names for the unknowns.
     Text(&'a dyn Fn(Var) -> String),
+    /// The same, less those on an unknown that is not shown.
+    Shown,
     /// All that another state needs to be told: for a table's result.
     Exact,
     /// For a table's call, which may say less than is known. Its unknowns are all in its values.
@@ -46,10 +48,10 @@ impl Answer {
         let (mut numbering, values) = Numbering::of(state, outputs);
         let is_symbolic = matches!(detail, Detail::Text(_) | Detail::Exact) && !numbering.roots.is_empty();
         let goals = relevant_constraints(state, &mut numbering, is_symbolic);
-        let (integers, in_arithmetic) = if let Detail::Text(names) = detail {
-            integer_constraints(state, &numbering, names)
-        } else {
-            Default::default()
+        let (integers, in_arithmetic) = match detail {
+            Detail::Text(names) => integer_constraints(state, &numbering, true, names),
+            Detail::Shown => integer_constraints(state, &numbering, false, &Var::name),
+            _ => Default::default(),
         };
         state.spend(0)?;
         let mut constraints = Vec::with_capacity(numbering.roots.len() + goals.len());
@@ -105,6 +107,7 @@ fn relevant_constraints(state: &State, numbering: &mut Numbering, symbolic: bool
 fn integer_constraints(
     state: &mut State,
     numbering: &Numbering,
+    is_exact: bool,
     name: &dyn Fn(Var) -> String,
 ) -> (Vec<String>, FxHashSet<Var>) {
     let ints: Vec<_> = numbering
@@ -115,9 +118,9 @@ fn integer_constraints(
         .collect();
     let shown: Vec<_> = ints.iter().map(|(int, _)| *int).collect();
     let (mut numbers, mut next) = (FxHashMap::from_iter(ints), numbering.roots.len() as u32..);
-    let residual = state
-        .solver
-        .residual(&shown, &mut |int| name(Var(*numbers.entry(int).or_insert_with(|| next.next().unwrap_or_default()))));
+    let residual = state.solver.residual(&shown, is_exact, &mut |int| {
+        name(Var(*numbers.entry(int).or_insert_with(|| next.next().unwrap_or_default())))
+    });
     (residual.lines, residual.in_arithmetic.iter().map(|int| Var(numbers[int])).collect())
 }
 

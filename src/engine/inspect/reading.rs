@@ -116,7 +116,8 @@ impl Cursor {
         let (mark, outputs) = (state.mark(), Value::of_handles(values));
         let answer = state
             .enforce_chosen_tests()
-            .and_then(|()| Answer::export(state, engine.program(), &outputs, Detail::Text(&Var::name)));
+            .and_then(|()| state.hand_differences_to_solver())
+            .and_then(|()| Answer::export(state, engine.program(), &outputs, Detail::Shown));
         state.rollback(mark);
         answer.ok()
     }

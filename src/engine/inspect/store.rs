@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Comparison, NoWitness, Style};
 use crate::core::{Arithmetic, CtorId, FunctionId, Literal, Order, Program, Type, TypeId};
+use crate::engine::answer::Answer;
 use crate::engine::meter::Meter;
 use crate::engine::state::{Kinds, Mark, State, Step, Stop, Task};
 use crate::engine::value::{Value, View};
@@ -260,6 +261,12 @@ impl Store {
             changed.push(tag);
         }
         changed
+    }
+
+    /// The values of an answer, on unknowns of this store. Its integers must have been given values.
+    pub fn adopt(&mut self, answer: &Answer) -> Step<Vec<Handle>> {
+        let first = answer.impose(&mut self.state)?;
+        Ok(answer.values().map(|value| Handle(State::import(&value.0, first))).collect())
     }
 
     /// Terms for `values` that meet the constraints, found within this much fuel. The store is left as it was.

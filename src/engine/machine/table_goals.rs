@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Call, Machine, Reading};
 use crate::core::{CtorId, ExprKind, FunctionId, TypeId};
 use crate::engine::answer::{Answer, Detail};
-use crate::engine::state::{GoalId, Readiness, Step, Task, Wish};
+use crate::engine::state::{GoalId, Kinds, Readiness, Step, Task, Wish};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Undecided};
 
@@ -96,11 +96,19 @@ impl Machine {
         state.origin = state.agenda[goal].origin;
         let mut places = Places::new();
         if reading == Reading::General && wish != Wish::Least && !result.is(&Value::FALSE) {
+            // Outside the tables no call leads to another like it, so data that has been chosen since can stay.
+            let mut arguments = Places::from_iter(applied.parts().iter().cloned());
+            for argument in arguments.iter_mut().filter(|it| !it.is_ground() && !self.asker.is_in_table()) {
+                let alone = std::slice::from_ref(argument);
+                if state.kinds(state.resolve(argument)) != Kinds::INT && state.first_unknown(alone).is_none() {
+                    *argument = Answer::export(state, engine.program(), alone, Detail::Outline)?.values.remove(0);
+                }
+            }
             let mut general = |value: &Value| {
                 places.extend((!value.is_ground()).then(|| value.clone()));
                 if value.is_ground() { value.clone() } else { Value::unknown(Var(places.len() as u32 - 1)) }
             };
-            let applied = applied.with_fields(|index| general(&applied.parts()[index]));
+            let applied = applied.with_fields(|index| general(&arguments[index]));
             let call = Call::new(
                 engine,
                 applied,

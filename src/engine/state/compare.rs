@@ -90,6 +90,18 @@ impl State {
         Ok(())
     }
 
+    /// The solver can say `y != x + 1`, where a `Differ` needs a name for the sum.
+    pub fn hand_differences_to_solver(&mut self) -> Step {
+        for goal in Vec::from_iter(self.agenda.constraints().filter(|&goal| self.agenda[goal].task == Task::Differ)) {
+            let unknowns = Vec::from_iter(self.unknowns_in_doubt(goal).into_iter().map(Value::unknown));
+            if unknowns.iter().all(|unknown| self.kinds(unknown) == Kinds::INT) {
+                unknowns.iter().try_for_each(|unknown| self.touch(unknown))?;
+                self.recheck(goal)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Looks again at a `Differ` or a `KeepOut`.
     pub fn recheck(&mut self, goal: GoalId) -> Step {
         let [a, b] = [0, 1].map(|index| self.agenda.args(goal)[index].clone());

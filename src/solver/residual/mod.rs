@@ -10,9 +10,11 @@ mod portable;
 mod print;
 mod project;
 
+use rustc_hash::FxHashMap;
+
 pub use self::portable::{Combination, Requirement};
 use super::store::Given;
-use super::sum::{Linear, Sum};
+use super::sum::{Linear, Sum, Test};
 use super::{Decision, Int, IntVar, Operand, Relation, Solver};
 use crate::core::Arithmetic;
 
@@ -67,12 +69,18 @@ pub struct Residual {
 
 impl Solver {
     /// The constraints on `shown`, less those that others imply. `name` is asked for the names of the shown variables,
-    /// and of any other that could not be projected out exactly. After an interrupt, long numbers are `…`.
-    pub fn residual(&mut self, shown: &[IntVar], name: &mut dyn FnMut(IntVar) -> String) -> Residual {
+    /// and of any other that could not be projected out exactly. Unless it `is_exact`, what is known of such another is left
+    /// out. After an interrupt, long numbers are `…`.
+    pub fn residual(&mut self, shown: &[IntVar], is_exact: bool, name: &mut dyn FnMut(IntVar) -> String) -> Residual {
         if shown.is_empty() {
             return Residual::default();
         }
-        self.simplified(shown).print(name, &self.effort)
+        let mut residue = self.simplified(shown);
+        residue.join_opposites();
+        if !is_exact {
+            residue.drop_hidden();
+        }
+        residue.print(name, &self.effort)
     }
 
     fn simplified(&mut self, shown: &[IntVar]) -> Residue {
@@ -162,6 +170,32 @@ impl Residue {
         self.symbols.push((Role::Result, var));
         self.operations.push(Operation { symbol, op, operands });
         Sum::of(symbol)
+    }
+
+    /// `a <= b` and `b <= a` become `a == b`.
+    fn join_opposites(&mut self) {
+        let mut places = FxHashMap::default();
+        for fact in std::mem::take(&mut self.facts) {
+            let Linear { sum, test } = &fact.linear;
+            match places.remove(&Linear { sum: sum.times(&Int::MINUS_ONE), test: *test }) {
+                Some(at) if *test == Test::NotPositive => self.facts[at] = Fact::new(Relation::Equal, sum.clone()),
+                _ => {
+                    places.insert(fact.linear.clone(), self.facts.len());
+                    self.facts.push(fact);
+                }
+            }
+        }
+    }
+
+    fn drop_hidden(&mut self) {
+        let mut is_hidden = Vec::from_iter(self.symbols.iter().map(|(role, _)| *role == Role::Hidden));
+        let hides = |is_hidden: &[bool], sum: &Sum| sum.unknowns().any(|symbol| is_hidden[symbol as usize]);
+        while let Some(at) = self.operations.iter().position(|it| it.operands.iter().any(|sum| hides(&is_hidden, sum)))
+        {
+            is_hidden[self.operations.remove(at).symbol as usize] = true;
+        }
+        self.facts.retain(|fact| !hides(&is_hidden, &fact.linear.sum));
+        self.choices.retain(|ways| ways.iter().all(|fact| !hides(&is_hidden, &fact.linear.sum)));
     }
 
     fn role(&self, symbol: u32) -> Role {

@@ -1,5 +1,6 @@
 //! `relish diff`, `relish suite` and `relish paths`, run as a teacher would run them.
 
+mod assignments;
 mod class;
 mod diff;
 mod imports;

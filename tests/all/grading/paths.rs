@@ -91,3 +91,11 @@ fn no_line_claims_more_than_was_shown() {
     let spaced = output("let f b = if \"a  b\" == \"a b\" then 1 else 2\nspec f (b : Bool)");
     assert!(spaced.contains("where `\"a  b\" == \"a b\"` is true"), "{spaced}");
 }
+
+#[test]
+fn conditions_name_only_the_unknowns_that_are_shown_and_say_equal_once() {
+    let reference =
+        "let f a b = if a + 1 == b then 1 else if a < b then 2 else if a > b then 3 else 4\nspec f (a : Int) (b : Int)";
+    let output = run_in(&[("ref.rel", reference)], &["paths", "ref.rel"]).stdout;
+    assert!(output.contains("=> 4 where _0 == _1\n") && !output.contains("_2"), "{output}");
+}

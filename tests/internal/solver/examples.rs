@@ -215,7 +215,7 @@ fn long_square_roots_are_exact() {
 fn an_interrupt_stops_the_printing_of_long_numbers() {
     let (mut solver, vars) = posted(1, "x > 100000000000000000000").unwrap();
     solver.set_interrupt(Rc::new(|_| true));
-    assert_eq!(solver.residual(&vars, &mut |_| "x".to_owned()).lines, ["… < x"]);
+    assert_eq!(solver.residual(&vars, true, &mut |_| "x".to_owned()).lines, ["… < x"]);
 }
 
 #[test]

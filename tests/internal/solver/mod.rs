@@ -132,6 +132,8 @@ fn label(solver: &mut Solver, vars: &[IntVar], limit: usize, found: &mut Vec<Vec
 
 fn residual(solver: &mut Solver, shown: &[IntVar]) -> Vec<String> {
     solver
-        .residual(shown, &mut |var| NAMES.get(var.0 as usize).map_or(format!("t{}", var.0), |name| name.to_string()))
+        .residual(shown, true, &mut |var| {
+            NAMES.get(var.0 as usize).map_or(format!("t{}", var.0), |name| name.to_string())
+        })
         .lines
 }

@@ -240,7 +240,7 @@ proptest! {
             hidden.extend(place.is_none().then_some(var));
             NAMES.get(place.unwrap_or(shown + hidden.len() - 1)).unwrap_or(&"").to_string()
         };
-        let text = solver.residual(&vars[..shown], &mut name).lines.join(" && ");
+        let text = solver.residual(&vars[..shown], true, &mut name).lines.join(" && ");
         prop_assume!(shown + hidden.len() <= NAMES.len());
         let (mut pasted, names) = with_vars(NAMES.len());
         let found = solutions_after(&mut pasted, &names[..shown], &[&bounds(radii)[..2 * shown], &parse(&text)].concat());

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::genome::Grammar;
 use super::programs;
+use super::shrink::shrink;
 use super::terms::{Palette, size};
 use crate::analysis::bodies::bodies;
 use crate::analysis::grading::harness::{Harness, Run};
@@ -26,18 +27,14 @@ const MOST_STEPS: u64 = 3_000;
 const LARGEST: usize = 160;
 
 /// A value is built by this many operations in a row, of this many of the reference's functions.
-const WALK: usize = 50;
+const WALK: usize = 60;
 const MOST_OPERATIONS: usize = 8;
-
-/// The most inputs that are tried in cutting one down.
-const MOST_CUTS: usize = 20_000;
 
 /// The outermost constructor of a result, if it has one; or that it is an error.
 pub(super) type Shape = Result<Option<CtorId>, ()>;
 
 #[derive(Default)]
 pub struct Drawn {
-    grammar: Grammar,
     /// The smallest first. Each meets the precondition, and comes with the reference's value unless that raises an error.
     cases: Vec<(Vec<Term>, Option<Term>)>,
     fuel: u64,
@@ -77,12 +74,12 @@ impl Drawn {
         };
         let (tries, fuel) = ((work / WORK_PER_TRY) as usize, work.saturating_mul(FUEL_PER_WORK));
         drawer.at_random(tries / 2, fuel / 2);
-        drawer.by_operations(reference, tries, fuel);
+        drawer.by_operations(reference, tries, 3 * fuel);
         drawer.by_changes(tries, fuel / 2);
         programs::compose(&mut drawer, tries.saturating_mul(25), work.saturating_mul(FUEL_PER_WORK_FOR_PROGRAMS));
         let mut cases = drawer.cases;
         cases.sort_by_cached_key(|(inputs, _)| size(inputs));
-        Self { grammar, cases, fuel: harness.fuel().saturating_mul(2).max(fuel) }
+        Self { cases, fuel: harness.fuel().saturating_mul(2).max(fuel) }
     }
 
     /// The smallest first.
@@ -99,28 +96,16 @@ impl Drawn {
         test: impl Fn(&[Term]) -> Option<T>,
     ) -> Option<T> {
         let last_fuel = harness.fuel().saturating_add(self.fuel);
-        let (mut inputs, mut found) =
+        let (inputs, found) =
             self.cases.iter().take_while(|_| harness.fuel() < last_fuel).find_map(|(inputs, expected)| {
                 let run = harness.run_within(1, inputs, harness.max_steps.min(2 * MOST_STEPS));
                 if outcome(harness, &run).as_ref() == Some(expected) {
                     agreed.push(inputs.clone());
                     return None;
                 }
-                Some((inputs.clone(), test(inputs)?))
+                Some((inputs, test(inputs)?))
             })?;
-        let (mut cuts, last_fuel) = (0..MOST_CUTS, harness.fuel().saturating_add(self.fuel));
-        loop {
-            let with = |at: usize, smaller: Term| [&inputs[..at], &[smaller], &inputs[at + 1..]].concat();
-            let smaller = |at: usize| {
-                self.grammar.smaller(self.grammar.inputs[at], &inputs[at]).into_iter().map(move |each| with(at, each))
-            };
-            let next = (0..inputs.len())
-                .flat_map(smaller)
-                .take_while(|_| cuts.next().is_some() && harness.fuel() < last_fuel)
-                .find_map(|smaller| test(&smaller).map(|found| (smaller, found)));
-            let Some(next) = next else { return Some(found) };
-            (inputs, found) = next;
-        }
+        Some(shrink(harness, inputs, test).unwrap_or(found))
     }
 }
 
@@ -183,7 +168,7 @@ impl Drawer<'_> {
     }
 
     /// Calls `attempt` with each number below `tries`, for as long as the fuel lasts.
-    pub fn repeat(&mut self, tries: usize, fuel: u64, mut attempt: impl FnMut(&mut Self, usize)) {
+    fn repeat(&mut self, tries: usize, fuel: u64, mut attempt: impl FnMut(&mut Self, usize)) {
         let (harness, last_fuel) = (self.harness, self.harness.fuel().saturating_add(fuel));
         (0..tries).take_while(|_| harness.fuel() < last_fuel).for_each(|number| attempt(self, number));
     }
@@ -250,8 +235,12 @@ impl Drawer<'_> {
                 else {
                     return;
                 };
+                // The first half of a walk builds a value up.
+                if result.size() < value.size() && number % WALK < WALK / 2 {
+                    return;
+                }
                 value = result;
-                for _ in 0..4 {
+                for _ in 0..8 {
                     let mut inputs: Vec<Term> =
                         grammar.inputs.iter().map(|&ty| grammar.draw(ty, 2, &palette, &mut this.random)).collect();
                     inputs[at] = value.clone();

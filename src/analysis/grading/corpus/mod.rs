@@ -8,12 +8,14 @@
 mod drawn;
 mod genome;
 mod programs;
+mod shrink;
 mod terms;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::drawn::Drawn;
 use self::genome::{Genome, Grammar};
+pub use self::shrink::shrink;
 pub use self::terms::size;
 use super::Reference;
 use super::coverage::{Tracer, branches};

@@ -11,6 +11,9 @@ mod case;
 mod eval;
 mod known;
 mod lemma;
+#[cfg(test)]
+#[path = "../../../../tests/internal/proof.rs"]
+mod tests;
 mod twins;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -14,6 +14,9 @@ use crate::core::ExprId;
 const MOST_SMALL: usize = 14;
 const MOST_TESTS: usize = 30;
 
+/// A function with no room for this many large tests is a large one, and gets more.
+const FEWEST_LARGE: usize = 8;
+
 /// A stretch is this many branches in a row.
 const STRETCH: usize = 6;
 
@@ -39,12 +42,22 @@ pub fn stretches(taken: &[ExprId]) -> FxHashSet<Goal> {
     hashes.chain(magnitudes.map(|each| FxBuildHasher.hash_one(each))).map(Goal::Stretch).collect()
 }
 
-/// The positions of the large tests to add to `small` others.
-pub fn choose_large(tests: &[FxHashSet<Goal>], small: usize) -> Vec<usize> {
-    let mut chosen = Vec::new();
-    extend(tests, &mut chosen, |_| true, if small > MOST_TESTS { small / 2 } else { MOST_TESTS - small });
-    chosen.sort_unstable();
-    chosen
+/// The positions of the large tests to add to `small` others. Once every stretch is taken, they are taken again.
+pub fn choose_large(mut tests: Vec<FxHashSet<Goal>>, small: usize) -> Vec<usize> {
+    let (mut all, room) = (
+        Vec::new(),
+        if small > MOST_TESTS - FEWEST_LARGE { small.max(MOST_TESTS) * 2 / 3 } else { MOST_TESTS - small },
+    );
+    loop {
+        let mut chosen = Vec::new();
+        extend(&tests, &mut chosen, |_| true, room - all.len());
+        if chosen.is_empty() {
+            all.sort_unstable();
+            return all;
+        }
+        chosen.iter().for_each(|&test| tests[test].clear());
+        all.extend(chosen);
+    }
 }
 
 /// The positions of the tests to keep, in order. Of equally good tests, the earlier is taken.

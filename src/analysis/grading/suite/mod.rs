@@ -8,6 +8,7 @@ mod choice;
 mod pool;
 mod purpose;
 mod rivals;
+mod view;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -23,11 +24,10 @@ use super::diff::defined;
 use super::harness::Harness;
 use super::mutants::mutants;
 use super::outcome::Outcome;
-use super::{Reference, Refusal};
+use super::{Reference, Refusal, directions};
 use crate::analysis::bodies::bodies;
 use crate::core::{ExprId, Input, Loaded, Program, Spec};
 use crate::engine::{LONGEST_PRINTED, Printer, Term};
-use crate::syntax::Diagnostic;
 use crate::syntax::is_too_large;
 
 /// A writer of tests for one reference and some submissions.
@@ -38,6 +38,8 @@ pub struct Suite<'a> {
     twin: (Program, Loaded),
     /// Whether the reference or a submission has a `raises` of its own, which a test must not call.
     hides_raises: bool,
+    /// For each function.
+    views: Vec<Option<String>>,
 }
 
 /// So many out of so many.
@@ -69,6 +71,8 @@ impl std::iter::Sum for Share {
 pub struct Tests {
     /// Its name.
     pub function: String,
+    /// If its `spec` has a view, a definition of that, which the tests need before them.
+    pub view: Option<String>,
     /// Each is an `assert`.
     pub lines: Vec<String>,
     /// What each of them is for.
@@ -93,7 +97,7 @@ impl Tests {
     /// An object with all of this.
     pub fn to_json(&self) -> serde_json::Value {
         json!({
-            "function": self.function, "tests": self.lines, "purposes": self.purposes,
+            "function": self.function, "view": self.view, "tests": self.lines, "purposes": self.purposes,
             "branches": self.branches.to_json(),
             "unreached": self.unreached.iter().map(Unreached::to_json).collect::<Vec<_>>(),
             "boundaries": self.boundaries.to_json(), "mutants": self.mutants.to_json(),
@@ -105,12 +109,10 @@ impl Tests {
 
 impl<'a> Suite<'a> {
     pub(crate) fn new(reference: &'a Reference, submissions: &'a [PathBuf]) -> Result<Self, Refusal> {
-        if let Some(view) = reference.first_specs().iter().find_map(|spec| spec.view) {
-            let error =
-                Diagnostic::error(reference.program[view].span, "a suite cannot compare results through a view");
-            let hint = "its tests would need the reference's own functions; grade with `diff`, or pick other functions with `--only`";
-            return Err(Refusal::Invalid(vec![error.hint(hint)], reference.program.sources.clone()));
-        }
+        let views = reference.first_specs().into_iter().map(|spec| view::definition(reference, spec));
+        let views = views
+            .collect::<Result<_, _>>()
+            .map_err(|error| Refusal::Invalid(vec![*error], reference.program.sources.clone()))?;
         let source = reference.program.sources.file(reference.loaded.file);
         // A file is read again for the sake of its imports, which start from its folder. A pipe cannot be.
         let path = reference.path.as_deref().filter(|path| reference.world.is_file(path));
@@ -123,7 +125,7 @@ impl<'a> Suite<'a> {
         };
         let hides_raises =
             defined(&reference.loaded, "raises").is_some() || reference.world.map(submissions, hides).contains(&true);
-        Ok(Self { reference, submissions, twin, hides_raises })
+        Ok(Self { reference, submissions, twin, hides_raises, views })
     }
 
     /// The tests of the function with this position in `functions()`. It uses all the threads of the world.
@@ -172,8 +174,13 @@ impl<'a> Suite<'a> {
         let counted = |rivals: std::ops::Range<usize>, is_counted: fn(&Standing) -> bool| {
             Share::of(rivals.filter(|&rival| is_counted(&standings[rival])).map(Goal::Fail), &met)
         };
+        let directed = Vec::from_iter(reference.specs.iter().filter(|it| it.name == spec.name && !it.free.is_empty()));
+        let is_relation = !directed.is_empty();
         let strict = needing_one_result(&standings, &chosen);
-        let form = |test: &usize| Form { counts_results: strict.contains(test), avoids_raises: self.hides_raises };
+        let form = |test: &usize| Form {
+            counts_results: is_relation || strict.contains(test),
+            avoids_raises: self.hides_raises,
+        };
         let purposes =
             Purposes { program: marked.program(), branches: &branches, boundaries: &boundaries, rivals: &rivals };
         let purposes = chosen.iter().zip(purposes.of(chosen.iter().map(|&test| &goals[test])));
@@ -184,15 +191,14 @@ impl<'a> Suite<'a> {
         let large = self.large_tests(&plain, &branches, &right, chosen.len());
         let large =
             large.iter().filter(|test| chosen.iter().all(|&small| inputs[small] != **test)).filter_map(|test| {
-                let form = Form { counts_results: false, avoids_raises: self.hides_raises };
-                Some((
-                    assertion(&plain, test, form)?,
-                    "a large input, which takes the branches in a new order".to_owned(),
-                ))
+                let form = Form { counts_results: is_relation, avoids_raises: self.hides_raises };
+                Some((assertion(&plain, test, form)?, "a longer run, for a mistake that short ones hide".to_owned()))
             });
-        let (lines, purposes) = small.chain(large).unzip();
+        let (lines, purposes) =
+            small.chain(large).chain(directed.into_iter().flat_map(|spec| directions::tests(reference, spec))).unzip();
         Tests {
             function: spec.name.clone(),
+            view: self.views[function].clone(),
             lines,
             purposes,
             branches: Share::of(own_branches().map(|branch| Goal::Visit(branch.expr)), &met),
@@ -222,7 +228,7 @@ impl<'a> Suite<'a> {
         );
         let goals =
             tests.iter().map(|inputs| tracer.run(inputs).map(|(_, taken)| stretches(&taken)).unwrap_or_default());
-        let chosen = choose_large(&Vec::from_iter(goals), small);
+        let chosen = choose_large(goals.collect(), small);
         let unfair =
             self.reference.world.map(right, |rival| rival.too_slow_for(self.reference, plain.spec, &tests, &chosen));
         chosen
@@ -346,6 +352,7 @@ struct Form {
 fn assertion(harness: &Harness<'_>, inputs: &[Term], form: Form) -> Option<String> {
     let printer = Printer::new(&harness.program().ctors, LONGEST_PRINTED);
     let (call, run) = (harness.call_text(inputs), harness.run(0, inputs));
+    let call = if harness.spec.view.is_some() { format!("{} ({call})", view::name(harness.spec)) } else { call };
     let value = run.result.as_ref().map_or(Some(String::new()), |value| printer.show_whole(value))?;
     // One line that does not load would fail everyone. The brackets are the most that any form adds.
     if !run.is_expectable() || is_too_large(&format!("(({call})) [{value}]")) {

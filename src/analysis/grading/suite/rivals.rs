@@ -8,7 +8,7 @@ use crate::analysis::grading::diff::{compare, defined, glance};
 use crate::analysis::grading::harness::Harness;
 use crate::analysis::grading::mutants::Mutant;
 use crate::analysis::grading::outcome::Outcome;
-use crate::analysis::grading::{Reference, Verdict};
+use crate::analysis::grading::{Options, Reference, Verdict};
 use crate::core::{Input, Loaded, Program, Spec};
 use crate::engine::{Style, Term};
 
@@ -16,6 +16,12 @@ use crate::engine::{Style, Term};
 /// every loop to the limit on every test would take most of the time.
 const PATIENCE: u64 = 20;
 const FEW_STEPS: u64 = 1000;
+
+/// Mutants are many, so the search on one gets the usual work divided by this.
+const MUTANT_SHARE: u64 = 4;
+
+/// So many tests that fail a mutant leave choice enough.
+const ENOUGH_FAILURES: usize = 24;
 
 pub enum Rival<'a> {
     /// A change to the second of the two copies of the reference in a program.
@@ -71,7 +77,8 @@ impl Rival<'_> {
     /// A quick trial on the tests from the one at `first` on.
     pub fn screen(&self, reference: &Reference, spec: &Spec, tests: &[Vec<Term>], first: usize) -> Standing {
         let screen = |harness: &Harness<'_>| {
-            (first..tests.len()).filter_map(|test| failure(harness, tests, test, false)).collect()
+            let failures = (first..tests.len()).filter_map(|test| failure(harness, tests, test, false));
+            failures.take(if matches!(self, Self::Mutant(..)) { ENOUGH_FAILURES } else { usize::MAX }).collect()
         };
         self.with_harness(reference, spec, screen).map_or(Standing::Absent, Standing::Fails)
     }
@@ -86,13 +93,15 @@ impl Rival<'_> {
                 return Standing::Fails(vec![failure]);
             }
             let is_open = failed.is_none() && reference.options.budget.is_none();
-            if is_open && matches!(self, Self::Mutant(..)) && reference.proves(harness) {
+            let share = if matches!(self, Self::Mutant(..)) { MUTANT_SHARE } else { 1 };
+            let options = &Options { work: reference.options.work / share, ..reference.options.clone() };
+            if is_open && matches!(self, Self::Mutant(..)) && reference.proves(harness, options) {
                 return Standing::Equivalent;
             }
             let drawn = || reference.drawn(spec).find(harness, &mut Vec::new(), |inputs| glance(harness, inputs));
             let verdict = match is_open.then(drawn).flatten() {
                 Some(difference) => Verdict::Differs(difference),
-                None => compare(reference, harness, Style::Telling { growth: 0 }).0.verdict,
+                None => compare(reference, harness, Style::Telling { growth: 0 }, options).0.verdict,
             };
             match (verdict, failed) {
                 (Verdict::Differs(_), Some(failure)) => Standing::Fails(vec![failure]),
