@@ -170,7 +170,7 @@ fn names_and_types() {
             "data A = A(B)\ndata B = B",
             "data Box(a) = Box(a)\nexists (x : Box) (y : Strng) (z : int) (w : List(Int)). true",
             "spec lenght (xs : [Int])",
-            "spec abs (n : Int)\nspec abs (n : Int) when n > 0",
+            "spec abs (n : Int) where m free",
             "import \"std/paeno\"",
             "import \"no-such-file.rel\"",
         ],

@@ -89,7 +89,8 @@ fn right_programs_are_proved_and_no_wrong_mutant_of_them_is() {
                         "{text} at {place:?}"
                     );
                 }
-                let found = reference.drawn(spec).find(&harness, &mut Vec::new(), |inputs| glance(&harness, inputs));
+                let found =
+                    reference.drawn(spec).find(&harness, 0.., &mut Vec::new(), |inputs| glance(&harness, inputs));
                 assert_eq!(found.map(|found| found.call), None, "{text} at {place:?}");
             }
         }

@@ -128,9 +128,10 @@ impl<'a> Tracer<'a> {
 
     /// The call, and the watched expressions in the order that it evaluated them. None if the `spec` refuses it.
     pub fn run(&self, inputs: &[Term]) -> Option<(Run, Vec<ExprId>)> {
-        let harness = self.harness;
-        harness.admits(inputs).then(|| {
-            (harness.run_on(&self.engine, &self.call, inputs, harness.max_steps), self.recorder.visited.take())
-        })
+        self.harness.admits(inputs).then(|| self.run_admitted(inputs))
+    }
+
+    pub fn run_admitted(&self, inputs: &[Term]) -> (Run, Vec<ExprId>) {
+        (self.harness.run_on(&self.engine, &self.call, inputs, self.harness.max_steps), self.recorder.visited.take())
     }
 }

@@ -186,9 +186,10 @@ impl Reference {
                 whole = whole.and(finding);
                 let tracer = Tracer::of_target(&harness, 1, untaken.iter().map(|branch| branch.expr).collect());
                 for inputs in &tried {
-                    let Some((_, taken)) = (!untaken.is_empty()).then(|| tracer.run(inputs)).flatten() else {
-                        continue;
-                    };
+                    if untaken.is_empty() {
+                        break;
+                    }
+                    let taken = tracer.run_admitted(inputs).1;
                     untaken.retain(|branch| !taken.contains(&branch.expr));
                 }
                 all_tried.extend(tried);
@@ -215,7 +216,7 @@ impl Reference {
         let ((mut finding, mut tried), spec) = (compare(self, harness, Style::Smallest, &self.options), harness.spec);
         let mut difference = None;
         if matches!(finding.verdict, Verdict::Undecided { .. }) && self.options.budget.is_none() {
-            difference = self.drawn(spec).find(harness, &mut tried, |inputs| glance(harness, inputs));
+            difference = self.drawn(spec).find(harness, 0.., &mut tried, |inputs| glance(harness, inputs));
             finding.is_vacuous &= tried.is_empty();
             if difference.is_none()
                 && !finding.is_vacuous

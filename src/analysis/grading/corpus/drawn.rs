@@ -87,17 +87,20 @@ impl Drawn {
         self.cases.iter().map(|(inputs, _)| inputs)
     }
 
-    /// What `test` finds on the first input where the second function of `harness` differs, once that is cut down as far as
+    /// What `test` finds on the first input `among` some where the second function of `harness` differs, once that is cut down as far as
     /// it still finds something. Adds those on which it agrees to `agreed`.
     pub fn find<T>(
         &self,
         harness: &Harness<'_>,
+        among: impl Iterator<Item = usize>,
         agreed: &mut Vec<Vec<Term>>,
         test: impl Fn(&[Term]) -> Option<T>,
     ) -> Option<T> {
         let last_fuel = harness.fuel().saturating_add(self.fuel);
-        let (inputs, found) =
-            self.cases.iter().take_while(|_| harness.fuel() < last_fuel).find_map(|(inputs, expected)| {
+        let (inputs, found) = among
+            .map_while(|at| self.cases.get(at))
+            .take_while(|_| harness.fuel() < last_fuel)
+            .find_map(|(inputs, expected)| {
                 let run = harness.run_within(1, inputs, harness.max_steps.min(2 * MOST_STEPS));
                 if outcome(harness, &run).as_ref() == Some(expected) {
                     agreed.push(inputs.clone());

@@ -6,6 +6,8 @@
 //! also run before a *reader*, and those that it shows to have an effect are favoured. Nothing here knows what a constructor
 //! means.
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawn::{Drawer, Shape, shape};
@@ -102,7 +104,7 @@ pub fn compose(drawer: &mut Drawer<'_>, tries: usize, fuel: u64) {
         }
     }
     // The more that can be done with a name, the more there is to get wrong.
-    composer.contexts[1..].sort_by_key(|context| std::cmp::Reverse(context.parts.len()));
+    composer.contexts[1..].sort_by_key(|context| Reverse(context.parts.len()));
     (1..composer.contexts.len()).zip([7, 2]).for_each(|(context, shares)| fill(&mut composer, context, shares));
     fill(&mut composer, 0, 5);
 }
@@ -290,6 +292,8 @@ impl<'a> Composer<'a, '_> {
         let forms = self.forms;
         let simple = Vec::from_iter(self.contexts[0].parts.iter().map(|group| group[0].clone()));
         let run = |part: &Term| harness.run(0, &replaced(&inputs, at, part.clone()));
+        // An assignment gives the value of its second part too, but after few firsts.
+        let mut best = (0, Reverse(0));
         for (form, head) in forms.iter().enumerate() {
             let holes = head.fields().iter().filter(|&&field| field == ty).count();
             if holes == 0 || head.fields().iter().any(|&field| field != ty && !grammar.is_text(field)) {
@@ -298,13 +302,11 @@ impl<'a> Composer<'a, '_> {
             let gives_last = |first: &Term| {
                 simple.iter().all(|last| harness.agree(&run(&self.round(head, [first, last])), &run(last)))
             };
+            let fitting = simple.iter().filter(|first| holes == 2 && gives_last(first)).count();
             if is_value(&self.round(head, [&unbound; 2])) {
                 self.lazy.push(form);
-            } else if holes == 2
-                && simple.iter().any(gives_last)
-                && self.sequence.is_none_or(|it| it.fields().len() > 2)
-            {
-                self.sequence = Some(head);
+            } else if (fitting, Reverse(head.fields().len())) > best {
+                (self.sequence, best) = (Some(head), (fitting, Reverse(head.fields().len())));
             }
         }
 

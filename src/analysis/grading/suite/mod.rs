@@ -8,6 +8,7 @@ mod choice;
 mod pool;
 mod purpose;
 mod rivals;
+mod takers;
 mod view;
 
 use std::collections::BTreeSet;
@@ -19,6 +20,7 @@ use serde_json::json;
 use self::choice::{Goal, choose, choose_large, stretches};
 use self::purpose::Purposes;
 use self::rivals::{Failure, Rival, Standing};
+use self::takers::Takers;
 use super::coverage::{Branch, Tracer, Unreached, branches};
 use super::diff::defined;
 use super::harness::Harness;
@@ -161,13 +163,15 @@ impl<'a> Suite<'a> {
         let (mutants, untried_mutants) = mutants(&mut twin, &to_mutate.unwrap_or_default());
         let mut rivals: Vec<Rival<'_>> = mutants.iter().map(|mutant| Rival::Mutant(mutant, &twin, loaded)).collect();
         rivals.extend(self.submissions.iter().map(|file| Rival::Submission(file)));
-        let screen = |rival: &Rival<'_>| rival.screen(reference, spec, &inputs, 0);
+        let takers = Takers::new(&plain, &branches, inputs.iter());
+        let screen =
+            |rival: &Rival<'_>| rival.screen(reference, spec, &inputs, &takers.of(rival.branch(reference, &branches)));
         let mut standings: Vec<Standing> = reference.world.map(&rivals, screen);
 
         watched.extend(&boundaries);
         let tracer = Tracer::new(&marked, watched);
         let likely = choose(&goals(&plain, &tracer, &inputs, &branches, &standings));
-        self.examine_survivors(spec, &rivals, &mut standings, &mut inputs, &likely);
+        self.examine_survivors(&plain, &branches, &rivals, &mut standings, &mut inputs, &likely);
         let goals = goals(&plain, &tracer, &inputs, &branches, &standings);
         let chosen = self.choose_fairly(spec, &rivals, &standings, &inputs, goals.clone());
         let met: FxHashSet<Goal> = chosen.iter().flat_map(|&test| &goals[test]).copied().collect();
@@ -272,20 +276,25 @@ impl<'a> Suite<'a> {
     /// Adds a test for each rival that differs, and yet passes all that are `likely` to be kept.
     fn examine_survivors(
         &self,
-        spec: &Spec,
+        plain: &Harness<'_>,
+        branches: &[Branch],
         rivals: &[Rival<'_>],
         standings: &mut [Standing],
         tests: &mut Vec<Vec<Term>>,
         likely: &[usize],
     ) {
-        let world = &self.reference.world;
+        let (world, spec) = (&self.reference.world, plain.spec);
         let those = |standings: &[Standing], test: fn(&[Failure]) -> bool| {
             Vec::from_iter(
                 (0..rivals.len()).filter(|&at| matches!(&standings[at], Standing::Fails(failures) if test(failures))),
             )
         };
         let survivors = those(standings, <[_]>::is_empty);
-        let examined = world.map(&survivors, |&at| rivals[at].examine(self.reference, spec, tests, likely));
+        let drawn = self.reference.options.budget.is_none().then(|| self.reference.drawn(spec).inputs());
+        let takers = Takers::new(plain, branches, drawn.into_iter().flatten());
+        let drawn = |rival: &Rival<'_>| takers.of(rival.branch(self.reference, branches));
+        let examined =
+            world.map(&survivors, |&at| rivals[at].examine(self.reference, spec, tests, likely, &drawn(&rivals[at])));
         survivors.into_iter().zip(examined).for_each(|(at, standing)| standings[at] = standing);
         let first_added = tests.len();
         for standing in &mut *standings {
@@ -296,7 +305,8 @@ impl<'a> Suite<'a> {
             *standing = Standing::Fails(vec![Failure { test, is_several, is_endless }]);
         }
         let failing = if tests.len() > first_added { those(standings, |_| true) } else { Vec::new() };
-        let screened = world.map(&failing, |&at| rivals[at].screen(self.reference, spec, tests, first_added));
+        let added = Vec::from_iter(first_added..tests.len());
+        let screened = world.map(&failing, |&at| rivals[at].screen(self.reference, spec, tests, &added));
         for (at, screened) in failing.into_iter().zip(screened) {
             if let (Standing::Fails(failures), Standing::Fails(more)) = (&mut standings[at], screened) {
                 failures.extend(more);

@@ -4,13 +4,15 @@
 
 use std::path::Path;
 
+use crate::analysis::grading::coverage::Branch;
 use crate::analysis::grading::diff::{compare, defined, glance};
 use crate::analysis::grading::harness::Harness;
 use crate::analysis::grading::mutants::Mutant;
 use crate::analysis::grading::outcome::Outcome;
 use crate::analysis::grading::{Options, Reference, Verdict};
-use crate::core::{Input, Loaded, Program, Spec};
+use crate::core::{ExprId, Input, Loaded, Program, Spec};
 use crate::engine::{Style, Term};
+use crate::syntax::Span;
 
 /// In a quick trial, a rival gets this many times the reference's steps, and a few more. Running
 /// every loop to the limit on every test would take most of the time.
@@ -74,17 +76,35 @@ impl Rival<'_> {
         Some(work(&Harness::new(&mut engine, spec, &targets, reference.options.max_steps)))
     }
 
-    /// A quick trial on the tests from the one at `first` on.
-    pub fn screen(&self, reference: &Reference, spec: &Spec, tests: &[Vec<Term>], first: usize) -> Standing {
+    /// The innermost of the reference's `branches` that every run must take to get to a mutant's change.
+    pub fn branch(&self, reference: &Reference, branches: &[Branch]) -> Option<ExprId> {
+        let Self::Mutant(mutant, program, loaded) = self else { return None };
+        let span = Some(mutant.span(program)).filter(|span| span.file == loaded.file)?;
+        let (span, place) =
+            (Span { file: reference.loaded.file, ..span }, |expr: &ExprId| reference.program[*expr].span);
+        let around = branches.iter().map(|branch| branch.expr).filter(|expr| place(expr).contains(span));
+        around.min_by_key(|expr| place(expr).range().len())
+    }
+
+    /// A quick trial on `some` of the tests.
+    pub fn screen(&self, reference: &Reference, spec: &Spec, tests: &[Vec<Term>], some: &[usize]) -> Standing {
         let screen = |harness: &Harness<'_>| {
-            let failures = (first..tests.len()).filter_map(|test| failure(harness, tests, test, false));
+            let failures = some.iter().filter_map(|&test| failure(harness, tests, test, false));
             failures.take(if matches!(self, Self::Mutant(..)) { ENOUGH_FAILURES } else { usize::MAX }).collect()
         };
         self.with_harness(reference, spec, screen).map_or(Standing::Absent, Standing::Fails)
     }
 
-    /// For a rival that got through that: a full trial on the `likely` tests, and then the search for a difference.
-    pub fn examine(&self, reference: &Reference, spec: &Spec, tests: &[Vec<Term>], likely: &[usize]) -> Standing {
+    /// For a rival that got through that: a full trial on the `likely` tests, on these `drawn` inputs, and then
+    /// the search for a difference.
+    pub fn examine(
+        &self,
+        reference: &Reference,
+        spec: &Spec,
+        tests: &[Vec<Term>],
+        likely: &[usize],
+        drawn: &[usize],
+    ) -> Standing {
         let examine = |harness: &Harness<'_>| {
             let failed = likely.iter().find_map(|&test| failure(harness, tests, test, true));
             // Only `diff` can tell a submission that loops from one that is right but slow.
@@ -98,7 +118,11 @@ impl Rival<'_> {
             if is_open && matches!(self, Self::Mutant(..)) && reference.proves(harness, options) {
                 return Standing::Equivalent;
             }
-            let drawn = || reference.drawn(spec).find(harness, &mut Vec::new(), |inputs| glance(harness, inputs));
+            let drawn = || {
+                reference
+                    .drawn(spec)
+                    .find(harness, drawn.iter().copied(), &mut Vec::new(), |inputs| glance(harness, inputs))
+            };
             let verdict = match is_open.then(drawn).flatten() {
                 Some(difference) => Verdict::Differs(difference),
                 None => compare(reference, harness, Style::Telling { growth: 0 }, options).0.verdict,
