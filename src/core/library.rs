@@ -121,7 +121,7 @@ pub fn call_leading_to(program: &Program, from: Span, place: Span, is_in_order: 
 }
 
 /// The libraries that define `name`.
-pub(super) fn defining(name: &str) -> impl Iterator<Item = &'static str> {
+pub fn defining(name: &str) -> impl Iterator<Item = &'static str> {
     let defines = move |text: &str| {
         let mut heads = text.lines().filter(|line| line.starts_with(char::is_alphabetic)).map(|line| line.split(' '));
         heads.any(|words| words.skip_while(|word| !matches!(*word, "let" | "letrec" | "and")).nth(1) == Some(name))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::checks::{Check, Form};
 use super::sides::{MODEL_STEPS, Side, Sides, allowance, model_answers, unfinished};
-use super::{Exercise, Failure, Kind, answers, difference};
+use super::{Exercise, Failure, Kind, answers, difference, forbidden};
 use crate::analysis::grading::ImportRule;
 use crate::{Answer, Answers, Error, Limits, Source, Status, World};
 
@@ -59,7 +59,7 @@ impl Exercise {
 
     /// For the author: each way in which the starter, a solution or a mistake does not behave as its section says.
     pub fn faults(&self, limits: &Limits) -> Vec<String> {
-        let mut faults = Vec::new();
+        let mut faults = forbidden::slips(self);
         for kind in ["solution", "starter", "mistake"] {
             for section in self.sections(kind) {
                 let text = self.program(section);

@@ -329,7 +329,7 @@ fn only_right_mutants_of_the_models_pass() {
 #[test]
 fn a_forbidden_name_counts_only_in_code_that_the_answer_runs() {
     let exercise = "--# starter\n--# solution\nletrec size xs = if xs == [] then 0 else 1 + size (tail xs)\n\
-                    --# forbid length *\n-- Count them yourself.\n--# hint\nFirst.\n--# hint\nSecond.\n--# checks\nsize [5]\n";
+                    --# forbid length, *\n-- Count them yourself.\n--# hint\nFirst.\n--# hint\nSecond.\n--# checks\nsize [5]\n";
     let room = folder(&[("work/.course/1.rel", exercise)]);
     let verdict = |answer: &str| {
         fs::write(room.path().join("work/1.rel"), answer).unwrap();
@@ -354,6 +354,8 @@ fn a_forbidden_name_counts_only_in_code_that_the_answer_runs() {
     ] {
         assert_eq!(verdict(answer)["passed"], true, "{answer}");
     }
+    let slip = folder(&[("course/1.rel", &exercise.replace("length,", "lenght"))]);
+    assert!(learn(slip.path(), "verify course").stdout.contains("1.rel:4: `lenght` is no operator"));
     let [one, two] = ["", " --count 2"].map(|more| learn(room.path(), &format!("hint work --only 1{more}")).stdout);
     assert!(one.contains("First.") && !one.contains("Second.") && one.contains("--count 2"), "{one}");
     assert!(two.contains("Second.") && !two.contains("--count"), "{two}");

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::{are_twins, by_induction};
 use crate::System;
 use crate::analysis::bodies::bodies;
-use crate::analysis::grading::diff::{defined, glance};
+use crate::analysis::grading::diff::defined;
 use crate::analysis::grading::harness::Harness;
+use crate::analysis::grading::judge::glance;
 use crate::analysis::grading::mutants::mutants;
 use crate::analysis::grading::{Options, Reference, samples};
 use crate::core::Input;
@@ -14,7 +15,15 @@ use crate::core::Input;
 const WORK: u64 = 30_000;
 
 /// The reference, and the same function written in another way.
-const PAIRS: [[&str; 2]; 9] = [
+const PAIRS: [[&str; 2]; 11] = [
+    [
+        "letrec f x ys = match ys with | y :: r when y < x -> y :: f x r | _ -> x :: ys end\nspec f (x : String) (ys : [String])",
+        "letrec f x ys = match ys with | y :: r -> if x <= y then x :: ys else y :: f x r | [] -> [x] end",
+    ],
+    [
+        "letrec f xs = match xs with | [] -> 0 | _ :: r -> 1 + f r end\nspec f (xs : [a])",
+        "let f = foldr (fun _ n -> n + 1) 0",
+    ],
     [
         "letrec f xs = match xs with | [] -> 0 | x :: r -> x + f r end\nspec f (xs : [Int])",
         "letrec fold g z l = match l with | y :: t -> g (fold g z t) y | _ -> z end\nlet f xs = fold (fun a b -> a + b) 0 xs",

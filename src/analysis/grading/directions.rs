@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::Reference;
-use super::diff::Difference;
+use super::finding::Difference;
 use super::functions::argument_text;
 use super::harness::{Harness, within};
 use super::outcome::Outcome;

@@ -25,6 +25,7 @@ fn graded(name: &str) -> BTreeMap<String, Option<String>> {
 fn deep_faults_of_interpreters_are_found() {
     graded("interp");
     graded("aside-statements");
+    graded("stack");
 }
 
 #[test]
@@ -102,4 +103,22 @@ fn a_suite_from_the_reference_alone_fails_nine_wrong_files_in_ten() {
         }
     }
     assert!(wrong >= 50 && 10 * failed >= 9 * wrong, "{failed} of {wrong}");
+}
+
+#[test]
+fn two_equal_choices_are_not_taken_to_agree() {
+    let hash = "letrec h n = if n <= 0 then 7 else (h (n - 1) * 31 + n) % 1000003";
+    let gated = |rare: &str| format!("{hash}\nlet f n x y = if h n == 44843 then ({rare}) else 0");
+    let choice = "let a = one_of [x, y] in let b = one_of [x, y] in if a > b then a - b else fail ()";
+    let reference = gated(choice) + "\nspec f (n : Int) (x : Int) (y : Int)";
+    let output = run_in(&[("ref.rel", &reference), ("sub.rel", &gated("x - y"))], &["diff", "ref.rel", "sub.rel"]);
+    assert!(output.stdout.contains("f: undecided") || output.stdout.contains("f: differs"), "{output:?}");
+}
+
+#[test]
+fn a_proof_ends_on_a_value_that_is_compared_with_its_own_part() {
+    let size =
+        |one: &str| format!("letrec f xs = match xs with | [] -> 0 | x :: r -> {one} + f r end\nspec f (xs : [a])");
+    let files = [("ref.rel", &*size("1")), ("sub.rel", &*size("(if x == xs then 2 else 1)"))];
+    assert_eq!(run_in(&files, &["diff", "ref.rel", "sub.rel"]).status, 0);
 }

@@ -30,6 +30,8 @@ const LARGEST: usize = 160;
 const WALK: usize = 60;
 const MOST_OPERATIONS: usize = 8;
 
+const LONGEST_GROWN: usize = 16;
+
 /// The outermost constructor of a result, if it has one; or that it is an error.
 pub(super) type Shape = Result<Option<CtorId>, ()>;
 
@@ -76,6 +78,7 @@ impl Drawn {
         drawer.at_random(tries / 2, fuel / 2);
         drawer.by_operations(reference, tries, 3 * fuel);
         drawer.by_changes(tries, fuel / 2);
+        drawer.by_growing(tries.saturating_mul(20), 2 * fuel);
         programs::compose(&mut drawer, tries.saturating_mul(25), work.saturating_mul(FUEL_PER_WORK_FOR_PROGRAMS));
         let mut cases = drawer.cases;
         cases.sort_by_cached_key(|(inputs, _)| size(inputs));
@@ -196,6 +199,39 @@ impl Drawer<'_> {
             let at = random.below(inputs.len());
             inputs[at] = grammar.change(grammar.inputs[at], &inputs[at], &donor[at], &palette, random);
             this.offer(inputs);
+        });
+    }
+
+    /// A random list of instructions soon meets an error. So one that gives a value gets one more, and then another.
+    fn by_growing(&mut self, tries: usize, fuel: u64) {
+        let grammar = self.grammar;
+        let instruction =
+            |&ty: &usize| grammar.item(ty).filter(|&item| !grammar.is_scalar(item) && grammar.heads[item].len() > 2);
+        let Some((at, item)) = grammar.inputs.iter().enumerate().find_map(|(at, ty)| Some((at, instruction(ty)?)))
+        else {
+            return;
+        };
+        let (mut inputs, mut palette) = (Vec::new(), self.palette());
+        self.repeat(tries, fuel, |this, number| {
+            if number % WALK == 0 {
+                palette = Palette { integers: [0..2, 0..3, -1..3][number / WALK % 3].clone(), ..this.palette() };
+                inputs = grammar.inputs.iter().map(|&ty| grammar.draw(ty, 2, &palette, &mut this.random)).collect();
+                inputs[at] = Term::list([]);
+            }
+            let mut longer = inputs.clone();
+            let kept = inputs[at].parts().iter().filter(|_| inputs[at].parts().len() < LONGEST_GROWN).cloned();
+            longer[at] = Term::list(Vec::from_iter(kept.chain([grammar.draw(
+                item,
+                this.random.below(2),
+                &palette,
+                &mut this.random,
+            )])));
+            let run = this.harness.admits(&longer).then(|| this.harness.run(0, &longer));
+            let Some(run) = run.filter(|run| run.result.is_ok()) else { return };
+            if this.seen.insert(longer.clone()) {
+                this.keep(longer.clone(), &run);
+            }
+            inputs = longer;
         });
     }
 

@@ -39,7 +39,7 @@ impl Head {
 
 impl Grammar {
     /// If it is a type of lists, that of their items.
-    fn item(&self, ty: usize) -> Option<usize> {
+    pub(super) fn item(&self, ty: usize) -> Option<usize> {
         self.heads[ty].iter().find(|head| matches!(head, Head::Data(CtorId::CONS, ..))).map(|head| head.fields()[0])
     }
 

@@ -6,6 +6,9 @@
 use crate::core::{FunctionId, Order, TypeId};
 use crate::engine::{Comparison, Form, Handle, Head, Stop, Store};
 
+/// No more of a value is looked at.
+const MOST_PARTS: usize = 1000;
+
 /// Why evaluation has no value.
 pub enum Halt {
     Raised(Handle),
@@ -75,9 +78,9 @@ impl<'a> Case<'a> {
 
     /// Of two values that hold no function.
     pub fn is_equal(&mut self, a: &Handle, b: &Handle) -> Step<bool> {
-        while let Comparison::Unsure(doubts) = self.store.compare(a, b)
-            && let Some((a, b)) = doubts.into_iter().find(|(a, b)| !self.are_same(a, b))
-        {
+        for _ in 0..MOST_PARTS {
+            let Comparison::Unsure(doubts) = self.store.compare(a, b) else { return Ok(self.are_same(a, b)) };
+            let Some((a, b)) = doubts.into_iter().find(|(a, b)| !self.are_same(a, b)) else { return Ok(true) };
             let is_it = |this: &mut Self, (x, y): &(Handle, Handle)| {
                 this.are_same(x, &a) && this.are_same(y, &b) || this.are_same(x, &b) && this.are_same(y, &a)
             };
@@ -86,7 +89,9 @@ impl<'a> Case<'a> {
             }
             let answer = match self.store.form(&b) {
                 // This way the store learns of a `false` too.
-                Form::Data(ctor) if self.store.is_unknown(&a) => self.has(&a, &Head::Ctor(ctor))?,
+                Form::Data(ctor) if self.store.is_unknown(&a) && self.store.fields(&b).is_empty() => {
+                    self.has(&a, &Head::Ctor(ctor))?
+                }
                 _ if self.choose() => assumed(self.store.unify(&a, &b)).map(|()| true)?,
                 _ if self.is_int(&a) && self.is_int(&b) => assumed(self.store.keep_apart(&a, &b)).map(|()| false)?,
                 _ => false,
@@ -96,7 +101,7 @@ impl<'a> Case<'a> {
                 return Ok(false);
             }
         }
-        Ok(self.are_same(a, b))
+        Err(Halt::Stuck)
     }
 
     pub fn is_int(&self, value: &Handle) -> bool {
@@ -129,7 +134,7 @@ impl<'a> Case<'a> {
     /// True also of a value that is too large to look through.
     pub fn may_hold_function(&mut self, value: &Handle) -> bool {
         let mut pending = vec![value.clone()];
-        for _ in 0..1000 {
+        for _ in 0..MOST_PARTS {
             self.work += 1;
             let Some(part) = pending.pop() else { return false };
             if matches!(self.store.form(&part), Form::Closure(_)) || part.is_wildcard() {

@@ -1,10 +1,12 @@
 //! Evaluates code that does not search, on unknowns and from left to right, in one case.
 
+use std::cmp::Ordering;
+
 use super::case::{Halt, Step, assumed};
 use super::{Prover, Side};
 use crate::core::{
-    Arithmetic, Arm, CtorId, ExprId, ExprKind, FunctionId, Literal, LocalId, PatternId, PatternKind, Primitive, Type,
-    TypeId,
+    Arithmetic, Arm, ConstantId, CtorId, ExprId, ExprKind, FunctionId, Literal, LocalId, Order, PatternId, PatternKind,
+    Primitive, Type, TypeId,
 };
 use crate::engine::{Form, Handle, Head, Store};
 use crate::syntax::deep;
@@ -43,9 +45,7 @@ impl Prover<'_, '_> {
         match &engine.program()[expr].kind {
             ExprKind::Literal(literal) => Ok(Store::literal(literal)),
             ExprKind::Local(local) => lookup(locals, *local),
-            ExprKind::Constant(constant) => {
-                engine.value_of(*constant).filter(|value| !value.holds_function()).ok_or(Halt::Stuck)
-            }
+            ExprKind::Constant(constant) => self.constant(*constant),
             ExprKind::Function(function) => {
                 let captures = engine.program()[*function].captures.iter().map(|&local| lookup(locals, local));
                 Ok(self.case.store.closure(*function, &captures.collect::<Step<Vec<_>>>()?))
@@ -84,6 +84,15 @@ impl Prover<'_, '_> {
             },
             ExprKind::Fresh | ExprKind::Wildcard | ExprKind::Free { .. } => Err(Halt::Stuck),
             ExprKind::Exists { .. } | ExprKind::Either(_) | ExprKind::Grab { .. } => Err(Halt::Stuck),
+        }
+    }
+
+    /// The engine's closures are not the store's, so a value that holds one is worked out again.
+    pub fn constant(&mut self, constant: ConstantId) -> Step<Handle> {
+        match (self.claim.engine.value_of(constant), self.claim.definitions.get(constant)) {
+            (Some(value), _) if !value.holds_function() => Ok(value),
+            (_, Some((definition, None))) => self.eval(definition, &mut Vec::new()),
+            _ => Err(Halt::Stuck),
         }
     }
 
@@ -165,6 +174,7 @@ impl Prover<'_, '_> {
             Primitive::Order(order) if case.has(first, &Head::AnyInt)? && case.has(last, &Head::AnyInt)? => {
                 case.is_in_order(order, first, last)?
             }
+            Primitive::Order(order) => order.holds(self.ordering(first, last)?),
             Primitive::Arithmetic(_) if !(case.has(first, &Head::AnyInt)? && case.has(last, &Head::AnyInt)?) => {
                 return Err(Halt::NoResult);
             }
@@ -177,6 +187,21 @@ impl Prover<'_, '_> {
             _ => return self.remembered(primitive, operands),
         };
         Ok(self.case.store.data(CtorId::of_bool(truth), &[]))
+    }
+
+    /// Of two values that are not both integers.
+    fn ordering(&mut self, a: &Handle, b: &Handle) -> Step<Ordering> {
+        let (less, case) = (Primitive::Order(Order::Less), &mut self.case);
+        let is_turned = self
+            .results
+            .iter()
+            .any(|(its, known, _)| *its == less && case.are_same(&known[0], b) && case.are_same(&known[1], a));
+        let is_less = self.remembered(less, &if is_turned { [b, a] } else { [a, b] }.map(Handle::clone))?;
+        Ok(match self.case.is_equal(a, b)? {
+            true => Ordering::Equal,
+            false if self.case.has(&is_less, &Head::Ctor(CtorId::TRUE))? != is_turned => Ordering::Less,
+            false => Ordering::Greater,
+        })
     }
 
     /// Equal operands give an equal result. Unless it is arithmetic, that is all that is known of the primitive, so it may

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::bodies::bodies;
 use crate::analysis::flow::{Definitions, Facts};
-use crate::core::{ExprId, Literal, Order, Program, Spec};
+use crate::core::{ExprId, ExprKind, Global, Literal, Order, Program, Spec};
 
 #[derive(Default)]
 pub struct Known {
@@ -14,9 +15,15 @@ pub struct Known {
 
 impl Known {
     pub fn of(program: &Program, spec: &Spec) -> Self {
-        // It cannot tell that a table stands for a function.
-        if !spec.signatures.is_empty() {
-            return Self::default();
+        // It cannot tell that a table stands for a function, so all that is known then is that to look in one never raises.
+        if let Some(&(_, table)) = spec.tables.first()
+            && let ExprKind::Function(table) = program[program.parts(table)[0]].kind
+        {
+            let code = bodies(program, &[], Global::Function(table)).into_iter().filter(|body| !body.is_built_in);
+            return Self {
+                never_raise: code.flat_map(|body| program.descendants(body.expr)).collect(),
+                ..Self::default()
+            };
         }
         let facts = Facts::of(program, &Definitions::of(program), std::slice::from_ref(spec));
         let exprs = || (0..program.exprs.len() as u32).map(ExprId).filter_map(|expr| Some((expr, facts.fact(expr)?)));

@@ -5,7 +5,7 @@
 //! lemma, which is proved in the same way with both its calls opened.
 //!
 //! Invariant: the proof of a lemma uses lemmas only on calls that the opened call of the reference makes. Those end sooner,
-//! so no lemma rests on itself.
+//! so no lemma rests on itself. And the reference must not search, or two equal calls of its might end differently.
 
 mod case;
 mod eval;
@@ -24,6 +24,7 @@ use self::lemma::Lemma;
 pub use self::twins::are_twins;
 use super::harness::Harness;
 use crate::analysis::bodies::bodies;
+use crate::analysis::flow::Definitions;
 use crate::core::{ExprKind, FunctionId, Global, Primitive, Type, TypeId};
 use crate::engine::{Engine, Handle, Store};
 
@@ -42,6 +43,7 @@ enum Side {
 /// What lasts from one case to the next.
 struct Claim<'a> {
     engine: &'a Engine,
+    definitions: Definitions,
     known: &'a Known,
     /// Those that a lemma's holes may have.
     types: Vec<TypeId>,
@@ -72,8 +74,13 @@ struct Prover<'a, 'c> {
 /// Whether the second function of `harness` is shown, within this much work, to agree with the first on every input where
 /// that gives a value or an error.
 pub fn by_induction(harness: &Harness<'_>, known: &Known, work: u64) -> bool {
-    let (engine, (lemmas, unproved, is_opaque)) = (harness.engine, Default::default());
-    let mut claim = Claim { engine, known, types: types(harness), lemmas, unproved, is_opaque, work_left: work };
+    let (engine, definitions) = (harness.engine, Definitions::of(harness.program()));
+    if may_search(engine, &definitions, harness.targets[0]) {
+        return false;
+    }
+    let (lemmas, unproved, is_opaque) = Default::default();
+    let mut claim =
+        Claim { engine, definitions, known, types: types(harness), lemmas, unproved, is_opaque, work_left: work };
     let mut given_up = FxHashSet::default();
     loop {
         claim.lemmas.clear();
@@ -89,6 +96,29 @@ pub fn by_induction(harness: &Harness<'_>, known: &Known, work: u64) -> bool {
             Err(_) => return false,
         }
     }
+}
+
+fn may_search(engine: &Engine, definitions: &Definitions, root: Global) -> bool {
+    let (program, mut pending, mut seen) = (engine.program(), vec![root], FxHashSet::default());
+    while let Some(global) = pending.pop() {
+        let body = match global {
+            _ if !seen.insert(global) => continue,
+            Global::Function(function) if !program[function].is_tabled => program[function].body,
+            Global::Constant(constant) if engine.value_of(constant).is_some_and(|it| !it.holds_function()) => continue,
+            Global::Constant(constant) if let Some((value, _)) = definitions.get(constant) => value,
+            _ => return true,
+        };
+        for expr in program.descendants(body) {
+            match program[expr].kind {
+                ExprKind::Function(function) => pending.push(Global::Function(function)),
+                ExprKind::Constant(constant) => pending.push(Global::Constant(constant)),
+                ExprKind::Fresh | ExprKind::Free { .. } | ExprKind::Exists { .. } => return true,
+                ExprKind::Either(_) | ExprKind::Grab { .. } => return true,
+                _ => {}
+            }
+        }
+    }
+    false
 }
 
 /// The types of the inputs and of their parts.
@@ -156,9 +186,14 @@ impl Prover<'_, '_> {
         for ((position, _), &(_, function)) in spec.signatures.iter().zip(&spec.tables) {
             inputs[*position] = self.eval(function, &mut locals)?;
         }
-        let [Global::Function(ours), Global::Function(theirs)] = harness.targets[..] else { return Err(Halt::Stuck) };
-        let [ours, theirs] = [ours, theirs].map(|function| self.case.store.closure(function, &[]));
-        self.compare(|this| this.apply(ours, &inputs), |this| this.apply(theirs, &inputs), Halt::Stuck)
+        let call = |this: &mut Self, target: usize| {
+            let callee = match harness.targets[target] {
+                Global::Function(function) => this.case.store.closure(function, &[]),
+                Global::Constant(constant) => this.constant(constant)?,
+            };
+            this.apply(callee, &inputs)
+        };
+        self.compare(|this| call(this, 0), |this| call(this, 1), Halt::Stuck)
     }
 
     fn lemma(&mut self, lemma: &Lemma) -> Step {

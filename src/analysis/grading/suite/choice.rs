@@ -44,10 +44,8 @@ pub fn stretches(taken: &[ExprId]) -> FxHashSet<Goal> {
 
 /// The positions of the large tests to add to `small` others. Once every stretch is taken, they are taken again.
 pub fn choose_large(mut tests: Vec<FxHashSet<Goal>>, small: usize) -> Vec<usize> {
-    let (mut all, room) = (
-        Vec::new(),
-        if small > MOST_TESTS - FEWEST_LARGE { small.max(MOST_TESTS) * 2 / 3 } else { MOST_TESTS - small },
-    );
+    let (mut all, room) =
+        (Vec::new(), if small > MOST_TESTS - FEWEST_LARGE { small.max(MOST_TESTS) } else { MOST_TESTS - small });
     loop {
         let mut chosen = Vec::new();
         extend(&tests, &mut chosen, |_| true, room - all.len());

@@ -3,6 +3,7 @@
 //! Invariant: what a test expects comes from ordinary evaluation of the unchanged reference, and every figure counts
 //! only what the tests that are kept achieve.
 
+mod assertion;
 mod boundaries;
 mod choice;
 mod pool;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
+use self::assertion::{Form, assertion};
 use self::choice::{Goal, choose, choose_large, stretches};
 use self::purpose::Purposes;
 use self::rivals::{Failure, Rival, Standing};
@@ -29,8 +31,7 @@ use super::outcome::Outcome;
 use super::{Reference, Refusal, directions};
 use crate::analysis::bodies::bodies;
 use crate::core::{ExprId, Input, Loaded, Program, Spec};
-use crate::engine::{LONGEST_PRINTED, Printer, Term};
-use crate::syntax::is_too_large;
+use crate::engine::Term;
 
 /// A writer of tests for one reference and some submissions.
 pub struct Suite<'a> {
@@ -350,28 +351,4 @@ fn needing_one_result(standings: &[Standing], chosen: &[usize]) -> FxHashSet<usi
         failed.clone().all(|failure| failure.is_several).then(|| failed.next()).flatten().map(|failure| failure.test)
     };
     standings.iter().filter_map(test_for).collect()
-}
-
-/// How an `assert` is written.
-#[derive(Default)]
-struct Form {
-    counts_results: bool,
-    avoids_raises: bool,
-}
-
-fn assertion(harness: &Harness<'_>, inputs: &[Term], form: Form) -> Option<String> {
-    let printer = Printer::new(&harness.program().ctors, LONGEST_PRINTED);
-    let (call, run) = (harness.call_text(inputs), harness.run(0, inputs));
-    let call = if harness.spec.view.is_some() { format!("{} ({call})", view::name(harness.spec)) } else { call };
-    let value = run.result.as_ref().map_or(Some(String::new()), |value| printer.show_whole(value))?;
-    // One line that does not load would fail everyone. The brackets are the most that any form adds.
-    if !run.is_expectable() || is_too_large(&format!("(({call})) [{value}]")) {
-        return None;
-    }
-    Some(match run.result {
-        Ok(_) if form.counts_results => format!("assert grab 2 ({call}) == [{value}]"),
-        Ok(_) => format!("assert {call} == {value}"),
-        Err(_) if form.avoids_raises => format!("assert try let _ = {call} in false with _ -> true end"),
-        Err(_) => format!("assert raises (fun () -> {call})"),
-    })
 }

@@ -5,8 +5,9 @@
 use std::path::Path;
 
 use crate::analysis::grading::coverage::Branch;
-use crate::analysis::grading::diff::{compare, defined, glance};
+use crate::analysis::grading::diff::defined;
 use crate::analysis::grading::harness::Harness;
+use crate::analysis::grading::judge::{compare, glance};
 use crate::analysis::grading::mutants::Mutant;
 use crate::analysis::grading::outcome::Outcome;
 use crate::analysis::grading::{Options, Reference, Verdict};
