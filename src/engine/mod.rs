@@ -208,8 +208,12 @@ impl Engine {
 
     /// Bounds on the result of the `match` or `if` at `expr`, if that is a function's result.
     fn result_range(&self, expr: ExprId) -> Option<Range<Value>> {
-        let (finder, function) =
-            (self.range_finder, self.code.owners.borrow().get(&expr).filter(|(_, is_tail)| *is_tail)?.0);
+        let function = self.code.owners.borrow().get(&expr).filter(|(_, is_tail)| *is_tail)?.0;
+        self.range_of(function)
+    }
+
+    fn range_of(&self, function: FunctionId) -> Option<Range<Value>> {
+        let finder = self.range_finder;
         let find = || {
             finder(&self.program, function).map(|(least, greatest)| (least.map(Value::big), greatest.map(Value::big)))
         };

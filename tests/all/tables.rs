@@ -195,3 +195,10 @@ fn a_left_recursive_grammar_ends_on_each_of_many_chosen_inputs() {
     ]);
     assert!(output.stdout.ends_with("-- 20 answers, no more\n"), "{output:?}");
 }
+
+#[test]
+fn the_range_of_a_function_ends_a_search_as_it_does_without_a_table() {
+    let program = "tabled letrec floor n = if n <= 0 then n else floor (n - 1)";
+    let output = crate::support::relish(&["--max-steps=20000", "-e", program, "-e", "exists n. floor n == n / 2"]);
+    assert!(output.stdout.ends_with("-- 2 answers, no more\n"), "{output:?}");
+}

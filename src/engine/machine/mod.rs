@@ -283,7 +283,7 @@ impl Machine {
             Task::Nodes => self.review_nodes(goal),
             Task::Table(_) => {
                 self.review_table(goal, Readiness::Fork(0));
-                Ok(())
+                self.bound_call(engine, goal)
             }
             Task::Stuck => Ok(()),
             task => self.review_primitive(engine, goal, task),

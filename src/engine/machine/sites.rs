@@ -157,12 +157,15 @@ impl Machine {
         is_of_use.then(|| estimate(engine, &self.state, site, frame)).filter(|&estimate| estimate != Interval::EMPTY)
     }
 
+    pub(super) fn hold_within(&mut self, wanted: &Value, range: Option<(Option<Value>, Option<Value>)>) -> Step {
+        let (least, greatest) = range.unwrap_or_default();
+        least.map_or(Ok(()), |least| self.state.relate(Relation::AtMost, &least, wanted))?;
+        greatest.map_or(Ok(()), |greatest| self.state.relate(Relation::AtMost, wanted, &greatest))
+    }
+
     /// Holds a wanted integer within what the enclosing function is known to return, and within an estimate.
     fn bound_result(&mut self, engine: &Engine, site: &Site, wanted: &Value, estimate: Option<Interval>) -> Step {
-        if let Some((least, greatest)) = engine.result_range(site.key.expr()) {
-            least.map_or(Ok(()), |least| self.state.relate(Relation::AtMost, &least, wanted))?;
-            greatest.map_or(Ok(()), |greatest| self.state.relate(Relation::AtMost, wanted, &greatest))?;
-        }
+        self.hold_within(wanted, engine.result_range(site.key.expr()))?;
         let Some(estimate) = estimate else { return Ok(()) };
         for (order, bound) in [(Order::AtLeast, estimate.low()), (Order::AtMost, estimate.high())] {
             if let Some(bound) = bound.map(Value::int)

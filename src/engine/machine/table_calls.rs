@@ -124,8 +124,8 @@ impl Machine {
             }
         }
         let result = if wanted.is(&Value::EMPTY) { self.state.store.fresh() } else { wanted };
-        self.park_call(wish, applied, result.clone());
-        Ok(result)
+        let goal = self.park_call(wish, applied, result.clone());
+        self.bound_call(engine, goal).map(|()| result)
     }
 
     fn recall(&mut self, engine: &Engine, call: Call) -> Step<Recall> {

@@ -46,9 +46,20 @@ impl Machine {
         self.state.agenda[goal].task == Task::Table(Wish::Least) && self.result_of(goal).is(&Value::FALSE)
     }
 
-    pub(super) fn park_call(&mut self, wish: Wish, applied: Value, result: Value) {
+    pub(super) fn park_call(&mut self, wish: Wish, applied: Value, result: Value) -> GoalId {
         let goal = self.park(Task::Table(wish), Readiness::Fork(0), [applied, Value::NIL, Value::NIL, result]);
         self.review_table(goal, Readiness::Fork(0));
+        goal
+    }
+
+    /// A table is told only a part of what ties a call's result to its integers, so the function's range must bound those here.
+    pub(super) fn bound_call(&mut self, engine: &Engine, goal: GoalId) -> Step {
+        let (wish, applied, result) = self.parts_of_call(goal);
+        let is_open = |value: &Value| self.state.resolve(value).var().is_some() && self.state.is_integer(value);
+        if matches!(wish, Wish::Given(_)) && is_open(&result) && applied.parts().iter().any(is_open) {
+            self.hold_within(&result, engine.range_of(self.function_of(goal)))?;
+        }
+        Ok(())
     }
 
     /// Sets what a call watches, and gives it this readiness unless it is to wait for its unknowns.
