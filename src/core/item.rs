@@ -64,6 +64,8 @@ pub struct Spec {
     pub view: Option<ExprId>,
     /// The positions of the inputs that a search is to find, in order.
     pub free: Vec<usize>,
+    /// Whether all that counts of a call is in how many ways it is `true`, as in a search. A course asks for this.
+    pub is_goal: bool,
 }
 
 /// What a top-level name stands for.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::checks::Check;
+use super::checks::{Check, Form};
 use super::{Exercise, Failure, Kind};
 use crate::analysis::grading::{Options, Reference, Verdict};
 use crate::core::Input;
@@ -25,6 +25,9 @@ pub(super) fn compare(
     let mut reference = Reference::load(exercise.world.clone(), model, &[function.to_owned()], options)
         .map_err(|refusal| Failure::bad_exercise().notes([refusal.summary()]))?;
     reference.read_submissions_from(files);
+    if exercise.checks.items.iter().any(|check| matches!(check.form, Form::Search(_))) {
+        reference.take_tests_as_goals();
+    }
     reference.diff(attempt.0).into_iter().try_for_each(|finding| match finding.verdict {
         _ if finding.is_vacuous && finding.slow > 0 => {
             Err(Failure::new(Kind::Endless, format!("no call of `{function}` ends within {steps} steps")))

@@ -43,6 +43,8 @@ pub struct Harness<'a> {
     pub max_steps: u64,
     precondition: Prepared,
     calls: Vec<(Query, Prepared)>,
+    /// If the `spec` asks for it, each call as a goal.
+    goals: Vec<Prepared>,
     /// If the `spec` has a view, each call without it.
     unviewed: Vec<Prepared>,
     /// If it has a direction, each function's searches for the free inputs: for `true`, and for a result that is given last.
@@ -91,6 +93,8 @@ impl<'a> Harness<'a> {
             .map(|both| both.each_ref().map(|(query, known)| Prepared::new(engine, query, known)))
             .collect();
         let precondition = Prepared::new(engine, &stages.precondition, &locals);
+        let goal = |call: &Query| Prepared::new(engine, &Query::of(QueryForm::Exists, call.body), &locals);
+        let goals = calls.iter().filter(|_| spec.is_goal).map(goal).collect();
         let calls = calls.into_iter().map(|call| (call.clone(), Prepared::new(engine, &call, &locals))).collect();
         Self {
             engine,
@@ -100,6 +104,7 @@ impl<'a> Harness<'a> {
             max_steps,
             precondition,
             calls,
+            goals,
             unviewed,
             searches,
             enumeration,
@@ -141,7 +146,26 @@ impl<'a> Harness<'a> {
     }
 
     pub fn run_within(&self, target: usize, inputs: &[Term], steps: u64) -> Run {
-        self.run_on(self.engine, &self.calls[target].1, inputs, steps)
+        let run = self.run_on(self.engine, &self.calls[target].1, inputs, steps);
+        let goal = self
+            .goals
+            .get(target)
+            .filter(|_| matches!(run.result, Err(Outcome::Raised(_) | Outcome::NoResult | Outcome::Several(_))));
+        match goal.and_then(|goal| self.truth(goal, inputs, steps)) {
+            Some(truth) => {
+                Run { result: Ok(Handle::with_blanks(&self.program().ctors, CtorId::of_bool(truth))), ..run }
+            }
+            None => run,
+        }
+    }
+
+    /// Whether a goal has one answer or none.
+    fn truth(&self, goal: &Prepared, inputs: &[Term], steps: u64) -> Option<bool> {
+        let mut search = Search::with_inputs(self.engine, goal, inputs, 2, &within(steps))?;
+        (0..2)
+            .find_map(|found| Some((found == 1, search.next_answer(self.engine).err()?)))
+            .filter(|(_, end)| *end == StopReason::Exhausted)
+            .map(|(truth, _)| truth)
     }
 
     /// What the call itself gives, if the `spec` has a view.

@@ -9,9 +9,9 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 
 use super::corpus::{Corpus, Drawn};
-use super::harness::within;
+use super::harness::{Harness, within};
 use super::proof::Known;
-use super::{ImportRule, Options, functions};
+use super::{ImportRule, Options, functions, samples};
 use crate::analysis::specs::{self, NoSpec};
 use crate::analysis::{self, costs};
 use crate::core::{self, Definition, Input, Item, ItemKind, LoadError, Loaded, Program, Scope, Spec};
@@ -121,6 +121,17 @@ impl Reference {
 
     pub(crate) fn read_submissions_from(&mut self, files: Arc<dyn World>) {
         self.files = files;
+    }
+
+    /// From now on, a function that gives Booleans is compared as a goal: an error is no answer, just as `false` is.
+    pub(crate) fn take_tests_as_goals(&mut self) {
+        for at in 0..self.specs.len() {
+            let (spec, mut engine) = (&self.specs[at], self.own_engine());
+            let harness = Harness::new(&mut engine, spec, &[spec.target], self.options.max_steps);
+            let first =
+                samples::smallest(&harness, false).0.iter().find_map(|inputs| harness.run(0, inputs).result.ok());
+            self.specs[at].is_goal = first.is_some_and(|result| result.truth().is_some());
+        }
     }
 
     /// The names of the functions to work on, in order.

@@ -187,6 +187,7 @@ impl<'a> Lowering<'a> {
             inputs,
             signatures,
             tables,
+            is_goal: false,
             precondition,
             view,
             free: positions,
