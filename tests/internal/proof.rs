@@ -67,7 +67,7 @@ const PAIRS: [[&str; 2]; 11] = [
 
 #[test]
 fn right_programs_are_proved_and_no_wrong_mutant_of_them_is() {
-    let (mut proved, mut wrong) = (0, 0);
+    let (mut proved, mut wrong, mut unproved) = (0, 0, Vec::new());
     for [ours, theirs] in PAIRS {
         let (input, options) =
             (|text| Input::Text { name: "test", text }, Options { work: WORK, ..Options::default() });
@@ -84,7 +84,7 @@ fn right_programs_are_proved_and_no_wrong_mutant_of_them_is() {
                 let mut engine = reference.engine(program, &loaded.items).unwrap();
                 let harness = Harness::new(&mut engine, spec, &targets, 2000);
                 let is_proved = by_induction(&harness, reference.known(spec), WORK);
-                assert!(is_proved || mutant.is_some(), "{text}");
+                unproved.extend((!is_proved && mutant.is_none()).then_some(text));
                 if !is_proved && !are_twins(harness.engine, targets[0], targets[1]) {
                     wrong += 1;
                     continue;
@@ -104,5 +104,6 @@ fn right_programs_are_proved_and_no_wrong_mutant_of_them_is() {
             }
         }
     }
-    assert!(proved >= 10 && wrong >= 500, "{proved} proved, {wrong} not");
+    assert_eq!(unproved, [""; 0]);
+    assert!(proved > 0 && wrong >= 500, "{proved} proved, {wrong} not");
 }

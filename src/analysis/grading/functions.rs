@@ -1,7 +1,7 @@
 //! Functions as inputs. Each is a table, with a result for all other arguments, so it is searched for, bred and cut down
 //! as any other data is. No run can tell a function from the table of the calls that it makes.
 
-use crate::core::{self, ExprKind, Global, Input, Literal, Local, Program, Scope, Spec, Type};
+use crate::core::{self, ExprKind, FunctionId, Global, Input, Literal, Local, Program, Scope, Spec, Type};
 use crate::engine::Term;
 use crate::world::World;
 
@@ -34,6 +34,12 @@ pub fn tabulate(world: &dyn World, program: &mut Program, prelude: &Scope, spec:
                 .map(|kind| program.expr(spec.span, kind));
         spec.tables.push((function, program.expr(spec.span, ExprKind::Apply(callee, arguments.into()))));
     }
+}
+
+/// What makes a function of a table, if `spec` has one.
+pub fn table_function(program: &Program, spec: &Spec) -> Option<FunctionId> {
+    let callee = *program.parts(spec.tables.first()?.1).first()?;
+    if let ExprKind::Function(function) = program[callee].kind { Some(function) } else { None }
 }
 
 /// The input at `position` as an argument in source, after a space.

@@ -134,7 +134,7 @@ impl Prover<'_, '_> {
 
     pub fn apply(&mut self, mut callee: Handle, arguments: &[Handle]) -> Step<Handle> {
         for argument in arguments {
-            let Form::Closure(function) = self.case.store.form(&callee) else { return Err(Halt::Stuck) };
+            let Form::Closure(function) = self.case.store.form(&callee) else { return Err(self.why_unknown(&callee)) };
             let (code, mut held) = (&self.claim.engine.program()[function], self.case.store.fields(&callee));
             held.push(argument.clone());
             callee = self.case.store.closure(function, &held);

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::bodies::bodies;
 use crate::analysis::flow::{Definitions, Facts};
-use crate::core::{ExprId, ExprKind, Global, Literal, Order, Program, Spec};
+use crate::analysis::grading::functions::table_function;
+use crate::core::{ExprId, Global, Literal, Order, Program, Spec};
 
 #[derive(Default)]
 pub struct Known {
@@ -16,9 +17,7 @@ pub struct Known {
 impl Known {
     pub fn of(program: &Program, spec: &Spec) -> Self {
         // It cannot tell that a table stands for a function, so all that is known then is that to look in one never raises.
-        if let Some(&(_, table)) = spec.tables.first()
-            && let ExprKind::Function(table) = program[program.parts(table)[0]].kind
-        {
+        if let Some(table) = table_function(program, spec) {
             let code = bodies(program, &[], Global::Function(table)).into_iter().filter(|body| !body.is_built_in);
             return Self {
                 never_raise: code.flat_map(|body| program.descendants(body.expr)).collect(),

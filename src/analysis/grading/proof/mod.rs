@@ -22,6 +22,7 @@ use self::case::{Case, Halt, Step, advance, assumed};
 pub use self::known::Known;
 use self::lemma::Lemma;
 pub use self::twins::are_twins;
+use super::functions::table_function;
 use super::harness::Harness;
 use crate::analysis::bodies::bodies;
 use crate::analysis::flow::Definitions;
@@ -78,7 +79,10 @@ pub fn by_induction(harness: &Harness<'_>, known: &Known, work: u64) -> bool {
     if may_search(engine, &definitions, harness.targets[0]) {
         return false;
     }
-    let (lemmas, unproved, is_opaque) = Default::default();
+    let (lemmas, unproved) = Default::default();
+    // It gives a closure, and recurs only on a known number.
+    let is_opaque =
+        table_function(harness.program(), harness.spec).map(|function| (function, false)).into_iter().collect();
     let mut claim =
         Claim { engine, definitions, known, types: types(harness), lemmas, unproved, is_opaque, work_left: work };
     let mut given_up = FxHashSet::default();
@@ -246,6 +250,12 @@ impl Prover<'_, '_> {
             },
         };
         outcome.map_err(Halt::Raised)
+    }
+
+    /// If a callee is the outcome of a call, to open that would tell which function it is.
+    fn why_unknown(&mut self, callee: &Handle) -> Halt {
+        let source = self.made.iter().find(|made| made.outcome.as_ref().is_ok_and(|it| self.case.are_same(it, callee)));
+        source.and_then(|made| self.function_of(&made.call).ok()).map_or(Halt::Stuck, Halt::Open)
     }
 
     fn make(&mut self, call: &Handle) -> Result<Handle, Handle> {
