@@ -34,9 +34,17 @@ pub struct Reference {
     pub(super) specs: Vec<Spec>,
     /// The `spec`s of all its functions that take only data, without their views. These may build one another's inputs.
     pub(super) operations: Vec<Spec>,
-    /// For each `spec`. They are made when they are first needed.
-    corpora: Vec<(OnceLock<Corpus>, OnceLock<Drawn>, OnceLock<Known>)>,
+    /// For each `spec`.
+    shared: Vec<Shared>,
     pub(super) options: Options,
+}
+
+/// What serves every submission. Each part is made when it is first needed.
+#[derive(Default)]
+struct Shared {
+    corpus: OnceLock<Corpus>,
+    drawn: OnceLock<Drawn>,
+    known: OnceLock<Known>,
 }
 
 /// Why a file cannot be used.
@@ -90,7 +98,7 @@ impl Reference {
         costs::check(&program, &options.costs).map_err(Refusal::UnknownName)?;
         specs.iter_mut().for_each(|spec| functions::tabulate(&*world, &mut program, &prelude, spec));
         let path = if let Input::File(path) = input { Some(path.to_owned()) } else { None };
-        let corpora = specs.iter().map(|_| Default::default()).collect();
+        let shared = specs.iter().map(|_| Default::default()).collect();
         let operations = specs::in_force(&loaded.scope).into_iter().filter(|spec| spec.signatures.is_empty());
         let operations = operations.map(|spec| Spec { view: None, free: Vec::new(), ..spec }).collect();
         let files = Arc::new(ImportRule::new(world.clone(), &loaded.imports, None));
@@ -103,7 +111,7 @@ impl Reference {
             files,
             specs,
             operations,
-            corpora,
+            shared,
             options,
         };
         reference.engine(reference.program.clone(), &[])?;
@@ -150,22 +158,20 @@ impl Reference {
     }
 
     pub(super) fn corpus(&self, spec: &Spec) -> &Corpus {
-        self.corpora[self.position(spec)].0.get_or_init(|| Corpus::breed(self, spec))
+        self.shared(spec).corpus.get_or_init(|| Corpus::breed(self, spec))
     }
 
     pub(super) fn drawn(&self, spec: &Spec) -> &Drawn {
-        self.corpora[self.position(spec)].1.get_or_init(|| Drawn::new(self, spec))
+        self.shared(spec).drawn.get_or_init(|| Drawn::new(self, spec))
     }
 
     pub(super) fn known(&self, spec: &Spec) -> &Known {
-        self.corpora[self.position(spec)].2.get_or_init(|| Known::of(&self.program, spec))
+        self.shared(spec).known.get_or_init(|| Known::of(&self.program, spec))
     }
 
-    fn position(&self, spec: &Spec) -> usize {
-        self.specs
-            .iter()
-            .position(|each| each.span == spec.span && each.name == spec.name)
-            .expect("it is one of our specs")
+    fn shared(&self, spec: &Spec) -> &Shared {
+        let position = self.specs.iter().position(|each| each.span == spec.span && each.name == spec.name);
+        &self.shared[position.expect("it is one of our specs")]
     }
 
     /// A program that holds both the reference and a submission.

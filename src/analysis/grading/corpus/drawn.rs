@@ -49,7 +49,7 @@ pub(super) struct Drawer<'a> {
     /// The characters in the reference's strings. None if it never looks inside a string.
     letters: Option<Vec<char>>,
     seen: FxHashSet<Vec<Term>>,
-    pub cases: Vec<(Vec<Term>, Option<Term>)>,
+    cases: Vec<(Vec<Term>, Option<Term>)>,
     /// The cases by their shape, so that a rare one, such as a validator's `true`, gets its share of the children.
     kinds: Vec<Vec<usize>>,
     positions: FxHashMap<Shape, usize>,
@@ -76,9 +76,9 @@ impl Drawn {
         };
         let (tries, fuel) = ((work / WORK_PER_TRY) as usize, work.saturating_mul(FUEL_PER_WORK));
         drawer.at_random(tries / 2, fuel / 2);
-        drawer.by_operations(reference, tries, 3 * fuel);
+        drawer.by_operations(reference, tries, fuel.saturating_mul(3));
         drawer.by_changes(tries, fuel / 2);
-        drawer.by_growing(tries.saturating_mul(20), 2 * fuel);
+        drawer.by_growing(tries.saturating_mul(20), fuel.saturating_mul(2));
         programs::compose(&mut drawer, tries.saturating_mul(25), work.saturating_mul(FUEL_PER_WORK_FOR_PROGRAMS));
         let mut cases = drawer.cases;
         cases.sort_by_cached_key(|(inputs, _)| size(inputs));

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawn::{Drawer, Shape, shape};
 use super::genome::Head;
-use super::terms::Palette;
+use super::terms::{Palette, replaced};
 use crate::engine::Term;
 
 /// A type is taken for a language if this many of its constructors hold others of it.
@@ -62,10 +62,6 @@ struct Composer<'a, 'd> {
 
 fn palette() -> Palette {
     Palette { integers: -1..6, letters: vec!['a', 'a', 'b'], are_names: true }
-}
-
-fn replaced(terms: &[Term], at: usize, new: Term) -> Vec<Term> {
-    [&terms[..at], &[new], &terms[at + 1..]].concat()
 }
 
 fn mentions_the_name(part: &Term) -> bool {
@@ -274,7 +270,8 @@ impl<'a> Composer<'a, '_> {
     fn find_contexts(&mut self) {
         let (grammar, harness, at, ty) = (self.drawer.grammar, self.drawer.harness, self.at, self.ty);
         let inputs = self.contexts[0].inputs.clone();
-        let is_value = |part: &Term| harness.run(0, &replaced(&inputs, at, part.clone())).result.is_ok();
+        let run = |part: &Term| harness.run(0, &replaced(&inputs, at, part.clone()));
+        let is_value = |part: &Term| run(part).result.is_ok();
         let mut uses = Vec::from_iter((0..DRAWS).map(|number| self.draw(ty, number % 2)));
         uses.retain(|part| mentions_the_name(part) && !is_value(part));
         uses.sort_by_cached_key(|part| (part.size(), part.to_string()));
@@ -291,7 +288,6 @@ impl<'a> Composer<'a, '_> {
         };
         let forms = self.forms;
         let simple = Vec::from_iter(self.contexts[0].parts.iter().map(|group| group[0].clone()));
-        let run = |part: &Term| harness.run(0, &replaced(&inputs, at, part.clone()));
         // An assignment gives the value of its second part too, but after few firsts.
         let mut best = (0, Reverse(0));
         for (form, head) in forms.iter().enumerate() {

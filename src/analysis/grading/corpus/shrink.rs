@@ -1,7 +1,7 @@
 //! Cuts down an input that shows a difference, for as long as it still shows one.
 
 use super::genome::Grammar;
-use super::terms::size;
+use super::terms::{replaced, size};
 use crate::analysis::grading::harness::Harness;
 use crate::engine::Term;
 
@@ -16,7 +16,7 @@ pub fn shrink<T>(harness: &Harness<'_>, inputs: &[Term], test: impl Fn(&[Term]) 
     let (mut inputs, mut found) = (inputs.to_vec(), None);
     let (mut cuts, last_fuel) = (0..MOST_CUTS, harness.fuel() + MOST_FUEL);
     loop {
-        let with = |at: usize, smaller: Term| [&inputs[..at], &[smaller], &inputs[at + 1..]].concat();
+        let with = |at: usize, smaller: Term| replaced(&inputs, at, smaller);
         let alone =
             |at: usize| grammar.smaller(grammar.inputs[at], &inputs[at]).into_iter().map(move |each| with(at, each));
         let next = (0..inputs.len())

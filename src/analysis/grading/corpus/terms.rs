@@ -20,6 +20,10 @@ pub fn size(inputs: &[Term]) -> usize {
     inputs.iter().map(of).sum()
 }
 
+pub fn replaced(terms: &[Term], at: usize, new: Term) -> Vec<Term> {
+    [&terms[..at], &[new], &terms[at + 1..]].concat()
+}
+
 impl Head {
     pub(super) fn fields(&self) -> &[usize] {
         if let Self::Data(_, _, fields) = self { fields } else { &[] }

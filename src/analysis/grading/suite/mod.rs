@@ -231,8 +231,7 @@ impl<'a> Suite<'a> {
             pool::large(self.reference, plain),
             Tracer::new(plain, branches.iter().map(|branch| branch.expr).collect()),
         );
-        let goals =
-            tests.iter().map(|inputs| tracer.run(inputs).map(|(_, taken)| stretches(&taken)).unwrap_or_default());
+        let goals = tests.iter().map(|inputs| stretches(&tracer.run_admitted(inputs).1));
         let chosen = choose_large(goals.collect(), small);
         let unfair =
             self.reference.world.map(right, |rival| rival.too_slow_for(self.reference, plain.spec, &tests, &chosen));
