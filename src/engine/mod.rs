@@ -4,6 +4,7 @@
 //! visible only inside it. `docs/architecture.md` has its layers.
 
 mod answer;
+mod backtracker;
 mod code;
 mod compile;
 mod constants;

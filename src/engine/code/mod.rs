@@ -21,7 +21,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::op::{Callee, Follows, Jump, Note, Op, Operand, Reg, Shortcut};
 pub use self::probe::{ArmTest, Outline, Probe, Spot, Term};
 pub use self::shape::{Fields, Shape};
-pub use self::site::{Column, Descent, Index, MASKED_ROWS, Otherwise, Place, Row, RowPattern, Site, SiteKey};
+pub use self::site::{
+    Column, Descent, Index, Knowledge, MASKED_ROWS, Otherwise, Place, Row, RowPattern, Site, SiteKey, rows_in,
+};
 use super::value::Value;
 use crate::core::{CtorId, ExprId, FunctionId, LocalId};
 

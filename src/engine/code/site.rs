@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{ArmTest, BlockId, ByMode};
 use crate::core::{ExprId, LocalId, PatternId};
+use crate::engine::value::Value;
+use crate::work::reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SiteKey {
@@ -62,6 +64,17 @@ pub struct Descent {
     pub calls: u32,
 }
 
+/// How much is known about a goal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Knowledge {
+    /// Each arm that recurses passes on a part of something known, so the recursion comes to an end.
+    Informed,
+    /// No arm recurses.
+    Flat,
+    /// Some arm may go on for ever.
+    Guess,
+}
+
 /// What happens if no row fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Otherwise {
@@ -112,4 +125,67 @@ pub struct Column<Rows> {
 pub struct Place {
     pub slot: u32,
     pub field: Option<usize>,
+}
+
+impl Place {
+    /// The key of the head here, if that is known. A function has none, since an arm must meet it to tell of it.
+    #[inline(always)]
+    pub fn key_in<'a>(self, frame: &'a [Value], resolve: impl Fn(&'a Value) -> &'a Value) -> Option<u64> {
+        let mut value = resolve(&frame[self.slot as usize]);
+        if let Some(field) = self.field {
+            value = resolve(value.parts().get(field).filter(|_| !value.is_function())?);
+        }
+        (value.var().is_none() && !value.is_function()).then(|| value.head_key())
+    }
+}
+
+impl Index {
+    /// The rows that it leaves of a small site.
+    #[inline(always)]
+    pub fn mask(&self, site: &Site, key_at: impl Fn(Place) -> Option<u64>) -> u64 {
+        let mut mask = u64::MAX >> (MASKED_ROWS - site.rows.len());
+        if let Self::Masks(columns) = self {
+            for column in columns {
+                if let Some(key) = key_at(column.place) {
+                    mask &= column.open_rows | column.rows_by_head.get(&key).unwrap_or(&0);
+                }
+            }
+        }
+        mask
+    }
+
+    /// The rows that it leaves of any site, in order: by its most telling column, if the site is large.
+    #[inline(always)]
+    pub fn rows<'a, K: Fn(Place) -> Option<u64>>(
+        &'a self,
+        site: &Site,
+        key_at: K,
+    ) -> impl Iterator<Item = u32> + use<'a, K> {
+        let look_up = |column: &'a Column<Vec<u32>>| {
+            let keyed = column.rows_by_head.get(&key_at(column.place)?);
+            Some((keyed.map_or(&[][..], Vec::as_slice), &column.open_rows[..]))
+        };
+        let (mask, all, (mut keyed, mut open)) = match self {
+            Self::Masks(_) => (self.mask(site, &key_at), 0, Default::default()),
+            Self::Lists(columns) => {
+                let best = columns.iter().filter_map(look_up).min_by_key(|(keyed, open)| keyed.len() + open.len());
+                (0, best.map_or(site.rows.len() as u32, |_| 0), best.unwrap_or_default())
+            }
+        };
+        let merged = std::iter::from_fn(move || {
+            let is_keyed_next = keyed.first().is_some_and(|row| open.first().is_none_or(|other| row < other));
+            if is_keyed_next { &mut keyed } else { &mut open }.split_off_first().copied()
+        });
+        reading(rows_in(mask).chain(0..all).chain(merged))
+    }
+}
+
+/// The rows that a mask holds, in order.
+#[inline(always)]
+pub fn rows_in(mut mask: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let first = (mask != 0).then(|| mask.trailing_zeros())?;
+        mask &= mask - 1;
+        Some(first)
+    })
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::core::{Arithmetic, ExprId, ExprKind, FunctionId, LocalId, PatternId, PatternKind, Primitive, Program};
 use crate::engine::Engine;
-use crate::engine::code::{Descent, MASKED_ROWS, Row, RowPattern, Site};
+use crate::engine::code::{Descent, Knowledge, MASKED_ROWS, Row, RowPattern, Site, rows_in};
 
 /// A function is taken not to lead back to its caller if none of the nearest so many that it mentions is that.
 const FUNCTIONS_FOLLOWED: usize = 64;
@@ -33,6 +33,24 @@ impl Engine {
             }
             descents.into()
         })
+    }
+
+    /// What is known about a site with these `open` rows, by which slots of its frame have a known end.
+    #[inline]
+    pub(in crate::engine) fn knowledge_of_rows(
+        &self,
+        site: &Site,
+        open: u64,
+        is_known: impl Fn(u32) -> bool,
+    ) -> Knowledge {
+        let mut descents = self.descents(site).iter().filter(|descent| descent.rows & open != 0).peekable();
+        if descents.peek().is_none() {
+            Knowledge::Flat
+        } else if descents.all(|descent| rows_in(descent.slots).any(&is_known)) {
+            Knowledge::Informed
+        } else {
+            Knowledge::Guess
+        }
     }
 
     /// The slots and the calls of a row, if it recurses. `outer` has the parts that the function around the site takes.

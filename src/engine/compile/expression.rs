@@ -27,7 +27,7 @@ impl Compiler<'_> {
                 self.expr(*body, target);
             }
             ExprKind::Free { unknowns, body, projection: Some(projection) } if target.takes_false() => {
-                self.branching(expr, |this| this.projected(unknowns, *body, projection, target));
+                self.branching(expr, |this| this.projected([expr, *body], unknowns, projection, target));
             }
             ExprKind::Free { unknowns, body, .. } => {
                 self.engine.note_coins(unknowns, *body);

@@ -235,6 +235,7 @@ impl Compiler<'_> {
     fn lifted(&mut self, site: SiteId) {
         let target = self.take_site_frame(site);
         let expr = self.engine.site(site).key.expr();
+        self.await_callees(expr);
         let ExprKind::Try { body, error: name, .. } = self.program[expr].kind else { return self.expr(expr, target) };
         let error = self.guarded(body);
         self.bind(name, Operand::register(error));

@@ -8,17 +8,31 @@ use rustc_hash::FxHashSet;
 use super::{Compiler, Target};
 use crate::core::{CtorId, ExprId, ExprKind, FunctionId, Primitive, Projection, Unknown};
 use crate::engine::Engine;
-use crate::engine::code::{Jump, Op, Operand, ResultKinds, SiteKey};
+use crate::engine::code::{Jump, Op, Operand, Procedure, ResultKinds, SiteKey};
 use crate::engine::state::{Inquiry, Task};
 
 impl Compiler<'_> {
-    pub(super) fn projected(&mut self, unknowns: &[Unknown], call: ExprId, projection: &Projection, target: Target) {
-        let [projected, sifted, uncaught, end] = [(); 4].map(|()| self.label());
+    /// `whole` is the `where` round the call.
+    pub(super) fn projected(
+        &mut self,
+        [whole, call]: [ExprId; 2],
+        unknowns: &[Unknown],
+        projection: &Projection,
+        target: Target,
+    ) {
+        let [projected, waiting, sifted, uncaught, end] = [(); 5].map(|()| self.label());
         if !projection.only_if_partial.is_empty() {
             for &(callee, given) in &projection.only_if_partial {
-                self.jump_unless(Inquiry::Saturates(given), Some(callee), projected);
+                let on = self.inquire(Inquiry::Saturates(given), Some(callee));
+                self.emit(Op::Branch { on, otherwise: projected, stuck: waiting });
             }
             self.expr(call, target);
+            self.leave(end, target);
+            // Whose `_` it is depends on a callee that is still unknown, so it waits in a frame of its own.
+            self.place(waiting);
+            let site = self.engine.site_id(SiteKey::Whole(whole));
+            let captures = self.locals_of(&self.engine.site(site).captures);
+            self.call(Procedure::Lifted(site), captures, target, true);
             self.leave(end, target);
         }
         self.place(projected);
@@ -50,11 +64,23 @@ impl Compiler<'_> {
         self.place(end);
     }
 
+    /// Waits until the callees are known that tell if `expr`, a call with `_`, is projected.
+    pub(super) fn await_callees(&mut self, expr: ExprId) {
+        if let ExprKind::Free { projection: Some(projection), .. } = &self.program[expr].kind {
+            projection.only_if_partial.iter().for_each(|&(callee, _)| _ = self.inquire(Inquiry::Awaits, Some(callee)));
+        }
+    }
+
     fn jump_unless(&mut self, query: Inquiry, callee: Option<ExprId>, otherwise: Jump) {
+        let on = self.inquire(query, callee);
+        self.emit(Op::Branch { on, otherwise, stuck: otherwise });
+    }
+
+    fn inquire(&mut self, query: Inquiry, callee: Option<ExprId>) -> Operand {
         let args = callee.map(|callee| self.operand(callee)).into_iter().collect();
         let to = self.reserve(1);
         self.emit(Op::Decide { to, task: Task::Inquiry(query), args });
-        self.emit(Op::Branch { on: Operand::register(to), otherwise, stuck: otherwise });
+        Operand::register(to)
     }
 
     fn sifted(&mut self, unknowns: &[Unknown], call: ExprId, projection: &Projection, target: Target) {

@@ -7,7 +7,7 @@ use super::instructions::peek;
 use crate::core::{CtorId, ExprId, FunctionId};
 use crate::engine::Engine;
 use crate::engine::code::{Block, BlockId, Callee, Frame, Mode, Operand, Procedure, Reg};
-use crate::engine::state::{Cause, Kinds, Saved, Step, Stop};
+use crate::engine::state::{Cause, Saved, Step, Stop};
 use crate::engine::value::{Value, View};
 use crate::work::reading;
 
@@ -182,7 +182,7 @@ impl Machine {
         let to = self.top().base + to;
         let (function, held) = match callee.view() {
             View::Function(function, held) => (function, held),
-            View::Unknown(_) if self.state.kinds(&callee).meets(Kinds::OTHER) => {
+            _ if self.may_yet_be_function(&callee) => {
                 let again = engine.block_of(Procedure::Apply(self.state.origin, given as u32), mode);
                 self.call(engine, again, operands, to, tail);
                 self.wait_for(engine, callee, None);

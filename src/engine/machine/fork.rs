@@ -5,17 +5,24 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::knowledge::Knowledge;
-use super::lookahead::rows_in;
 use super::probing::Look;
 use super::{Choice, Finding, Machine, Offer, Policy};
 use crate::engine::Engine;
-use crate::engine::code::Descent;
+use crate::engine::code::{Descent, Knowledge, rows_in};
 use crate::engine::state::{Filling, GoalId, Readiness, Task};
 use crate::engine::value::Value;
 
 /// The cost of a guess between two ways.
 pub const GUESS: u32 = 4;
+
+/// Earlier arms of a fork are favoured. Those after this many are treated alike, so that none is starved.
+pub const ARMS_RANKED: usize = 12;
+
+/// What a way of a guess costs for its place among `count`. Base cases are written first. The last way is no dearer
+/// than the one before, as in a chain of two-way forks.
+pub fn cost_of_place(position: u32, count: u32) -> u32 {
+    GUESS * position.min(count.saturating_sub(2)).min(ARMS_RANKED as u32)
+}
 
 /// Work that goes on from turn to turn may be a loop, and pays for each. Held code has this many free, since it is a
 /// search among known things.

@@ -10,11 +10,11 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::key::Keyed;
-use super::knowledge::Knowledge;
 use super::{Choice, Focus, Machine, Mark, Move, Policy};
 use crate::core::Order;
 use crate::engine::Engine;
 use crate::engine::answer::Answer;
+use crate::engine::code::Knowledge;
 use crate::engine::code::Mode;
 use crate::engine::meter::add;
 use crate::engine::state::{Cause, Comparison, GoalId, Readiness, State, Step, Stop, Task};

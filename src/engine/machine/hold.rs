@@ -5,10 +5,9 @@
 //! all, so holding changes no search's answers, nor whether it ends.
 
 use super::Machine;
-use super::knowledge::Knowledge;
 use crate::core::ExprKind;
 use crate::engine::Engine;
-use crate::engine::code::{BlockId, Entry, Follows, MASKED_ROWS, Mode, Op, Procedure, SiteId};
+use crate::engine::code::{BlockId, Entry, Follows, Knowledge, MASKED_ROWS, Mode, Op, Procedure, SiteId};
 use crate::engine::state::{GoalId, Readiness, Saved, Step, Task};
 use crate::engine::value::Value;
 
@@ -17,8 +16,6 @@ pub(super) enum Holding {
     Allowed,
     /// This step goes on with held code, so that is held again when it runs out of calls.
     Resumed,
-    /// `backtrack` is running it. It has stopped at this choice, unless no row is open.
-    Backtracking((Saved, u64)),
     /// This step has released it.
     Released,
 }
@@ -34,10 +31,7 @@ impl Machine {
     #[inline]
     pub(super) fn hold_choice(&mut self, engine: &Engine, open: u64) {
         let frames = self.save_all(engine);
-        match &mut self.holding {
-            Holding::Backtracking(stop) => *stop = (frames, open),
-            _ => drop(self.park(Task::Held(frames), Readiness::Fork(open), [])),
-        }
+        self.park(Task::Held(frames), Readiness::Fork(open), []);
     }
 
     /// Whether to hold the top frame, which is that of a site with these open rows.
@@ -91,11 +85,6 @@ impl Machine {
         holding: Holding,
     ) -> Step {
         self.take_up(goal, row.is_some());
-        self.go_on(engine, frames, row, holding)
-    }
-
-    #[inline]
-    pub(super) fn go_on(&mut self, engine: &Engine, frames: Saved, row: Option<u32>, holding: Holding) -> Step {
         // What the test has to say must be known before the code goes on.
         if let (Some(row), 1..) = (row, self.state.agenda.parked_count())
             && let Some((_, Some([verdict, ..]))) = self.held_site(engine, frames)

@@ -7,7 +7,7 @@ use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
 use crate::engine::code::{Block, Handler, Mode, Note, Op, Operand};
 use crate::engine::observer::Event;
-use crate::engine::state::{Cause, Kinds, Step, Stop};
+use crate::engine::state::{Cause, Inquiry, Kinds, Step, Stop, Task};
 use crate::engine::value::{Handle, Value};
 
 pub const BOOLEAN: &str = "a Boolean";
@@ -44,6 +44,11 @@ impl Machine {
             Op::Decide { to, task, ref args } => {
                 let mut resolved = Args::new();
                 args.iter().for_each(|&arg| resolved.push(state.resolved(value(arg))));
+                if task == Task::Inquiry(Inquiry::Awaits) && self.may_yet_be_function(&resolved[0]) {
+                    self.top().pc -= 1;
+                    self.wait_for(engine, resolved[0].take(), None);
+                    return Ok(());
+                }
                 self.stack[base + to as usize] = self.primitive(engine, task, resolved)?;
             }
             Op::Debug { from } if !self.replaying && !self.quiet => {

@@ -1,23 +1,12 @@
 //! How much is known about a goal: the one measure by which the search picks a goal, and prices its fork.
 
 use super::Machine;
-use super::lookahead::rows_in;
 use crate::core::CtorId;
 use crate::engine::Engine;
-use crate::engine::code::{Mode, Site};
+use crate::engine::code::{Knowledge, Mode, Site, rows_in};
 use crate::engine::state::{GoalId, Readiness, Task};
 use crate::engine::value::Value;
 use crate::work::reading;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Knowledge {
-    /// Each arm that recurses passes on a part of something known, so the recursion comes to an end.
-    Informed,
-    /// No arm recurses.
-    Flat,
-    /// Some arm may go on for ever.
-    Guess,
-}
 
 impl Machine {
     pub(super) fn knowledge(&self, engine: &Engine, goal: GoalId) -> Knowledge {
@@ -40,15 +29,9 @@ impl Machine {
     }
 
     pub(super) fn knowledge_of_site(&self, engine: &Engine, site: &Site, frame: &[Value], open: u64) -> Knowledge {
-        let is_known = |slot: u32| frame.get(slot as usize).is_some_and(|value| self.has_known_end(value));
-        let mut descents = engine.descents(site).iter().filter(|descent| descent.rows & open != 0).peekable();
-        if descents.peek().is_none() {
-            Knowledge::Flat
-        } else if descents.all(|descent| rows_in(descent.slots).any(is_known)) {
-            Knowledge::Informed
-        } else {
-            Knowledge::Guess
-        }
+        engine.knowledge_of_rows(site, open, |slot| {
+            frame.get(slot as usize).is_some_and(|value| self.has_known_end(value))
+        })
     }
 
     /// A tabled relation is taken in its turn, as its author has placed it. A function is a guess until its arguments or

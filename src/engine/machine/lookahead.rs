@@ -1,8 +1,7 @@
 //! Look-ahead: which arms of a site can still give what is wanted. It changes nothing and enters no call.
 
 use super::probing::Look;
-use crate::engine::code::{Column, Entry, Index, MASKED_ROWS, Mode, Place, Site};
-use crate::work::reading;
+use crate::engine::code::{Entry, MASKED_ROWS, Mode, Place, Site, rows_in};
 
 #[derive(Clone, Copy)]
 pub(super) enum Survey {
@@ -15,16 +14,6 @@ pub(super) enum Survey {
     Hopeless,
 }
 
-/// The rows that a mask holds, in order.
-#[inline(always)]
-pub(super) fn rows_in(mut mask: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let first = (mask != 0).then(|| mask.trailing_zeros())?;
-        mask &= mask - 1;
-        Some(first)
-    })
-}
-
 impl<'a> Look<'a> {
     /// Looks at the rows in `among`, a mask that counts only if the site has few enough.
     #[inline(always)]
@@ -33,7 +22,7 @@ impl<'a> Look<'a> {
             return self.survey_many(site, mode);
         }
         let mut mask = 0_u64;
-        let rows = rows_in(self.masked_candidates(site) & among);
+        let rows = rows_in(self.engine.index_of(site).mask(site, |place| self.key_at(place)) & among);
         self.survey_rows(site, mode, rows, |row| {
             mask |= 1 << row;
             true
@@ -130,47 +119,13 @@ impl<'a> Look<'a> {
         self.patterns_fit(test) && self.all_hold(&test.probes, false)
     }
 
-    /// The key of the head at a place, if that is known. A function has none, since an arm must meet it to tell of it.
     #[inline(always)]
-    fn key_at(&self, Place { slot, field }: Place) -> Option<u64> {
-        let mut value = self.state.resolve(&self.frame()[slot as usize]);
-        if let Some(field) = field {
-            value = self.state.resolve(value.parts().get(field).filter(|_| !value.is_function())?);
-        }
-        (value.var().is_none() && !value.is_function()).then(|| value.head_key())
+    fn key_at(&self, place: Place) -> Option<u64> {
+        place.key_in(self.frame(), |value| self.state.resolve(value))
     }
 
-    /// The rows that the index of a small site leaves.
-    #[inline(always)]
-    fn masked_candidates(&self, site: &Site) -> u64 {
-        let mut mask = u64::MAX >> (MASKED_ROWS - site.rows.len());
-        if let Index::Masks(columns) = self.engine.index_of(site) {
-            for column in columns {
-                if let Some(key) = self.key_at(column.place) {
-                    mask &= column.open_rows | column.rows_by_head.get(&key).unwrap_or(&0);
-                }
-            }
-        }
-        mask
-    }
-
-    /// The rows that the index of any site leaves, in order: by its most telling column, if it is large.
     fn candidates(&self, site: &'a Site) -> impl Iterator<Item = u32> + use<'a> {
-        let look_up = |column: &'a Column<Vec<u32>>| {
-            let keyed = column.rows_by_head.get(&self.key_at(column.place)?);
-            Some((keyed.map_or(&[][..], Vec::as_slice), &column.open_rows[..]))
-        };
-        let (mask, all, (mut keyed, mut open)) = match self.engine.index_of(site) {
-            Index::Masks(_) => (self.masked_candidates(site), 0, Default::default()),
-            Index::Lists(columns) => {
-                let best = columns.iter().filter_map(look_up).min_by_key(|(keyed, open)| keyed.len() + open.len());
-                (0, best.map_or(site.rows.len() as u32, |_| 0), best.unwrap_or_default())
-            }
-        };
-        let merged = std::iter::from_fn(move || {
-            let is_keyed_next = keyed.first().is_some_and(|row| open.first().is_none_or(|other| row < other));
-            if is_keyed_next { &mut keyed } else { &mut open }.split_off_first().copied()
-        });
-        reading(rows_in(mask).chain(0..all).chain(merged))
+        let (frame, state) = (self.frame(), self.state);
+        self.engine.index_of(site).rows(site, move |place| place.key_in(frame, |value| state.resolve(value)))
     }
 }

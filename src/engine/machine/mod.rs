@@ -3,7 +3,6 @@
 //! Invariant: a step depends only on the state and the choice, so a path can be rebuilt by taking its steps again.
 //! Between steps the stack is empty; whatever is unfinished is a goal on the agenda.
 
-mod backtrack;
 mod calls;
 mod choice;
 mod dropped;
@@ -44,7 +43,7 @@ use smallvec::SmallVec;
 pub(super) use self::choice::Choice;
 pub(super) use self::choice::Finding;
 pub use self::dropped::DroppedArm;
-pub(super) use self::fork::{Fork, GUESS, Move};
+pub(super) use self::fork::{ARMS_RANKED, Fork, GUESS, Move, cost_of_place};
 pub(super) use self::handover::Handed;
 pub use self::instructions::BOOLEAN;
 pub(super) use self::key::Key;
@@ -129,7 +128,7 @@ pub(in crate::engine) struct Machine {
     /// The `cat` whose later cuts the last step chose, and the first of them.
     later_cuts: Option<(GoalId, u32)>,
     /// The code that this path's blocks belong to.
-    code: CodeId,
+    pub code: CodeId,
 }
 
 enum Focus {
@@ -239,7 +238,7 @@ impl Machine {
     }
 
     /// Reviews woken goals until there are none.
-    fn settle(&mut self, engine: &Engine) -> Step {
+    pub fn settle(&mut self, engine: &Engine) -> Step {
         let (mut reviews, mut unfolded, mut forced_heads) = (0, 0, self.state.forced_heads);
         while let Some(goal) = self.state.agenda.next_woken() {
             let agenda = &self.state.agenda;

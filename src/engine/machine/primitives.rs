@@ -48,7 +48,7 @@ impl Machine {
     }
 
     /// The result, if the operands settle it.
-    fn decide(&mut self, engine: &Engine, task: Task, args: &[Value]) -> Step<Option<Value>> {
+    pub fn decide(&mut self, engine: &Engine, task: Task, args: &[Value]) -> Step<Option<Value>> {
         let truth = match task {
             Task::Equal(wanted) => self.test_equality(&args[0], &args[1])?.map(|equal| equal == wanted),
             Task::Order(order) => self.state.decide_order(&engine.program().ctors, order, &args[0], &args[1])?,

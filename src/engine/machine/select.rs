@@ -1,8 +1,8 @@
 //! Picks the goal to fork next.
 
-use super::knowledge::Knowledge;
 use super::{Choice, Fork, Machine, Move};
 use crate::core::TypeId;
+use crate::engine::code::Knowledge;
 use crate::engine::state::{Filling, GoalId, Readiness, Task};
 use crate::engine::value::Var;
 use crate::engine::{Engine, Integers};

@@ -86,6 +86,16 @@ impl Machine {
         })
     }
 
+    /// `shortcut`, on known arguments and outside any step.
+    pub fn shortcut_on(&mut self, engine: &Engine, shortcut: Shortcut, args: &mut [Value; 2]) -> Step<Option<Value>> {
+        self.state.spend(0)?;
+        self.make_room(args.len());
+        self.stack[..2].swap_with_slice(args);
+        let result = self.shortcut(engine, shortcut, Mode::Value, 0);
+        self.stack[..2].swap_with_slice(args);
+        result
+    }
+
     /// Makes the cells that a list of a known length lacks. The goals after it then need not wait for them one by one.
     fn give_length(&mut self, list: &Value, length: &Value) -> Step<Option<Value>> {
         let cells =

@@ -4,7 +4,7 @@ use super::primitives::Args;
 use super::{Choice, Fork, Machine};
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Procedure, SiteId};
-use crate::engine::state::{GoalId, Inquiry, Readiness, Step, Task, Tries};
+use crate::engine::state::{GoalId, Inquiry, Kinds, Readiness, Step, Task, Tries};
 use crate::engine::value::{Value, View};
 
 impl Machine {
@@ -18,6 +18,8 @@ impl Machine {
         Value::bool(match inquiry {
             Inquiry::RaisedAt => return Value::int(self.raised_at.0.into()),
             Inquiry::HoldsUnknowns => self.state.first_unknown(args).is_some(),
+            Inquiry::Saturates(_) if self.may_yet_be_function(&args[0]) => return args[0].clone(),
+            Inquiry::Awaits => true,
             Inquiry::Saturates(given) => callee.is_none_or(|(_, missing)| missing <= given),
             Inquiry::IsTest(given) => {
                 callee.is_some_and(|(function, missing)| missing == given && engine.is_test(function))
@@ -27,6 +29,10 @@ impl Machine {
                     || self.state.saved.tries(self.caller) == Tries::Some
             }
         })
+    }
+
+    pub(super) fn may_yet_be_function(&self, value: &Value) -> bool {
+        value.var().is_some() && self.state.kinds(value).meets(Kinds::OTHER)
     }
 
     fn may_be_false(&self, value: &Value) -> bool {

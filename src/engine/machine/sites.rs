@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 use self::estimate::estimate;
 use self::interval::Interval;
 use super::fork::Choices;
-use super::knowledge::Knowledge;
-use super::lookahead::{Survey, rows_in};
+use super::lookahead::Survey;
 use super::probing::{Look, Unknowns};
 use super::{BOOLEAN, Choice, Machine, near_faults};
 use crate::core::{CtorId, Order};
 use crate::engine::Engine;
 use crate::engine::code::{
-    Block, BlockId, Entry, MASKED_ROWS, Mode, Otherwise, Probe, Procedure, RowPattern, Site, SiteId, SiteKey,
+    Block, BlockId, Entry, Knowledge, MASKED_ROWS, Mode, Otherwise, Probe, Procedure, RowPattern, Site, SiteId,
+    SiteKey, rows_in,
 };
 use crate::engine::state::{Cause, GoalId, Readiness, State, Step, Task};
 use crate::engine::value::{Value, Var};

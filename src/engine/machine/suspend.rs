@@ -101,7 +101,7 @@ impl Machine {
             self.allowance.left = CALLS_BETWEEN_CHECKS;
         }
         let left = self.allowance.left;
-        if left == 0 && matches!(self.holding, Holding::Resumed | Holding::Backtracking(_)) && self.may_hold(0) {
+        if left == 0 && self.holding == Holding::Resumed && self.may_hold(0) {
             self.note_origin(engine);
             let frames = self.save_all(engine);
             let goal = self.park(Task::Held(frames), Readiness::Ready, []);

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::Branch;
 use super::status::Status;
 use super::tree::{Growth, Tree};
-use crate::engine::machine::{Choice, Fork, GUESS};
+use crate::engine::machine::{Fork, GUESS};
 use crate::engine::meter::STEP_FUEL;
 
 /// Rounds of less fuel than this go up by the least cost that there is, so small answers come in order of size.
@@ -48,12 +48,6 @@ pub struct BestFirst {
     round_starts: [u64; 2],
     /// How many paths it has cut off.
     pub cut_off: u64,
-    /// The rows that plain backtracking has led to, the next one last; see `Machine::backtrack`.
-    script: Vec<u32>,
-    /// Whether the next branch is one that it has been through.
-    pub is_scripted: bool,
-    /// After it has ruled nothing out, how many chances it is to miss, and how many it missed the last time.
-    pause: [u32; 2],
     /// Whether it must try no branch twice.
     pub keeps_all: bool,
 }
@@ -65,7 +59,7 @@ impl BestFirst {
         loop {
             self.leave_finished(tree);
             match self.pending.pop() {
-                Some(branch) if self.is_scripted || branch.least_cost() <= self.bound => return Some(branch),
+                Some(branch) if branch.least_cost() <= self.bound => return Some(branch),
                 Some(branch) => {
                     self.cut_off += 1;
                     self.leave_open(branch);
@@ -84,23 +78,7 @@ impl BestFirst {
     }
 
     pub fn close(&mut self, fuel: u64) {
-        (self.fuel, self.is_scripted) = (self.fuel + fuel, false);
-        self.script.clear();
-    }
-
-    /// Whether to let the machine backtrack from a fork of held code.
-    pub fn is_backtracking_due(&mut self) -> bool {
-        let is_due = self.script.is_empty() && !self.keeps_all && self.pause[0] == 0;
-        self.pause[0] = self.pause[0].saturating_sub(self.script.is_empty().into());
-        is_due
-    }
-
-    /// Takes what `Machine::backtrack` has found. False if no path is left.
-    pub fn follow(&mut self, (mut rows, failures): (Vec<u32>, u64), fuel: u64) -> bool {
-        let missed = if failures > rows.len() as u64 { 0 } else { 2 * self.pause[1] + 1 }.min(1024);
-        rows.reverse();
-        (self.script, self.pause, self.fuel) = (rows, [missed; 2], self.fuel + fuel);
-        !self.script.is_empty()
+        self.fuel += fuel;
     }
 
     #[inline]
@@ -110,10 +88,6 @@ impl BestFirst {
         let growth = Growth::of(&branch, &fork, bulk);
         self.pending.extend(branch.children(fork).rev());
         self.grown.push((branch, Some(growth)));
-        let first = self.script.pop();
-        let is_ruled_out = |child: &mut Rc<Branch>| matches!((&child.choice, first), (Choice::Arm(_, row), Some(first)) if *row < first);
-        while self.pending.pop_if(is_ruled_out).is_some() {}
-        self.is_scripted = first.is_some();
     }
 
     pub fn put_back(&mut self, branch: Rc<Branch>) {
@@ -154,7 +128,6 @@ impl BestFirst {
     /// Puts back what is left of the dive. The next turn goes on where this one ends.
     pub fn end_turn(&mut self, tree: &mut Tree<Rc<Branch>>) {
         let Some(root) = self.root.take() else { return };
-        self.close(0);
         self.leave_finished(tree);
         self.round.extend(self.pending.iter().cloned());
         self.grown.extend(self.pending.drain(..).rev().map(|branch| (branch, None)));

@@ -19,7 +19,7 @@ use super::side::Sides;
 use super::status::{Status, StatusCell};
 use super::{Context, denial, inner, tables};
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Finding, Fork, GUESS, Machine, Mark, Move, Offer, Policy, Reading};
+use crate::engine::machine::{Choice, Finding, Fork, Machine, Mark, Move, Offer, Policy, Reading, cost_of_place};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::observer::Attempt;
 use crate::engine::state::{GoalId, Step, Stop};
@@ -31,9 +31,6 @@ const SHORTEST_TRY_OF_VALUES: u64 = 256 * STEP_FUEL;
 
 /// A path lets go of what it has finished with once in this much fuel, or less often if that takes long.
 const FUEL_BETWEEN_SWEEPS: u64 = 1 << 16;
-
-/// Earlier arms of a fork are favoured. Those after this many are treated alike, so that none is starved.
-pub(super) const ARMS_RANKED: usize = 12;
 
 pub(in crate::engine) struct Branch {
     pub parent: Option<Rc<Branch>>,
@@ -101,9 +98,7 @@ impl Branch {
         let (count, cost) = (fork.choices.len() as u32, self.cost.get().saturating_add(fork.cost));
         fork.choices.into_iter().zip(0..count).map(move |(choice, at)| {
             let child = Self::with_status(Some(self), choice, Some((at, count)), StatusCell::default());
-            // Base cases are written first. The last arm is no dearer than the one before, as in a chain of two-way forks.
-            let arms_passed = at.min(count.saturating_sub(2)).min(ARMS_RANKED as u32);
-            child.cost.set(cost + if fork.cost > 0 { arms_passed * GUESS } else { 0 });
+            child.cost.set(cost + if fork.cost > 0 { cost_of_place(at, count) } else { 0 });
             child
         })
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Context;
 use super::best_first::BestFirst;
 use super::branch::{Branch, Handover, Outcome, Walker};
+use super::depth_first::{self, DepthFirst};
 use super::packing::PackedPaths;
 use super::ranking::Ranking;
 use super::side::{Side, SideSearches};
@@ -27,6 +28,9 @@ const PROMOTION_LEAD: u64 = 8;
 
 /// Until the first answer, the work of promotion counts this many times towards the side search's share.
 const STUCK_WEIGHT: u64 = 4;
+
+/// So much of the depth-first strategy's fuel counts as one towards that share.
+const DEPTH_FIRST_DISCOUNT: u64 = 64;
 
 /// A path that has used up its calls without a fork is likely to be looping, so it pays this many times over.
 const LOOP_PENALTY: u64 = 32;
@@ -65,6 +69,7 @@ pub struct Driver {
     /// The open paths when interleaving.
     tree: Tree<Rc<Branch>>,
     best_first: BestFirst,
+    depth_first: DepthFirst,
     turn: Turn,
     /// The fuel that promotion has yet to have, for what the best-first strategy has been charged.
     owed: i64,
@@ -83,9 +88,13 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(engine: &Engine, start: Start, strategy: Strategy, integers: Integers) -> Self {
-        let root = Branch::new(None, Choice::Start(Rc::new(start)));
+        let start = Rc::new(start);
+        let root = Branch::new(None, Choice::Start(start.clone()));
         let mut driver = Self::with_tree(engine, Tree::new(), strategy, integers);
         if strategy == Strategy::Interleave {
+            if integers == Integers::All && engine.observer().is_none() && start.key.is_none() {
+                driver.depth_first = DepthFirst::new(start);
+            }
             driver.tree.adopt(root)
         } else {
             driver.queue.push_back((root, 0))
@@ -111,6 +120,7 @@ impl Driver {
             strategy,
             tree,
             best_first,
+            depth_first: DepthFirst::default(),
             turn: Turn::BestFirst { start: 0, cut_off: 0, is_back: true },
             owed: 0,
             queue: VecDeque::new(),
@@ -165,11 +175,12 @@ impl Driver {
             if let Some(answer) = self.released.pop_front() {
                 return Progress::Answer(answer);
             } else if context.engine.meter.fuel.get() >= pause_at
-                || (self.spent >= self.shares_from && self.open_paths() > 1)
+                || (self.spent >= self.shares_from && self.open_paths() > 1 && self.depth_first.stands_down())
             {
                 return Progress::Paused;
             }
             let end = match (self.strategy, self.turn) {
+                _ if self.depth_first.is_due() => self.step_depth_first(context),
                 (Strategy::Interleave, Turn::BestFirst { .. }) => self.step_best_first(context, wanted),
                 (Strategy::Interleave, Turn::Promotion) => self.step_by_promotion(context, wanted),
                 _ => self.step_in_queue(context),
@@ -189,9 +200,11 @@ impl Driver {
         self.ranking.as_mut().map_or(&mut self.released, |ranking| &mut ranking.ready).push_front(answer);
     }
 
-    fn release(&mut self, answer: Answer, branch: &Rc<Branch>) {
+    fn release(&mut self, context: &Context<'_>, answer: Answer, branch: &Rc<Branch>, fuel: u64) {
         self.tree.count_answer();
-        self.released.extend(branch.end_regions().then_some(answer));
+        if branch.end_regions() && self.depth_first.is_new(context, &answer, fuel) {
+            self.released.push_back(answer);
+        }
     }
 
     /// Tries a branch. None if a limit stops that. Its fuel counts `weight` times towards the side search's share.
@@ -210,20 +223,26 @@ impl Driver {
                 None
             }
             Outcome::Answer(answer) => {
-                self.release(answer, branch);
+                self.release(context, answer, branch, fuel);
                 None
             }
             // The finite solver comes to an end, so it needs no side search.
             Outcome::Fork(fork) if matches!(fork.choices[..], [Choice::Finite(_)]) => {
                 return Some(Visit { fork: Some(fork), fuel, replayed: with_replays - fuel, bulk: 0, may_loop: false });
             }
-            Outcome::Fork(fork) => Some(fork),
+            Outcome::Fork(fork) => {
+                self.depth_first.hear_of(context, &self.walker, branch, &fork, fuel);
+                Some(fork)
+            }
             Outcome::Rows(offer, rows) => {
                 let answers = offer.answers(context.engine, rows);
-                answers.map(|all| all.for_each(|answer| self.release(answer, branch))).err().map(|fork| *fork)
+                answers
+                    .map(|all| all.for_each(|answer| self.release(context, answer, branch, fuel)))
+                    .err()
+                    .map(|fork| *fork)
             }
             Outcome::Solutions(answers, fork) => {
-                answers.into_iter().for_each(|answer| self.release(answer, branch));
+                answers.into_iter().for_each(|answer| self.release(context, answer, branch, fuel));
                 return Some(Visit { fork, fuel, replayed: with_replays - fuel, bulk: 0, may_loop: false });
             }
             Outcome::Table(_) => unreachable!("a search is no table"),
@@ -247,15 +266,11 @@ impl Driver {
     #[inline]
     fn step_best_first(&mut self, context: &mut Context<'_>, wanted: u64) -> Result<(), Progress> {
         let branch = self.best_first.next(&mut self.tree).ok_or(Progress::Finished)?;
-        // Plain backtracking has printed what this step has to.
-        self.walker.machine.quiet = self.best_first.is_scripted;
-        let visit = self.visit(context, &branch, Policy::BestKnown, 1);
-        self.walker.machine.quiet = false;
-        let Some(Visit { fork, fuel, replayed, bulk, .. }) = visit else {
+        let Some(Visit { fork, fuel, replayed, bulk, .. }) = self.visit(context, &branch, Policy::BestKnown, 1) else {
             self.best_first.put_back(branch);
             return Err(Progress::Halted);
         };
-        match fork.filter(|_| self.survives_backtracking(context)) {
+        match fork {
             Some(fork) => self.best_first.split(branch, fork, fuel, bulk),
             None => self.best_first.close(fuel),
         }
@@ -265,32 +280,30 @@ impl Driver {
             (self.owed, *start) = (self.owed - replayed as i64, *start + replayed);
         }
         let used = self.spent - *start;
-        if used >= turn_length(*start) && !self.best_first.is_scripted {
+        if used >= turn_length(*start) {
             let left_open = self.best_first.cut_off - *cut_off + self.best_first.depth();
             self.owed += (left_open * OPEN_PATH_FUEL).clamp(used / TURN_PARTS, used * PROMOTION_LEAD) as i64;
             self.best_first.end_turn(&mut self.tree);
             self.turn = Turn::Promotion;
         }
-        if !self.best_first.is_scripted {
-            self.keep_side_search_up(context, wanted);
-        }
+        self.keep_side_search_up(context, wanted);
         Ok(())
     }
 
-    /// If the machine is at a fork of held code, rules out what plain backtracking can. False if that is all of it.
-    #[inline]
-    fn survives_backtracking(&mut self, context: &mut Context<'_>) -> bool {
-        // Plain backtracking knows nothing of a bound.
-        let machine = &self.walker.machine;
-        if machine.state.agenda.held().is_none() || machine.has_key() || !self.best_first.is_backtracking_due() {
-            return true;
-        }
+    fn step_depth_first(&mut self, context: &mut Context<'_>) -> Result<(), Progress> {
         let before = context.engine.meter.fuel.get();
-        let until = context.until.min(before + turn_length(self.spent));
-        let Some(found) = self.walker.machine.backtrack(context.engine, context.troubles, until) else { return true };
-        let fuel = context.engine.meter.fuel.get() - before;
-        (self.spent, self.untold) = (self.spent + fuel, self.untold + fuel);
-        self.best_first.follow(found, fuel)
+        let turn = self.depth_first.take_turn(context);
+        self.untold += (context.engine.meter.fuel.get() - before) / DEPTH_FIRST_DISCOUNT;
+        match turn {
+            depth_first::Turn::Over => {}
+            depth_first::Turn::Halted => return Err(Progress::Halted),
+            depth_first::Turn::Answer(answer) => self.released.push_back(answer),
+            depth_first::Turn::Finished => {
+                self.leave(0);
+                (*self.whole_tree(), self.undecided) = (Tree::new(), None);
+            }
+        }
+        Ok(())
     }
 
     fn step_by_promotion(&mut self, context: &mut Context<'_>, wanted: u64) -> Result<(), Progress> {
@@ -362,7 +375,7 @@ impl Driver {
                 .engine
                 .observer()
                 .inspect(|observer| observer.replaced(&Way(region.clone()), &Way(side.root.clone())));
-            self.replace(&region.clone(), side);
+            self.replace(context, &region.clone(), side);
         }
     }
 
@@ -371,7 +384,7 @@ impl Driver {
         self.side_searches.retreat(depth);
     }
 
-    fn replace(&mut self, region: &Rc<Branch>, side: Side) {
+    fn replace(&mut self, context: &Context<'_>, region: &Rc<Branch>, side: Side) {
         self.leave(region.depth);
         if region.parent.is_none() {
             *self.whole_tree() = Tree::new();
@@ -379,7 +392,7 @@ impl Driver {
         }
         side.frontier.into_iter().rev().chain(side.later).for_each(|branch| self.tree.adopt(branch));
         self.undecided = self.undecided.take().or(side.undecided);
-        side.answers.into_iter().for_each(|(answer, branch)| self.release(answer, &branch));
+        side.answers.into_iter().for_each(|(answer, branch)| self.release(context, answer, &branch, branch.own_fuel()));
     }
 }
 

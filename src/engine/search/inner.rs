@@ -73,13 +73,32 @@ fn run(context: &mut Context<'_>, state: &mut State, goal: GoalId, budget: u64) 
         unreachable!("it has an inner search")
     };
     state.origin = state.agenda[goal].origin;
+    let args = state.agenda.args(goal);
+    let args: Vec<Value> = args[..args.len() - 1].iter().map(|arg| state.export(arg, Value::unknown)).collect();
+    run_on(context, state, task, site, args, budget)
+}
+
+/// What the inner `grab` of a site has come to on known arguments, once it has had `budget` in all.
+pub(super) fn list_for(context: &mut Context<'_>, site: SiteId, args: Vec<Value>, budget: u64) -> Step<Finding> {
+    let engine = context.engine;
+    let mut state = State::new(engine.types.clone(), engine.meter.clone(), false);
+    state.origin = engine.site(site).key.expr();
+    Ok(run_on(context, &mut state, Task::Grab(site), site, args, budget)?.0)
+}
+
+fn run_on(
+    context: &mut Context<'_>,
+    state: &mut State,
+    task: Task,
+    site: SiteId,
+    args: Vec<Value>,
+    budget: u64,
+) -> Step<(Finding, Option<u64>)> {
     let span = Some(context.engine.program()[state.origin].span);
     let undecided = |reason: &str| Ok((Finding::Undecided(Rc::new(Undecided::new(reason.to_owned(), span))), None));
     if context.nesting >= MOST_NESTED_SEARCHES {
         return undecided(&format!("negations and inner `grab`s are nested more than {MOST_NESTED_SEARCHES} deep"));
     }
-    let args = state.agenda.args(goal);
-    let args: Vec<Value> = args[..args.len() - 1].iter().map(|arg| state.export(arg, Value::unknown)).collect();
     let entry = match context.inner.find(site, &args) {
         Ok(entry) => entry,
         Err(vacancy) => {

@@ -14,8 +14,8 @@ use smallvec::SmallVec;
 
 pub use self::graft::Growth;
 use self::trial::{SHORTEST_TRIAL, Trial};
-use super::branch::{ARMS_RANKED, Branch};
-use crate::engine::machine::Fork;
+use super::branch::Branch;
+use crate::engine::machine::{ARMS_RANKED, Fork};
 use crate::engine::meter::STEP_FUEL;
 
 type NodeId = u32;

@@ -97,9 +97,11 @@ pub enum Wish {
 /// What code can ask of the machine. The first two are about a callee, given this many arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inquiry {
-    /// Whether it then lacks none.
+    /// Whether it then lacks none. If it may yet be a function, the answer is that unknown.
     Saturates(u32),
     IsTest(u32),
+    /// Nothing, but the code waits while the value may yet be a function.
+    Awaits,
     /// Whether a `try` encloses the running code.
     Catches,
     /// Whether any of the values holds an unknown.

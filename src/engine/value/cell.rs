@@ -1,4 +1,4 @@
-//! The memory behind values. All the `unsafe` that one-word values need is here.
+//! The memory behind values that count their cells.
 //!
 //! Invariant: a word whose tag is zero is the address of a live `Header` whose count includes that word. The header
 //! is followed by `len` values, or by one `Boxed` if its head is `BOXED`. A cell that is shared never changes.
@@ -38,11 +38,11 @@ impl Boxed {
 }
 
 #[repr(C, align(8))]
-struct Header {
-    count: u32,
-    head: u32,
-    len: u32,
-    summary: u32,
+pub(super) struct Header {
+    pub count: u32,
+    pub head: u32,
+    pub len: u32,
+    pub summary: u32,
 }
 
 #[repr(C)]
@@ -88,7 +88,7 @@ impl Value {
     }
 
     #[inline(always)]
-    fn address(&self) -> *mut Header {
+    pub(super) fn address(&self) -> *mut Header {
         ptr::with_exposed_provenance_mut(self.bits as usize)
     }
 

@@ -18,6 +18,7 @@ const BYTES_PER_CELL: usize = 32;
 
 /// A value with no more cells than this is hashed and compared by plain recursion.
 const FEW_CELLS: u32 = 16;
+const MANY_CELLS: u32 = 256;
 
 /// The hash of `hash` followed by `next`. Its high bits are as good as its low ones.
 #[inline(always)]
@@ -99,6 +100,14 @@ impl Digests {
     #[inline]
     pub fn hash(&mut self, value: &Value) -> u64 {
         if value.is_cell() { self.hash_of_cell(value) } else { mix(0, value.identity()) }
+    }
+
+    /// A hash like `hash`, for a value that shares little with those before it.
+    pub fn hash_once(&mut self, value: &Value) -> u64 {
+        let mut cells = MANY_CELLS;
+        let hash = small_hash(value, &mut cells);
+        Work::Reading((MANY_CELLS - cells) as usize).charge();
+        hash.unwrap_or_else(|| self.hash(value))
     }
 
     fn hash_of_cell(&mut self, cell: &Value) -> u64 {

@@ -3,6 +3,7 @@
 //! Invariant: a value has one representation. An integer or a string that fits in a word is never in a cell, so two
 //! words that are not cells are equal exactly when their bits are.
 
+mod arena;
 mod cell;
 mod digest;
 mod handle;
@@ -16,6 +17,7 @@ use std::marker::PhantomData;
 use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 
+pub(super) use self::arena::{Arena, ArenaMark, Word};
 pub use self::cell::free_spares_at_exit;
 use self::cell::{Boxed, CellRef};
 pub use self::digest::{Digest, Digests, ValueSet, mix};
@@ -391,6 +393,12 @@ impl Value {
     #[inline(always)]
     pub fn is_wildcard(&self) -> bool {
         self.is(&Self::WILDCARD)
+    }
+
+    /// The function of a closure.
+    #[inline(always)]
+    pub fn function(&self) -> Option<FunctionId> {
+        self.cell().filter(|cell| cell.head() & CLOSURE != 0).map(|cell| FunctionId(cell.head() & !CLOSURE))
     }
 
     #[inline(always)]

@@ -52,6 +52,8 @@ struct Variation {
     is_tabled: bool,
     /// The length of a loop that each answer must wait for.
     delay: Option<usize>,
+    /// Whether it follows a long plain search, so that the backtracker gets to it first.
+    after_a_search: bool,
 }
 
 struct Run {
@@ -155,6 +157,12 @@ impl Examiner<'_> {
             let delay = Some(BUSY_CALLS / run.answers.len());
             self.run_and_check(&Variation { settings, delay, ..first.clone() }, true)?;
         }
+        if is_finite && self.random.below(2) == 0 {
+            let as_result = self.random.below(2) == 0;
+            let again = self.run_and_check(&Variation { after_a_search: true, as_result, ..first.clone() }, true)?;
+            let counts = [&run, &again].map(|run| run.answers.len());
+            require(as_result || counts[0] == counts[1], "as many answers", || format!("{counts:?}"))?;
+        }
         let mut other = self.variation(first, is_finite);
         let is_fair = other.settings.strategy != Strategy::DepthFirst;
         // Counting down from a huge number is finite, and one order may rule it out where another has to wait for it.
@@ -196,6 +204,8 @@ impl Examiner<'_> {
         let mut goal = joined(variation.order.iter().map(|&at| &self.program.conjuncts[at]), " && ");
         if variation.beside_a_loop {
             goal = format!("either spin 0 | {goal} | spin 1 end");
+        } else if variation.after_a_search {
+            goal = format!("(match last_of 1500 with | _ -> {goal} end)");
         } else if let Some(calls) = variation.delay {
             goal += &format!(" && busy {calls}");
         } else if let [Expr::Exists(_) | Expr::Free(..)] = self.program.conjuncts[..] {

@@ -10,6 +10,7 @@ data Maybe(a) = None | Some(a)
 data Tree = Leaf | Node(Tree, Tree)
 letrec spin n = spin n
 letrec busy n = n == 0 || busy (n - 1)
+letrec last_of n = if n == 0 then () else if stop then fail () else last_of (n - 1) where stop free
 ";
 
 /// A variable. No name is bound twice in one program.

@@ -1,0 +1,191 @@
+//! The backtracker: runs a whole search as Prolog would, on the machine's own code. It parks nothing and looks ahead at
+//! nothing, so a choice costs it only a mark and the copy of a frame.
+//!
+//! Invariant: each answer that it gives is known, and is one that the machine gives too, for the same choices. It gives
+//! up at whatever needs more than unification and disequality, such as arithmetic on an unknown, a table or a type fault.
+
+mod answers;
+mod calls;
+mod choices;
+mod constraints;
+mod frames;
+mod primitives;
+mod run;
+mod shortcuts;
+mod sites;
+mod store;
+
+use self::choices::Choice;
+use self::frames::{Place, Stack};
+use self::store::Store;
+use super::Engine;
+use super::answer::Answer;
+use super::code::{Mode, Op, SiteId};
+use super::machine::{Machine, Start};
+use super::meter::add;
+use super::value::{Value, Word};
+use crate::core::CtorId;
+
+/// Why a run has ended.
+pub(super) enum Pause {
+    /// Its fuel is spent, or a limit was reached.
+    Spent,
+    /// With the number of its cells.
+    Answer(Answer, usize),
+    /// It waits for the list of this inner `grab`, on these arguments.
+    Grab(SiteId, Vec<Value>),
+    /// It has met an error, which only the machine can tell the user of.
+    Error,
+    Finished,
+    GivenUp,
+}
+
+/// Why an instruction does not lead to another.
+#[derive(Clone, Copy)]
+enum Stop {
+    Fail,
+    GiveUp,
+    /// `Backtracker::pause` has the reason. The instruction is to be run again.
+    Pause,
+}
+
+type Step<T = ()> = Result<T, Stop>;
+
+/// Gives up where there is nothing.
+fn needed<T>(found: Option<T>) -> Step<T> {
+    found.ok_or(Stop::GiveUp)
+}
+
+pub(super) struct Backtracker {
+    store: Store,
+    stack: Stack,
+    choices: Vec<Choice>,
+    /// The rows and the items that the choices have left, the next one last.
+    ways: Vec<Word>,
+    /// The choice of each `exists` whose truth is being worked out.
+    tests: Vec<u32>,
+    /// Where it goes on, unless that is at its last choice.
+    at: Option<Place>,
+    pause: Pause,
+    /// The calls and forks that this run may still make. The path has taken `path_offset` less than minus that.
+    steps_left: i64,
+    path_offset: i64,
+    forks: u64,
+    /// Whether the path has passed an `exists` that may be true in several ways, each of which makes an answer.
+    has_uncounted_ways: bool,
+    has_met_try: bool,
+    /// Whether it has had constraints other than disequalities.
+    has_met_kinds: bool,
+    /// What the guesses on the path cost, and the most that they may. None if there is no bound, and they cost nothing.
+    cost: u32,
+    bound: Option<u32>,
+    /// Whether it has left a path out, for its cost or by `abandon_path`.
+    pub has_cut_off: bool,
+    /// Whether an error just ends its path.
+    errors_fail: bool,
+    outputs: Vec<Word>,
+    shows_returned: bool,
+    /// Works out primitives on known values.
+    machine: Machine,
+    /// An unknown of the machine's.
+    blank: Value,
+    pair: Option<CtorId>,
+}
+
+impl Backtracker {
+    /// None if the search starts with unknowns in its inputs.
+    pub fn new(engine: &Engine, start: &Start, bound: Option<u32>) -> Option<Self> {
+        assert_eq!(start.code, engine.code.id, "a query is started by the engine that compiled it");
+        start.inputs.iter().all(Value::is_ground).then_some(())?;
+        let mut store = Store::new();
+        let mut args: Vec<Word> = start.inputs.iter().map(|input| store.keep(input.clone())).collect();
+        let mut outputs = Vec::new();
+        for name in &start.unknowns {
+            args.push(store.fresh());
+            outputs.extend(name.and(args.last()));
+        }
+        let mode = engine.block(start.block).mode;
+        if mode == Mode::Term {
+            let wanted = store.fresh();
+            store.differ(wanted, Word::bool(false)).ok()?;
+            args.push(wanted);
+            outputs.extend(start.shows_result.then_some(wanted));
+        }
+        let mut machine = Machine::new(engine);
+        let (stack, at) = Stack::new(engine, start.block, &args);
+        Some(Self {
+            store,
+            stack,
+            choices: Vec::new(),
+            ways: Vec::new(),
+            tests: Vec::new(),
+            at: Some(at),
+            pause: Pause::Spent,
+            steps_left: 0,
+            path_offset: 0,
+            forks: 0,
+            has_uncounted_ways: false,
+            has_met_try: false,
+            has_met_kinds: false,
+            cost: 0,
+            bound,
+            has_cut_off: false,
+            errors_fail: false,
+            outputs,
+            shows_returned: start.shows_result && mode != Mode::Term,
+            blank: machine.state.store.fresh(),
+            machine,
+            pair: engine.program().ctors.find("", 2),
+        })
+    }
+
+    /// Goes on for about so many steps, and charges them.
+    pub fn run(&mut self, engine: &Engine, steps: u64, errors_fail: bool) -> Pause {
+        assert_eq!(self.machine.code, engine.code.id, "a search stays with its engine");
+        self.path_offset += steps as i64 - self.steps_left;
+        (self.steps_left, self.forks, self.errors_fail) = (steps as i64, 0, errors_fail);
+        self.pause = Pause::Spent;
+        let stop = self.interpret(engine);
+        let (meter, taken) = (&engine.meter, (steps as i64 - self.steps_left) as u64);
+        add(&meter.fuel, taken);
+        add(&meter.forks, self.forks);
+        add(&meter.calls, taken - self.forks);
+        meter.collect();
+        match stop {
+            Stop::Fail => Pause::Finished,
+            Stop::GiveUp => Pause::GivenUp,
+            Stop::Pause => std::mem::replace(&mut self.pause, Pause::Spent),
+        }
+    }
+
+    /// The steps from the start to where it is, without those of the paths that it has left.
+    pub fn path_steps(&self) -> u64 {
+        (self.path_offset - self.steps_left) as u64
+    }
+
+    /// Goes on at its last choice. A test that left a path out could come to a wrong `false`, so that goes as a whole.
+    pub fn abandon_path(&mut self) {
+        self.tests.truncate(1);
+        if !self.tests.is_empty() {
+            self.end_test();
+        }
+        (self.at, self.has_cut_off) = (None, true);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.store.bytes() + self.stack.bytes() + size_of_val(&*self.choices) + size_of_val(&*self.ways)
+    }
+
+    /// Gives it what `Pause::Grab` has asked for.
+    pub fn take_list(&mut self, list: Value) {
+        let at = self.at.expect("it has paused at the `grab`");
+        let &Op::Decide { to, .. } = at.op() else { unreachable!("it has paused at the `grab`") };
+        self.stack.set(at, to, self.store.keep(list));
+        self.at = Some(at.next());
+    }
+
+    fn pause_for<T>(&mut self, pause: Pause) -> Step<T> {
+        self.pause = pause;
+        Err(Stop::Pause)
+    }
+}

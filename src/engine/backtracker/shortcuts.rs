@@ -1,0 +1,143 @@
+//! The shortcuts of the libraries' functions. A short list is gone through here, and the rest is left to the machine.
+
+use super::choices::Retry;
+use super::frames::Place;
+use super::primitives::borrowed;
+use super::store::is_plain;
+use super::{Backtracker, Step, needed};
+use crate::core::CtorId;
+use crate::engine::Engine;
+use crate::engine::code::{Mode, Reg, Shortcut};
+use crate::engine::facts;
+use crate::engine::value::{Value, Word};
+use crate::work::Work;
+
+/// A longer list is worth the copy of what is looked for in it, which its index needs.
+const MOST_SCANNED: usize = 64;
+
+/// Whether a known item may equal `pattern`, as far as their first fields tell.
+#[inline(always)]
+fn may_fit(pattern: &[Word], item: Word) -> bool {
+    pattern.iter().zip(item.fields()).all(|(part, field)| part.is(field) || !part.is_plain_atom())
+}
+
+impl Backtracker {
+    /// Where to go on, with the function's result in `to`. None if its own code is to give that.
+    #[inline(never)]
+    pub(super) fn shortcut(&mut self, engine: &Engine, at: Place, shortcut: Shortcut, to: Reg) -> Step<Option<Place>> {
+        let (registers, mode) = (self.stack.registers(engine, at), engine.block(at.block).mode);
+        let argument = |index: Reg| self.store.resolve(registers.get(index));
+        let result = match shortcut {
+            Shortcut::Get => None,
+            Shortcut::Length => self.length(argument(0), (mode == Mode::Term).then(|| argument(1)))?,
+            Shortcut::Member | Shortcut::Lookup if !is_plain(argument(1)) => None,
+            Shortcut::Member if !is_plain(argument(0)) && mode.truth() == Some(true) => {
+                return self.choose_item(engine, at, argument(0), argument(1), to);
+            }
+            Shortcut::Member | Shortcut::Lookup if !is_plain(argument(0)) => None,
+            Shortcut::Member => {
+                let (item, list) = (argument(0), argument(1));
+                match scan(list, |other| other.is_same_value(&item)) {
+                    Some(rest) => (rest.unpack(CtorId::CONS).is_some() || rest.is(&Value::NIL))
+                        .then(|| Word::bool(rest.is_cell())),
+                    None => self.borrow_shortcut(engine, at, shortcut, 2)?,
+                }
+            }
+            Shortcut::Lookup => {
+                let (key, pair) = (argument(0), needed(self.pair)?);
+                // What is no pair is left for the function's code to raise its error.
+                let decides = |item: Word| item.unpack(pair).is_none_or(|fields| fields[0].is_same_value(&key));
+                match scan(argument(1), decides) {
+                    Some(rest) => registers.set(1, rest),
+                    None => drop(self.borrow_shortcut(engine, at, shortcut, 2)?),
+                }
+                None
+            }
+            Shortcut::Distinct if !facts::is_long(&argument(0)) => None,
+            Shortcut::Distinct | Shortcut::Sorted | Shortcut::SortedByKey | Shortcut::ToInt | Shortcut::Words => {
+                self.borrow_shortcut(engine, at, shortcut, 1)?
+            }
+            Shortcut::Unseen | Shortcut::Split | Shortcut::JoinWith => self.borrow_shortcut(engine, at, shortcut, 2)?,
+        };
+        Ok(result.map(|result| {
+            registers.set(to, result);
+            at.next()
+        }))
+    }
+
+    /// Lets the machine take a shortcut on so many arguments, if they are known.
+    fn borrow_shortcut(&mut self, engine: &Engine, at: Place, shortcut: Shortcut, arity: Reg) -> Step<Option<Word>> {
+        let (registers, mut args, mut cells) = (self.stack.registers(engine, at), [Value::EMPTY; 2], 0);
+        for index in 0..arity {
+            let Ok(arg) = self.store.export_with(registers.get(index), |_| None, &mut cells) else { return Ok(None) };
+            args[index as usize] = arg;
+        }
+        let result = borrowed(self.machine.shortcut_on(engine, shortcut, &mut args))?;
+        if shortcut == Shortcut::Lookup {
+            registers.set(1, self.store.keep(args[1].take()));
+        }
+        Ok(result.map(|result| {
+            let cells = cells + result.items().count();
+            self.store.keep_new(result, cells)
+        }))
+    }
+
+    /// The length of a list. If that is `wanted` and the list's end is unknown, it is given the cells that it lacks.
+    fn length(&mut self, mut list: Word, wanted: Option<Word>) -> Step<Option<Word>> {
+        let mut length = 0;
+        while let Some(&[_, rest]) = list.unpack(CtorId::CONS) {
+            (list, length) = (self.store.resolve(rest), length + 1);
+        }
+        Work::Reading(length as usize).charge();
+        if list.var().is_none() {
+            return Ok(list.is(&Value::NIL).then(|| Word::number(length)));
+        }
+        // The function's code would go on to ever longer lists.
+        let wanted = needed(wanted.and_then(|wanted| u16::try_from(wanted.small()?).ok()))?.into();
+        let cells = (length..wanted).fold(Word::NIL, |rest, _| {
+            let item = self.store.fresh();
+            self.store.arena.pair(CtorId::CONS, item, rest)
+        });
+        Work::Copying(wanted as usize).charge();
+        self.store.unify(list, cells).map(|()| Some(Word::number(length.max(wanted))))
+    }
+
+    /// Makes `item` one of the different items of a known list.
+    fn choose_item(&mut self, engine: &Engine, at: Place, item: Word, list: Word, to: Reg) -> Step<Option<Place>> {
+        needed((!item.holds_function()).then_some(()))?;
+        let (first, ways) = (self.ways.len(), &mut self.ways);
+        let end = scan(list, |other| {
+            Work::Reading(ways.len() - first).charge();
+            if may_fit(item.fields(), other) && !ways[first..].iter().any(|earlier| earlier.is_same_value(&other)) {
+                ways.push(other);
+            }
+            false
+        });
+        if end.is_none_or(|end| !end.is(&Value::NIL)) {
+            self.ways.truncate(first);
+            let Some(list) = list.counted().filter(|_| end.is_none()) else { return Ok(None) };
+            let pattern = self.store.export_with(item, |_| Some(self.blank.clone()), &mut 0)?;
+            let (rows, range) = needed(engine.facts.borrow_mut().like(&self.machine.state, &list, &pattern))?;
+            Work::Copying(range.len()).charge();
+            // These are the list's own cells.
+            self.ways.extend(rows.cells()[range.start as usize..range.end as usize].iter().map(Word::of));
+        }
+        self.fork_among(engine, at.next(), Retry::Item(to), self.ways.len() - first).map(Some)
+    }
+}
+
+/// The rest of a known list from the first item that is `found`, or else its end. None if it is better left to an index.
+#[inline(always)]
+fn scan(mut list: Word, mut found: impl FnMut(Word) -> bool) -> Option<Word> {
+    let (most, mut scanned) = (if list.is_in_arena() { usize::MAX } else { MOST_SCANNED }, 0);
+    while let Some(&[item, rest]) = list.unpack(CtorId::CONS)
+        && !found(item)
+    {
+        (list, scanned) = (rest, scanned + 1);
+        if scanned == most {
+            return None;
+        }
+    }
+    Work::Reading(scanned).charge();
+    Some(list)
+}
