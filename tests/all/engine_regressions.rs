@@ -208,3 +208,12 @@ fn a_blank_may_stand_for_the_function() {
     let stopped = "-- stopped after 0 answers: a call waits on an unknown that nothing decides";
     check("let f x = _ x [1]\nf 1", &[stopped]);
 }
+
+#[test]
+fn a_blank_belongs_to_the_outer_call_even_if_the_callee_comes_late() {
+    let library = "letrec slowly n x = if n == 0 then x else slowly (n - 1) x\nlet apply g l = g l";
+    let late = "exists r. r == Some(let f = slowly 100000 member in apply (f _) [1])";
+    check(&format!("{library}\n{late}"), &["r = Some(true)", "-- 1 answer, no more"]);
+    let unknown = "exists r _f. r == Some(apply (_f _) [1]) && _f == member";
+    check(&format!("{library}\n{unknown}"), &["r = Some(true)", "-- 1 answer, no more"]);
+}

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod arithmetic;
+mod backtracking;
 mod best;
 mod bounds;
 mod cases;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::store::{LONGEST_WALK, Store, charge_walk};
+use super::store::Store;
 use super::{Step, Stop};
 use crate::engine::state::Kinds;
 use crate::engine::value::{Var, Word};
@@ -69,14 +69,14 @@ impl Store {
     fn keep_out(&mut self, part: Word, whole: Word) -> Step {
         let (mut pending, mut next, mut cells) = (SmallVec::<[Word; 8]>::new(), Some(whole), 0);
         let is_atom = part.is_atom();
-        while let Some(word) = next.filter(|_| cells < LONGEST_WALK) {
+        while let Some(word) = next.filter(|_| cells < self.cells_left.get()) {
             let word = self.resolve(word);
             if let Some(var) = word.var() {
                 self.wait(var, Constraint::Absent(part, word));
             }
             // Functions have no parts, and equal nothing.
             if is_atom && word.same_atom(&part) {
-                return charge_walk(cells).and(Err(Stop::Fail));
+                return self.charge_walk(cells).and(Err(Stop::Fail));
             } else if !word.is_function() && (!is_atom || word.may_hold(&part)) {
                 if !is_atom {
                     self.differ(part, word)?;
@@ -85,6 +85,6 @@ impl Store {
             }
             (next, cells) = (pending.pop(), cells + 1);
         }
-        charge_walk(cells)
+        self.charge_walk(cells)
     }
 }

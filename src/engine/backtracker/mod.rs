@@ -145,6 +145,7 @@ impl Backtracker {
         self.path_offset += steps as i64 - self.steps_left;
         (self.steps_left, self.forks, self.errors_fail) = (steps as i64, 0, errors_fail);
         self.pause = Pause::Spent;
+        self.store.begin_run();
         let stop = self.interpret(engine);
         let (meter, taken) = (&engine.meter, (steps as i64 - self.steps_left) as u64);
         add(&meter.fuel, taken);

@@ -3,6 +3,7 @@
 use super::choices::Retry;
 use super::constraints::{Comparison, Constraint};
 use super::frames::Place;
+use super::store::is_plain;
 use super::{Backtracker, Pause, Step, Stop, needed};
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
@@ -91,7 +92,11 @@ impl Backtracker {
     fn equality(&mut self, engine: &Engine, mut at: Place, [a, b]: [Operand; 2], equal: bool, to: Reg) -> Step<Place> {
         let registers = self.stack.registers(engine, at);
         let (first, second) = (registers.read(a), registers.read(b));
-        let comparison = self.store.compare(first, second)?;
+        let comparison = match is_plain(first) && is_plain(second) {
+            true if first.is_same_value(&second) => Comparison::Equal,
+            true => Comparison::Different,
+            false => self.store.compare(first, second)?,
+        };
         if let Comparison::Unsure(..) = comparison {
             at.frame = self.fork(engine, at.next(), Retry::Differ(a, b, to, !equal), 0);
             self.store.unify(first, second)?;
@@ -108,7 +113,7 @@ impl Backtracker {
             (Task::Kind(kinds), [value]) if value.var().is_none() => {
                 return Ok(Word::bool(kinds.meets(Kinds::of(value))));
             }
-            (Task::Order(order), &[a, b]) if super::store::is_plain(a) && super::store::is_plain(b) => {
+            (Task::Order(order), &[a, b]) if is_plain(a) && is_plain(b) => {
                 return Ok(Word::bool(order.holds(needed(a.order(&b, &engine.program().ctors).ok())?)));
             }
             (Task::Order(_) | Task::Absent | Task::Chars | Task::Cat | Task::Show, _) => {}

@@ -4,7 +4,6 @@ use std::hint::cold_path;
 
 use super::choices::Retry;
 use super::frames::{Link, Place, Registers};
-use super::store::is_plain;
 use super::{Backtracker, Step, Stop};
 use crate::core::CtorId;
 use crate::engine::Engine;
@@ -26,7 +25,7 @@ impl Backtracker {
                 },
                 Err(stop) => return stop,
             };
-            if self.steps_left <= 0 {
+            if self.steps_left <= 0 || (engine.meter.is_check_due() && engine.meter.must_stop()) {
                 self.at = Some(at);
                 return Stop::Pause;
             }
@@ -100,7 +99,7 @@ impl Backtracker {
                     let (a, b) = (operand(a), operand(b));
                     let truth = match (task, a.small_words(&b)) {
                         (Task::Order(order), Some((a, b))) => order.holds(a.cmp(&b)),
-                        (Task::Equal(equal), _) if is_plain(a) && is_plain(b) => a.is_same_value(&b) == equal,
+                        (Task::Equal(equal), _) if a.is_plain_atom() && b.is_plain_atom() => a.is(&b) == equal,
                         _ => break,
                     };
                     registers.set(to, Word::bool(truth));
@@ -128,7 +127,7 @@ impl Backtracker {
                 Op::Unify { with, ref shape } => {
                     self.store.unify_shape(registers.read(with), shape, registers)?;
                     at = at.next();
-                    continue;
+                    if engine.meter.is_check_due() { return Ok(at) } else { continue }
                 }
                 Op::Fail => return Err(Stop::Fail),
                 Op::Jump { to } => {
@@ -286,7 +285,7 @@ impl Backtracker {
                 Op::Choose { site } => self.choose(engine, at, site)?,
                 Op::Shortcut { shortcut, to, otherwise } => {
                     self.at = Some(at);
-                    self.shortcut(engine, at, shortcut, to)?.unwrap_or(at.jump(otherwise))
+                    return Ok(self.shortcut(engine, at, shortcut, to)?.unwrap_or(at.jump(otherwise)));
                 }
                 Op::Debug { .. }
                 | Op::Uncatch { .. }

@@ -1,5 +1,7 @@
 //! The backtracker's unknowns, with a trail, and unification.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::constraints::Constraint;
@@ -9,8 +11,9 @@ use crate::engine::code::Shape;
 use crate::engine::value::{Arena, ArenaMark, Value, Var, Word};
 use crate::work::Work;
 
-/// A walk keeps no record of its cells, so shared ones could make it take exponential time. It gives up after so many.
-pub(super) const LONGEST_WALK: usize = 1 << 22;
+/// A walk keeps no record of its cells, so shared ones could make it take exponential time. A run gives up once its
+/// walks have met this many cells more than the arena has bytes.
+const CELLS_IN_A_RUN: usize = 1 << 17;
 
 #[derive(Clone, Copy)]
 struct Unknown {
@@ -38,6 +41,8 @@ pub(super) struct Store {
     /// The pairs that a walk has yet to look at, and the constraints that a unification has woken.
     pending: Vec<(Word, Word)>,
     woken: Vec<u32>,
+    /// How many more cells the walks of this run may meet.
+    pub cells_left: Cell<usize>,
 }
 
 pub(super) struct Mark {
@@ -54,15 +59,30 @@ pub(super) fn is_plain(word: Word) -> bool {
     word.is_ground() && !word.holds_function() && !word.holds_wildcard()
 }
 
-pub(super) fn charge_walk(cells: usize) -> Step {
-    Work::Copying(cells).charge();
-    if cells < LONGEST_WALK { Ok(()) } else { Err(Stop::GiveUp) }
-}
-
 impl Store {
     pub fn new() -> Self {
         let (unknowns, trail, constraints, kept, pending, woken) = Default::default();
-        Self { arena: Arena::new(), unknowns, trail, constraints, kept, pending, woken }
+        Self {
+            arena: Arena::new(),
+            unknowns,
+            trail,
+            constraints,
+            kept,
+            pending,
+            woken,
+            cells_left: CELLS_IN_A_RUN.into(),
+        }
+    }
+
+    pub fn begin_run(&self) {
+        self.cells_left.set(CELLS_IN_A_RUN + self.arena.bytes());
+    }
+
+    #[inline(always)]
+    pub fn charge_walk(&self, cells: usize) -> Step {
+        Work::Copying(cells).charge();
+        self.cells_left.set(self.cells_left.get().saturating_sub(cells));
+        if self.cells_left.get() > 0 { Ok(()) } else { Err(Stop::GiveUp) }
     }
 
     pub fn bytes(&self) -> usize {
@@ -164,16 +184,16 @@ impl Store {
     #[inline(always)]
     pub fn require_none(&self, word: Word, barred: impl Fn(Var) -> bool) -> Step {
         let (mut pending, mut next, mut cells) = (SmallVec::<[Word; 8]>::new(), Some(word), 0);
-        while let Some(word) = next.filter(|_| cells < LONGEST_WALK) {
+        while let Some(word) = next.filter(|_| cells < self.cells_left.get()) {
             let word = self.resolve(word);
             if word.var().is_some_and(&barred) {
-                return charge_walk(cells).and(Err(Stop::Fail));
+                return self.charge_walk(cells).and(Err(Stop::Fail));
             } else if !word.is_ground() {
                 word.fields().iter().filter(|field| !field.is_ground()).for_each(|&field| pending.push(field));
             }
             (next, cells) = (pending.pop(), cells + 1);
         }
-        charge_walk(cells)
+        self.charge_walk(cells)
     }
 
     #[inline(never)]
@@ -200,8 +220,7 @@ impl Store {
         while let Some(mut waiting) = self.woken.pop() {
             while outcome.is_ok() && waiting > 0 {
                 let Waiting { constraint, earlier, .. } = self.constraints[waiting as usize - 1];
-                Work::Copying(4).charge();
-                (outcome, waiting) = (self.require(constraint), earlier);
+                (outcome, waiting) = (self.charge_walk(4).and_then(|()| self.require(constraint)), earlier);
             }
         }
         outcome
@@ -237,7 +256,7 @@ impl Store {
     pub fn walk_pairs(&mut self, a: Word, b: Word, mut meet: impl FnMut(&mut Self, Var, Word) -> Step) -> Step {
         self.pending.clear();
         let (mut next, mut cells, mut outcome) = (Some((a, b)), 0, Ok(()));
-        while let Some((a, b)) = next.filter(|_| cells < LONGEST_WALK) {
+        while let Some((a, b)) = next.filter(|_| cells < self.cells_left.get()) {
             let (a, b) = (self.resolve(a), self.resolve(b));
             outcome = match (a.var(), b.var()) {
                 _ if a.is_wildcard() || b.is_wildcard() || (a.is(&b) && !a.is_cell()) => Ok(()),
@@ -253,7 +272,7 @@ impl Store {
             };
             (next, cells) = (self.pending.pop().filter(|_| outcome.is_ok()), cells + 1);
         }
-        charge_walk(cells).and(outcome)
+        self.charge_walk(cells).and(outcome)
     }
 
     /// Has a constraint looked at again once `var` is bound.

@@ -7,7 +7,6 @@ mod denial;
 mod depth_first;
 mod driver;
 mod inner;
-mod ledger;
 mod packing;
 mod query;
 mod ranking;

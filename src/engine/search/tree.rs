@@ -33,6 +33,10 @@ const GROWTH: f64 = 0.625;
 /// An arm gets this much of the share of the arm before it.
 const NEXT_ARM: f64 = 0.6;
 
+/// The smallest promoted path gets most of the fuel, and may lead nowhere for ever. So until there is an answer, every
+/// other round of at least this much shares it more evenly.
+const SHORTEST_EVEN_ROUND: f64 = 1024.0 * ENOUGH;
+
 /// A search with many answers is listing them, and then their order matters less than the replays. So for each so many
 /// answers, a path that has been left waits for one more step's credit, up to a bound.
 const ANSWERS_PER_STEP: u64 = 16;
@@ -90,6 +94,7 @@ pub struct Tree<Leaf> {
     pub answers: u64,
     /// With more open paths than this, the tree is crowded.
     room: u64,
+    is_even_round: bool,
 }
 
 impl<Leaf> Tree<Leaf> {
@@ -120,7 +125,16 @@ impl<Leaf> Tree<Leaf> {
         }
         self.open_paths -= open_paths;
         let (spare, work) = (self.spare.clone(), self.work.clone());
-        Tree { nodes, spare, work, trial: None, open_paths, answers: self.answers, room: self.room }
+        Tree {
+            nodes,
+            spare,
+            work,
+            trial: None,
+            open_paths,
+            answers: self.answers,
+            room: self.room,
+            is_even_round: false,
+        }
     }
 }
 
@@ -135,6 +149,7 @@ impl Tree<Rc<Branch>> {
             open_paths: 0,
             answers: 0,
             room: u64::MAX,
+            is_even_round: false,
         }
     }
 
@@ -179,6 +194,7 @@ impl Tree<Rc<Branch>> {
                 let root = self.junction(ROOT);
                 let round = SMALLEST_SLICE.max(root.spent * GROWTH);
                 root.entries.first()?;
+                self.is_even_round = !self.is_even_round && self.answers == 0 && round >= SHORTEST_EVEN_ROUND;
                 self.node(ROOT).credit += round;
                 self.work.push(ROOT);
                 continue;
@@ -256,7 +272,8 @@ impl Tree<Rc<Branch>> {
         let promoted = entries.partition_point(|&entry| self.nodes[entry as usize].stage > 0);
         let of_position = |at: usize| NEXT_ARM.powi(at.min(ARMS_RANKED) as i32);
         let arms: f64 = (0..entries.len() - promoted).map(of_position).sum();
-        let of_rank = |rank: usize| (rank as f64 + 1.0).powi(3).recip();
+        let power = if self.is_even_round { 1 } else { 3 };
+        let of_rank = |rank: usize| (rank as f64 + 1.0).powi(power).recip();
         let unit = fuel / (0..entries.len().min(promoted + 1)).map(of_rank).sum::<f64>();
         let of_arm = unit * of_rank(promoted) / arms;
         for (rank, &entry) in entries.iter().enumerate().rev() {
