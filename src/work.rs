@@ -46,24 +46,24 @@ impl Work {
         }
     }
 
-    /// See `aside`.
-    pub fn charge_aside(self) {
-        aside(|| self.charge());
+    /// See `unscheduled`.
+    pub fn charge_unscheduled(self) {
+        unscheduled(|| self.charge());
     }
 }
 
 thread_local! {
     static UNCOLLECTED: Cell<u64> = const { Cell::new(0) };
-    /// The part of `UNCOLLECTED` that is set aside.
-    static ASIDE: Cell<u64> = const { Cell::new(0) };
+    /// The part of `UNCOLLECTED` that the scheduler must not count.
+    static UNSCHEDULED: Cell<u64> = const { Cell::new(0) };
 }
 
 /// Does work whose result is kept for later queries. The limits count it, but the scheduler must not, or the order of a
 /// query's answers would depend on what was asked before it.
-pub fn aside<T>(work: impl FnOnce() -> T) -> T {
-    let scheduled = UNCOLLECTED.get() - ASIDE.get();
+pub fn unscheduled<T>(work: impl FnOnce() -> T) -> T {
+    let scheduled = UNCOLLECTED.get() - UNSCHEDULED.get();
     let result = work();
-    ASIDE.set(UNCOLLECTED.get().saturating_sub(scheduled));
+    UNSCHEDULED.set(UNCOLLECTED.get().saturating_sub(scheduled));
     result
 }
 
@@ -73,9 +73,9 @@ pub fn uncollected() -> u64 {
     UNCOLLECTED.get()
 }
 
-/// Takes the fuel that has been charged, and tells how much of it was set aside.
+/// Takes the fuel that has been charged, and tells how much of it was unscheduled.
 pub fn collect() -> (u64, u64) {
-    (UNCOLLECTED.replace(0), ASIDE.replace(0))
+    (UNCOLLECTED.replace(0), UNSCHEDULED.replace(0))
 }
 
 /// Charges for the items that are taken from `items`, however early the caller stops.

@@ -1,6 +1,6 @@
 //! Indexes of long known lists, on whichever parts of an item are known.
 //!
-//! Invariant: what is found depends only on the values, never on which indexes there are. Their work is set aside.
+//! Invariant: what is found depends only on the values, never on which indexes there are. Their work is unscheduled.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use super::answer::Rows;
 use super::state::State;
 use super::value::{Digests, Value, ValueSet, mix};
 use crate::core::CtorId;
-use crate::work::{Work, aside};
+use crate::work::{Work, unscheduled};
 
 /// A shorter list gets no index.
 pub const LONG: usize = 16;
@@ -122,7 +122,7 @@ impl Facts {
     /// `pattern` is for the part at `place` of each item.
     fn find(&mut self, state: &State, list: &Value, pattern: &Value, place: Place) -> Option<Candidates> {
         let (mut places, mut hash) = (Places::new(), 0);
-        let mut note = |part: &Value| hash = mix(hash, aside(|| self.digests.hash(part)));
+        let mut note = |part: &Value| hash = mix(hash, unscheduled(|| self.digests.hash(part)));
         known_parts(
             pattern,
             (place, u32::from(place > 0)),
@@ -138,13 +138,13 @@ impl Facts {
     /// None if it is no list.
     pub fn index(&mut self, list: &Value, places: Places) -> Option<&Rc<Index>> {
         if !self.lists.contains_key(&list.identity()) {
-            aside(|| self.add(list));
+            unscheduled(|| self.add(list));
         }
         let indexed = self.lists.get_mut(&list.identity())?;
         (self.uses, indexed.last_use) = (self.uses + 1, self.uses);
         let items = indexed.items.as_ref()?;
         let at = indexed.indexes.iter().position(|index| index.places == places).unwrap_or_else(|| {
-            indexed.indexes.push(Rc::new(aside(|| Index::new(items, places, &mut self.digests))));
+            indexed.indexes.push(Rc::new(unscheduled(|| Index::new(items, places, &mut self.digests))));
             indexed.indexes.len() - 1
         });
         Some(&indexed.indexes[at])

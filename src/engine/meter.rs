@@ -110,9 +110,9 @@ impl Meter {
     }
 
     fn take_charges(&self) {
-        let (all, aside) = work::collect();
-        add(&self.fuel, all - aside);
-        [&self.last_fuel, &self.next_check].iter().for_each(|limit| limit.set(limit.get().saturating_sub(aside)));
+        let (all, unscheduled) = work::collect();
+        add(&self.fuel, all - unscheduled);
+        [&self.last_fuel, &self.next_check].iter().for_each(|limit| limit.set(limit.get().saturating_sub(unscheduled)));
     }
 
     /// Starts to measure a search that has `limits` left, and has done `done` so far.

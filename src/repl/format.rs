@@ -89,7 +89,7 @@ fn json_answer(answer: &Answer) -> String {
         write_whole(value, &mut line);
     }
     line.push('}');
-    if answer.result().is_some_and(|result| result != "true") {
+    if answer.result().is_some() && answer.result_value() != Some(&Value::Bool(true)) {
         line.push_str(r#", "result": "#);
         write_whole(answer.result_value(), &mut line);
     }

@@ -96,6 +96,11 @@ impl Repl {
         (!self.has_ended).then_some(if self.stepper.is_some() { "step> " } else { usual })
     }
 
+    /// Whether it has read a part of an entry, and waits for the rest.
+    pub fn is_in_entry(&self) -> bool {
+        self.draft.is_started()
+    }
+
     /// Takes a line, and runs the item or the command if that completes one.
     pub fn read(&mut self, line: Line) -> Result<(), Error> {
         if let Some(stepper) = self.stepper.take() {

@@ -37,7 +37,7 @@ mod terms;
 mod tests;
 mod witness;
 
-pub use finite::{Case, Event, FiniteSearch, Ways, Wishes};
+pub use finite::{Case, Event, FiniteSearch, SearchOptions, Ways};
 pub(crate) use int::Int;
 pub use label::Decision;
 pub use residual::{Combination, Requirement};

@@ -100,10 +100,26 @@ fn shared_cells_do_not_make_it_exponential() {
 }
 
 #[test]
-fn the_answer_of_a_round_is_not_given_again() {
+fn an_answer_of_a_round_is_not_given_again() {
     let source = std::fs::read_to_string(crate::support::root().join("benches/field/terms/inhabit-s.rel")).unwrap();
-    let output = run(&source.replace("grab 1 ", "grab 3 "));
+    let output = run(&source.replace("grab 1 ", "grab 40 "));
     let mut lines = sorted_lines(&output.stdout);
     lines.dedup();
-    assert_eq!(lines.len(), 4, "{output:?}");
+    assert_eq!(lines.len(), 41, "{output:?}");
+}
+
+#[test]
+fn kinds_that_clash_make_an_exists_false() {
+    for test in ["is_int x && is_string x", "is_int x && not (is_int x)", "is_int x && is_string y && x == y"] {
+        let query =
+            format!("length (grab all (match rare 6 with | p -> if (exists x y. {test}) then fail () else p end))");
+        let expected = run(&format!("{LIBRARY}length (grab all (rare 6))")).stdout;
+        check_with(within(2_000_000), &format!("{LIBRARY}{query}"), &[expected.trim_end()]);
+    }
+}
+
+#[test]
+fn its_answers_share_what_the_query_has_built() {
+    let query = "length (grab all (let xs = range 1 300 in (one_of xs, one_of xs, xs)))";
+    check_with(within(1_000_000), query, &["90000"]);
 }

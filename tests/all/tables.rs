@@ -202,3 +202,33 @@ fn the_range_of_a_function_ends_a_search_as_it_does_without_a_table() {
     let output = crate::support::relish(&["--max-steps=20000", "-e", program, "-e", "exists n. floor n == n / 2"]);
     assert!(output.stdout.ends_with("-- 2 answers, no more\n"), "{output:?}");
 }
+
+#[test]
+fn a_search_that_ends_by_bounds_ends_with_tables_too() {
+    for (source, expected) in [
+        (
+            "tabled letrec f n = if n <= 0 then n else f (n - 1)\nexists x (y : Int). f (-x) == x / 2",
+            &["x = 0, y = _0 where _0 : Int", "x = -1, y = _0 where _0 : Int", "-- 2 answers, no more"][..],
+        ),
+        (
+            "tabled letrec f n = if n <= 0 then -2 else f (n - 1) / 2 % 2\nexists x. f (f x) == x",
+            &["x = -2", "-- 1 answer, no more"],
+        ),
+        (
+            "tabled letrec pow b e = if e <= 0 then 1 else b * pow b (e - 1)\nexists e. pow 3 e == -1",
+            &["-- no answers"],
+        ),
+    ] {
+        crate::support::check_with(crate::support::within(4_000_000), source, expected);
+    }
+}
+
+#[test]
+fn a_negated_call_on_an_open_unknown_gives_disequalities() {
+    let graph = "let edge a b = member (a, b) [(1, 2), (2, 3), (3, 1), (4, 5)]
+tabled letrec reach a c = edge a c || exists b. reach a b && edge b c";
+    crate::support::check(
+        &format!("{graph}\nexists x. not (reach 1 x)"),
+        &["x = _0 where _0 != 1, _0 != 2, _0 != 3", "-- 1 answer, no more"],
+    );
+}

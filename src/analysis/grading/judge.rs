@@ -204,7 +204,8 @@ impl Judge<'_> {
     fn judge_corpus(&self, fuel: u64) -> ControlFlow<Difference> {
         let (corpus, last_fuel) = (self.reference.corpus(self.harness.spec), self.harness.fuel() + fuel);
         corpus
-            .find(|inputs| (self.harness.fuel() < last_fuel).then(|| glance(self.harness, inputs))?)
+            .inputs()
+            .find_map(|inputs| (self.harness.fuel() < last_fuel).then(|| glance(self.harness, &inputs))?)
             .map_or(Continue(()), Break)
     }
 

@@ -166,7 +166,7 @@ impl Counter {
 
     /// What is known of a case so far.
     fn look_up(&mut self, case: &Case) -> Uses {
-        Work::Recording(8).charge_aside();
+        Work::Recording(8).charge_unscheduled();
         let add = |case: &Case| {
             self.pending.push(case.clone());
             None

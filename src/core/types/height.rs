@@ -28,7 +28,7 @@ impl Table {
         } else if self.fits.len() >= most_looks {
             return false;
         }
-        Work::Recording(2).charge_aside();
+        Work::Recording(2).charge_unscheduled();
         let variants = self.variants(ty);
         let fits =
             variants.iter().any(|each| each.fields.iter().all(|&field| self.fits(field, height - 1, most_looks)));

@@ -37,7 +37,7 @@ impl Table {
         let mut found: FxHashMap<TypeId, bool> = unfolded.iter().map(|(ty, _)| (*ty, false)).collect();
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            Work::Recording(unfolded.len()).charge_aside();
+            Work::Recording(unfolded.len()).charge_unscheduled();
             for (ty, variants) in unfolded.iter().rev() {
                 let mut has_value = |field: &TypeId| match found.get(field) {
                     Some(&known) => known,

@@ -198,7 +198,7 @@ impl Table {
     }
 
     fn intern(&mut self, form: Form) -> TypeId {
-        Work::Recording(4).charge_aside();
+        Work::Recording(4).charge_unscheduled();
         *self.ids.entry(form).or_insert_with_key(|form| {
             let sizes = form.parts().iter().map(|part| self.entries[part.0 as usize].size);
             let size = sizes.fold(1, usize::saturating_add);

@@ -27,19 +27,19 @@ impl Backtracker {
         }
     }
 
-    fn answer(&self, engine: &Engine, returned: Word, cells: &mut usize) -> Step<Answer> {
-        let mut export = |word| self.store.export_with(word, |var| Some(Value::unknown(var)), cells);
+    fn answer(&mut self, engine: &Engine, returned: Word, cells: &mut usize) -> Step<Answer> {
+        let mut export = |store: &mut Store, word| store.export_with(word, |var| Some(Value::unknown(var)), cells);
         let shown = self.outputs.iter().copied().chain(self.shows_returned.then_some(returned));
-        let values: Vec<Value> = shown.map(&mut export).collect::<Step<_>>()?;
+        let values: Vec<Value> = shown.map(|word| export(&mut self.store, word)).collect::<Step<_>>()?;
         needed((!self.has_uncounted_ways && !values.iter().any(Value::holds_function)).then_some(()))?;
-        // There are always values for the unknowns that are only in disequalities.
-        if values.iter().all(Value::is_ground) && !self.has_met_kinds {
+        if values.iter().all(Value::is_ground) {
             return Ok(Answer::of_known(values));
         }
         let mut machine = Machine::new(engine);
         (0..self.store.count()).for_each(|_| drop(machine.state.store.fresh()));
         Work::Recording(self.store.count() as usize).charge();
-        for constraint in self.store.open_constraints() {
+        for constraint in Vec::from_iter(self.store.open_constraints()) {
+            let mut export = |word| export(&mut self.store, word);
             let outcome = match constraint {
                 Constraint::Differ(a, b) => machine.state.differ(&export(a)?, &export(b)?),
                 Constraint::Absent(part, whole) => machine.state.keep_out(&export(part)?, &export(whole)?),
@@ -60,20 +60,27 @@ impl Backtracker {
 
 impl Store {
     /// A known value, in cells that outlive the arena.
-    pub fn export(&self, word: Word) -> Step<Value> {
+    pub fn export(&mut self, word: Word) -> Step<Value> {
         self.export_with(word, |_| None, &mut 0)
     }
 
     /// `export`, with what `blank` gives for each unknown. Adds the cells that it makes to `cells`.
-    pub fn export_with(&self, mut next: Word, blank: impl Fn(Var) -> Option<Value>, cells: &mut usize) -> Step<Value> {
+    pub fn export_with(
+        &mut self,
+        mut next: Word,
+        blank: impl Fn(Var) -> Option<Value>,
+        cells: &mut usize,
+    ) -> Step<Value> {
         let (mut open, mut made) = (SmallVec::<[(Word, usize); 16]>::new(), SmallVec::<[Value; 32]>::new());
-        // With more cells than the arena has, most are copies of shared ones.
+        self.arena.drop_copies_if_many();
+        // With more cells than the arena has, most are copies of shared ones that hold an unknown.
         let (before, most) = (*cells, *cells + (1 << 16) + self.arena.bytes() / size_of::<[Word; 3]>());
         loop {
             let word = self.resolve(next);
             match word.counted() {
                 _ if let Some(var) = word.var() => made.push(needed(blank(var))?),
                 Some(value) => made.push(value),
+                None if let Some(copy) = self.arena.copy_of(word) => made.push(copy.clone()),
                 None if *cells < most => open.push((word, made.len())),
                 None => return Err(Stop::GiveUp),
             }
@@ -81,6 +88,9 @@ impl Store {
                 open.last().filter(|(cell, first)| made.len() - first == cell.fields().len())
             {
                 let copy = cell.with_fields(|index| made[first + index].take());
+                if cell.is_ground() {
+                    self.arena.note_copy(cell, copy.clone());
+                }
                 made.truncate(first);
                 made.push(copy);
                 open.pop();

@@ -1,4 +1,6 @@
 //! Constraints. Each waits on one unknown, and is required afresh when that is bound.
+//!
+//! Invariant: some values meet all those that wait.
 
 use smallvec::SmallVec;
 
@@ -40,8 +42,9 @@ impl Store {
             Constraint::Absent(part, whole) => self.keep_out(self.resolve(part), whole),
             Constraint::Kinds(word, kinds) => match self.resolve(word) {
                 word if let Some(var) = word.var() => {
-                    self.wait(var, constraint);
-                    Ok(())
+                    let earlier = self.kinds(var);
+                    self.wait(var, Constraint::Kinds(word, kinds.and(earlier)));
+                    kinds.meets(earlier).then_some(()).ok_or(Stop::Fail)
                 }
                 word => kinds.meets(Kinds::of(&word)).then_some(()).ok_or(Stop::Fail),
             },

@@ -74,10 +74,8 @@ pub(super) struct Backtracker {
     /// Whether the path has passed an `exists` that may be true in several ways, each of which makes an answer.
     has_uncounted_ways: bool,
     has_met_try: bool,
-    /// Whether it has had constraints other than disequalities.
-    has_met_kinds: bool,
     /// What the guesses on the path cost, and the most that they may. None if there is no bound, and they cost nothing.
-    cost: u32,
+    pub cost: u32,
     bound: Option<u32>,
     /// Whether it has left a path out, for its cost or by `abandon_path`.
     pub has_cut_off: bool,
@@ -126,7 +124,6 @@ impl Backtracker {
             forks: 0,
             has_uncounted_ways: false,
             has_met_try: false,
-            has_met_kinds: false,
             cost: 0,
             bound,
             has_cut_off: false,

@@ -3,7 +3,6 @@
 use super::choices::Retry;
 use super::constraints::{Comparison, Constraint};
 use super::frames::Place;
-use super::store::is_plain;
 use super::{Backtracker, Pause, Step, Stop, needed};
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
@@ -46,11 +45,9 @@ impl Backtracker {
                 require(self.decide(engine, Task::Order(order), [a, b].map(operand))?.is(&Value::TRUE))?
             }
             Op::Restrict { from, kinds } => {
-                self.has_met_kinds |= operand(from).var().is_some();
                 self.store.require(Constraint::Kinds(operand(from), kinds))?;
             }
             Op::KeepOut { a, whole } => {
-                self.has_met_kinds |= !operand(a).is_ground() || !operand(whole).is_ground();
                 self.store.require(Constraint::Absent(operand(a), operand(whole)))?;
             }
             Op::Differ { a, b } => self.store.differ(operand(a), operand(b))?,
@@ -92,7 +89,7 @@ impl Backtracker {
     fn equality(&mut self, engine: &Engine, mut at: Place, [a, b]: [Operand; 2], equal: bool, to: Reg) -> Step<Place> {
         let registers = self.stack.registers(engine, at);
         let (first, second) = (registers.read(a), registers.read(b));
-        let comparison = match is_plain(first) && is_plain(second) {
+        let comparison = match first.is_plain() && second.is_plain() {
             true if first.is_same_value(&second) => Comparison::Equal,
             true => Comparison::Different,
             false => self.store.compare(first, second)?,
@@ -113,7 +110,7 @@ impl Backtracker {
             (Task::Kind(kinds), [value]) if value.var().is_none() => {
                 return Ok(Word::bool(kinds.meets(Kinds::of(value))));
             }
-            (Task::Order(order), &[a, b]) if is_plain(a) && is_plain(b) => {
+            (Task::Order(order), &[a, b]) if a.is_plain() && b.is_plain() => {
                 return Ok(Word::bool(order.holds(needed(a.order(&b, &engine.program().ctors).ok())?)));
             }
             (Task::Order(_) | Task::Absent | Task::Chars | Task::Cat | Task::Show, _) => {}

@@ -5,7 +5,7 @@ use std::hint::cold_path;
 use super::choices::Retry;
 use super::frames::{Link, Place, Registers};
 use super::{Backtracker, Step, Stop};
-use crate::core::CtorId;
+use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
 use crate::engine::code::{BlockId, Mode, Op, Operand, Reg};
 use crate::engine::state::{Task, small_arithmetic};
@@ -38,8 +38,9 @@ impl Backtracker {
     fn run_from(&mut self, engine: &Engine, mut at: Place) -> Step<Place> {
         let mut registers = self.stack.registers(engine, at);
         loop {
-            let resolved = |register: Reg| self.store.resolve(registers.get(register));
-            let operand = |operand: Operand| self.store.resolve(registers.read(operand));
+            let resolved = |register: Reg| self.store.resolve_rarely(registers.get(register));
+            let operand = |operand: Operand| self.store.resolve_rarely(registers.read(operand));
+            let integers = |a: Word, b: Word| a.small_words(&b).or_else(|| self.store.resolve_integers(a, b));
             // Each arm goes on in the same frame, or moves to another, or leaves the loop for the slower way below.
             let moved = match *at.op() {
                 Op::Copy { to, from } => {
@@ -75,20 +76,23 @@ impl Backtracker {
                     continue;
                 }
                 Op::AddSmall { to, from, amount } => {
-                    let Some(sum) = resolved(from).small_plus(amount).and_then(Word::immediate) else { break };
+                    let sum = integers(registers.get(from), Word::of(&Value::int(amount.into()))).and_then(Word::sum);
+                    let Some(sum) = sum else { break };
                     registers.set(to, sum);
                     at = at.next();
                     continue;
                 }
                 Op::Add { to, a, b } => {
-                    let Some(sum) = resolved(a).small_sum(&resolved(b)).and_then(Word::immediate) else { break };
+                    let Some(sum) = integers(registers.get(a), registers.get(b)).and_then(Word::sum) else { break };
                     registers.set(to, sum);
                     at = at.next();
                     continue;
                 }
                 Op::Arithmetic { op, to, a, b } => {
-                    let result =
-                        operand(a).small().zip(operand(b).small()).and_then(|(a, b)| small_arithmetic(op, a, b));
+                    let result = integers(registers.read(a), registers.read(b)).and_then(|(a, b)| match op {
+                        Arithmetic::Multiply => (a >> 1).checked_mul(b >> 1),
+                        _ => small_arithmetic(op, a >> 1, b >> 1),
+                    });
                     let Some(result) = result.map(Value::int).and_then(Word::immediate) else { break };
                     registers.set(to, result);
                     at = at.next();
@@ -107,7 +111,7 @@ impl Backtracker {
                     continue;
                 }
                 Op::Require { order, a, b } => {
-                    let Some((a, b)) = operand(a).small_words(&operand(b)) else { break };
+                    let Some((a, b)) = integers(registers.read(a), registers.read(b)) else { break };
                     at = order.holds(a.cmp(&b)).then(|| at.next()).ok_or(Stop::Fail)?;
                     continue;
                 }
@@ -149,7 +153,7 @@ impl Backtracker {
                     continue;
                 }
                 Op::BranchLess { negated, a, b, otherwise, stuck } => {
-                    at = match resolved(a).small_words(&resolved(b)) {
+                    at = match integers(registers.get(a), registers.get(b)) {
                         Some((a, b)) if (a < b) != negated => at.next(),
                         Some(_) => at.jump(otherwise),
                         None => at.jump(stuck),
@@ -174,7 +178,8 @@ impl Backtracker {
                     continue;
                 }
                 Op::Unpack { from, ctor, fields, otherwise, stuck } => {
-                    let subject = resolved(from);
+                    let subject =
+                        Some(registers.get(from)).filter(|subject| subject.is_cell()).unwrap_or_else(|| resolved(from));
                     at = match subject.unpack(ctor) {
                         Some(&[first, second]) => {
                             registers.set(fields, first);
@@ -250,14 +255,17 @@ impl Backtracker {
                     self.call(engine, at, block, None, &[], &callee.args)
                 }
                 Op::Apply { tail, mode, to, ref operands } => {
-                    let callee = operand(operands[0]);
+                    let Some((&callee, args)) = operands.split_first() else { break };
+                    let callee = operand(callee);
                     let Some(function) = callee.function() else { break };
                     let (code, held) = (&engine.code.functions[function.0 as usize], callee.fields());
-                    let is_saturated =
-                        held.len() + operands.len() == code.arity as usize + 1 + usize::from(mode == Mode::Term);
-                    let Some(block) = code.blocks[mode.index()].get().filter(|_| is_saturated) else { break };
+                    let (block, given) = match mode {
+                        Mode::Value => (code.blocks[Mode::Value.index()].get(), args.len()),
+                        _ => (code.blocks[mode.index()].get(), args.len() - usize::from(mode == Mode::Term)),
+                    };
+                    let Some(block) = block.filter(|_| held.len() + given == code.arity as usize) else { break };
                     self.steps_left -= 1;
-                    self.call(engine, at, block, (!tail).then_some(to), held, &operands[1..])
+                    self.call(engine, at, block, (!tail).then_some(to), held, args)
                 }
                 Op::Return { from, .. } => {
                     let (mut result, link) = (registers.read(from), *registers.link());

@@ -3,7 +3,6 @@
 use super::choices::Retry;
 use super::frames::Place;
 use super::primitives::borrowed;
-use super::store::is_plain;
 use super::{Backtracker, Step, needed};
 use crate::core::CtorId;
 use crate::engine::Engine;
@@ -30,11 +29,11 @@ impl Backtracker {
         let result = match shortcut {
             Shortcut::Get => None,
             Shortcut::Length => self.length(argument(0), (mode == Mode::Term).then(|| argument(1)))?,
-            Shortcut::Member | Shortcut::Lookup if !is_plain(argument(1)) => None,
-            Shortcut::Member if !is_plain(argument(0)) && mode.truth() == Some(true) => {
+            Shortcut::Member | Shortcut::Lookup if !argument(1).is_plain() => None,
+            Shortcut::Member if !argument(0).is_plain() && mode.truth() == Some(true) => {
                 return self.choose_item(engine, at, argument(0), argument(1), to);
             }
-            Shortcut::Member | Shortcut::Lookup if !is_plain(argument(0)) => None,
+            Shortcut::Member | Shortcut::Lookup if !argument(0).is_plain() => None,
             Shortcut::Member => {
                 let (item, list) = (argument(0), argument(1));
                 match scan(list, |other| other.is_same_value(&item)) {
@@ -115,11 +114,12 @@ impl Backtracker {
         });
         if end.is_none_or(|end| !end.is(&Value::NIL)) {
             self.ways.truncate(first);
-            let Some(list) = list.counted().filter(|_| end.is_none()) else { return Ok(None) };
+            let Some(list) = end.is_none().then(|| self.store.export(list)).transpose()? else { return Ok(None) };
             let pattern = self.store.export_with(item, |_| Some(self.blank.clone()), &mut 0)?;
             let (rows, range) = needed(engine.facts.borrow_mut().like(&self.machine.state, &list, &pattern))?;
             Work::Copying(range.len()).charge();
             // These are the list's own cells.
+            self.store.keep(list);
             self.ways.extend(rows.cells()[range.start as usize..range.end as usize].iter().map(Word::of));
         }
         self.fork_among(engine, at.next(), Retry::Item(to), self.ways.len() - first).map(Some)
@@ -129,12 +129,12 @@ impl Backtracker {
 /// The rest of a known list from the first item that is `found`, or else its end. None if it is better left to an index.
 #[inline(always)]
 fn scan(mut list: Word, mut found: impl FnMut(Word) -> bool) -> Option<Word> {
-    let (most, mut scanned) = (if list.is_in_arena() { usize::MAX } else { MOST_SCANNED }, 0);
+    let mut scanned = 0;
     while let Some(&[item, rest]) = list.unpack(CtorId::CONS)
         && !found(item)
     {
         (list, scanned) = (rest, scanned + 1);
-        if scanned == most {
+        if scanned == MOST_SCANNED {
             return None;
         }
     }

@@ -8,6 +8,7 @@ use super::constraints::Constraint;
 use super::frames::Registers;
 use super::{Step, Stop};
 use crate::engine::code::Shape;
+use crate::engine::state::Kinds;
 use crate::engine::value::{Arena, ArenaMark, Value, Var, Word};
 use crate::work::Work;
 
@@ -51,12 +52,6 @@ pub(super) struct Mark {
     trail: u32,
     constraints: u32,
     kept: u32,
-}
-
-/// Whether it has nothing in it that comparing treats in a way of its own.
-#[inline(always)]
-pub(super) fn is_plain(word: Word) -> bool {
-    word.is_ground() && !word.holds_function() && !word.holds_wildcard()
 }
 
 impl Store {
@@ -146,6 +141,25 @@ impl Store {
             }
         }
         word
+    }
+
+    /// `resolve`, where the word is seldom an unknown.
+    #[inline(always)]
+    pub fn resolve_rarely(&self, word: Word) -> Word {
+        if word.var().is_some() { self.resolve_unknown(word) } else { word }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn resolve_unknown(&self, word: Word) -> Word {
+        self.resolve(word)
+    }
+
+    /// `Value::small_words`, of what the two stand for.
+    #[cold]
+    #[inline(never)]
+    pub fn resolve_integers(&self, a: Word, b: Word) -> Option<(i64, i64)> {
+        self.resolve(a).small_words(&self.resolve(b))
     }
 
     #[inline(always)]
@@ -262,7 +276,7 @@ impl Store {
                 _ if a.is_wildcard() || b.is_wildcard() || (a.is(&b) && !a.is_cell()) => Ok(()),
                 (Some(var), _) => meet(self, var, b),
                 (_, Some(var)) => meet(self, var, a),
-                _ if is_plain(a) && is_plain(b) => a.is_same_value(&b).then_some(()).ok_or(Stop::Fail),
+                _ if a.is_plain() && b.is_plain() => a.is_same_value(&b).then_some(()).ok_or(Stop::Fail),
                 _ if a.holds_function() || b.holds_function() => Err(Stop::GiveUp),
                 _ if a.same_ctor(&b) => {
                     self.pending.extend(a.fields().iter().copied().zip(b.fields().iter().copied()).rev());
@@ -281,6 +295,17 @@ impl Store {
         self.trail.push((var, *waiting));
         self.constraints.push(Waiting { constraint, on: var, earlier: *waiting });
         *waiting = self.constraints.len() as u32;
+    }
+
+    /// The kinds that an unbound unknown may still have.
+    pub fn kinds(&self, var: Var) -> Kinds {
+        let at = |waiting: u32| self.constraints.get((waiting as usize).wrapping_sub(1));
+        let mut all = crate::work::reading(std::iter::successors(at(self.unknowns[var.0 as usize].waiting), |last| {
+            at(last.earlier)
+        }));
+        let last = all
+            .find_map(|waiting| if let Constraint::Kinds(_, kinds) = waiting.constraint { Some(kinds) } else { None });
+        last.unwrap_or(Kinds::ALL)
     }
 
     /// The constraints that still wait.

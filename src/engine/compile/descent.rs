@@ -35,6 +35,16 @@ impl Engine {
         })
     }
 
+    pub(in crate::engine) fn is_in_tabled(&self, site: &Site) -> bool {
+        self.has_tables
+            && self
+                .code
+                .owners
+                .borrow()
+                .get(&site.key.expr())
+                .is_some_and(|&(owner, _)| self.program()[owner].is_tabled)
+    }
+
     /// What is known about a site with these `open` rows, by which slots of its frame have a known end.
     #[inline]
     pub(in crate::engine) fn knowledge_of_rows(

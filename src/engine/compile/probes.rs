@@ -22,7 +22,7 @@ impl Engine {
     #[inline]
     pub(in crate::engine) fn arm_test<'a>(&self, site: &Site, row: &'a Row, mode: Mode) -> &'a ArmTest {
         let class = if let Mode::Bool { truth, .. } = mode { 2 + usize::from(truth) } else { mode.index() };
-        row.tests[class].get_or_init(|| crate::work::aside(|| self.build_arm_test(site, row, mode)))
+        row.tests[class].get_or_init(|| crate::work::unscheduled(|| self.build_arm_test(site, row, mode)))
     }
 
     fn build_arm_test(&self, site: &Site, row: &Row, mode: Mode) -> ArmTest {

@@ -28,7 +28,7 @@ impl Engine {
             _ => None,
         };
         known.and_then(Cell::get).unwrap_or_else(|| {
-            let block = crate::work::aside(|| self.find_or_compile(procedure, mode));
+            let block = crate::work::unscheduled(|| self.find_or_compile(procedure, mode));
             known.inspect(|known| known.set(Some(block)));
             block
         })

@@ -3,7 +3,7 @@
 use super::{Compiler, Target};
 use crate::core::{CtorId, FunctionId};
 use crate::engine::code::{Mode, Op, Operand, Procedure};
-use crate::engine::state::{Inquiry, Task, Wish};
+use crate::engine::state::{Inquiry, TableRequest, Task};
 use crate::engine::value::Value;
 
 impl Compiler<'_> {
@@ -18,8 +18,8 @@ impl Compiler<'_> {
             this.emit(Op::Close { to, function: id, captures: (0..arguments).map(Operand::register).collect() });
             let wanted =
                 target.wanted().unwrap_or_else(|| this.constant(mode.truth().map_or(Value::EMPTY, Value::bool)));
-            let wish = Wish::Given(if mode == Mode::Value { Mode::Term } else { mode });
-            this.emit(Op::Decide { to, task: Task::Table(wish), args: [Operand::register(to), wanted].into() });
+            let request = TableRequest::Given(if mode == Mode::Value { Mode::Term } else { mode });
+            this.emit(Op::Decide { to, task: Task::Table(request), args: [Operand::register(to), wanted].into() });
             if mode == Mode::Value {
                 this.emit(Op::Uncatch { outcome: to });
                 this.deliver(Operand::temporary(to), target);

@@ -1,4 +1,4 @@
-//! The one generator of values: it fills in the unknowns of a state so that its constraints hold.
+//! Fills in the unknowns of a state so that its constraints hold.
 //!
 //! Invariant: no code runs, and the state is left as it was. Goals that wait are ignored, so an input may stray from
 //! the path; ordinary evaluation has the last word on it. Only `Impossible` is a proof.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::hold::Holding;
-use super::{Call, DroppedArm, Machine, Offer, Rest, Start};
+use super::{Call, DroppedArm, Machine, Rest, RowChoice, Start};
 use crate::core::Order;
 use crate::engine::answer::Answer;
 use crate::engine::code::{Mode, Procedure};
@@ -43,10 +43,10 @@ pub(in crate::engine) enum Choice {
     Release(GoalId),
     /// What an inner search has come to so far.
     Found(GoalId, Finding),
-    /// A goal takes this row of an offer.
-    Row(Rc<Offer>, u32),
+    /// A goal takes this one of its rows.
+    Row(Rc<RowChoice>, u32),
     /// It takes one of the rows from the first number up to the second, which the next fork picks among.
-    Rows(Rc<Offer>, u32, u32),
+    Rows(Rc<RowChoice>, u32, u32),
     /// The finite solver has a turn. Unlike any other, this choice goes on from where it last was.
     Finite(Rc<super::Handed>),
     /// It starts to fill a table.
@@ -84,7 +84,7 @@ impl Choice {
         match *self {
             Self::Arm(goal, _) | Self::Truth(goal, _) | Self::Cut(goal, _) | Self::CutFrom(goal, _) => Some(goal),
             Self::Head { asked_by, .. } => asked_by,
-            Self::Row(ref offer, _) | Self::Rows(ref offer, ..) => Some(offer.goal),
+            Self::Row(ref row_choice, _) | Self::Rows(ref row_choice, ..) => Some(row_choice.goal),
             _ => None,
         }
     }
@@ -128,10 +128,10 @@ impl Machine {
             }
             Choice::Proceed(goal) => self.proceed(engine, *goal),
             Choice::Found(goal, finding) => self.accept(engine, *goal, finding),
-            Choice::Row(offer, row) => {
-                self.take_up(offer.goal, true);
-                let item = self.state.agenda.args(offer.goal)[0].clone();
-                offer.rows.unify(&mut self.state, *row, offer.places.as_deref().unwrap_or(&[item]))
+            Choice::Row(row_choice, row) => {
+                self.take_up(row_choice.goal, true);
+                let item = self.state.agenda.args(row_choice.goal)[0].clone();
+                row_choice.rows.unify(&mut self.state, *row, row_choice.places.as_deref().unwrap_or(&[item]))
             }
             Choice::Rows(..) | Choice::Finite(_) => Ok(()),
             Choice::Call(call) => self.start_table(engine, call),

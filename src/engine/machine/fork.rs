@@ -6,7 +6,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use super::probing::Look;
-use super::{Choice, Finding, Machine, Offer, Policy};
+use super::{Choice, Finding, Machine, Policy, RowChoice};
 use crate::engine::Engine;
 use crate::engine::code::{Descent, Knowledge, rows_in};
 use crate::engine::state::{Filling, GoalId, Readiness, Task};
@@ -18,14 +18,14 @@ pub const GUESS: u32 = 4;
 /// Earlier arms of a fork are favoured. Those after this many are treated alike, so that none is starved.
 pub const ARMS_RANKED: usize = 12;
 
-/// What a way of a guess costs for its place among `count`. Base cases are written first. The last way is no dearer
-/// than the one before, as in a chain of two-way forks.
+/// What an alternative of a guess costs for its `position` among `count`. Base cases are written first. The last is no
+/// dearer than the one before, as in a chain of two-way forks.
 pub fn cost_of_place(position: u32, count: u32) -> u32 {
     GUESS * position.min(count.saturating_sub(2)).min(ARMS_RANKED as u32)
 }
 
-/// Work that goes on from turn to turn may be a loop, and pays for each. Held code has this many free, since it is a
-/// search among known things.
+/// Each time that a long call is resumed adds to its path's cost, since it may be a loop. Held code is a search among
+/// known values, and is resumed this often for nothing.
 const FREE_TURNS: u8 = 4;
 
 pub type Choices = SmallVec<[Choice; 3]>;
@@ -58,7 +58,7 @@ pub(in crate::engine) enum Move {
     /// This goal's table is to be asked.
     Table(GoalId),
     /// A goal takes one of these rows.
-    Rows(Rc<Offer>, Range<u32>),
+    Rows(Rc<RowChoice>, Range<u32>),
     /// Nothing is left to choose.
     Finish,
 }

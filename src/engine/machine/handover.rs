@@ -19,7 +19,7 @@ use crate::engine::code::Mode;
 use crate::engine::meter::add;
 use crate::engine::state::{Cause, Comparison, GoalId, Readiness, State, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
-use crate::solver::{Case, Event, FiniteSearch, Int, IntVar, Operand, Ways, Wishes};
+use crate::solver::{Case, Event, FiniteSearch, Int, IntVar, Operand, SearchOptions, Ways};
 
 /// A search with fewer than two to this power of combinations stays with the machine, and so keeps its order.
 const LARGE: u32 = 20;
@@ -123,7 +123,7 @@ impl Machine {
         };
         goals.extend(differences);
         let wants_only_best = self.keyed.as_ref().is_some_and(|keyed| keyed.key.keeps_one.get());
-        let search = self.state.solver.finite_search(&Wishes {
+        let search = self.state.solver.finite_search(&SearchOptions {
             goals: &goals,
             shown: &shown,
             asked,
@@ -255,8 +255,8 @@ impl Machine {
             live.find(|&goal| self.may_be_a_constraint(goal) && self.knowledge(engine, goal) != Knowledge::Guess);
         match self.move_for(engine, goal.ok_or(())?, Policy::AsWritten) {
             Move::Fork(fork) => Ok(Some(fork.choices.into_iter().rev().collect())),
-            Move::Rows(offer, rows) if rows.len() <= MOST_ROWS => {
-                Ok(Some(rows.rev().map(|row| Choice::Row(offer.clone(), row)).collect()))
+            Move::Rows(row_choice, rows) if rows.len() <= MOST_ROWS => {
+                Ok(Some(rows.rev().map(|row| Choice::Row(row_choice.clone(), row)).collect()))
             }
             _ => Err(()),
         }

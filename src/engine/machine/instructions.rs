@@ -17,6 +17,18 @@ pub(super) fn peek<'a>(registers: &'a [Value], constants: &'a [Value], operand: 
     if operand.is_constant() { &constants[operand.index()] } else { &registers[operand.index()] }
 }
 
+/// The result of a comparison of plain data, unless it is a type fault.
+#[inline(always)]
+fn compare_known(engine: &Engine, task: Task, [a, b]: [&Value; 2]) -> Option<bool> {
+    match task {
+        Task::Order(order) if a.is_plain() && b.is_plain() => {
+            Some(order.holds(a.order(b, &engine.program().ctors).ok()?))
+        }
+        Task::Equal(equal) if a.is_plain() && b.is_plain() => Some(a.is_same_value(b) == equal),
+        _ => None,
+    }
+}
+
 impl Machine {
     #[inline(never)]
     pub(super) fn perform(&mut self, engine: &Engine, op: &Op, block: &Block, base: usize) -> Step {
@@ -40,6 +52,12 @@ impl Machine {
             Op::Arithmetic { op, to, a, b } => {
                 let (a, b) = (state.resolved(value(a)), state.resolved(value(b)));
                 return self.arithmetic(engine, op, [a, b], base + to as usize);
+            }
+            Op::Decide { to, task, ref args }
+                if let [a, b] = **args
+                    && let Some(truth) = compare_known(engine, task, [a, b].map(|arg| state.resolve(value(arg)))) =>
+            {
+                registers[to as usize] = Value::bool(truth);
             }
             Op::Decide { to, task, ref args } => {
                 let mut resolved = Args::new();

@@ -14,7 +14,7 @@ impl Machine {
         let Readiness::Fork(open) = agenda[goal].readiness else { return Knowledge::Flat };
         match agenda[goal].task {
             Task::Choose(site, _) => self.knowledge_of_site(engine, engine.site(site), agenda.args(goal), open),
-            // A toss has no frame to look at. A site is held only if it is no guess.
+            // `Op::Toss` has no site's frame to look at. Code is held at a site only for a choice among known values.
             Task::Held(frames) => match self.held_site(engine, frames) {
                 Some((site, None)) if engine.descents(engine.site(site)).iter().any(|descent| descent.slots == 0) => {
                     Knowledge::Guess

@@ -39,7 +39,7 @@ impl Machine {
         let state = &self.state;
         let shown = self.shown_unknowns();
         let counts = || shown.iter().filter_map(|&root| self.size(root)).fold(1, u64::saturating_mul);
-        let are_few = self.asker.is_in_table() && counts() <= FEW_RESULTS;
+        let are_few = self.table_caller.is_in_table() && counts() <= FEW_RESULTS;
         let is_labelled = |&root: &Var| match integers {
             _ if are_few => self.size(root).is_some(),
             Integers::All => self.has_values(root),

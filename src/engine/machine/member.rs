@@ -7,7 +7,7 @@ use crate::engine::code::Mode;
 use crate::engine::facts::{self, Candidates};
 use crate::engine::state::{COMPARABLE, Cause, Comparison, GoalId, Readiness, Step, Task};
 use crate::engine::value::Value;
-use crate::work::{Work, aside};
+use crate::work::{Work, unscheduled};
 
 /// An item that must be no member gets a disequality for each candidate if they are this few. Else it waits to be known.
 const FEW_TO_DENY: usize = 64;
@@ -41,7 +41,7 @@ impl Machine {
         let mut facts = engine.facts.borrow_mut();
         match facts.deserves_index(list).then(|| facts.like(&self.state, list, item)).flatten() {
             Some((rows, range)) => Some(rows.cells()[range.start as usize..range.end as usize].iter().any(is_item)),
-            None => aside(|| list.tails().find_map(scan))?,
+            None => unscheduled(|| list.tails().find_map(scan))?,
         }
     }
 
@@ -67,7 +67,9 @@ impl Machine {
         let decides = |item: &&Value| item.fields_of(pair).is_none_or(|fields| fields[0].is_same_value(key));
         let found = match indexed {
             Some((rows, range)) => rows.cells()[range.start as usize..range.end as usize].iter().find(decides).cloned(),
-            None => aside(|| list.items().find(decides).cloned().map(Some).or_else(|| list.is_list().then_some(None)))?,
+            None => unscheduled(|| {
+                list.items().find(decides).cloned().map(Some).or_else(|| list.is_list().then_some(None))
+            })?,
         };
         Some(Value::list(found.into_iter()))
     }
@@ -124,7 +126,7 @@ impl Machine {
             return Move::Fork(Fork::of([Choice::Proceed(goal)], false));
         }
         let (rows, range) = self.candidates(engine, goal);
-        Move::Rows(self.offer(engine, goal, rows, None), range)
+        Move::Rows(self.row_choice(engine, goal, rows, None), range)
     }
 
     pub(super) fn deny_each_item(&mut self, engine: &Engine, goal: GoalId) -> Step {

@@ -6,13 +6,13 @@
 mod calls;
 mod choice;
 mod dropped;
-mod ending;
 mod enumerate;
 mod fork;
 mod frames;
 mod handover;
 mod hold;
 mod instructions;
+mod join;
 mod key;
 mod knowledge;
 mod label;
@@ -20,10 +20,10 @@ mod lookahead;
 mod member;
 mod near_faults;
 mod nodes;
-mod offer;
 mod order;
 mod primitives;
 mod probing;
+mod row_choice;
 mod run;
 mod select;
 mod shortcuts;
@@ -47,9 +47,9 @@ pub(super) use self::fork::{ARMS_RANKED, Fork, GUESS, Move, cost_of_place};
 pub(super) use self::handover::Handed;
 pub use self::instructions::BOOLEAN;
 pub(super) use self::key::Key;
-pub(super) use self::offer::Offer;
+pub(super) use self::row_choice::RowChoice;
 pub use self::select::Policy;
-pub(super) use self::table_calls::{Asker, Call, Memo, Reading, Recall};
+pub(super) use self::table_calls::{Call, Memo, Reading, Recall, TableCaller};
 pub(super) use self::table_goals::{Pin, Rest};
 use super::Engine;
 use super::code::{BlockId, CodeId, Frame, Handler, Mode};
@@ -99,7 +99,7 @@ pub(in crate::engine) struct Machine {
     pub unmatched: SmallVec<[Value; 2]>,
     start: Option<Rc<Start>>,
     /// What this step may ask of the tables.
-    pub asker: Asker,
+    pub table_caller: TableCaller,
     /// Whether it has ever met a tabled call.
     pub has_met_tables: bool,
     keyed: Option<key::Keyed>,
@@ -154,7 +154,7 @@ impl Machine {
             called_from: None,
             unmatched: SmallVec::new(),
             start: None,
-            asker: Asker::default(),
+            table_caller: TableCaller::default(),
             has_met_tables: false,
             keyed: None,
             has_been_stuck: false,

@@ -27,8 +27,8 @@ impl Machine {
             return self.nodes(&args[0]);
         } else if let Task::Sift(site) = task {
             return Ok(self.sift(site, args));
-        } else if let Task::Table(wish) = task {
-            return self.call_table(engine, wish, [args[0].take(), args[1].take()]);
+        } else if let Task::Table(request) = task {
+            return self.call_table(engine, request, [args[0].take(), args[1].take()]);
         } else if let Some(result) = self.decide(engine, task, &args)? {
             return Ok(result);
         } else if let Task::Chars = task

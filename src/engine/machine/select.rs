@@ -95,7 +95,7 @@ impl Machine {
         })
     }
 
-    /// How many steps a fair policy has had, unless it is to stand back.
+    /// How many steps have been taken under a fair policy. None if the main search's order must be kept.
     fn fair_turn(&self, from: u32) -> Option<u32> {
         self.state.agenda.depth.checked_sub(from).filter(|&turn| turn > 0 && !self.is_filling())
     }
@@ -158,7 +158,7 @@ impl Machine {
             let other = || self.can_move().take(GOALS_IN_SIGHT).find(|&goal| !looks(goal));
             let can_be_split = || !self.few_valued(waiting).is_empty() || self.to_be_enumerated(waiting).is_some();
             // A table leaves it undecided, since its caller may know more.
-            let at_last = self.asker.is_in_table().then_some(waiting);
+            let at_last = self.table_caller.is_in_table().then_some(waiting);
             looks(first).then(|| if can_be_split() { Some(waiting) } else { other().or(at_last) }).flatten()
         });
         instead.unwrap_or(first)

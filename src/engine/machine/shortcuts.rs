@@ -127,7 +127,12 @@ impl Machine {
 
     /// A stable sort. None if some keys have no order, which the function's code is to tell of.
     fn sorted(&self, items: Option<Vec<Value>>, ctors: &Ctors, key: fn(&Value) -> &Value) -> Step<Option<Value>> {
-        let Some(mut items) = items else { return Ok(None) };
+        let Some(items) = items else { return Ok(None) };
+        // To look into the cells at each comparison would take most of the time.
+        let first = items.first().and_then(|first| key(first).rank()).map(|(is_text, _)| is_text);
+        let rank = |item: &Value| key(item).rank().filter(|rank| Some(rank.0) == first).map(|rank| rank.1);
+        let are_ranked = items.iter().all(|item| rank(item).is_some());
+        let mut items = Vec::from_iter(items.into_iter().map(|item| (rank(&item).unwrap_or(0), item)));
         let (mut have_order, mut run) = (true, RUN);
         // The library's sort merges the runs that it finds in order, so this costs no more than one call would.
         while have_order && run / 4 < items.len().max(RUN / 2) {
@@ -135,7 +140,11 @@ impl Machine {
                 self.state.spend(
                     Work::Copying(part.len() * if run == RUN { part.len().ilog2() as usize + 1 } else { 3 }).fuel(),
                 )?;
-                part.sort_by(|a, b| {
+                if are_ranked {
+                    part.sort_by_key(|(rank, _)| *rank);
+                    continue;
+                }
+                part.sort_by(|(_, a), (_, b)| {
                     key(a).order(key(b), ctors).unwrap_or_else(|ordering| {
                         have_order = false;
                         ordering
@@ -144,7 +153,7 @@ impl Machine {
             }
             run *= 4;
         }
-        Ok(have_order.then(|| Value::list(items.into_iter())))
+        Ok(have_order.then(|| Value::list(items.into_iter().map(|(_, item)| item))))
     }
 }
 
@@ -157,14 +166,14 @@ fn integer(text: &str) -> Option<BigInt> {
 
 /// Goes down a map of `std/map`, whose nodes have a size, a key, a value and two sides, for as long as the way is plain.
 fn node_for<'m>(key: &Value, mut map: &'m Value, ctors: &Ctors) -> &'m Value {
-    let (is_plain, root) = (|value: &Value| value.is_ground() && !value.holds_function(), map);
+    let root = map;
     let is_node = matches!(root.view(), View::Data(ctor, _) if &*ctors[ctor].name == "MapNode");
     let mut depth = 0;
     while let [_, other, _, left, right] = map.parts()
         && is_node
         && map.same_ctor(root)
-        && is_plain(key)
-        && is_plain(other)
+        && key.is_plain()
+        && other.is_plain()
     {
         map = match key.order(other, ctors) {
             Ok(Ordering::Less) => left,

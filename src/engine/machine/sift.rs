@@ -1,4 +1,4 @@
-//! The results of a call with `_`: a `false` stands only if its site does not deny it, and all others pass.
+//! The results of a call with `_`. A `false` is kept only if no value for `_` makes the call true; any other result is kept.
 
 use super::primitives::Args;
 use super::{Choice, Fork, Machine};

@@ -152,7 +152,7 @@ impl Machine {
     /// None unless the site could recurse for ever, and has been given an integer that may bound its result.
     fn estimate_result(&self, engine: &Engine, site: &Site, frame: &[Value]) -> Option<Interval> {
         let is_of_use = frame[site.subjects as usize..site.width()].iter().any(|value| self.state.is_integer(value))
-            && self.knowledge_of_site(engine, site, frame, u64::MAX) == Knowledge::Guess;
+            && (self.knowledge_of_site(engine, site, frame, u64::MAX) == Knowledge::Guess || engine.is_in_tabled(site));
         // A site with no result at all is left to run, and to tell of its errors.
         is_of_use.then(|| estimate(engine, &self.state, site, frame)).filter(|&estimate| estimate != Interval::EMPTY)
     }

@@ -10,7 +10,7 @@ use crate::core::{CtorId, ExprId};
 use crate::engine::Engine;
 use crate::engine::answer::Answer;
 use crate::engine::code::{Mode, Procedure};
-use crate::engine::state::{Cause, Step, Wish};
+use crate::engine::state::{Cause, Step, TableRequest};
 use crate::engine::value::{Value, Var, View};
 
 /// How tabled calls are taken. Each has tables of its own, and the side searches try those after the first.
@@ -32,7 +32,7 @@ pub(in crate::engine) struct Call {
     /// The function, with all its arguments.
     pub applied: Value,
     pub wanted: Value,
-    pub wish: Wish,
+    pub request: TableRequest,
     pub reading: Reading,
     pub unknowns: u32,
     /// If they have constraints: what tells those from others, and the constraints.
@@ -48,12 +48,12 @@ pub(in crate::engine) enum Recall {
 
 pub(in crate::engine) trait Memo {
     /// What a known call comes to, with this much fuel to work it out.
-    fn recall(&self, engine: &Engine, call: Call, asker: &Asker, fuel: u64) -> Step<Recall>;
+    fn recall(&self, engine: &Engine, call: Call, table_caller: &TableCaller, fuel: u64) -> Step<Recall>;
 }
 
 /// Who asks the tables in the present step, and what it has asked.
 #[derive(Default)]
-pub(in crate::engine) struct Asker {
+pub(in crate::engine) struct TableCaller {
     /// Without one, every call parks.
     pub memo: Option<Rc<dyn Memo>>,
     pub reading: Reading,
@@ -71,48 +71,53 @@ pub(in crate::engine) struct Asker {
     pub fuel: u64,
 }
 
-impl Asker {
+impl TableCaller {
     pub fn is_in_table(&self) -> bool {
         self.turn.is_some()
     }
 }
 
 impl Call {
-    /// A call with no unknowns yet. Wishes that come to the same share a table.
-    pub fn new(engine: &Engine, applied: Value, wanted: Value, wish: Wish, reading: Reading) -> Self {
+    /// A call with no unknowns yet. Requests that come to the same share a table.
+    pub fn new(engine: &Engine, applied: Value, wanted: Value, request: TableRequest, reading: Reading) -> Self {
         let View::Function(function, _) = applied.view() else { unreachable!("a call has a function") };
-        let (mode, wanted) = match wish {
-            Wish::Given(mode) => (Some(mode.refined(|| wanted.truth())), wanted),
-            Wish::Least => (Some(Mode::giving(true)), Value::TRUE),
-            Wish::Instance => (wanted.truth().map(Mode::giving), wanted),
-            Wish::Caught => (None, wanted),
+        let (mode, wanted) = match request {
+            TableRequest::Given(mode) => (Some(mode.refined(|| wanted.truth())), wanted),
+            TableRequest::Least => (Some(Mode::giving(true)), Value::TRUE),
+            TableRequest::Instance => (wanted.truth().map(Mode::giving), wanted),
+            TableRequest::Caught => (None, wanted),
         };
-        let wish = mode.map_or(wish, |mode| match mode {
+        let request = mode.map_or(request, |mode| match mode {
             Mode::Bool { truth, strict, .. } => {
-                Wish::Given(Mode::Bool { truth, strict: strict || engine.is_test(function), monotone: truth })
+                TableRequest::Given(Mode::Bool { truth, strict: strict || engine.is_test(function), monotone: truth })
             }
-            _ => wish,
+            _ => request,
         });
         let reading = if reading == Reading::Unfolded { Reading::Usual } else { reading };
-        Self { applied, wanted, wish, reading, unknowns: 0, constraints: None }
+        Self { applied, wanted, request, reading, unknowns: 0, constraints: None }
     }
 }
 
 impl Machine {
     /// The result, or the unknown that stands for it. `wanted` is `Value::EMPTY` if nothing is.
     #[inline(never)]
-    pub(super) fn call_table(&mut self, engine: &Engine, wish: Wish, [applied, wanted]: [Value; 2]) -> Step<Value> {
+    pub(super) fn call_table(
+        &mut self,
+        engine: &Engine,
+        request: TableRequest,
+        [applied, wanted]: [Value; 2],
+    ) -> Step<Value> {
         self.has_met_tables = true;
-        let wish = if self.is_under_try() { Wish::Caught } else { wish };
+        let request = if self.is_under_try() { TableRequest::Caught } else { request };
         let is_open = wanted.is(&Value::EMPTY) || wanted.var().is_some_and(|root| !self.state.store.has_facts(root));
-        if self.asker.memo.is_some()
+        if self.table_caller.memo.is_some()
             && self.state.first_unknown(&[applied.clone(), if is_open { Value::NIL } else { wanted.clone() }]).is_none()
         {
             let known = |value: &Value| self.state.export(value, Value::unknown);
             let given = if is_open { Value::unknown(Var(0)) } else { known(&wanted) };
             let call = Call {
                 unknowns: is_open.into(),
-                ..Call::new(engine, known(&applied), given, wish, self.asker.reading)
+                ..Call::new(engine, known(&applied), given, request, self.table_caller.reading)
             };
             match self.recall(engine, call)? {
                 Recall::Only(result) if wanted.var().is_some() => {
@@ -124,36 +129,36 @@ impl Machine {
             }
         }
         let result = if wanted.is(&Value::EMPTY) { self.state.store.fresh() } else { wanted };
-        let goal = self.park_call(wish, applied, result.clone());
+        let goal = self.park_call(request, applied, result.clone());
         self.bound_call(engine, goal).map(|()| result)
     }
 
     fn recall(&mut self, engine: &Engine, call: Call) -> Step<Recall> {
-        let (number, before) = (self.asker.calls, self.state.meter.fuel.get());
-        self.asker.calls += 1;
-        let fuel = match &self.asker {
-            Asker { is_repeated: true, parked, .. } if parked.binary_search(&number).is_ok() => {
+        let (number, before) = (self.table_caller.calls, self.state.meter.fuel.get());
+        self.table_caller.calls += 1;
+        let fuel = match &self.table_caller {
+            TableCaller { is_repeated: true, parked, .. } if parked.binary_search(&number).is_ok() => {
                 return Ok(Recall::Unsettled);
             }
-            Asker { is_repeated: true, .. } => u64::MAX,
-            Asker { reading: Reading::Unfolded, .. } | Asker { is_passive: true, .. } => 0,
+            TableCaller { is_repeated: true, .. } => u64::MAX,
+            TableCaller { reading: Reading::Unfolded, .. } | TableCaller { is_passive: true, .. } => 0,
             // A table's path would wait for the call, which the goals before it may yet rule out.
-            Asker { turn: Some(_), .. } if self.state.agenda.parked_count() > 0 => 0,
-            Asker { fuel, .. } => self.fuel_for_a_table(*fuel),
+            TableCaller { turn: Some(_), .. } if self.state.agenda.parked_count() > 0 => 0,
+            TableCaller { fuel, .. } => self.fuel_for_a_table(*fuel),
         };
         let recalled = self
-            .asker
+            .table_caller
             .memo
             .as_ref()
-            .map_or(Ok(Recall::Unsettled), |memo| memo.recall(engine, call, &self.asker, fuel))?;
-        self.asker.fuel += self.state.meter.fuel.get() - before;
+            .map_or(Ok(Recall::Unsettled), |memo| memo.recall(engine, call, &self.table_caller, fuel))?;
+        self.table_caller.fuel += self.state.meter.fuel.get() - before;
         match recalled {
-            Recall::Unsettled if self.asker.is_repeated => {
+            Recall::Unsettled if self.table_caller.is_repeated => {
                 return self
                     .state
                     .too_large("a table gave another result when it was asked again, which is a fault in relish");
             }
-            Recall::Unsettled => self.asker.parked.push(number),
+            Recall::Unsettled => self.table_caller.parked.push(number),
             _ => {}
         }
         Ok(recalled)
@@ -185,13 +190,13 @@ impl Machine {
         }
         self.outputs.clear();
         self.outputs.extend((0..call.unknowns).map(|number| Value::unknown(Var(number))));
-        self.run_body(engine, &call.applied, &call.wanted, call.wish)
+        self.run_body(engine, &call.applied, &call.wanted, call.request)
     }
 
-    pub(super) fn run_body(&mut self, engine: &Engine, applied: &Value, wanted: &Value, wish: Wish) -> Step {
+    pub(super) fn run_body(&mut self, engine: &Engine, applied: &Value, wanted: &Value, request: TableRequest) -> Step {
         let View::Function(function, args) = applied.view() else { unreachable!("a call has a function") };
-        let (procedure, mode) = match wish {
-            Wish::Given(mode) => (Procedure::Body(function), mode.refined(|| wanted.truth())),
+        let (procedure, mode) = match request {
+            TableRequest::Given(mode) => (Procedure::Body(function), mode.refined(|| wanted.truth())),
             _ => (Procedure::Caught(function), Mode::Value),
         };
         self.load(

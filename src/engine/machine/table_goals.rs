@@ -1,12 +1,12 @@
 //! A tabled call that has parked: what it asks its table, and how it goes on if it takes none of the results so far.
 
-use super::offer::Places;
+use super::row_choice::Places;
 use smallvec::SmallVec;
 
 use super::{Call, Machine, Reading};
 use crate::core::{CtorId, ExprKind, FunctionId, TypeId};
 use crate::engine::answer::{Answer, Detail};
-use crate::engine::state::{GoalId, Kinds, Readiness, Step, Task, Wish};
+use crate::engine::state::{GoalId, Kinds, Readiness, Step, TableRequest, Task};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Undecided};
 
@@ -25,9 +25,9 @@ pub(in crate::engine) struct Rest {
 }
 
 impl Machine {
-    fn parts_of_call(&self, goal: GoalId) -> (Wish, Value, Value) {
-        let Task::Table(wish) = self.state.agenda[goal].task else { unreachable!("it is a tabled call") };
-        (wish, self.state.agenda.args(goal)[0].clone(), self.result_of(goal))
+    fn parts_of_call(&self, goal: GoalId) -> (TableRequest, Value, Value) {
+        let Task::Table(request) = self.state.agenda[goal].task else { unreachable!("it is a tabled call") };
+        (request, self.state.agenda.args(goal)[0].clone(), self.result_of(goal))
     }
 
     pub fn function_of(&self, goal: GoalId) -> FunctionId {
@@ -43,20 +43,28 @@ impl Machine {
 
     /// Whether the goal holds only if its table is full and empty.
     pub fn is_denial(&self, goal: GoalId) -> bool {
-        self.state.agenda[goal].task == Task::Table(Wish::Least) && self.result_of(goal).is(&Value::FALSE)
+        self.state.agenda[goal].task == Task::Table(TableRequest::Least) && self.result_of(goal).is(&Value::FALSE)
     }
 
-    pub(super) fn park_call(&mut self, wish: Wish, applied: Value, result: Value) -> GoalId {
-        let goal = self.park(Task::Table(wish), Readiness::Fork(0), [applied, Value::NIL, Value::NIL, result]);
+    /// Whether the goal is a call on unknowns that must be `false`, and has had no result from its table.
+    pub fn is_open_denial(&self, goal: GoalId) -> bool {
+        matches!(self.state.agenda[goal].task, Task::Table(TableRequest::Given(_)))
+            && self.result_of(goal).is(&Value::FALSE)
+            && self.pin_of(goal).is_none()
+            && self.state.first_unknown(&self.state.agenda.args(goal)[..1]).is_some()
+    }
+
+    pub(super) fn park_call(&mut self, request: TableRequest, applied: Value, result: Value) -> GoalId {
+        let goal = self.park(Task::Table(request), Readiness::Fork(0), [applied, Value::NIL, Value::NIL, result]);
         self.review_table(goal, Readiness::Fork(0));
         goal
     }
 
     /// A table is told only a part of what ties a call's result to its integers, so the function's range must bound those here.
     pub(super) fn bound_call(&mut self, engine: &Engine, goal: GoalId) -> Step {
-        let (wish, applied, result) = self.parts_of_call(goal);
+        let (request, applied, result) = self.parts_of_call(goal);
         let is_open = |value: &Value| self.state.resolve(value).var().is_some() && self.state.is_integer(value);
-        if matches!(wish, Wish::Given(_)) && is_open(&result) && applied.parts().iter().any(is_open) {
+        if matches!(request, TableRequest::Given(_)) && is_open(&result) && applied.parts().iter().any(is_open) {
             self.hold_within(&result, engine.range_of(self.function_of(goal)))?;
         }
         Ok(())
@@ -64,7 +72,7 @@ impl Machine {
 
     /// Sets what a call watches, and gives it this readiness unless it is to wait for its unknowns.
     pub(super) fn review_table(&mut self, goal: GoalId, mut readiness: Readiness) {
-        let (wish, applied, result) = self.parts_of_call(goal);
+        let (request, applied, result) = self.parts_of_call(goal);
         let mut watched = self.unknowns_to_watch(&[if result.is(&Value::FALSE) || readiness == Readiness::Wait {
             applied
         } else {
@@ -72,7 +80,11 @@ impl Machine {
         }]);
         if result.is(&Value::FALSE) && !watched.is_empty() && readiness != Readiness::Wait {
             // The ways to be false of what is unknown are mostly negations that wait, so other goals go first.
-            readiness = if matches!(wish, Wish::Least | Wish::Instance) { Readiness::Wait } else { Readiness::Last };
+            readiness = if matches!(request, TableRequest::Least | TableRequest::Instance) {
+                Readiness::Wait
+            } else {
+                Readiness::Last
+            };
         }
         watched.extend(self.unknowns_to_watch(&[if readiness == Readiness::Wait || result.var().is_some() {
             result
@@ -85,8 +97,8 @@ impl Machine {
 
     /// Whether the call's result is unknown, and of use only as a Boolean. It then has a table for each.
     pub(super) fn wants_a_boolean(&self, engine: &Engine, goal: GoalId) -> bool {
-        let (state, (wish, _, result)) = (&self.state, self.parts_of_call(goal));
-        let Some(root) = result.var().filter(|_| wish != Wish::Caught) else { return false };
+        let (state, (request, _, result)) = (&self.state, self.parts_of_call(goal));
+        let Some(root) = result.var().filter(|_| request != TableRequest::Caught) else { return false };
         let is_its_condition = |other: GoalId| {
             let Task::Choose(site, _) = state.agenda[other].task else { return false };
             let site = engine.site(site);
@@ -94,7 +106,7 @@ impl Machine {
             is_if && state.agenda.is_live(other) && state.resolve(&state.agenda.args(other)[0]).is(&result)
         };
         let results = engine.results(self.function_of(goal));
-        matches!(wish, Wish::Least | Wish::Instance)
+        matches!(request, TableRequest::Least | TableRequest::Instance)
             || (results.booleans && results.are_only_booleans())
             || state.store.facts(root).ty == TypeId::BOOL
             || state.store.watchers(state.store.watchers_of(root)).any(is_its_condition)
@@ -102,14 +114,14 @@ impl Machine {
 
     /// What the goal asks, and what the cells of each result are to be made equal to.
     pub fn call_of(&mut self, engine: &Engine, goal: GoalId, reading: Reading) -> Step<(Call, Places)> {
-        let (wish, applied, result) = self.parts_of_call(goal);
+        let (request, applied, result) = self.parts_of_call(goal);
         let state = &mut self.state;
         state.origin = state.agenda[goal].origin;
         let mut places = Places::new();
-        if reading == Reading::General && wish != Wish::Least && !result.is(&Value::FALSE) {
+        if reading == Reading::General && request != TableRequest::Least && !result.is(&Value::FALSE) {
             // Outside the tables no call leads to another like it, so data that has been chosen since can stay.
             let mut arguments = Places::from_iter(applied.parts().iter().cloned());
-            for argument in arguments.iter_mut().filter(|it| !it.is_ground() && !self.asker.is_in_table()) {
+            for argument in arguments.iter_mut().filter(|it| !it.is_ground() && !self.table_caller.is_in_table()) {
                 let alone = std::slice::from_ref(argument);
                 if state.kinds(state.resolve(argument)) != Kinds::INT && state.first_unknown(alone).is_none() {
                     *argument = Answer::export(state, engine.program(), alone, Detail::Outline)?.values.remove(0);
@@ -124,7 +136,7 @@ impl Machine {
                 engine,
                 applied,
                 general(if result.truth().is_some() { &result } else { &state.agenda.args(goal)[3] }),
-                wish,
+                request,
                 reading,
             );
             return Ok((Call { unknowns: places.len() as u32, ..call }, places));
@@ -133,7 +145,7 @@ impl Machine {
         let (mut outline, roots) = Answer::export_with_roots(state, engine.program(), &outputs, Detail::Outline)?;
         let mut values = std::mem::take(&mut outline.values);
         let applied = applied.with_fields(|index| values[index].take());
-        let call = Call::new(engine, applied, values.pop().expect("the result is last"), wish, reading);
+        let call = Call::new(engine, applied, values.pop().expect("the result is last"), request, reading);
         places.extend(roots.into_iter().map(Value::unknown));
         let constraints = (!outline.constraints.is_empty())
             .then(|| Box::new((outline.constraints_identity(&engine.program().ctors), outline)));
@@ -141,14 +153,14 @@ impl Machine {
     }
 
     pub(super) fn leave_rest(&mut self, goal: GoalId, Rest { pin, doubt }: &Rest) {
-        let ((wish, applied, result), turns) = (self.parts_of_call(goal), self.state.agenda[goal].turns);
+        let ((request, applied, result), turns) = (self.parts_of_call(goal), self.state.agenda[goal].turns);
         self.take_up(goal, false);
         let (readiness, doubt) =
             doubt.as_ref().map_or((Readiness::Fork(0), Value::NIL), |why| (Readiness::Wait, why.to_value()));
         let pin = pin.as_ref().map_or(Value::NIL, |Pin { table, taken, places }| {
             Value::list([Value::int((*table).into()), Value::int((*taken).into()), places.clone()].into_iter())
         });
-        let goal = self.park(Task::Table(wish), readiness, [applied, pin, doubt, result]);
+        let goal = self.park(Task::Table(request), readiness, [applied, pin, doubt, result]);
         self.has_been_stuck |= readiness == Readiness::Wait;
         self.state.agenda.put_off(goal, turns + 1);
         self.review_table(goal, readiness);
@@ -164,22 +176,22 @@ impl Machine {
 
     /// See `Choice::Unfounded`.
     pub(super) fn take_least(&mut self, goal: GoalId) -> Step {
-        let (wish, applied, mut result) = self.parts_of_call(goal);
+        let (request, applied, mut result) = self.parts_of_call(goal);
         self.take_up(goal, false);
-        if wish == Wish::Caught {
+        if request == TableRequest::Caught {
             let outcome = std::mem::replace(&mut result, self.state.store.fresh());
             self.state.unify(&outcome, &Value::pair(CtorId::CONS, result.clone(), Value::NIL))?;
         }
         self.state.require_type(&result, TypeId::BOOL)?;
         let is_known = self.state.first_unknown(std::slice::from_ref(&applied)).is_none();
-        self.park_call(if is_known { Wish::Least } else { Wish::Instance }, applied, result);
+        self.park_call(if is_known { TableRequest::Least } else { TableRequest::Instance }, applied, result);
         Ok(())
     }
 
     pub(super) fn unfold(&mut self, engine: &Engine, goal: GoalId) -> Step {
-        let (wish, applied, result) = self.parts_of_call(goal);
+        let (request, applied, result) = self.parts_of_call(goal);
         self.take_up(goal, false);
-        self.run_body(engine, &applied, &result, wish)
+        self.run_body(engine, &applied, &result, request)
     }
 
     /// Whether the goal is to take `Choice::Unfounded` too, should its table depend on it.

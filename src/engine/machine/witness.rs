@@ -76,7 +76,7 @@ impl Machine {
 
     fn answer(&mut self, engine: &Engine, integers: Integers) -> Step<Answer> {
         let detail = match integers {
-            _ if self.asker.is_in_table() => Detail::Exact,
+            _ if self.table_caller.is_in_table() => Detail::Exact,
             Integers::Symbolic => Detail::Text(&Var::name),
             _ => Detail::Plain,
         };

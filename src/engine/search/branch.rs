@@ -19,11 +19,12 @@ use super::side::Sides;
 use super::status::{Status, StatusCell};
 use super::{Context, denial, inner, tables};
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Finding, Fork, Machine, Mark, Move, Offer, Policy, Reading, cost_of_place};
+use crate::engine::machine::{Choice, Finding, Fork, Machine, Mark, Move, Policy, Reading, RowChoice, cost_of_place};
 use crate::engine::meter::STEP_FUEL;
 use crate::engine::observer::Attempt;
 use crate::engine::state::{GoalId, Step, Stop};
 use crate::engine::{Engine, Integers, Undecided};
+use crate::work::reading;
 
 /// Tries of values that refute nothing take one part in this many of a fair policy's fuel.
 const VALUES_SHARE: u64 = 4;
@@ -152,8 +153,8 @@ pub(in crate::engine) enum Outcome {
     Undecided(Undecided),
     Answer(Answer),
     Fork(Fork),
-    /// A fork among rows, which may come to answers at once; see `Offer::conclude`. Never on an observed search.
-    Rows(Rc<Offer>, Range<u32>),
+    /// A fork among rows, which may come to answers at once; see `RowChoice::conclude`. Never on an observed search.
+    Rows(Rc<RowChoice>, Range<u32>),
     /// Only for a walker that hands paths over: the answers of a turn of the finite solver, and the way to its next.
     Solutions(Vec<Answer>, Option<Fork>),
     /// Only on a table's path: its next goal is a tabled call.
@@ -168,7 +169,7 @@ pub(in crate::engine) struct Walker {
     pub(super) handover: Option<Handover>,
     /// Whether it has taken a way that may be one of endlessly many.
     pub(super) has_guessed: bool,
-    /// The steps that the machine has taken, each with the mark before it unless a sweep has spent that.
+    /// The steps that the machine has taken, each with the mark to undo it by. `sweep` drops marks that it has made invalid.
     path: Vec<(Rc<Branch>, Option<Mark>)>,
     fuel_until_sweep: u64,
     /// The fuel of its steps under a fair policy, and what that must come to before values are tried again.
@@ -309,7 +310,7 @@ impl Walker {
         // What an inner search has made can be garbage too.
         self.fuel_until_sweep = self.fuel_until_sweep.saturating_sub(fuel.saturating_sub(branch.own_fuel()));
         self.fair_fuel += if is_fair { fuel } else { 0 };
-        if let Some(observer) = engine.observer().filter(|_| !self.machine.asker.is_in_table()) {
+        if let Some(observer) = engine.observer().filter(|_| !self.machine.table_caller.is_in_table()) {
             let (machine, nesting) = (&self.machine, context.nesting);
             observer.tried(&Attempt { branch, outcome: &outcome, machine, nesting });
         }
@@ -330,7 +331,7 @@ impl Walker {
     #[inline]
     fn way_on(&mut self, context: &mut Context<'_>, policy: Policy) -> Step<Option<Outcome>> {
         let mut next = match self.path.last().map(|(branch, _)| &branch.choice) {
-            Some(Choice::Rows(offer, first, end)) => Move::Rows(offer.clone(), *first..*end),
+            Some(Choice::Rows(row_choice, first, end)) => Move::Rows(row_choice.clone(), *first..*end),
             Some(Choice::Finite(handed)) => {
                 let (answers, has_more) = self.machine.finite_turn(context.engine, handed);
                 let next = has_more.then(|| Fork::of([Choice::Finite(handed.clone())], false));
@@ -346,7 +347,7 @@ impl Walker {
             next = Move::Fork(fork);
         }
         if let Move::Table(goal) = next
-            && !self.machine.asker.is_in_table()
+            && !self.machine.table_caller.is_in_table()
         {
             next = tables::consult(context, &mut self.machine, goal, self.reading)?;
         }
@@ -356,12 +357,18 @@ impl Walker {
                 let choice = Choice::Found(goal, inner::give_turn(context, &mut self.machine, goal)?);
                 Outcome::Fork(self.machine.only_way(goal, choice))
             }
-            Move::Rows(offer, rows) if offer.has_ending() && !rows.is_empty() => Outcome::Rows(offer, rows),
-            Move::Rows(offer, rows) => Outcome::Fork(offer.fork(rows)),
+            Move::Rows(row_choice, rows) if row_choice.has_join_plan() && !rows.is_empty() => {
+                Outcome::Rows(row_choice, rows)
+            }
+            Move::Rows(row_choice, rows) => Outcome::Fork(row_choice.fork(rows)),
             Move::Table(goal) => Outcome::Table(goal),
             Move::Finish if self.machine.state.agenda.parked_count() == 0 => return Ok(None),
             Move::Finish => {
-                return Ok(denial::next(context, &self.machine)?.map(|only| Outcome::Fork(Fork::of([only], false))));
+                let unfolded =
+                    || reading(self.path.iter()).filter(|(step, _)| matches!(step.choice, Choice::Unfold(_))).count();
+                return Ok(
+                    denial::next(context, &self.machine, unfolded)?.map(|only| Outcome::Fork(Fork::of([only], false)))
+                );
             }
         }))
     }

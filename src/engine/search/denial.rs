@@ -16,24 +16,34 @@ use crate::engine::value::{Value, Var};
 use crate::engine::{Integers, Undecided};
 use crate::syntax::deep;
 
-/// The search is given up after this much fuel if it has had to guess, since it may be endless, and else after this.
+/// The most fuel for a search that has had to guess, and so may be endless.
 const FUEL_FOR_GUESSING: u64 = 1 << 14;
+
+/// The most for any other.
 const MOST_FUEL: u64 = 1 << 25;
 
 /// So many may run inside each other, each with a quarter of the fuel of the one round it.
 const MOST_NESTED: u32 = 5;
 
+/// A call in a cycle could be unfolded for ever.
+const MOST_UNFOLDED: usize = 64;
+
 /// For a path that can only wait: the step that settles one of its negations, if there is one.
-pub(super) fn next(context: &mut Context<'_>, machine: &Machine) -> Step<Option<Choice>> {
+/// `unfolded` counts the tabled calls that the path has run in place.
+pub(super) fn next(
+    context: &mut Context<'_>,
+    machine: &Machine,
+    unfolded: impl FnOnce() -> usize,
+) -> Step<Option<Choice>> {
     let (engine, state, agenda) = (context.engine, &machine.state, &machine.state.agenda);
     // A table leaves it undecided, since its caller may know more.
-    if machine.asker.is_in_table() || context.inner.denials >= MOST_NESTED {
+    if machine.table_caller.is_in_table() || context.inner.denials >= MOST_NESTED {
         return Ok(None);
     }
     let mut waiting = Vec::from_iter(agenda.parked().filter(|&goal| agenda[goal].readiness == Readiness::Wait));
     // What must hold splits the answers, and less so once more is ruled out.
     waiting.sort_by_key(|&goal| matches!(agenda[goal].task, Task::Grab(_)));
-    for goal in waiting {
+    for &goal in &waiting {
         let (task @ (Task::Truth(site) | Task::Grab(site)), [operands @ .., result]) =
             (agenda[goal].task, agenda.args(goal))
         else {
@@ -68,7 +78,9 @@ pub(super) fn next(context: &mut Context<'_>, machine: &Machine) -> Step<Option<
             return Ok(Some(Choice::Found(goal, finding.clone())));
         }
     }
-    Ok(None)
+    // In place, the negations that a table has left undecided are this path's own.
+    let call = waiting.into_iter().find(|&goal| machine.is_open_denial(goal));
+    Ok(call.filter(|_| unfolded() < MOST_UNFOLDED).map(Choice::Unfold))
 }
 
 fn is_a_test(query: &Query) -> bool {

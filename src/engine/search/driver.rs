@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::Context;
+use super::backtracking::{self, Backtracking};
 use super::best_first::BestFirst;
 use super::branch::{Branch, Handover, Outcome, Walker};
-use super::depth_first::{self, DepthFirst};
 use super::packing::PackedPaths;
 use super::ranking::Ranking;
-use super::side::{Side, SideSearches};
+use super::side::{Side, SideSearches, Untabled};
 use super::status::Status;
 use super::tree::Tree;
 use crate::engine::answer::Answer;
@@ -29,8 +29,8 @@ const PROMOTION_LEAD: u64 = 8;
 /// Until the first answer, the work of promotion counts this many times towards the side search's share.
 const STUCK_WEIGHT: u64 = 4;
 
-/// So much of the depth-first strategy's fuel counts as one towards that share.
-const DEPTH_FIRST_DISCOUNT: u64 = 64;
+/// The backtracker's fuel is divided by this before it counts towards a side search's share.
+const BACKTRACKING_DISCOUNT: u64 = 64;
 
 /// A path that has used up its calls without a fork is likely to be looping, so it pays this many times over.
 const LOOP_PENALTY: u64 = 32;
@@ -69,13 +69,14 @@ pub struct Driver {
     /// The open paths when interleaving.
     tree: Tree<Rc<Branch>>,
     best_first: BestFirst,
-    depth_first: DepthFirst,
+    backtracking: Backtracking,
     turn: Turn,
     /// The fuel that promotion has yet to have, for what the best-first strategy has been charged.
     owed: i64,
     /// The open paths otherwise, the next one first. Each has the fuel that it has still to sit out.
     queue: VecDeque<(Rc<Branch>, u64)>,
     side_searches: SideSearches,
+    untabled: Option<Box<Untabled>>,
     /// The fuel of the main search, and the part that the side searches have yet to hear of.
     spent: u64,
     untold: u64,
@@ -93,7 +94,8 @@ impl Driver {
         let mut driver = Self::with_tree(engine, Tree::new(), strategy, integers);
         if strategy == Strategy::Interleave {
             if integers == Integers::All && engine.observer().is_none() && start.key.is_none() {
-                driver.depth_first = DepthFirst::new(start);
+                driver.untabled = engine.has_tables.then(|| Untabled::new(&root));
+                driver.backtracking = Backtracking::new(start);
             }
             driver.tree.adopt(root)
         } else {
@@ -120,11 +122,12 @@ impl Driver {
             strategy,
             tree,
             best_first,
-            depth_first: DepthFirst::default(),
+            backtracking: Backtracking::default(),
             turn: Turn::BestFirst { start: 0, cut_off: 0, is_back: true },
             owed: 0,
             queue: VecDeque::new(),
             side_searches: SideSearches::default(),
+            untabled: None,
             spent: 0,
             untold: 0,
             shares_from: u64::MAX,
@@ -175,12 +178,12 @@ impl Driver {
             if let Some(answer) = self.released.pop_front() {
                 return Progress::Answer(answer);
             } else if context.engine.meter.fuel.get() >= pause_at
-                || (self.spent >= self.shares_from && self.open_paths() > 1 && self.depth_first.stands_down())
+                || (self.spent >= self.shares_from && self.open_paths() > 1 && self.backtracking.stands_down())
             {
                 return Progress::Paused;
             }
             let end = match (self.strategy, self.turn) {
-                _ if self.depth_first.is_due() => self.step_depth_first(context),
+                _ if self.backtracking.is_due() => self.step_backtracking(context),
                 (Strategy::Interleave, Turn::BestFirst { .. }) => self.step_best_first(context, wanted),
                 (Strategy::Interleave, Turn::Promotion) => self.step_by_promotion(context, wanted),
                 _ => self.step_in_queue(context),
@@ -202,9 +205,21 @@ impl Driver {
 
     fn release(&mut self, context: &Context<'_>, answer: Answer, branch: &Rc<Branch>, fuel: u64) {
         self.tree.count_answer();
-        if branch.end_regions() && self.depth_first.is_new(context, &answer, fuel) {
-            self.released.push_back(answer);
+        if branch.end_regions() && self.backtracking.is_new(context, &answer, fuel) {
+            self.pass_on(answer);
         }
+    }
+
+    fn pass_on(&mut self, answer: Answer) {
+        self.untabled.take_if(|untabled| !untabled.note(&answer));
+        self.released.push_back(answer);
+    }
+
+    /// Closes all paths, since another search has been through them.
+    fn finish(&mut self) {
+        self.leave(0);
+        (*self.whole_tree(), self.undecided, self.untabled) = (Tree::new(), None, None);
+        self.backtracking = Backtracking::default();
     }
 
     /// Tries a branch. None if a limit stops that. Its fuel counts `weight` times towards the side search's share.
@@ -231,11 +246,11 @@ impl Driver {
                 return Some(Visit { fork: Some(fork), fuel, replayed: with_replays - fuel, bulk: 0, may_loop: false });
             }
             Outcome::Fork(fork) => {
-                self.depth_first.hear_of(context, &self.walker, branch, &fork, fuel);
+                self.backtracking.hear_of(context, &self.walker, branch, &fork, fuel);
                 Some(fork)
             }
-            Outcome::Rows(offer, rows) => {
-                let answers = offer.answers(context.engine, rows);
+            Outcome::Rows(row_choice, rows) => {
+                let answers = row_choice.answers(context.engine, rows);
                 answers
                     .map(|all| all.for_each(|answer| self.release(context, answer, branch, fuel)))
                     .err()
@@ -290,18 +305,18 @@ impl Driver {
         Ok(())
     }
 
-    fn step_depth_first(&mut self, context: &mut Context<'_>) -> Result<(), Progress> {
+    fn step_backtracking(&mut self, context: &mut Context<'_>) -> Result<(), Progress> {
         let before = context.engine.meter.fuel.get();
-        let turn = self.depth_first.take_turn(context);
-        self.untold += (context.engine.meter.fuel.get() - before) / DEPTH_FIRST_DISCOUNT;
+        let turn = self.backtracking.take_turn(context);
+        self.untold += (context.engine.meter.fuel.get() - before) / BACKTRACKING_DISCOUNT;
         match turn {
-            depth_first::Turn::Over => {}
-            depth_first::Turn::Halted => return Err(Progress::Halted),
-            depth_first::Turn::Answer(answer) => self.released.push_back(answer),
-            depth_first::Turn::Finished => {
-                self.leave(0);
-                (*self.whole_tree(), self.undecided) = (Tree::new(), None);
+            backtracking::Turn::Over => {}
+            backtracking::Turn::Halted => return Err(Progress::Halted),
+            backtracking::Turn::Answer(answer) => {
+                self.tree.count_answer();
+                self.pass_on(answer)
             }
+            backtracking::Turn::Finished => self.finish(),
         }
         Ok(())
     }
@@ -359,6 +374,10 @@ impl Driver {
         let (fuel, wanted) = (std::mem::take(&mut self.untold), wanted.saturating_sub(self.released.len() as u64));
         if context.nesting == 0 {
             context.engine.meter.open_paths.set(self.open_paths());
+        }
+        if let Some(rest) = self.untabled.as_mut().and_then(|untabled| untabled.keep_up(context, fuel, &self.walker)) {
+            self.released.extend(rest);
+            return self.finish();
         }
         let Some(region) =
             self.walker.region().filter(|region| wanted > 0 && !matches!(region.choice, Choice::Finite(_)))

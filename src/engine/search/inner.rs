@@ -52,7 +52,7 @@ pub(super) fn give_turn(context: &mut Context<'_>, machine: &mut Machine, goal: 
     let state = &mut machine.state;
     let context = &mut context.until(context.until);
     // Its table can wait for those that it needs, which takes no native stack.
-    context.is_passive |= machine.asker.is_in_table() && matches!(state.agenda[goal].task, Task::HasResult(_));
+    context.is_passive |= machine.table_caller.is_in_table() && matches!(state.agenda[goal].task, Task::HasResult(_));
     Ok(match run(context, state, goal, FIRST_TURN << state.agenda[goal].turns)? {
         (_, Some(hash)) if context.engine.observer().is_none() => Finding::Cached(hash),
         (finding, _) => finding,

@@ -1,10 +1,10 @@
 //! The search: which path to try next, and when to stop.
 
+mod backtracking;
 mod best_first;
 mod branch;
 mod cache;
 mod denial;
-mod depth_first;
 mod driver;
 mod inner;
 mod packing;

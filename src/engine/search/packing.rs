@@ -11,7 +11,7 @@ use super::branch::Branch;
 use super::status::{Status, StatusCell};
 use super::tree::Tree;
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Finding, Offer, Start};
+use crate::engine::machine::{Choice, Finding, RowChoice, Start};
 use crate::engine::state::{Filling, GoalId};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Term};
@@ -61,17 +61,17 @@ impl Packed {
     fn of(engine: &Engine, branch: &Branch) -> Option<Self> {
         let ctors = &engine.program().ctors;
         let pack_head = |head: &Value| head.with_blanks(ctors).to_term(ctors);
-        let items = |offer: &Offer, first: u32, end: u32| {
-            let cells = Some(offer.rows.cells()).filter(|_| offer.places.is_none())?;
+        let items = |row_choice: &RowChoice, first: u32, end: u32| {
+            let cells = Some(row_choice.rows.cells()).filter(|_| row_choice.places.is_none())?;
             Some(Self::Items(
-                offer.goal,
+                row_choice.goal,
                 cells[first as usize..end as usize].iter().map(|item| item.to_term(ctors)).collect::<Option<_>>()?,
             ))
         };
         Some(match &branch.choice {
             _ if branch.recalls.get().is_some() => return None,
-            Choice::Row(offer, row) => items(offer, *row, row + 1)?,
-            Choice::Rows(offer, first, end) => items(offer, *first, *end)?,
+            Choice::Row(row_choice, row) => items(row_choice, *row, row + 1)?,
+            Choice::Rows(row_choice, first, end) => items(row_choice, *first, *end)?,
             Choice::Start(_) => Self::Start,
             Choice::Arm(goal, row) => Self::Arm(*goal, *row),
             Choice::Truth(goal, truth) => Self::Truth(*goal, *truth),
@@ -128,7 +128,7 @@ impl Packed {
             Self::Proceed(goal) => Choice::Proceed(goal),
             Self::Release(goal) => Choice::Release(goal),
             Self::Items(goal, items) => {
-                Offer::of_items(goal, items.iter().map(import).collect()).among(0..items.len() as u32)
+                RowChoice::of_items(goal, items.iter().map(import).collect()).among(0..items.len() as u32)
             }
             Self::Unfinished(goal) => Choice::Found(goal, Finding::Unfinished(Rc::default())),
             Self::Cached(goal, hash) => Choice::Found(goal, Finding::Cached(hash)),

@@ -4,8 +4,11 @@
 //! *region* (a largest subtree that has released no answer), the best-first strategy runs with other policies. One that
 //! finishes replaces the region. Nothing repeats, since the region had released nothing.
 
+mod untabled;
+
 use std::rc::Rc;
 
+pub use self::untabled::Untabled;
 use super::Context;
 use super::branch::{Branch, Outcome, Walker};
 use crate::engine::Undecided;
@@ -31,6 +34,8 @@ pub struct Side {
     pub undecided: Option<Undecided>,
     /// Whether it has met something that keeps it from taking the region's place.
     has_lost: bool,
+    /// It has lost once unfolded calls have given it more answers than this.
+    most_unfolded: usize,
     used: u64,
     /// What the main search will have spent in the region by its next turn.
     next_turn: u64,
@@ -70,16 +75,11 @@ impl SideSearches {
         for ((policy, place), walker) in policies.into_iter().zip(sides.iter_mut()).zip(&mut self.0) {
             let Some((policy, reading)) = policy else { continue };
             let side = place.get_or_insert_with(|| Side::new(region, policy));
-            if spent < side.next_turn || side.has_lost {
-                continue;
-            }
-            side.next_turn = spent + spent / 2;
-            let walker = walker.get_or_insert_with(|| Box::new(Walker::new(context.engine, main.integers)));
-            (walker.machine.quiet, walker.reading) = (true, reading);
-            let meter = &context.engine.meter;
-            let main_fuel = meter.fuel.get() - meter.side_fuel.get();
-            let has_won = side.take_turn(context, walker, region, wanted);
-            meter.side_fuel.set(meter.fuel.get() - main_fuel);
+            let has_won = side.is_due(spent) && {
+                let walker = walker_of(walker, context, main, reading);
+                // To find the very first answer shows that its order of goals is the better one.
+                side.take_turn(context, walker, spent, if region.parent.is_none() { 1 } else { wanted })
+            };
             if has_won {
                 return place.take();
             }
@@ -92,6 +92,17 @@ impl SideSearches {
     pub fn retreat(&mut self, depth: u32) {
         self.0.iter_mut().flatten().for_each(|walker| walker.retreat(depth));
     }
+}
+
+fn walker_of<'w>(
+    place: &'w mut Option<Box<Walker>>,
+    context: &Context<'_>,
+    main: &Walker,
+    reading: Reading,
+) -> &'w mut Walker {
+    let walker = place.get_or_insert_with(|| Box::new(Walker::new(context.engine, main.integers)));
+    (walker.machine.quiet, walker.reading) = (true, reading);
+    walker
 }
 
 impl Side {
@@ -108,6 +119,7 @@ impl Side {
             answers: Vec::new(),
             undecided: None,
             has_lost: false,
+            most_unfolded: 0,
             used: 0,
             next_turn,
         }
@@ -133,24 +145,35 @@ impl Side {
         (spent / SIDE_SHARE).saturating_sub(self.used)
     }
 
-    /// Returns whether it has finished, or has all the answers that are `wanted`.
-    fn take_turn(&mut self, context: &mut Context<'_>, walker: &mut Walker, region: &Branch, wanted: u64) -> bool {
-        let (engine, spent) = (context.engine, region.spent.get());
+    fn is_due(&self, spent: u64) -> bool {
+        spent >= self.next_turn && !self.has_lost
+    }
+
+    /// Returns whether it has finished, or has all the answers that are `wanted`. The main search has `spent` so much.
+    fn take_turn(&mut self, context: &mut Context<'_>, walker: &mut Walker, spent: u64, wanted: u64) -> bool {
+        let meter = &context.engine.meter;
+        let main_fuel = meter.fuel.get() - meter.side_fuel.get();
+        self.next_turn = spent + spent / 2;
+        let has_won = self.go_on(context, walker, spent, wanted);
+        meter.side_fuel.set(meter.fuel.get() - main_fuel);
+        has_won
+    }
+
+    fn go_on(&mut self, context: &mut Context<'_>, walker: &mut Walker, spent: u64, wanted: u64) -> bool {
+        let engine = context.engine;
         if self.fuel_left(spent) == 0
             || self.frontier.last().is_some_and(|next| !walker.can_reach(next, self.fuel_left(spent)))
         {
             return false;
         }
-        // To find the very first answer shows that its order of goals is the better one.
-        let wanted = if region.parent.is_none() { 1 } else { wanted };
         while (self.answers.len() as u64) < wanted
             && let Some(branch) = self.next(context.room_for_paths())
         {
             let before = engine.meter.fuel.get();
             let until = context.until.min(before + self.fuel_left(spent));
             let outcome = match walker.visit(&mut context.until(until), &branch, self.policy).0 {
-                Outcome::Rows(offer, rows) => {
-                    let answers = offer
+                Outcome::Rows(row_choice, rows) => {
+                    let answers = row_choice
                         .answers(engine, rows)
                         .map(|all| self.answers.extend(all.map(|each| (each, branch.clone()))));
                     answers.map_or_else(|fork| Outcome::Fork(*fork), |()| Outcome::Failed)
@@ -173,15 +196,15 @@ impl Side {
                 }
             }
             // Unfolded calls give their results more than once. And another order can ask a table what it cannot decide.
-            if (walker.reading == Reading::Unfolded && !self.answers.is_empty())
+            if (walker.reading == Reading::Unfolded && self.answers.len() > self.most_unfolded)
                 || (walker.machine.has_met_tables && self.undecided.is_some())
             {
-                *self = Self { has_lost: true, ..Self::new(region, self.policy) };
+                *self = Self { has_lost: true, ..Self::new(&self.root, self.policy) };
                 return false;
             }
             // Picking a goal fairly means looking at them all, and an endless dive must not fill the memory.
             let goals = u64::from(walker.machine.state.agenda.parked_count());
-            self.used += engine.meter.fuel.get() - before + goals / 8 + u64::from(branch.depth - region.depth) / 256;
+            self.used += engine.meter.fuel.get() - before + goals / 8 + u64::from(branch.depth - self.root.depth) / 256;
             if self.fuel_left(spent) == 0 {
                 break;
             }

@@ -28,7 +28,7 @@ pub enum Task {
     HasResult(SiteId),
     /// A tabled call: the function with all its arguments, the `Rest::pin` and the doubt that it has been left with or
     /// `[]` for each, the result.
-    Table(Wish),
+    Table(TableRequest),
     /// `member`, on a long known list: the item, the list, the result.
     Member,
     /// Code that ran out of calls, or that waits for an unknown: the head that decides how it goes on, with `_` for its
@@ -70,7 +70,7 @@ pub enum Task {
     KeepOut,
     /// A client's mark on the unknown that is its one argument. No code runs beside these.
     Tag(u32),
-    /// It cannot be decided, and stands for a goal with a result: the doubt, that result.
+    /// In the place of a goal that cannot be decided: the reason, that goal's result.
     Stuck,
 }
 
@@ -82,7 +82,7 @@ impl Task {
 
 /// What is asked of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wish {
+pub enum TableRequest {
     /// Its results in this mode, which is not `Value`.
     Given(Mode),
     /// What `Procedure::Caught` gives.

@@ -17,7 +17,7 @@ mod walk;
 
 use std::rc::Rc;
 
-pub use self::agenda::{Agenda, Filling, GoalId, Inquiry, Readiness, Role, Task, Wish};
+pub use self::agenda::{Agenda, Filling, GoalId, Inquiry, Readiness, Role, TableRequest, Task};
 pub use self::compare::Comparison;
 pub use self::demand::NearFault;
 pub use self::frames::{Saved, SavedFrames, Tries};

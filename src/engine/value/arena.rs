@@ -11,8 +11,11 @@ use super::cell::Header;
 use super::{CLOSURE, HOLDS_FUNCTION, Value};
 use crate::core::{CtorId, FunctionId};
 
-/// The count of every cell in an arena. No other has as many holders, since each takes eight bytes.
-const IN_ARENA: u32 = u32::MAX - 1;
+/// The count of a cell in an arena. Once it has a counted copy, its count is less by one more than that one's position.
+const IN_ARENA: i32 = -1;
+
+/// The copies are dropped once there are this many more than the arena has words.
+const SPARE_COPIES: usize = 1 << 12;
 
 const HEADER_WORDS: usize = size_of::<Header>() / size_of::<u64>();
 const FIRST_CHUNK_WORDS: usize = 1 << 10;
@@ -45,6 +48,12 @@ impl Word {
     #[inline(always)]
     pub fn immediate(value: Value) -> Option<Self> {
         (!value.is_cell()).then(|| Self::of(&value))
+    }
+
+    /// The sum of two `Value::small_words`, if that is small too.
+    #[inline(always)]
+    pub fn sum((a, b): (i64, i64)) -> Option<Self> {
+        (a - 1).checked_add(b).map(|sum| Self(sum as u64))
     }
 
     #[inline(always)]
@@ -80,7 +89,7 @@ impl Word {
     #[inline(always)]
     pub fn is_in_arena(self) -> bool {
         // SAFETY: the cell lives.
-        self.is_cell() && unsafe { (*self.address()).count } == IN_ARENA
+        self.is_cell() && unsafe { (*self.address()).count } <= IN_ARENA
     }
 
     /// The same value with a count of its own. None for a cell of an arena.
@@ -96,6 +105,8 @@ pub(in crate::engine) struct Arena {
     chunk: u32,
     top: *mut u64,
     end: *mut u64,
+    /// Known cells, some of which have been freed since, and their counted copies.
+    copies: Vec<(Word, Value)>,
 }
 
 #[derive(Clone, Copy)]
@@ -106,7 +117,8 @@ pub(in crate::engine) struct ArenaMark {
 
 impl Arena {
     pub fn new() -> Self {
-        let mut arena = Self { chunks: Vec::new(), chunk: 0, top: ptr::null_mut(), end: ptr::null_mut() };
+        let mut arena =
+            Self { chunks: Vec::new(), chunk: 0, top: ptr::null_mut(), end: ptr::null_mut(), copies: Vec::new() };
         arena.open_chunk(0, 0);
         arena
     }
@@ -127,6 +139,30 @@ impl Arena {
             self.open_chunk(mark.chunk, 0);
         }
         self.top = mark.top;
+    }
+
+    /// The copy that has been noted for one of its cells.
+    #[inline(always)]
+    pub fn copy_of(&self, cell: Word) -> Option<&Value> {
+        assert!(cell.is_in_arena());
+        // SAFETY: the cell lives.
+        let position = (IN_ARENA - 1).wrapping_sub(unsafe { (*cell.address()).count }) as usize;
+        self.copies.get(position).filter(|(copied, _)| copied.is(&cell)).map(|(_, copy)| copy)
+    }
+
+    /// Notes the copy of one of its cells that holds no unknown, so that all that is copied out of it shares that.
+    #[inline(always)]
+    pub fn note_copy(&mut self, cell: Word, copy: Value) {
+        assert!(cell.is_in_arena());
+        // SAFETY: the cell lives, and its count is in no reference.
+        unsafe { (*cell.address()).count = IN_ARENA - 1 - self.copies.len() as i32 };
+        self.copies.push((cell, copy));
+    }
+
+    pub fn drop_copies_if_many(&mut self) {
+        if self.copies.len() > SPARE_COPIES && self.copies.len() > SPARE_COPIES + self.bytes() / size_of::<u64>() {
+            self.copies.clear();
+        }
     }
 
     /// Starts to fill a chunk, which is made anew unless it has room for so many words.

@@ -39,7 +39,8 @@ impl Boxed {
 
 #[repr(C, align(8))]
 pub(super) struct Header {
-    pub count: u32,
+    /// It is negative only in an arena.
+    pub count: i32,
     pub head: u32,
     pub len: u32,
     pub summary: u32,

@@ -227,7 +227,7 @@ impl Value {
         (a - 1).checked_add(b).map(|sum| Self::immediate(sum as u64))
     }
 
-    /// If both are small, two numbers that are in the same order as they are.
+    /// If both are small, their words: each is twice its integer, and one more.
     #[inline(always)]
     pub fn small_words(&self, other: &Value) -> Option<(i64, i64)> {
         (self.bits & other.bits & 1 == 1).then_some((self.bits as i64, other.bits as i64))
@@ -410,6 +410,14 @@ impl Value {
     #[inline(always)]
     pub fn is_ground(&self) -> bool {
         self.cell().map_or(self.var().is_none(), |cell| cell.summary() & HOLDS_UNKNOWN == 0)
+    }
+
+    /// Whether it is known data, with no function and no wildcard in it.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.cell().map_or(self.is_plain_atom(), |cell| {
+            cell.summary() & (HOLDS_UNKNOWN | HOLDS_FUNCTION | HOLDS_WILDCARD) == 0
+        })
     }
 
     #[inline(always)]

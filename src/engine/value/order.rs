@@ -37,6 +37,20 @@ impl Value {
         self.order_of_parts(other, ctors)
     }
 
+    /// For a small integer or a short string: whether it is a string, and a number that is in the same order among its kind.
+    #[inline]
+    pub fn rank(&self) -> Option<(bool, u64)> {
+        match self.view() {
+            View::Small(n) => Some((false, n.cast_unsigned() ^ 1 << 63)),
+            View::Text(text) if !self.is_cell() => {
+                let mut bytes = [0, 0, 0, 0, 0, 0, 0, text.len() as u8];
+                bytes[..text.len()].copy_from_slice(text.as_bytes());
+                Some((true, u64::from_be_bytes(bytes)))
+            }
+            _ => None,
+        }
+    }
+
     /// Sorts by `order`.
     pub fn sort(values: &mut [Self], ctors: &Ctors) {
         Work::Copying(values.len() * (values.len() + 1).ilog2() as usize / 2).charge();

@@ -27,7 +27,7 @@ const MANY_VALUES: u64 = 24;
 const CLIQUE_WORK: usize = 1 << 20;
 
 /// What is wanted of a finite search.
-pub struct Wishes<'a> {
+pub struct SearchOptions<'a> {
     pub goals: &'a [Ways],
     pub shown: &'a [IntVar],
     /// The integers that the query is about, shown or not.
@@ -78,12 +78,12 @@ impl Solver {
     }
 
     /// None if the model would not fit in machine words, or the solver's own reasoning is the stronger.
-    pub fn finite_search(&mut self, wishes: &Wishes<'_>) -> Option<FiniteSearch> {
+    pub fn finite_search(&mut self, options: &SearchOptions<'_>) -> Option<FiniteSearch> {
         self.effort.spend(self.cells.len() + self.slots.len() + self.givens.len() / 2);
         self.find_signs().ok()?;
         let (model, vars, roles, linears, orderings, lengths, task_pairs) = Default::default();
         Builder { solver: self, model, vars, roles, linears, orderings, lengths, task_pairs, has_failed: false }
-            .build(wishes)
+            .build(options)
     }
 
     /// Bounds alone do not tell that `b - a` is positive where `a < b`, and it is then twice as wide as it need be.
@@ -110,15 +110,15 @@ fn word(n: &Int) -> Option<i64> {
 }
 
 impl Builder<'_> {
-    fn build(mut self, wishes: &Wishes<'_>) -> Option<FiniteSearch> {
+    fn build(mut self, options: &SearchOptions<'_>) -> Option<FiniteSearch> {
         let (solver, mut terms) = (self.solver, FxHashMap::default());
-        for &int in wishes.shown.iter().chain(wishes.key) {
+        for &int in options.shown.iter().chain(options.key) {
             let term = *terms.entry(int).insert_entry(self.term(&solver.view_of(int))?).get();
             self.roles.get_mut(term.var as usize).filter(|_| term.scale != 0).into_iter().for_each(|role| {
                 (role.is_needed, role.counts) = (true, true);
             });
         }
-        for cell in solver.derived_inputs(wishes.asked) {
+        for cell in solver.derived_inputs(options.asked) {
             let var = self.var(cell)?;
             self.roles[var as usize].is_derived = false;
         }
@@ -127,31 +127,31 @@ impl Builder<'_> {
             solver.live_constraints(cell).next().map_or(Some(0), |_| self.var(cell))?;
         }
         solver.slots.iter().filter(|slot| slot.is_live).try_for_each(|slot| self.add_constraint(&slot.constraint))?;
-        wishes.goals.iter().try_for_each(|goal| self.add_goal(goal))?;
+        options.goals.iter().try_for_each(|goal| self.add_goal(goal))?;
         self.model.watchers.resize_with(self.roles.len(), Default::default);
         self.add_cliques();
         let is_wide = |(var, role): (Var, &Role)| {
             let (domain, is_apart) = (&self.model.domains[var], !self.model.watchers[var as usize].apart.is_empty());
             !role.is_derived && (domain.size() > SMALL_DOMAIN || (is_apart && !domain.is_narrow()))
         };
-        if wishes.goals.is_empty() && !self.has_failed && (0..).zip(&self.roles).any(is_wide) {
+        if options.goals.is_empty() && !self.has_failed && (0..).zip(&self.roles).any(is_wide) {
             return None;
         }
         let is_spare = |var: Var| self.roles[var as usize].is_derived && !self.roles[var as usize].is_needed;
         let gone = FxHashSet::from_iter(flatten(&mut self.linears, &self.model.domains, is_spare));
-        let mut candidates = self.candidates(wishes, &terms);
+        let mut candidates = self.candidates(options, &terms);
         candidates.retain(|candidate| !gone.contains(&candidate.var));
-        if let Some(key) = wishes.key.iter().map(|int| terms[int]).find(|term| term.scale != 0) {
+        if let Some(key) = options.key.iter().map(|int| terms[int]).find(|term| term.scale != 0) {
             self.linears.extend(cuts(&self.linears, key, &self.model.domains));
         }
         let mut tiers: Vec<Vec<Candidate>> = (0..5).map(|_| Vec::new()).collect();
         let ordered = FxHashSet::from_iter(self.orderings.iter().map(|candidate| candidate.var));
         for candidate in candidates.into_iter().filter(|candidate| !ordered.contains(&candidate.var)) {
             let role = self.roles[candidate.var as usize];
-            tiers[if role.counts || wishes.wants_only_best { 1 } else { 3 } + usize::from(role.is_derived)]
+            tiers[if role.counts || options.wants_only_best { 1 } else { 3 } + usize::from(role.is_derived)]
                 .push(candidate);
         }
-        let restarts = wishes.wants_only_best && !self.orderings.is_empty();
+        let restarts = options.wants_only_best && !self.orderings.is_empty();
         tiers[0] = self.orderings;
         self.linears.into_iter().for_each(|linear| self.model.add(Propagator::Linear(linear)));
         let mut search = FiniteSearch::default();
@@ -161,15 +161,15 @@ impl Builder<'_> {
     }
 
     /// Values go nearest zero first, but a term of the key goes to its best end, and the weightiest term first.
-    fn candidates(&self, wishes: &Wishes<'_>, terms: &FxHashMap<IntVar, Term>) -> Vec<Candidate> {
+    fn candidates(&self, options: &SearchOptions<'_>, terms: &FxHashMap<IntVar, Term>) -> Vec<Candidate> {
         let candidate = |var: Var| Candidate { var, target: 0, sized_by: [var; 2] };
         let mut all: Vec<Candidate> = (0..self.roles.len() as Var).map(candidate).collect();
         for Term { scale, var, offset } in
-            wishes.shown.iter().rev().map(|int| terms[int]).filter(|term| term.scale != 0)
+            options.shown.iter().rev().map(|int| terms[int]).filter(|term| term.scale != 0)
         {
             all[var as usize].target = -offset / scale;
         }
-        let Some(key) = wishes.key.iter().map(|int| terms[int]).find(|term| term.scale != 0) else { return all };
+        let Some(key) = options.key.iter().map(|int| terms[int]).find(|term| term.scale != 0) else { return all };
         let mut shares = FxHashMap::from_iter([(key.var, key.scale.signum())]);
         let sums = self.linears.iter().filter(|linear| linear.test == Test::Zero);
         if let Some((sum, own)) =

@@ -5,8 +5,11 @@ use smallvec::SmallVec;
 use super::Var;
 use super::domains::{Domain, Domains, ones};
 use super::linear::Linear;
-use crate::solver::Outcome;
 use crate::solver::sum::Test;
+use crate::solver::{Int, Outcome};
+
+/// The pairs of values of two variables are listed if they are no more than this.
+const MOST_PAIRS: u64 = 1024;
 
 pub struct Cases {
     /// The number of the case that holds.
@@ -18,6 +21,8 @@ pub struct Cases {
 enum Method {
     /// Each test is of one narrow variable, as in `if x == 3 then 1 else 0`. For each variable, what each case leaves it.
     Masks(Vec<(Var, SmallVec<[u128; 2]>)>),
+    /// The tests are of two narrow variables, as in `abs`. For each case and each value of the first, what it leaves the second.
+    Pairs([Var; 2], Vec<Vec<u128>>),
     /// Each test is an inequality. A case is dropped when one of them cannot hold.
     Bounds,
     /// Each case is tried. These variables, which every case tests, keep only the values that some case leaves them.
@@ -41,6 +46,12 @@ impl Cases {
             Method::Masks(vars.iter().map(|&var| (var, cases.iter().map(|case| mask(var, case)).collect())).collect())
         } else if tests().all(|test| test.test == Test::NotPositive) {
             Method::Bounds
+        } else if let [x, y] = vars[..]
+            && [x, y].iter().all(|&var| domains[var].is_narrow())
+            && domains[x].size() * domains[y].size() <= MOST_PAIRS
+        {
+            let [x, y] = if domains[x].size() <= domains[y].size() { [x, y] } else { [y, x] };
+            Method::Pairs([x, y], cases.iter().map(|case| partners(case, [x, y], domains)).collect())
         } else {
             vars.retain(|var| cases.iter().all(|case| case.iter().any(|test| test.scale_of(*var).is_some())));
             Method::Trial(vars)
@@ -52,6 +63,7 @@ impl Cases {
     pub fn cost(&self) -> usize {
         match &self.method {
             Method::Masks(masks) => masks.len() * self.cases.len() / 2,
+            Method::Pairs(_, partners) => partners.iter().map(|partners| partners.len() / 4).sum(),
             Method::Bounds => self.cases.iter().flatten().map(|test| test.terms.len()).sum(),
             Method::Trial(_) => self.cases.iter().flatten().map(|test| 2 + test.terms.len()).sum(),
         }
@@ -65,7 +77,7 @@ impl Cases {
 
     /// Whether a run leaves nothing for a second one.
     pub fn is_idempotent(&self) -> bool {
-        matches!(self.method, Method::Masks(_))
+        matches!(self.method, Method::Masks(_) | Method::Pairs(..))
     }
 
     #[inline]
@@ -80,6 +92,18 @@ impl Cases {
                 domains.keep_bits(self.selector, open)?;
                 let left = |masks: &[u128]| ones(open).fold(0, |all, case| all | masks[case]);
                 masks.iter().try_for_each(|(var, masks)| domains.keep_bits(*var, left(masks)))
+            }
+            &Method::Pairs([x, y], ref partners) => {
+                let (mut open, mut kept, [first, second]) = (0, [0; 2], [x, y].map(|var| domains[var].bits));
+                for (case, value) in ones(selector.bits).flat_map(|case| ones(first).map(move |value| (case, value))) {
+                    let shared = partners[case][value] & second;
+                    if shared != 0 {
+                        (open, kept) = (open | 1 << case, [kept[0] | 1 << value, kept[1] | shared]);
+                    }
+                }
+                domains.keep_bits(self.selector, open)?;
+                domains.keep_bits(x, kept[0])?;
+                domains.keep_bits(y, kept[1])
             }
             _ if selector.is_fixed() => self.enforce(selector.low() as usize, domains),
             Method::Bounds => {
@@ -110,6 +134,20 @@ impl Cases {
         domains.keep_bits(self.selector, open)?;
         common.iter().zip(&hull).try_for_each(|(&var, all)| domains.meet(var, all))
     }
+}
+
+/// For each bit of the first variable, the bits of the second that meet the tests with it.
+fn partners(tests: &[Linear], [x, y]: [Var; 2], domains: &Domains) -> Vec<u128> {
+    let value = |var: Var, bit: usize| i64::from(domains[var].base) + bit as i64;
+    let holds = |first: usize, second: usize| {
+        let term = |&(scale, var): &(i64, Var)| scale * value(var, if var == x { first } else { second });
+        tests
+            .iter()
+            .all(|test| test.test.accepts(&Int::Small(test.constant + test.terms.iter().map(term).sum::<i64>())))
+    };
+    let of =
+        |first: usize| ones(domains[y].bits).fold(0, |all, second| all | u128::from(holds(first, second)) << second);
+    (0..=domains[x].bits.ilog2() as usize).map(of).collect()
 }
 
 /// The second side of an `||` comes with the opposite of the first, which it often implies.

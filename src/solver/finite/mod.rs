@@ -20,7 +20,7 @@ mod schedule;
 mod search;
 mod table;
 
-pub use self::build::Wishes;
+pub use self::build::SearchOptions;
 pub use self::record::{Case, Ways};
 pub use self::search::{Event, FiniteSearch};
 

@@ -107,7 +107,7 @@ impl State {
     fn enter(&mut self, entry: String) -> Result<Value, Error> {
         let repl = self.repl()?;
         repl.read(Line::Text(entry))?;
-        if repl.prompt().is_some_and(|prompt| prompt.contains("...")) {
+        if repl.is_in_entry() {
             // No more lines will come, so what is missing is told.
             repl.read(Line::Text(String::new()))?;
         }

@@ -42,7 +42,7 @@ pub struct Drawn {
     fuel: u64,
 }
 
-pub(super) struct Drawer<'a> {
+pub(super) struct InputGenerator<'a> {
     pub grammar: &'a Grammar,
     pub harness: &'a Harness<'a>,
     pub random: Random,
@@ -64,7 +64,7 @@ impl Drawn {
         let harness = Harness::new(&mut engine, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
         let (seen, cases, kinds, positions) = Default::default();
         let letters = letters(reference, &harness);
-        let mut drawer = Drawer {
+        let mut generator = InputGenerator {
             grammar: &grammar,
             harness: &harness,
             random: Random::new(1),
@@ -75,12 +75,12 @@ impl Drawn {
             positions,
         };
         let (tries, fuel) = ((work / WORK_PER_TRY) as usize, work.saturating_mul(FUEL_PER_WORK));
-        drawer.at_random(tries / 2, fuel / 2);
-        drawer.by_operations(reference, tries, fuel.saturating_mul(3));
-        drawer.by_changes(tries, fuel / 2);
-        drawer.by_growing(tries.saturating_mul(20), fuel.saturating_mul(2));
-        programs::compose(&mut drawer, tries.saturating_mul(25), work.saturating_mul(FUEL_PER_WORK_FOR_PROGRAMS));
-        let mut cases = drawer.cases;
+        generator.at_random(tries / 2, fuel / 2);
+        generator.by_operations(reference, tries, fuel.saturating_mul(3));
+        generator.by_changes(tries, fuel / 2);
+        generator.by_growing(tries.saturating_mul(20), fuel.saturating_mul(2));
+        programs::compose(&mut generator, tries.saturating_mul(25), work.saturating_mul(FUEL_PER_WORK_FOR_PROGRAMS));
+        let mut cases = generator.cases;
         cases.sort_by_cached_key(|(inputs, _)| size(inputs));
         Self { cases, fuel: harness.fuel().saturating_mul(2).max(fuel) }
     }
@@ -138,7 +138,7 @@ fn letters(reference: &Reference, harness: &Harness<'_>) -> Option<Vec<char>> {
     code.iter().flat_map(|body| program.descendants(body.expr)).any(opens_strings).then(|| letters.collect())
 }
 
-impl Drawer<'_> {
+impl InputGenerator<'_> {
     fn palette(&mut self) -> Palette {
         let random = &mut self.random;
         let width = [2, 3, 5, 10, 30, 1000][random.below(6)];

@@ -18,9 +18,6 @@ const MOST_TYPES: usize = 64;
 /// The most parts in a genome.
 const LONGEST: usize = 40;
 
-/// How many shallow values are tried in the place of a part.
-const SHALLOW_TRIES: usize = 8;
-
 /// A type, and one of its heads, by position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Gene {
@@ -148,25 +145,6 @@ impl Grammar {
     fn some_part(&self, genome: &[Gene], ty: usize, random: &mut Random) -> Option<Range<usize>> {
         let starts: Vec<usize> = (0..genome.len()).filter(|&at| genome[at].ty == ty).collect();
         Some(self.part(genome, *random.pick(&starts)?))
-    }
-
-    /// The shorter genomes that have a shallow value, or one of its own parts, in the place of a part.
-    pub fn shorter(&self, genome: &[Gene]) -> Vec<Genome> {
-        let mut found = Vec::new();
-        for (start, gene) in genome.iter().enumerate() {
-            let (old, mut random) = (self.part(genome, start), Random::new(0));
-            let inner = (start + 1..old.end).filter(|&at| genome[at].ty == gene.ty);
-            let mut parts: Vec<Genome> = inner.map(|at| genome[self.part(genome, at)].to_vec()).collect();
-            for _ in 0..SHALLOW_TRIES {
-                let mut shallow = Vec::new();
-                self.grow(gene.ty, 0, &mut random, &mut shallow);
-                parts.push(shallow);
-            }
-            parts.retain(|part| part.len() < old.len());
-            found.extend(parts.iter().map(|part| [&genome[..start], part, &genome[old.end..]].concat()));
-        }
-        found.sort_by_key(Vec::len);
-        found
     }
 
     pub fn terms(&self, genome: &[Gene]) -> Vec<Term> {

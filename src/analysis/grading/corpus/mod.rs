@@ -83,16 +83,6 @@ impl Corpus {
     pub fn inputs(&self) -> impl Iterator<Item = Vec<Term>> {
         self.members.iter().map(|genome| self.grammar.terms(genome))
     }
-
-    /// What `test` finds on the first member where it finds anything, once that is cut down as far as it still does.
-    pub fn find<T>(&self, mut test: impl FnMut(&[Term]) -> Option<T>) -> Option<T> {
-        let mut attempt = |genome: &Genome| Some((test(&self.grammar.terms(genome))?, genome.clone()));
-        let mut found = self.members.iter().find_map(&mut attempt)?;
-        while let Some(shorter) = self.grammar.shorter(&found.1).iter().find_map(&mut attempt) {
-            found = shorter;
-        }
-        Some(found.0)
-    }
 }
 
 /// The inputs kept so far.

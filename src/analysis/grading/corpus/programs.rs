@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::drawn::{Drawer, Shape, shape};
+use super::drawn::{InputGenerator, Shape, shape};
 use super::genome::Head;
 use super::terms::{Palette, replaced};
 use crate::engine::Term;
@@ -47,7 +47,7 @@ struct Context<'a> {
 }
 
 struct Composer<'a, 'd> {
-    drawer: &'d mut Drawer<'a>,
+    generator: &'d mut InputGenerator<'a>,
     /// The input that is a program, its type, and that type's constructors.
     at: usize,
     ty: usize,
@@ -72,19 +72,19 @@ fn holds(term: &Term, test: &dyn Fn(&Term) -> bool) -> bool {
     test(term) || term.parts().iter().any(|part| holds(part, test))
 }
 
-pub fn compose(drawer: &mut Drawer<'_>, tries: usize, fuel: u64) {
-    let grammar = drawer.grammar;
+pub fn compose(generator: &mut InputGenerator<'_>, tries: usize, fuel: u64) {
+    let grammar = generator.grammar;
     let is_language =
         |&ty: &usize| grammar.heads[ty].iter().filter(|head| head.fields().contains(&ty)).count() >= LEAST_FORMS;
     let Some(at) = grammar.inputs.iter().position(is_language) else { return };
-    let inputs = grammar.inputs.iter().map(|&ty| grammar.draw(ty, 0, &palette(), &mut drawer.random)).collect();
+    let inputs = grammar.inputs.iter().map(|&ty| grammar.draw(ty, 0, &palette(), &mut generator.random)).collect();
     let (ty, contexts) = (grammar.inputs[at], vec![Context::new(inputs, None)]);
     let mut composer =
-        Composer { drawer, at, ty, forms: &grammar.heads[ty], lazy: Vec::new(), sequence: None, contexts };
+        Composer { generator, at, ty, forms: &grammar.heads[ty], lazy: Vec::new(), sequence: None, contexts };
     // The budget is spent in thirtieths.
     let fill = |composer: &mut Composer<'_, '_>, context: usize, shares: usize| {
         let (harness, last_fuel) =
-            (composer.drawer.harness, composer.drawer.harness.fuel() + fuel / 30 * shares as u64);
+            (composer.generator.harness, composer.generator.harness.fuel() + fuel / 30 * shares as u64);
         (0..tries / 30 * shares).take_while(|_| harness.fuel() < last_fuel).for_each(|_| composer.add_part(context));
     };
     fill(&mut composer, 0, 3);
@@ -129,12 +129,12 @@ impl<'a> Context<'a> {
 
 impl<'a> Composer<'a, '_> {
     fn draw(&mut self, ty: usize, room: usize) -> Term {
-        self.drawer.grammar.draw(ty, room, &palette(), &mut self.drawer.random)
+        self.generator.grammar.draw(ty, room, &palette(), &mut self.generator.random)
     }
 
     /// What goes in a field of this type.
     fn field(&mut self, ty: usize, context: usize, is_lazy: bool) -> Term {
-        let random = &mut self.drawer.random;
+        let random = &mut self.generator.random;
         let from = match random.below(8) {
             // What is not run at once may use a name that is bound later.
             _ if is_lazy && context == 0 => random.below(self.contexts.len()),
@@ -161,7 +161,7 @@ impl<'a> Composer<'a, '_> {
     }
 
     fn add_part(&mut self, context: usize) {
-        let form = self.drawer.random.below(self.forms.len());
+        let form = self.generator.random.below(self.forms.len());
         let (head, is_lazy) = (&self.forms[form], self.lazy.contains(&form));
         let part = head.make(head.fields().iter().map(|&ty| self.field(ty, context, is_lazy)).collect());
         self.offer(context, form, part);
@@ -195,16 +195,17 @@ impl<'a> Composer<'a, '_> {
     fn offer(&mut self, context: usize, form: usize, part: Term) {
         let (inputs, is_lazy) = (self.contexts[context].filled(self.at, &part), self.lazy.contains(&form));
         let is_fit = part.size() <= LARGEST_PART && (context == 0 || mentions_the_name(&part));
-        let Some(run) = is_fit.then(|| self.drawer.run_once(&inputs)).flatten().filter(|run| run.result.is_ok()) else {
+        let Some(run) = is_fit.then(|| self.generator.run_once(&inputs)).flatten().filter(|run| run.result.is_ok())
+        else {
             return;
         };
         // A closure that has left its scope is a part that the first context could not make.
         if is_lazy && self.contexts[context].binder.is_some() {
             self.contexts[0].add((self.forms.len(), shape(&run), false), inputs[self.at].clone());
         }
-        self.drawer.keep(inputs, &run);
+        self.generator.keep(inputs, &run);
         // A part that needs no context would crowd out those that do.
-        let (harness, bare) = (self.drawer.harness, self.contexts[0].filled(self.at, &part));
+        let (harness, bare) = (self.generator.harness, self.contexts[0].filled(self.at, &part));
         if context == 0 || is_lazy || !harness.agree(&run, &harness.run(0, &bare)) {
             let has_effect = self.has_effect(context, &part);
             self.contexts[context].add((form, shape(&run), has_effect), part);
@@ -223,7 +224,7 @@ impl<'a> Composer<'a, '_> {
     }
 
     fn has_effect(&mut self, context: usize, part: &Term) -> bool {
-        let (its, harness) = (&self.contexts[context], self.drawer.harness);
+        let (its, harness) = (&self.contexts[context], self.generator.harness);
         let is_worth_it = its.patience > 0 || !its.effectful.is_empty();
         let Some((sequence, reader)) = self.sequence.zip(its.readers.first()).filter(|_| is_worth_it) else {
             return false;
@@ -235,14 +236,14 @@ impl<'a> Composer<'a, '_> {
         // A part may also cut the program short, as a `throw` does.
         let has_effect = run.result.is_ok() && !harness.agree(&run, &before) && harness.run(0, &faulty).result.is_err();
         if has_effect && harness.admits(&inputs) {
-            self.drawer.keep(inputs, &run);
+            self.generator.keep(inputs, &run);
         }
         has_effect
     }
 
     /// The parts so far are then grouped again.
     fn find_readers(&mut self, context: usize) {
-        let (its, harness) = (&self.contexts[context], self.drawer.harness);
+        let (its, harness) = (&self.contexts[context], self.generator.harness);
         let binder =
             its.binder.as_ref().map(|(head, fields, hole)| (*head, fields.iter().map(altered).collect(), *hole));
         let other = Context::new(its.inputs.iter().map(altered).collect(), binder);
@@ -268,7 +269,7 @@ impl<'a> Composer<'a, '_> {
 
     /// Adds one for each shape of value that the name `a` can be found to have.
     fn find_contexts(&mut self) {
-        let (grammar, harness, at, ty) = (self.drawer.grammar, self.drawer.harness, self.at, self.ty);
+        let (grammar, harness, at, ty) = (self.generator.grammar, self.generator.harness, self.at, self.ty);
         let inputs = self.contexts[0].inputs.clone();
         let run = |part: &Term| harness.run(0, &replaced(&inputs, at, part.clone()));
         let is_value = |part: &Term| run(part).result.is_ok();

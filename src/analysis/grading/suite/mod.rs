@@ -5,11 +5,11 @@
 
 mod assertion;
 mod boundaries;
+mod branch_coverage;
 mod choice;
 mod pool;
 mod purpose;
 mod rivals;
-mod takers;
 mod view;
 
 use std::collections::BTreeSet;
@@ -19,10 +19,10 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use self::assertion::{Form, assertion};
+use self::branch_coverage::BranchCoverage;
 use self::choice::{Goal, choose, choose_large, stretches};
 use self::purpose::Purposes;
 use self::rivals::{Failure, Rival, Standing};
-use self::takers::Takers;
 use super::coverage::{Branch, Tracer, Unreached, branches};
 use super::diff::defined;
 use super::harness::Harness;
@@ -164,7 +164,7 @@ impl<'a> Suite<'a> {
         let (mutants, untried_mutants) = mutants(&mut twin, &to_mutate.unwrap_or_default());
         let mut rivals: Vec<Rival<'_>> = mutants.iter().map(|mutant| Rival::Mutant(mutant, &twin, loaded)).collect();
         rivals.extend(self.submissions.iter().map(|file| Rival::Submission(file)));
-        let takers = Takers::new(&plain, &branches, inputs.iter());
+        let takers = BranchCoverage::new(&plain, &branches, inputs.iter());
         let screen =
             |rival: &Rival<'_>| rival.screen(reference, spec, &inputs, &takers.of(rival.branch(reference, &branches)));
         let mut standings: Vec<Standing> = reference.world.map(&rivals, screen);
@@ -291,7 +291,7 @@ impl<'a> Suite<'a> {
         };
         let survivors = those(standings, <[_]>::is_empty);
         let drawn = self.reference.options.budget.is_none().then(|| self.reference.drawn(spec).inputs());
-        let takers = Takers::new(plain, branches, drawn.into_iter().flatten());
+        let takers = BranchCoverage::new(plain, branches, drawn.into_iter().flatten());
         let drawn = |rival: &Rival<'_>| takers.of(rival.branch(self.reference, branches));
         let examined =
             world.map(&survivors, |&at| rivals[at].examine(self.reference, spec, tests, likely, &drawn(&rivals[at])));

@@ -21,6 +21,7 @@ const MOST_DEPTH: u32 = 32;
 /// What a function is given in all its calls, captures first, and what it has been seen to return.
 struct Summary {
     function: FunctionId,
+    wants_integer: bool,
     inputs: SmallVec<[Interval; 4]>,
     result: Interval,
 }
@@ -31,6 +32,8 @@ struct Estimator<'a> {
     locals: Vec<(LocalId, Interval)>,
     summaries: Vec<Summary>,
     has_grown: bool,
+    /// Whether only integers are of use as results of the expression in hand.
+    wants_integer: bool,
     expressions: usize,
 }
 
@@ -38,10 +41,17 @@ struct Estimator<'a> {
 pub fn estimate(engine: &Engine, state: &State, site: &Site, frame: &[Value]) -> Interval {
     let captured = site.captures.iter().zip(&frame[site.subjects as usize..]);
     let captured: SmallVec<[_; 8]> = captured.map(|(&local, value)| (local, of_value(state, value))).collect();
-    let mut estimator =
-        Estimator { engine, locals: Vec::new(), summaries: Vec::new(), has_grown: false, expressions: 0 };
+    let mut estimator = Estimator {
+        engine,
+        locals: Vec::new(),
+        summaries: Vec::new(),
+        has_grown: false,
+        wants_integer: true,
+        expressions: 0,
+    };
     let result = loop {
         estimator.locals.clear();
+        estimator.wants_integer = true;
         estimator.locals.extend_from_slice(&captured);
         let result = estimator.any_of(site.rows.iter().map(|row| row.body), 0);
         estimator.revise_summaries();
@@ -70,6 +80,7 @@ impl Estimator<'_> {
         let mut next = 0;
         while let Some(summary) = self.summaries.get(next) {
             let function = &self.engine.program()[summary.function];
+            self.wants_integer = summary.wants_integer;
             self.locals.clear();
             self.locals.extend(function.captures.iter().chain(&function.params).copied().zip(summary.inputs.clone()));
             let result = self.eval(function.body, 0);
@@ -86,6 +97,13 @@ impl Estimator<'_> {
         exprs.fold(Interval::EMPTY, |all, expr| all.join(self.eval(expr, depth)))
     }
 
+    fn operand(&mut self, expr: ExprId, wants_integer: bool, depth: u32) -> Interval {
+        let outer = std::mem::replace(&mut self.wants_integer, wants_integer);
+        let result = self.eval(expr, depth);
+        self.wants_integer = outer;
+        result
+    }
+
     fn eval(&mut self, expr: ExprId, depth: u32) -> Interval {
         let (program, depth, scope) = (self.engine.program(), depth + 1, self.locals.len());
         let exactly = |n: Option<i64>| n.map_or(Interval::ANY, |n| Interval::between(n, n));
@@ -96,11 +114,11 @@ impl Estimator<'_> {
             ExprKind::Constant(constant) => exactly(self.engine.constant(*constant).and_then(|value| value.small())),
             ExprKind::Local(local) => self.local(*local),
             ExprKind::Primitive(Primitive::Arithmetic(operation), operands) => {
-                self.eval(operands[0], depth).apply(*operation, self.eval(operands[1], depth))
+                self.operand(operands[0], true, depth).apply(*operation, self.operand(operands[1], true, depth))
             }
             ExprKind::Primitive(Primitive::Raise | Primitive::Fail, _) => Interval::EMPTY,
             ExprKind::Let { local, value, body } => {
-                let value = self.eval(*value, depth);
+                let value = self.operand(*value, false, depth);
                 self.locals.push((*local, value));
                 self.eval(*body, depth)
             }
@@ -112,7 +130,9 @@ impl Estimator<'_> {
             ExprKind::Free { body, projection: None, .. } => self.eval(*body, depth),
             // A tabled call can be `false` for lack of a result.
             ExprKind::Apply(callee, args) => match program.saturated_callee(*callee, args) {
-                Some(function) if !program[function].is_tabled => self.call(function, args, depth),
+                Some(function) if self.wants_integer || !program[function].is_tabled => {
+                    self.call(function, args, depth)
+                }
                 _ => Interval::ANY,
             },
             _ => Interval::ANY,
@@ -129,7 +149,7 @@ impl Estimator<'_> {
         {
             for (subject, other, is_left) in [(left, right, true), (right, left, false)] {
                 let ExprKind::Local(local) = program[subject].kind else { continue };
-                let (known, other) = (self.local(local), self.eval(other, depth));
+                let (known, other) = (self.local(local), self.operand(other, false, depth));
                 let narrowed = match (*test, truth) {
                     (Primitive::Order(order), _) if is_left => known.ordered(order.when(truth), other),
                     (Primitive::Order(order), _) => known.ordered(mirrored(order.when(truth)), other),
@@ -150,15 +170,20 @@ impl Estimator<'_> {
         let captures = &self.engine.program()[function].captures;
         self.expressions += captures.len();
         let mut inputs: SmallVec<[Interval; 4]> = captures.iter().map(|&local| self.local(local)).collect();
-        inputs.extend(args.iter().map(|&arg| self.eval(arg, depth)));
-        match self.summaries.iter_mut().find(|summary| summary.function == function) {
+        inputs.extend(args.iter().map(|&arg| self.operand(arg, false, depth)));
+        let wants_integer = self.wants_integer && self.engine.has_tables;
+        match self
+            .summaries
+            .iter_mut()
+            .find(|summary| (summary.function, summary.wants_integer) == (function, wants_integer))
+        {
             _ if inputs.contains(&Interval::EMPTY) => Interval::EMPTY,
             Some(summary) => {
                 summary.inputs.iter_mut().zip(inputs).for_each(|(old, new)| self.has_grown |= grow(old, new));
                 summary.result
             }
             None => {
-                self.summaries.push(Summary { function, inputs, result: Interval::EMPTY });
+                self.summaries.push(Summary { function, wants_integer, inputs, result: Interval::EMPTY });
                 self.has_grown = true;
                 Interval::EMPTY
             }

@@ -1,4 +1,4 @@
-//! When to try handing a path to the finite solver. A try that comes to nothing is paid for before the next.
+//! When to try handing a path to the finite solver. After a failed try, it backs off in proportion to the cost.
 
 use std::rc::Rc;
 

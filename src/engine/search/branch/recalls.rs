@@ -15,20 +15,21 @@ pub struct Recalls {
 
 impl Walker {
     pub(super) fn step_with_tables(&mut self, context: &mut Context<'_>, branch: &Rc<Branch>) -> Step {
-        let (asker, earlier) = (&mut self.machine.asker, branch.recalls.get());
-        asker.memo = Some(context.inner.tables(context.strategy));
-        (asker.reading, asker.is_repeated) =
+        let (table_caller, earlier) = (&mut self.machine.table_caller, branch.recalls.get());
+        table_caller.memo = Some(context.inner.tables(context.strategy));
+        (table_caller.reading, table_caller.is_repeated) =
             (earlier.map_or(self.reading, |earlier| earlier.reading), earlier.is_some());
-        (asker.nesting, asker.is_passive, asker.calls, asker.fuel) = (context.nesting, context.is_passive, 0, 0);
-        asker.parked.clear();
-        earlier.into_iter().for_each(|earlier| asker.parked.extend(&earlier.parked));
+        (table_caller.nesting, table_caller.is_passive, table_caller.calls, table_caller.fuel) =
+            (context.nesting, context.is_passive, 0, 0);
+        table_caller.parked.clear();
+        earlier.into_iter().for_each(|earlier| table_caller.parked.extend(&earlier.parked));
         let outcome = self.step(context, branch);
-        let asker = &mut self.machine.asker;
-        asker.memo = None;
-        if asker.calls > 0 && outcome != Err(Stop::Halt) {
-            branch
-                .recalls
-                .get_or_init(|| Box::new(Recalls { reading: asker.reading, parked: asker.parked[..].into() }));
+        let table_caller = &mut self.machine.table_caller;
+        table_caller.memo = None;
+        if table_caller.calls > 0 && outcome != Err(Stop::Halt) {
+            branch.recalls.get_or_init(|| {
+                Box::new(Recalls { reading: table_caller.reading, parked: table_caller.parked[..].into() })
+            });
         }
         outcome
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Tables;
-use super::filling::Filling;
+use super::filler::TableFiller;
 use crate::engine::Undecided;
 use crate::engine::answer::{Answer, Rows};
 use crate::engine::machine::{Choice, Fork, Machine, Move, Pin, Reading, Rest};
@@ -38,7 +38,7 @@ pub(in crate::engine::search) fn consult(
     };
     let is_full = tables.store.borrow().is_full(table);
     let is_free = is_full
-        || (!context.is_passive && Filling::new(&tables, engine, table, context.nesting).fill(until, u32::MAX)?);
+        || (!context.is_passive && TableFiller::new(&tables, engine, table, context.nesting).fill(until, u32::MAX)?);
     let store = tables.store.borrow();
     let (rows, is_full) = (&store[table].rows, store.is_full(table));
     let doubt = match &store[table].doubt {
@@ -53,11 +53,11 @@ pub(in crate::engine::search) fn consult(
     }
     let new = taken..if is_full || context.streams || doubt.is_some() { rows.len() } else { taken };
     let pin = (new.end > 0).then(|| Pin { table, taken: new.end, places: Value::list(places.iter().cloned()) });
-    let offer = machine.offer(engine, goal, rows.clone(), Some(places));
+    let row_choice = machine.row_choice(engine, goal, rows.clone(), Some(places));
     if is_full && doubt.is_none() {
-        return Ok(Move::Rows(offer, new));
+        return Ok(Move::Rows(row_choice, new));
     }
-    let results = (!new.is_empty()).then(|| offer.among(new));
+    let results = (!new.is_empty()).then(|| row_choice.among(new));
     Ok(Move::Fork(Fork::of(results.into_iter().chain([rest(pin, doubt)]), false).at_cost(!is_full)))
 }
 

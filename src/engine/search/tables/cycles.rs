@@ -130,12 +130,12 @@ impl Store {
     }
 
     fn take_least(&mut self, owner: TableId, at: u32) -> bool {
-        let Some(Wait { kind: Awaited::Results { offer, may_be_unfounded: may_be @ true, .. }, branch, .. }) =
+        let Some(Wait { kind: Awaited::Results { row_choice, may_be_unfounded: may_be @ true, .. }, branch, .. }) =
             self.wait(owner, at)
         else {
             return false;
         };
-        let (way, branch) = (Choice::Unfounded(offer.goal), branch.clone());
+        let (way, branch) = (Choice::Unfounded(row_choice.goal), branch.clone());
         *may_be = false;
         self.take_way(owner, &branch, way);
         true
@@ -158,13 +158,13 @@ impl Store {
     fn pass_on_doubt(&mut self, owner: TableId, at: u32) -> bool {
         let needed = self.wait(owner, at).map_or(owner, |wait| wait.table);
         let doubt = self[needed].doubt.as_deref().cloned();
-        let Some(Wait { kind: Awaited::Results { offer, has_doubted: has_doubted @ false, .. }, branch, .. }) =
+        let Some(Wait { kind: Awaited::Results { row_choice, has_doubted: has_doubted @ false, .. }, branch, .. }) =
             self.wait(owner, at).filter(|_| doubt.is_some())
         else {
             return false;
         };
         *has_doubted = true;
-        let (way, branch) = (Choice::Rest(offer.goal, Rc::new(Rest { pin: None, doubt })), branch.clone());
+        let (way, branch) = (Choice::Rest(row_choice.goal, Rc::new(Rest { pin: None, doubt })), branch.clone());
         self.take_way(owner, &branch, way);
         true
     }

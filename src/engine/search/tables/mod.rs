@@ -8,18 +8,18 @@
 
 mod consult;
 mod cycles;
-mod filling;
+mod filler;
 mod store;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 pub(super) use self::consult::consult;
-use self::filling::{Filling, Lane};
+use self::filler::{TableFiller, TableWalker};
 use self::store::{Store, TableId};
 use crate::engine::code::Mode;
-use crate::engine::machine::{Asker, Call, Memo, Recall};
-use crate::engine::state::{Step, Stop, Wish};
+use crate::engine::machine::{Call, Memo, Recall, TableCaller};
+use crate::engine::state::{Step, Stop, TableRequest};
 use crate::engine::value::Value;
 use crate::engine::{Engine, Strategy, Troubles};
 
@@ -31,7 +31,7 @@ const MOST_NESTED: u32 = 200;
 pub struct Tables {
     store: RefCell<Store>,
     /// The walkers that no filling is using.
-    lanes: RefCell<Vec<Vec<Lane>>>,
+    walkers: RefCell<Vec<Vec<TableWalker>>>,
     strategy: Strategy,
     /// What the tables' paths have met.
     troubles: RefCell<Troubles>,
@@ -44,8 +44,8 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(strategy: Strategy, outer: Weak<Self>) -> Rc<Self> {
-        let (store, lanes, troubles, needed) = Default::default();
-        Rc::new_cyclic(|own| Self { store, lanes, strategy, troubles, needed, own: own.clone(), outer })
+        let (store, walkers, troubles, needed) = Default::default();
+        Rc::new_cyclic(|own| Self { store, walkers, strategy, troubles, needed, own: own.clone(), outer })
     }
 
     /// Adds what the tables have met to what a search has.
@@ -73,16 +73,16 @@ impl Tables {
 }
 
 impl Memo for Tables {
-    fn recall(&self, engine: &Engine, call: Call, asker: &Asker, fuel: u64) -> Step<Recall> {
-        let wants_value = !matches!(call.wish, Wish::Given(Mode::Bool { .. }));
+    fn recall(&self, engine: &Engine, call: Call, table_caller: &TableCaller, fuel: u64) -> Step<Recall> {
+        let wants_value = !matches!(call.request, TableRequest::Given(Mode::Bool { .. }));
         let table = self.table_for(engine, call);
-        let may_wait = |(turn, _)| !asker.is_repeated && self.store.borrow().is_worth_waiting_for(table, turn);
+        let may_wait = |(turn, _)| !table_caller.is_repeated && self.store.borrow().is_worth_waiting_for(table, turn);
         if fuel > 0 && !self.store.borrow().is_full(table) {
-            let fills_now = |(_, starts)| starts >= RESTARTS && asker.nesting < MOST_NESTED;
-            let may_wait = asker.turn.is_some_and(may_wait);
-            if asker.is_repeated || asker.turn.is_none_or(|turn| may_wait && fills_now(turn)) {
+            let fills_now = |(_, starts)| starts >= RESTARTS && table_caller.nesting < MOST_NESTED;
+            let may_wait = table_caller.turn.is_some_and(may_wait);
+            if table_caller.is_repeated || table_caller.turn.is_none_or(|turn| may_wait && fills_now(turn)) {
                 let until = engine.meter.fuel.get().saturating_add(fuel);
-                Filling::new(self, engine, table, asker.nesting).fill(until, 2)?;
+                TableFiller::new(self, engine, table, table_caller.nesting).fill(until, 2)?;
             }
             if may_wait && self.store.borrow()[table].rows.len() == 0 && !self.store.borrow().is_full(table) {
                 self.needed.set(Some(table));

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::core::Ctors;
 use crate::engine::Undecided;
 use crate::engine::answer::{Answer, Rows};
-use crate::engine::machine::{Call, Choice, Offer};
+use crate::engine::machine::{Call, Choice, RowChoice};
 use crate::engine::search::Branch;
 use crate::engine::state::GoalId;
 use crate::engine::value::{Digests, Value, ValueSet, mix};
@@ -70,7 +70,7 @@ pub struct Wait {
 
 pub enum Awaited {
     /// Each result, as a way on from the branch.
-    Results { offer: Rc<Offer>, taken: u32, may_be_unfounded: bool, has_doubted: bool },
+    Results { row_choice: Rc<RowChoice>, taken: u32, may_be_unfounded: bool, has_doubted: bool },
     /// That there is none.
     Denial(GoalId),
     /// More results than these or the end, to try again whether the first part of an `||` has a result. In a cycle it
@@ -119,7 +119,7 @@ fn parts(call: &Call) -> impl Iterator<Item = &Value> {
 }
 
 fn are_alike(a: &Call, b: &Call) -> bool {
-    (a.wish, a.reading, a.constraints.is_some()) == (b.wish, b.reading, b.constraints.is_some())
+    (a.request, a.reading, a.constraints.is_some()) == (b.request, b.reading, b.constraints.is_some())
         && a.applied.head().is(&b.applied.head())
         && parts(a).zip(parts(b)).all(|(a, b)| a.is_same_value(b))
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::Tables;
 use super::cycles::Extent;
 use super::store::{Awaited, Job, Store, TableId, Wait};
-use crate::engine::machine::{Choice, Finding, Fork, Offer, Policy, Reading, Rest};
+use crate::engine::machine::{Choice, Finding, Fork, Policy, Reading, Rest, RowChoice};
 use crate::engine::meter::{STEP_FUEL, add};
 use crate::engine::search::{Branch, Context, InnerSearches, Outcome, Walker};
 use crate::engine::state::{Cause, GoalId, Role, Step, Stop, Task};
@@ -17,7 +17,7 @@ use crate::engine::{Engine, Integers, Troubles, Undecided};
 use crate::syntax::deep;
 
 /// A table keeps its walker while it waits for tables that go no deeper than this.
-const LANES: usize = 4;
+const WALKERS: usize = 4;
 
 /// The fuel of the first dive, and of the turns that follow it. Each doubles that of the one before.
 const FIRST_DIVE: u64 = 4096 * STEP_FUEL;
@@ -25,12 +25,12 @@ const FIRST_DIVE: u64 = 4096 * STEP_FUEL;
 /// A wait takes no more results than this in one job.
 const RESULTS_IN_A_JOB: u32 = 4096;
 
-pub(super) struct Lane {
+pub(super) struct TableWalker {
     walker: Walker,
     inner: InnerSearches,
 }
 
-pub(super) struct Filling<'a> {
+pub(super) struct TableFiller<'a> {
     tables: &'a Tables,
     engine: &'a Engine,
     root: TableId,
@@ -38,7 +38,7 @@ pub(super) struct Filling<'a> {
     stamp: u32,
     turn: u32,
     until: u64,
-    lanes: Vec<Lane>,
+    walkers: Vec<TableWalker>,
     troubles: Troubles,
     /// The tables of the dive, each with the wait of the one below that it was entered for.
     stack: Vec<(TableId, Option<u32>)>,
@@ -48,11 +48,12 @@ pub(super) struct Filling<'a> {
     outputs: Vec<Value>,
 }
 
-impl<'a> Filling<'a> {
+impl<'a> TableFiller<'a> {
     pub fn new(tables: &'a Tables, engine: &'a Engine, root: TableId, nesting: u32) -> Self {
-        let (stamp, lanes) = (tables.store.borrow_mut().stamp(), tables.lanes.borrow_mut().pop().unwrap_or_default());
+        let (stamp, walkers) =
+            (tables.store.borrow_mut().stamp(), tables.walkers.borrow_mut().pop().unwrap_or_default());
         let (troubles, stack, queue, idle, outputs) = Default::default();
-        Self { tables, engine, root, nesting, stamp, turn: 0, until: 0, lanes, troubles, stack, queue, idle, outputs }
+        Self { tables, engine, root, nesting, stamp, turn: 0, until: 0, walkers, troubles, stack, queue, idle, outputs }
     }
 
     fn store(&self) -> RefMut<'a, Store> {
@@ -67,7 +68,7 @@ impl<'a> Filling<'a> {
     /// because it depends on a step that is in progress.
     pub fn fill(mut self, until: u64, enough: u32) -> Step<bool> {
         let is_free = deep(|| self.take_turns(until, enough));
-        self.tables.lanes.borrow_mut().push(self.lanes);
+        self.tables.walkers.borrow_mut().push(self.walkers);
         let mut met = self.tables.troubles.borrow_mut();
         met.first_fault = met.first_fault.take().or(self.troubles.first_fault);
         met.first_error = met.first_error.take().or(self.troubles.first_error);
@@ -201,11 +202,11 @@ impl<'a> Filling<'a> {
     }
 
     fn try_branch(&mut self, table: TableId, branch: Rc<Branch>, starts: u32) -> Step {
-        let (engine, lane) = (self.engine, (self.stack.len() - 1) % LANES);
-        while self.lanes.len() <= lane {
+        let (engine, slot) = (self.engine, (self.stack.len() - 1) % WALKERS);
+        while self.walkers.len() <= slot {
             let (walker, inner) =
                 (Walker::new(engine, Integers::Symbolic), InnerSearches::sharing(self.tables.own.clone()));
-            self.lanes.push(Lane { walker, inner });
+            self.walkers.push(TableWalker { walker, inner });
         }
         let reading = self.store()[table].call.reading;
         let policy = match reading {
@@ -216,8 +217,8 @@ impl<'a> Filling<'a> {
         let set_running = |is_running| {
             self.tables.store.borrow_mut().progress_mut(table).into_iter().for_each(|each| each.is_running = is_running)
         };
-        let Lane { walker, inner } = &mut self.lanes[lane];
-        (walker.reading, walker.machine.asker.turn) = (reading, Some((self.turn, starts)));
+        let TableWalker { walker, inner } = &mut self.walkers[slot];
+        (walker.reading, walker.machine.table_caller.turn) = (reading, Some((self.turn, starts)));
         walker.machine.quiet = reading != Reading::Usual;
         let (troubles, strategy, nesting) = (&mut self.troubles, self.tables.strategy, self.nesting + 1);
         set_running(true);
@@ -226,7 +227,7 @@ impl<'a> Filling<'a> {
         let (outcome, _) = walker.visit(&mut context, &branch, policy);
         set_running(false);
         if let Outcome::Halted = outcome {
-            // Another lane may finish this step, and this one must not then go on from half of it.
+            // Another walker may finish this step, and this one must not then go on from half of it.
             walker.retreat(branch.depth);
         }
         match outcome {
@@ -252,9 +253,9 @@ impl<'a> Filling<'a> {
                 self.wait_for(table, needed, branch, Awaited::Guard { seen, way: way.clone() })?;
             }
             Outcome::Fork(fork) => self.split(table, &branch, fork),
-            Outcome::Rows(offer, rows) => self.take_rows(table, &branch, &offer, rows),
+            Outcome::Rows(row_choice, rows) => self.take_rows(table, &branch, &row_choice, rows),
             Outcome::Solutions(..) => unreachable!("a table hands no path over"),
-            Outcome::Table(goal) => self.ask(table, branch, lane, goal)?,
+            Outcome::Table(goal) => self.ask(table, branch, slot, goal)?,
         }
         Ok(())
     }
@@ -270,8 +271,8 @@ impl<'a> Filling<'a> {
     }
 
     /// For a path whose next goal is a tabled call.
-    fn ask(&mut self, table: TableId, branch: Rc<Branch>, lane: usize, goal: GoalId) -> Step {
-        let Walker { machine, reading, .. } = &mut self.lanes[lane].walker;
+    fn ask(&mut self, table: TableId, branch: Rc<Branch>, slot: usize, goal: GoalId) -> Step {
+        let Walker { machine, reading, .. } = &mut self.walkers[slot].walker;
         let (call, places) = match machine.call_of(self.engine, goal, *reading) {
             Ok(asked) => asked,
             Err(stop) => {
@@ -284,9 +285,10 @@ impl<'a> Filling<'a> {
         let kind = if machine.is_denial(goal) {
             Awaited::Denial(goal)
         } else {
-            let offer = machine.offer(self.engine, goal, self.tables.store.borrow()[needed].rows.clone(), Some(places));
+            let row_choice =
+                machine.row_choice(self.engine, goal, self.tables.store.borrow()[needed].rows.clone(), Some(places));
             Awaited::Results {
-                offer,
+                row_choice,
                 taken: 0,
                 may_be_unfounded: machine.may_be_unfounded(self.engine, goal),
                 has_doubted: false,
@@ -324,11 +326,11 @@ impl<'a> Filling<'a> {
         wait.is_due = false;
         let (mut rows, mut job, mut way) = (None, None, None);
         let is_over = match &mut wait.kind {
-            Awaited::Results { offer, taken, has_doubted, .. } => {
+            Awaited::Results { row_choice, taken, has_doubted, .. } => {
                 let new = *taken..count.min(*taken + RESULTS_IN_A_JOB);
                 *taken = new.end;
-                way = doubted(offer.goal).filter(|_| new.end == count && !*has_doubted);
-                rows = Some((offer.clone(), new));
+                way = doubted(row_choice.goal).filter(|_| new.end == count && !*has_doubted);
+                rows = Some((row_choice.clone(), new));
                 is_full && *taken == count
             }
             &mut Awaited::Denial(goal) => {
@@ -356,21 +358,21 @@ impl<'a> Filling<'a> {
         drop(store);
         self.push(table, job);
         way.into_iter().for_each(|way| self.push_way(table, &branch, way));
-        rows.into_iter().for_each(|(offer, rows)| self.take_rows(table, &branch, &offer, rows));
+        rows.into_iter().for_each(|(row_choice, rows)| self.take_rows(table, &branch, &row_choice, rows));
         add(&self.engine.meter.fuel, 1);
         self.engine.meter.collect();
         if self.engine.meter.must_stop() { Err(Stop::Halt) } else { Ok(()) }
     }
 
-    fn take_rows(&mut self, table: TableId, branch: &Rc<Branch>, offer: &Rc<Offer>, mut rows: Range<u32>) {
+    fn take_rows(&mut self, table: TableId, branch: &Rc<Branch>, row_choice: &Rc<RowChoice>, mut rows: Range<u32>) {
         while !rows.is_empty() {
-            let few = Offer::first_few(&rows);
+            let few = RowChoice::first_few(&rows);
             self.outputs.clear();
             let Some(count) = (rows.len() as u32 <= RESULTS_IN_A_JOB)
-                .then(|| offer.conclude(self.engine, few.clone(), &mut self.outputs))
+                .then(|| row_choice.conclude(self.engine, few.clone(), &mut self.outputs))
                 .flatten()
             else {
-                return self.split(table, branch, offer.fork(rows));
+                return self.split(table, branch, row_choice.fork(rows));
             };
             self.store().add_known(table, &self.outputs, count);
             rows.start = few.end;

@@ -1,5 +1,5 @@
-//! Endings: how the rows of an offer make answers with no step of the machine, where nothing else is left to do on the
-//! path but to look facts up. That is a join, and the inner loop of most queries on tables and data.
+//! The join fast path: makes answers straight from the rows of a table or a list, with no step of the machine, where all
+//! that is left on the path is to look facts up. It is the inner loop of most queries on tables and data.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use crate::engine::facts::{Index, Places, known_parts};
 use crate::engine::state::{GoalId, Kinds, State, Task};
 use crate::engine::value::{Digests, Value, Var, mix};
 
-/// The most that an ending has: unknowns, cells that hold one, and lookups.
+/// The most that a plan has: unknowns, cells that hold one, and lookups.
 const SLOTS: usize = 8;
 const MOST_CELLS: u32 = 32;
 const MOST_LOOKUPS: u32 = 4;
@@ -22,8 +22,8 @@ const MOST_LOOKUPS: u32 = 4;
 /// A join that looks at more rows than this is left to the search, which can pause.
 const MOST_ROWS: u64 = 1 << 14;
 
-/// Its patterns have each unknown as the number of its slot where it is first met, and as `SLOTS` more after that.
-pub(super) struct Ending {
+/// In its patterns, the unknown `i` binds slot `i`, and the unknown `i + SLOTS` is compared with that slot.
+pub(super) struct JoinPlan {
     places: SmallVec<[Value; 2]>,
     lookups: Vec<Lookup>,
     pub outputs: SmallVec<[Value; 3]>,
@@ -38,7 +38,7 @@ struct Lookup {
     keys: SmallVec<[Value; 2]>,
 }
 
-/// Makes the patterns of an ending.
+/// Makes the patterns of a plan.
 struct Patterns<'s> {
     state: &'s State,
     roots: SmallVec<[Var; SLOTS]>,
@@ -72,7 +72,7 @@ fn is_filled(pattern: &Value, slots: usize) -> bool {
 
 impl Machine {
     /// For a goal that makes `places` equal to the cells of a row.
-    pub(super) fn ending(&self, engine: &Engine, goal: GoalId, places: &[Value]) -> Option<Ending> {
+    pub(super) fn join_plan(&self, engine: &Engine, goal: GoalId, places: &[Value]) -> Option<JoinPlan> {
         let (state, agenda) = (&self.state, &self.state.agenda);
         let others = || agenda.parked().filter(|&other| other != goal);
         let is_lookup = |other| agenda[other].task == Task::Member && self.result_of(other).is(&Value::TRUE);
@@ -100,13 +100,13 @@ impl Machine {
             let is_constraint = |other| agenda.is_live(other) && agenda[other].task.is_constraint();
             *kinds = (is_free && !watchers.any(is_constraint)).then_some(facts.kinds)?;
         }
-        (patterns.roots.len() == filled).then_some(Ending { places, lookups, outputs, kinds })
+        (patterns.roots.len() == filled).then_some(JoinPlan { places, lookups, outputs, kinds })
     }
 }
 
-/// An ending at work.
+/// A plan at work.
 pub(super) struct Join<'a> {
-    ending: &'a Ending,
+    join_plan: &'a JoinPlan,
     slots: [Value; SLOTS],
     digests: Digests,
     outputs: &'a mut Vec<Value>,
@@ -116,12 +116,19 @@ pub(super) struct Join<'a> {
     pub has_given_up: bool,
 }
 
-impl Ending {
+impl JoinPlan {
     /// Adds to `outputs` those of each answer that some rows make.
     pub fn join<'a>(&'a self, rows: &Rows, range: Range<u32>, outputs: &'a mut Vec<Value>) -> Join<'a> {
         let (slots, digests) = ([Value::EMPTY; SLOTS], Digests::default());
-        let mut join =
-            Join { ending: self, slots, digests, outputs, answers: 0, rows: range.len() as u64, has_given_up: false };
+        let mut join = Join {
+            join_plan: self,
+            slots,
+            digests,
+            outputs,
+            answers: 0,
+            rows: range.len() as u64,
+            has_given_up: false,
+        };
         let (cells, width) = (rows.cells(), rows.width());
         for row in range {
             let row = &cells[row as usize * width..][..width];
@@ -142,7 +149,7 @@ impl Join<'_> {
         if let Some((next, later)) = lookups.split_first() {
             return self.look_up(next, later);
         }
-        for output in &self.ending.outputs {
+        for output in &self.join_plan.outputs {
             self.outputs.push(self.filled(output));
         }
         self.answers += 1;
@@ -170,7 +177,7 @@ impl Join<'_> {
     fn fits(&mut self, pattern: &Value, value: &Value) -> bool {
         match pattern.var().map(|Var(slot)| slot as usize) {
             Some(slot @ ..SLOTS) => {
-                let kinds = self.ending.kinds[slot];
+                let kinds = self.join_plan.kinds[slot];
                 self.has_given_up |= kinds != Kinds::ALL && !kinds.meets(Kinds::of(value));
                 self.slots[slot] = value.clone();
                 true

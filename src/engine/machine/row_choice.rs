@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::ending::Ending;
+use super::join::JoinPlan;
 use super::{Choice, Fork, Machine};
 use crate::engine::Engine;
 use crate::engine::answer::{Answer, Rows};
@@ -16,33 +16,33 @@ use crate::engine::value::Value;
 /// A fork has no more ways than this, so that a search makes only the branches that it gets to.
 const WIDEST_FORK: u32 = 32;
 
-/// No more rows than this are concluded at once, since only the first may be wanted.
+/// The join fast path takes this many rows at a time, since only the first answer may be wanted.
 const MOST_AT_ONCE: u32 = 256;
 
 pub(in crate::engine) type Places = SmallVec<[Value; 2]>;
 
 /// Rows, and the goal that is to take one.
-pub(in crate::engine) struct Offer {
+pub(in crate::engine) struct RowChoice {
     pub goal: GoalId,
     pub rows: Rc<Rows>,
     /// What the cells of a row are made equal to. None for the item of a `member`.
     pub places: Option<Places>,
     home: Option<u32>,
-    ending: Option<Box<Ending>>,
+    join_plan: Option<Box<JoinPlan>>,
 }
 
 impl Machine {
-    pub fn offer(&self, engine: &Engine, goal: GoalId, rows: Rc<Rows>, places: Option<Places>) -> Rc<Offer> {
-        let ending =
-            self.ending(engine, goal, places.as_deref().unwrap_or(&self.state.agenda.args(goal)[..1])).map(Box::new);
-        Rc::new(Offer { goal, rows, places, home: Some(self.state.agenda.home(goal)), ending })
+    pub fn row_choice(&self, engine: &Engine, goal: GoalId, rows: Rc<Rows>, places: Option<Places>) -> Rc<RowChoice> {
+        let join_plan =
+            self.join_plan(engine, goal, places.as_deref().unwrap_or(&self.state.agenda.args(goal)[..1])).map(Box::new);
+        Rc::new(RowChoice { goal, rows, places, home: Some(self.state.agenda.home(goal)), join_plan })
     }
 }
 
-impl Offer {
+impl RowChoice {
     /// Rows from a list that another thread has found.
     pub fn of_items(goal: GoalId, items: Vec<Value>) -> Rc<Self> {
-        Rc::new(Self { goal, rows: Rc::new(Rows::of(items)), places: None, home: None, ending: None })
+        Rc::new(Self { goal, rows: Rc::new(Rows::of(items)), places: None, home: None, join_plan: None })
     }
 
     /// The choice of any of these rows, of which there is one at least.
@@ -56,7 +56,7 @@ impl Offer {
 
     pub fn fork(self: &Rc<Self>, rows: Range<u32>) -> Fork {
         let mut each = (rows.len() as u32).div_ceil(WIDEST_FORK).max(1);
-        if self.ending.is_some() && rows.len() as u32 > MOST_AT_ONCE {
+        if self.join_plan.is_some() && rows.len() as u32 > MOST_AT_ONCE {
             each = each.max(MOST_AT_ONCE);
         }
         let parts = rows.clone().step_by(each as usize).map(|first| self.among(first..rows.end.min(first + each)));
@@ -66,14 +66,14 @@ impl Offer {
     /// Adds the outputs of the answer that each row makes, and returns how many answers that is. None if the machine
     /// must take some row itself.
     pub fn conclude(&self, engine: &Engine, rows: Range<u32>, outputs: &mut Vec<Value>) -> Option<u32> {
-        let ending = self.ending.as_ref().filter(|_| rows.len() as u32 <= MOST_AT_ONCE)?;
-        let join = ending.join(&self.rows, rows, outputs);
+        let join_plan = self.join_plan.as_ref().filter(|_| rows.len() as u32 <= MOST_AT_ONCE)?;
+        let join = join_plan.join(&self.rows, rows, outputs);
         add(&engine.meter.fuel, 1 + (join.rows + u64::from(join.answers)) / 2);
         (!join.has_given_up).then_some(join.answers)
     }
 
-    pub fn has_ending(&self) -> bool {
-        self.ending.is_some()
+    pub fn has_join_plan(&self) -> bool {
+        self.join_plan.is_some()
     }
 
     /// The answers that `conclude` makes, or else the fork.
@@ -82,7 +82,7 @@ impl Offer {
         engine: &Engine,
         rows: Range<u32>,
     ) -> Result<impl Iterator<Item = Answer> + use<>, Box<Fork>> {
-        let (mut outputs, width) = (Vec::new(), self.ending.as_ref().map_or(0, |ending| ending.outputs.len()));
+        let (mut outputs, width) = (Vec::new(), self.join_plan.as_ref().map_or(0, |join_plan| join_plan.outputs.len()));
         let count =
             self.conclude(engine, rows.clone(), &mut outputs).ok_or_else(|| Box::new(self.fork(rows.clone())))?;
         add(&engine.meter.fuel, count.into());

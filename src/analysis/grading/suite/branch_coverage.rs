@@ -8,12 +8,12 @@ use crate::core::ExprId;
 use crate::engine::Term;
 
 #[derive(Default)]
-pub struct Takers {
+pub struct BranchCoverage {
     of: FxHashMap<ExprId, Vec<usize>>,
     traced: usize,
 }
 
-impl Takers {
+impl BranchCoverage {
     /// The inputs must meet the precondition.
     pub fn new<'a>(harness: &Harness<'_>, branches: &[Branch], all: impl Iterator<Item = &'a Vec<Term>>) -> Self {
         let own = branches.iter().filter(|branch| !branch.is_built_in).map(|branch| branch.expr);

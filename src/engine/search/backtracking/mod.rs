@@ -1,8 +1,9 @@
-//! The depth-first strategy: the backtracker goes through the whole search in Prolog's order, beside the main search.
+//! Runs the backtracker through the whole search in Prolog's order, beside the main search.
 //!
 //! Its steps are many times cheaper, but it can be lost in an endless branch, and it may give up. So the main search goes
-//! on, and whichever finishes first ends both. The ledger sees that no answer is repeated. Once it is lost among guesses,
-//! it starts again in rounds of rising cost, as the best-first strategy does, but only until there is an answer.
+//! on, and whichever finishes first ends both. The ledger sees that no answer is repeated. If the backtracker dives
+//! without end, it starts again with iterative deepening on the best-first strategy's costs, for as long as that
+//! finds more answers than the main search.
 
 mod ledger;
 mod share;
@@ -41,6 +42,8 @@ pub enum Turn {
 #[derive(Clone, Copy)]
 struct Round {
     bound: u32,
+    /// The last round has given the answers up to this cost.
+    last_bound: Option<u32>,
     /// How far the bound has risen for it, the fuel before it, and that of the last.
     rise: u32,
     start: u64,
@@ -56,12 +59,12 @@ impl Round {
             _ if length > 8 * self.last_length => rise.div_ceil(2),
             _ => rise,
         };
-        Self { bound: (self.bound + rise).min(1 << 24), rise, start, last_length: length }
+        Self { bound: (self.bound + rise).min(1 << 24), last_bound: Some(self.bound), rise, start, last_length: length }
     }
 }
 
 #[derive(Default)]
-pub struct DepthFirst {
+pub struct Backtracking {
     /// None once it has ended.
     start: Option<Rc<Start>>,
     backtracker: Option<Box<Backtracker>>,
@@ -77,7 +80,7 @@ pub struct DepthFirst {
     grab: (u32, Option<Finding>),
 }
 
-impl DepthFirst {
+impl Backtracking {
     pub fn new(start: Rc<Start>) -> Self {
         Self { start: Some(start), ..Self::default() }
     }
@@ -120,8 +123,9 @@ impl DepthFirst {
     #[inline]
     pub fn is_new(&mut self, context: &Context<'_>, answer: &Answer, fuel: u64) -> bool {
         self.share.main.answers += 1;
-        if self.start.is_some() && (!answer.is_ground() || self.round.is_some() || self.answer_fuel > MOST_ANSWER_FUEL)
-        {
+        let is_beaten =
+            if self.round.is_some() { self.share.main.answers > self.share.own.answers } else { !answer.is_ground() };
+        if self.start.is_some() && (is_beaten || self.answer_fuel > MOST_ANSWER_FUEL) {
             self.end();
         }
         let is_running = self.start.is_some();
@@ -139,10 +143,17 @@ impl DepthFirst {
 
     /// The program's order has been seen to be lost. It goes on in rounds, or else ends.
     fn start_rounds(&mut self) {
-        if !self.share.is_among_guesses || self.share.has_answer() {
+        if self.round.is_some() {
+        } else if !self.share.is_among_guesses || self.share.has_answer() {
             self.end();
-        } else if self.round.is_none() {
-            self.round = Some(Round { bound: 4 * GUESS, rise: GUESS, start: self.share.own.fuel, last_length: 0 });
+        } else {
+            self.round = Some(Round {
+                bound: 4 * GUESS,
+                last_bound: None,
+                rise: GUESS,
+                start: self.share.own.fuel,
+                last_length: 0,
+            });
             self.backtracker = None;
         }
     }
@@ -182,8 +193,12 @@ impl DepthFirst {
         let mut turn = Turn::Over;
         match (backtracker.run(engine, TURN, errors_fail), self.round) {
             (Pause::Spent, _) => {}
+            (Pause::Answer(..), Some(round))
+                if self.share.own.answers > 0 && Some(backtracker.cost) <= round.last_bound => {}
             (Pause::Answer(answer, cells), _) => turn = self.take_answer(engine, answer, cells),
             (Pause::Grab(site, args), _) => turn = self.run_grab(context, site, args),
+            // An answer that it has passed over for its cost may be one that no earlier round got to.
+            (Pause::Finished, Some(_)) if !backtracker.has_cut_off && self.share.own.answers > 0 => self.end(),
             (Pause::Finished, _) if !backtracker.has_cut_off => {
                 *self = Self::default();
                 return Turn::Finished;
@@ -203,9 +218,10 @@ impl DepthFirst {
         turn
     }
 
-    /// An answer with unknowns is given only if it is the first, since the ledger is dear for those.
+    /// Outside rounds, an answer with unknowns is its last, and is given only if it is the first. It is likely to be one of
+    /// endlessly many, and depth first those would all come from one branch.
     fn take_answer(&mut self, engine: &Engine, answer: Answer, cells: usize) -> Turn {
-        let is_last = !answer.is_ground() || self.round.is_some();
+        let is_last = !answer.is_ground() && self.round.is_none();
         let is_given =
             !(is_last && self.share.has_answer()) && self.ledger.get_or_insert_default().credit(engine, &answer);
         (self.share.own.answers, self.answer_bytes) =
