@@ -39,7 +39,7 @@ fn query(random: &mut Random) -> String {
     let (facts, number) = (list(random, pair), |random: &mut Random| random.below(9).to_string());
     let pattern = random.pick(&["(a, b)", "(a, a)", "(1, b)", "(a, S(b))", "(S(a), b)", "(a, \"a long string\")"]);
     let values = "member a [0, 1, A, S(1)] && member b [1, 2, A, \"a\"]";
-    match random.below(15) {
+    match random.below(17) {
         0 => format!("exists a b. member {pattern} {facts}"),
         1 => format!("exists a b. not (member {pattern} {facts}) && {values}"),
         2 => format!("exists a b c. member (a, b) {facts} && member (b, c) {facts} && member (c, a) {facts}"),
@@ -72,6 +72,16 @@ fn query(random: &mut Random) -> String {
         11 => format!("(words {0}, lines {0})", prose(random)),
         12 => format!("split {} {}", random.pick(&["\"\"", "\",\"", "\", \"", "\"aa\""]), prose(random)),
         13 => format!("outcome (fun u -> join_with {} {})", prose(random), list(random, prose)),
+        14 => format!(
+            "outcome (fun u -> sort {})",
+            list(random, |random| text(random, &["a", "ab", "\\u{0}", "é", "aaa"]))
+        ),
+        15 => format!(
+            "outcome (fun u -> sort {})",
+            list(random, |random| random
+                .pick(&["-4611686018427387904", "-1", "0", "1", "4611686018427387903"])
+                .to_owned())
+        ),
         _ => format!("exists a b. member (a, b) {facts} && is_int a && a != b"),
     }
 }

@@ -132,7 +132,8 @@ impl Machine {
         let first = items.first().and_then(|first| key(first).rank()).map(|(is_text, _)| is_text);
         let rank = |item: &Value| key(item).rank().filter(|rank| Some(rank.0) == first).map(|rank| rank.1);
         let are_ranked = items.iter().all(|item| rank(item).is_some());
-        let mut items = Vec::from_iter(items.into_iter().map(|item| (rank(&item).unwrap_or(0), item)));
+        let mut items =
+            Vec::from_iter(items.into_iter().map(|item| (rank(&item).filter(|_| are_ranked).unwrap_or(1), item)));
         let (mut have_order, mut run) = (true, RUN);
         // The library's sort merges the runs that it finds in order, so this costs no more than one call would.
         while have_order && run / 4 < items.len().max(RUN / 2) {
@@ -140,15 +141,12 @@ impl Machine {
                 self.state.spend(
                     Work::Copying(part.len() * if run == RUN { part.len().ilog2() as usize + 1 } else { 3 }).fuel(),
                 )?;
-                if are_ranked {
-                    part.sort_by_key(|(rank, _)| *rank);
-                    continue;
-                }
-                part.sort_by(|(_, a), (_, b)| {
-                    key(a).order(key(b), ctors).unwrap_or_else(|ordering| {
+                part.sort_by(|(first, a), (second, b)| match first.cmp(second) {
+                    Ordering::Equal if first % 2 == 1 => key(a).order(key(b), ctors).unwrap_or_else(|ordering| {
                         have_order = false;
                         ordering
-                    })
+                    }),
+                    ordering => ordering,
                 });
             }
             run *= 4;

@@ -37,14 +37,16 @@ impl Value {
         self.order_of_parts(other, ctors)
     }
 
-    /// For a small integer or a short string: whether it is a string, and a number that is in the same order among its kind.
+    /// For a small integer or a string: whether it is a string, and a number that never contradicts the order of its kind.
+    /// Two with the same even number are equal.
     #[inline]
     pub fn rank(&self) -> Option<(bool, u64)> {
         match self.view() {
-            View::Small(n) => Some((false, n.cast_unsigned() ^ 1 << 63)),
-            View::Text(text) if !self.is_cell() => {
-                let mut bytes = [0, 0, 0, 0, 0, 0, 0, text.len() as u8];
-                bytes[..text.len()].copy_from_slice(text.as_bytes());
+            View::Small(n) => Some((false, (n << 1).cast_unsigned() ^ 1 << 63)),
+            View::Text(text) => {
+                let (mut bytes, start) = ([0; 8], &text.as_bytes()[..text.len().min(7)]);
+                bytes[..start.len()].copy_from_slice(start);
+                bytes[7] = (2 * text.len()).min(15) as u8;
                 Some((true, u64::from_be_bytes(bytes)))
             }
             _ => None,

@@ -26,6 +26,8 @@ const TURN: u64 = 2048;
 
 /// It gives up beyond so many bytes for each path that there is room for. That is an eighth of the memory limit.
 const BYTES_PER_PATH: u64 = 256;
+/// An inner search cannot go by that limit, so it has less.
+const BYTES_PER_INNER_PATH: u64 = 32;
 const BYTES_PER_CELL: usize = 48;
 
 /// The ledger holds the main search's answers until the backtracker has found them too. It gives up once the steps
@@ -165,7 +167,8 @@ impl Backtracking {
         let bound = self.round.map(|round| round.bound);
         let begin = || Backtracker::new(context.engine, self.start.as_ref()?, bound).map(Box::new);
         let held = if context.streams { self.answer_bytes } else { 0 };
-        let room = context.room_for_paths().saturating_mul(BYTES_PER_PATH).min(1 << 31);
+        let bytes = if context.nesting == 0 { BYTES_PER_PATH } else { BYTES_PER_INNER_PATH };
+        let room = context.room_for_paths().saturating_mul(bytes).min(1 << 31);
         self.backtracker.take().or_else(begin).filter(|backtracker| ((backtracker.bytes() + held) as u64) < room)
     }
 
