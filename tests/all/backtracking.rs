@@ -123,3 +123,11 @@ fn its_answers_share_what_the_query_has_built() {
     let query = "length (grab all (let xs = range 1 300 in (one_of xs, one_of xs, xs)))";
     check_with(within(1_000_000), query, &["90000"]);
 }
+
+#[test]
+fn returns_through_a_deep_recursion_count_against_its_share() {
+    let query =
+        "exists xs. match rare 6 with | _ -> (xs != xs) :: xs ++ xs == [false, false, false] end";
+    let output = run_with(within(4_000_000), &format!("{LIBRARY}{query}"));
+    assert!(output.stdout.starts_with("xs = [false]\n") && output.stdout.ends_with("no more\n"), "{output:?}");
+}

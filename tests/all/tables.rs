@@ -218,6 +218,11 @@ fn a_search_that_ends_by_bounds_ends_with_tables_too() {
             "tabled letrec pow b e = if e <= 0 then 1 else b * pow b (e - 1)\nexists e. pow 3 e == -1",
             &["-- no answers"],
         ),
+        (
+            "tabled let yes xs = match xs with | [] -> true | _ :: _ -> true end
+exists (xs : [Int]). absent xs (length (nub (grab all (xs ++ xs)))) && not (yes xs)",
+            &["-- no answers"],
+        ),
     ] {
         crate::support::check_with(crate::support::within(4_000_000), source, expected);
     }

@@ -71,6 +71,8 @@ pub(super) struct Backtracker {
     steps_left: i64,
     path_offset: i64,
     forks: u64,
+    /// The returns into frames that a choice keeps. A path can make any number for one step, so each takes fuel.
+    copies: u64,
     /// Whether the path has passed an `exists` that may be true in several ways, each of which makes an answer.
     has_uncounted_ways: bool,
     has_met_try: bool,
@@ -122,6 +124,7 @@ impl Backtracker {
             steps_left: 0,
             path_offset: 0,
             forks: 0,
+            copies: 0,
             has_uncounted_ways: false,
             has_met_try: false,
             cost: 0,
@@ -140,14 +143,14 @@ impl Backtracker {
     pub fn run(&mut self, engine: &Engine, steps: u64, errors_fail: bool) -> Pause {
         assert_eq!(self.machine.code, engine.code.id, "a search stays with its engine");
         self.path_offset += steps as i64 - self.steps_left;
-        (self.steps_left, self.forks, self.errors_fail) = (steps as i64, 0, errors_fail);
+        (self.steps_left, self.forks, self.copies, self.errors_fail) = (steps as i64, 0, 0, errors_fail);
         self.pause = Pause::Spent;
         self.store.begin_run();
         let stop = self.interpret(engine);
         let (meter, taken) = (&engine.meter, (steps as i64 - self.steps_left) as u64);
         add(&meter.fuel, taken);
         add(&meter.forks, self.forks);
-        add(&meter.calls, taken - self.forks);
+        add(&meter.calls, taken - self.forks - self.copies);
         meter.collect();
         match stop {
             Stop::Fail => Pause::Finished,

@@ -273,7 +273,7 @@ impl Backtracker {
                         result = self.prepend(link.note, result);
                     }
                     let Some(caller) = link.caller() else { return Err(self.conclude(engine, result)) };
-                    at = self.stack.take_up(engine, caller);
+                    at = self.return_to(engine, caller);
                     registers = self.stack.registers(engine, at);
                     registers.set(link.to, result);
                     continue;
@@ -285,7 +285,7 @@ impl Backtracker {
                         self.end_test();
                     }
                     let Some(caller) = link.caller() else { return Err(self.conclude(engine, Word::EMPTY)) };
-                    self.stack.take_up(engine, caller)
+                    self.return_to(engine, caller)
                 }
                 Op::Toss { otherwise, .. } => {
                     Place { frame: self.fork(engine, at.jump(otherwise), Retry::Nothing, 0), ..at.next() }
@@ -351,6 +351,14 @@ impl Backtracker {
         let Some(to) = to else { return Place { frame: at.frame, ..entered } };
         *above.link() = Link::to(at.next(), to);
         entered
+    }
+
+    #[inline(always)]
+    fn return_to(&mut self, engine: &Engine, caller: Place) -> Place {
+        if caller.frame < self.stack.floor {
+            (self.steps_left, self.copies) = (self.steps_left - 1, self.copies + 1);
+        }
+        self.stack.take_up(engine, caller)
     }
 
     #[inline(always)]

@@ -82,6 +82,8 @@ impl Machine {
             // The ways to be false of what is unknown are mostly negations that wait, so other goals go first.
             readiness = if matches!(request, TableRequest::Least | TableRequest::Instance) {
                 Readiness::Wait
+            } else if self.table_caller.reading == Reading::Unfolded {
+                readiness
             } else {
                 Readiness::Last
             };

@@ -161,7 +161,8 @@ impl Examiner<'_> {
             let as_result = self.random.below(2) == 0;
             let again = self.run_and_check(&Variation { after_a_search: true, as_result, ..first.clone() }, true)?;
             let counts = [&run, &again].map(|run| run.answers.len());
-            require(as_result || counts[0] == counts[1], "as many answers", || format!("{counts:?}"))?;
+            let is_comparable = !as_result && again.ended == Some(StopReason::Exhausted);
+            require(!is_comparable || counts[0] == counts[1], "as many answers", || format!("{counts:?}"))?;
         }
         let mut other = self.variation(first, is_finite);
         let is_fair = other.settings.strategy != Strategy::DepthFirst;
