@@ -126,8 +126,7 @@ fn its_answers_share_what_the_query_has_built() {
 
 #[test]
 fn returns_through_a_deep_recursion_count_against_its_share() {
-    let query =
-        "exists xs. match rare 6 with | _ -> (xs != xs) :: xs ++ xs == [false, false, false] end";
-    let output = run_with(within(4_000_000), &format!("{LIBRARY}{query}"));
-    assert!(output.stdout.starts_with("xs = [false]\n") && output.stdout.ends_with("no more\n"), "{output:?}");
+    let source = "letrec last_of n = if n == 0 then () else if stop then fail () else last_of (n - 1) where stop free
+exists xs r. (match last_of 1500 with | _ -> (xs != xs) :: xs ++ xs == id [false, false, false] end) && r == []";
+    check_with(within(4_000_000), source, &["xs = [false], r = []", "-- 1 answer, no more"]);
 }
