@@ -188,8 +188,7 @@ impl Engine {
                 ctors.find(name, arity).or_else(|| is_valid(name, arity).then(|| ctors.intern(name, arity)))
             })
         });
-        let is_data = |value: &Value| value.is_ground() && !value.holds_wildcard() && !value.holds_function();
-        value.filter(is_data).map(|value| self.constants.get_mut().insert(constant, value)).is_some()
+        value.filter(Value::is_plain).map(|value| self.constants.get_mut().insert(constant, value)).is_some()
     }
 
     /// Sets where the text of `debug v` goes.

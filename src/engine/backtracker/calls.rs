@@ -24,13 +24,13 @@ impl Backtracker {
         let given = operands.len() - 1 - usize::from(mode == Mode::Term);
         let missing = engine.code.functions[function.0 as usize].arity as usize - held.len();
         if given < missing {
+            needed((mode == Mode::Value).then_some(()))?;
             let part = |index: usize| {
                 held.get(index).copied().unwrap_or_else(|| registers.read(operands[1 + index - held.len()]))
             };
             let closure = self
                 .store
                 .build(|arena, bound| arena.closure(function, held.len() + given, |index| bound(part(index))));
-            needed((mode == Mode::Value).then_some(()))?;
             registers.set(to, closure);
             return Ok(at.next());
         }
@@ -46,7 +46,7 @@ impl Backtracker {
                 &operands[1..],
             ));
         }
-        // The function's result is applied to the arguments that are left over, in a frame that has them all till then.
+        // The function returns into a frame that holds the arguments left over, and applies its result to them.
         let first: smallvec::SmallVec<[Word; 8]> =
             held.iter().copied().chain(operands[1..=missing].iter().map(|&arg| registers.read(arg))).collect();
         let rest = engine.block_of(Procedure::Apply(at.origin(engine), (given - missing) as u32), mode);

@@ -1,8 +1,8 @@
 //! The backtracker: runs a whole search as Prolog would, on the machine's own code. It parks nothing and looks ahead at
 //! nothing, so a choice costs it only a mark and the copy of a frame.
 //!
-//! Invariant: each answer that it gives is known, and is one that the machine gives too, for the same choices. It gives
-//! up at whatever needs more than unification and disequality, such as arithmetic on an unknown, a table or a type fault.
+//! Invariant: each answer that it gives is one that the machine gives too, for the same choices. It gives up at whatever
+//! needs more than unification, disequality, kinds and `absent`, such as arithmetic on an unknown, a table or a type fault.
 
 mod answers;
 mod calls;
@@ -67,8 +67,9 @@ pub(super) struct Backtracker {
     /// Where it goes on, unless that is at its last choice.
     at: Option<Place>,
     pause: Pause,
-    /// The calls and forks that this run may still make. The path has taken `path_offset` less than minus that.
+    /// The calls and forks that this run may still make.
     steps_left: i64,
+    /// Gives `path_steps` from `steps_left`, so that a step has only one count to keep.
     path_offset: i64,
     forks: u64,
     /// The returns into frames that a choice keeps. A path can make any number for one step, so each takes fuel.

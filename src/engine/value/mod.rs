@@ -223,8 +223,7 @@ impl Value {
     /// `small_plus`, of two values.
     #[inline(always)]
     pub fn small_sum(&self, other: &Value) -> Option<Self> {
-        let (a, b) = self.small_words(other)?;
-        (a - 1).checked_add(b).map(|sum| Self::immediate(sum as u64))
+        Word::sum(self.small_words(other)?).map(|sum| Self::immediate(sum.bits))
     }
 
     /// If both are small, their words: each is twice its integer, and one more.
@@ -403,7 +402,7 @@ impl Value {
 
     #[inline(always)]
     pub fn is_function(&self) -> bool {
-        self.cell().is_some_and(|cell| cell.head() & CLOSURE != 0)
+        self.function().is_some()
     }
 
     /// Whether no unknown, bound or not, is written in it.

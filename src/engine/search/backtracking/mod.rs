@@ -146,7 +146,9 @@ impl Backtracking {
     /// The program's order has been seen to be lost. It goes on in rounds, or else ends.
     fn start_rounds(&mut self) {
         if self.round.is_some() {
-        } else if !self.share.is_among_guesses || self.share.has_answer() {
+            return;
+        }
+        if !self.share.is_among_guesses || self.share.has_answer() {
             self.end();
         } else {
             self.round = Some(Round {
