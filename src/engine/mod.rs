@@ -30,7 +30,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-pub use self::answer::{Answer, AnswerText, LONGEST_PRINTED, Printer, Restrictions, quoted};
+pub use self::answer::{Answer, AnswerText, LONGEST_PRINTED, Printer, Restrictions, Seen, quoted};
 use self::code::{Code, FunctionCode};
 pub use self::inspect::*;
 use self::meter::Meter;

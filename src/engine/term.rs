@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-use crate::core::FunctionId;
+use crate::core::{Ctor, CtorId, FunctionId};
 use crate::syntax::deep;
 
 /// A relish value, to match on or to build. `Display` gives its source text, and a clone is cheap.
@@ -71,6 +71,20 @@ impl Term {
     /// A constructor with these fields, which may be none.
     pub fn constructor(name: &str, fields: impl IntoIterator<Item = Self>) -> Self {
         Self::Constructor(name.into(), fields.into_iter().collect())
+    }
+
+    /// What a constructor of a program makes of these fields, be it a list, a tuple or a Boolean.
+    pub(crate) fn of_ctor(id: CtorId, ctor: &Ctor, fields: Vec<Self>) -> Self {
+        let before = |items: &[Self]| fields[..1].iter().chain(items).cloned().collect();
+        match (id, &fields[..]) {
+            (CtorId::NIL, _) => Self::list([]),
+            (CtorId::CONS, [_, Self::List(items)]) => Self::List(before(items)),
+            (CtorId::CONS, [_, Self::OpenList(items)]) => Self::OpenList(before(items)),
+            (CtorId::CONS, _) => Self::OpenList(fields.into_iter().collect()),
+            (CtorId::FALSE | CtorId::TRUE, _) => Self::Bool(id == CtorId::TRUE),
+            _ if ctor.name.is_empty() => Self::tuple(fields),
+            _ => Self::Constructor(ctor.name.clone(), fields.into_iter().collect()),
+        }
     }
 
     /// The items of a list or a tuple, or the fields of a constructor. Any other value has none.

@@ -4,7 +4,9 @@
 
 use std::fmt::Write;
 
-use crate::syntax::{deep, tokens};
+use rustc_hash::FxHashSet;
+
+use crate::syntax::deep;
 use crate::tools::spreadsheet::{as_source, as_text, row};
 use crate::{Answer, Answers, Value};
 
@@ -56,9 +58,9 @@ impl Lines {
         let result = self.has_results.then(|| (answer.result().unwrap_or("true"), answer.result_value()));
         let cells: Vec<_> = values(answer).map(|(_, text, value)| (text, value)).chain(result).collect();
         // Without its constraints an answer would claim too much, so they follow the last unknown.
-        let holds_unknown = |text: &str| tokens(text).into_iter().any(|(bytes, _)| text[bytes].starts_with('_'));
         let constraints = answer.constraints().collect::<Vec<_>>().join(", ");
-        let constrained = cells.iter().rposition(|(text, _)| !constraints.is_empty() && holds_unknown(text));
+        let constrained =
+            cells.iter().rposition(|(_, value)| !constraints.is_empty() && value.is_none_or(holds_unknown));
         row(cells.into_iter().enumerate().map(|(position, (text, value))| match value {
             _ if Some(position) == constrained => as_source(&format!("{text} where {constraints}")),
             Some(Value::String(string)) => as_text(string),
@@ -66,6 +68,17 @@ impl Lines {
             _ => as_source(text),
         }))
     }
+}
+
+fn holds_unknown(value: &Value) -> bool {
+    let (mut pending, mut entered) = (vec![value], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        if let Value::Unknown(_) = value {
+            return true;
+        }
+        pending.extend(value.parts().iter().filter(|part| entered.insert(std::ptr::from_ref(*part))));
+    }
+    false
 }
 
 /// Each reported unknown's name, its text, and its value unless that is too large.

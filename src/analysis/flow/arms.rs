@@ -82,7 +82,7 @@ impl Flow<'_> {
         if let Some(missed) = missed {
             self.hazard(WarningKind::NoMatch, site, |flow| Detail {
                 need: "",
-                sample: flow.sketch(missed).text,
+                sample: flow.sketch(missed).text(),
                 value: missed.value().clone(),
             });
         }

@@ -348,7 +348,7 @@ impl<'p> Flow<'p> {
         self.effects.faults |= !wrong.is_empty();
         let definite = wrong.definite();
         if let Some(site) = site.filter(|_| !definite.is_empty()) {
-            let detail = |flow: &Self| Detail { need, sample: flow.sample(&definite).text, value: definite };
+            let detail = |flow: &Self| Detail { need, sample: flow.sample(&definite).text(), value: definite };
             self.hazard(WarningKind::TypeFault, site, detail);
         }
     }

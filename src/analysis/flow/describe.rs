@@ -8,7 +8,7 @@ use super::Flow;
 use super::store::{CellId, Kind};
 use super::value::Value;
 use crate::core::{CtorId, Program};
-use crate::engine::quoted;
+use crate::engine::{Term, quoted};
 
 const MOST_DEPTH: usize = 6;
 /// The most constructors that one alternative is written with.
@@ -16,49 +16,32 @@ const MOST_PARTS: usize = 100;
 /// More cells of one constructor than this are written as one.
 const DISTINCT_CELLS: usize = 6;
 
-/// The text of a set of values, and its loosest operator.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+/// A set of values, as a term for the printer. A part that is no value is a constructor with its text for a name.
+#[derive(Clone)]
 pub struct Sketch {
-    pub text: String,
-    top: Top,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Top {
-    Nil,
-    Closed,
-    Cons,
-    Choice,
+    term: Term,
+    /// Whether it is `a | b`, which binds more loosely than `::`.
+    is_choice: bool,
 }
 
 impl From<String> for Sketch {
     fn from(text: String) -> Self {
-        Self { text, top: Top::Closed }
+        Self { term: Term::constructor(&text, []), is_choice: false }
     }
 }
 
 impl Sketch {
     pub fn of_ctor(program: &Program, ctor: CtorId, fields: &[Self]) -> Self {
-        let name = &program.ctors[ctor].name;
-        match fields {
-            [head, Self { top: Top::Nil, .. }] if ctor == CtorId::CONS => format!("[{}]", head.below(Top::Cons)).into(),
-            [head, tail] if ctor == CtorId::CONS => {
-                Self { text: format!("{} :: {}", head.below(Top::Cons), tail.below(Top::Choice)), top: Top::Cons }
-            }
-            [] if ctor == CtorId::NIL => Self { text: name.to_string(), top: Top::Nil },
-            [] if !name.is_empty() => name.to_string().into(),
-            _ => format!("{name}({})", joined(fields, ", ")).into(),
-        }
+        let part = |field: &Self| match field.is_choice && ctor == CtorId::CONS {
+            true => Self::from(format!("({})", field.term)).term,
+            false => field.term.clone(),
+        };
+        Self { term: Term::of_ctor(ctor, &program.ctors[ctor], fields.iter().map(part).collect()), is_choice: false }
     }
 
-    /// In brackets, unless its operator is tighter than `top`.
-    fn below(&self, top: Top) -> String {
-        if self.top < top { self.text.clone() } else { format!("({})", self.text) }
+    pub fn text(&self) -> String {
+        self.term.to_string()
     }
-}
-
-fn joined(sketches: &[Sketch], joint: &str) -> String {
-    sketches.iter().map(|sketch| &*sketch.text).collect::<Vec<_>>().join(joint)
 }
 
 struct Writer<'f> {
@@ -73,8 +56,8 @@ impl Flow<'_> {
     pub(super) fn describe(&self, value: &Value) -> Vec<String> {
         Writer { flow: self, open: Vec::new(), parts_left: MOST_PARTS }
             .alternatives(value, 0)
-            .into_iter()
-            .map(|sketch| sketch.text)
+            .iter()
+            .map(Sketch::text)
             .collect()
     }
 
@@ -116,8 +99,8 @@ impl Writer<'_> {
                 texts.push(self.data(ctor, group, depth));
             }
         }
-        texts.sort();
-        texts.dedup();
+        texts.sort_by_cached_key(Sketch::text);
+        texts.dedup_by(|a, b| a.term == b.term);
         value.all_ints().describe().into_iter().map(Sketch::from).chain(texts).collect()
     }
 
@@ -129,7 +112,9 @@ impl Writer<'_> {
         }
         match &self.alternatives(value, depth)[..] {
             [only] => only.clone(),
-            several => Sketch { text: joined(several, " | "), top: Top::Choice },
+            several => {
+                Sketch { is_choice: true, ..Vec::from_iter(several.iter().map(Sketch::text)).join(" | ").into() }
+            }
         }
     }
 
@@ -147,17 +132,16 @@ impl Writer<'_> {
         if !fields.is_empty() {
             self.open.extend(cells);
         }
-        let text =
-            (ctor == CtorId::CONS).then(|| self.list(cells, depth)).flatten().map(Sketch::from).unwrap_or_else(|| {
-                let fields: Vec<Sketch> = fields.iter().map(|field| self.text(field, depth + 1)).collect();
-                Sketch::of_ctor(self.flow.program, ctor, &fields)
-            });
+        let text = (ctor == CtorId::CONS).then(|| self.list(cells, depth)).flatten().unwrap_or_else(|| {
+            let fields: Vec<Sketch> = fields.iter().map(|field| self.text(field, depth + 1)).collect();
+            Sketch::of_ctor(self.flow.program, ctor, &fields)
+        });
         self.open.truncate(outer);
         text
     }
 
     /// `[a, b]` for a list of one length, else `[a | b, ...]`. None if a tail can be something other than a list.
-    fn list(&mut self, cells: &[CellId], depth: usize) -> Option<String> {
+    fn list(&mut self, cells: &[CellId], depth: usize) -> Option<Sketch> {
         let store = &self.flow.store;
         let (mut items, mut seen, mut next, mut exact) = (Vec::new(), cells.to_vec(), cells.to_vec(), true);
         while !next.is_empty() {
@@ -171,10 +155,10 @@ impl Writer<'_> {
             seen.extend(&next);
             items.push(item);
         }
-        if !exact {
-            return Some(format!("[{}, ...]", self.text(&Value::union(&items), depth + 1).text));
-        }
-        let items: Vec<Sketch> = items.iter().map(|item| self.text(item, depth + 1)).collect();
-        Some(format!("[{}]", joined(&items, ", ")))
+        let items = match exact {
+            true => items.iter().map(|item| self.text(item, depth + 1).term).collect(),
+            false => vec![self.text(&Value::union(&items), depth + 1).term, Term::constructor("...", [])],
+        };
+        Some(Sketch { term: Term::list(items), is_choice: false })
     }
 }

@@ -1,7 +1,5 @@
 //! A `spec`'s direction: a search for its free inputs must end where the reference's does, with the same answers.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
 use super::Reference;
@@ -10,7 +8,7 @@ use super::functions::argument_text;
 use super::harness::{Harness, within};
 use super::outcome::Outcome;
 use crate::core::{Spec, Types};
-use crate::engine::{Limit, Search, StopReason, Term};
+use crate::engine::{Answer, Limit, Search, Seen, StopReason, Term};
 use crate::syntax::{counted, one_line};
 
 /// So many different searches are tried.
@@ -47,7 +45,7 @@ pub fn tests(reference: &Reference, spec: &Spec) -> Vec<(String, String)> {
     let names =
         Vec::from_iter(spec.free.iter().map(|&at| harness.program()[spec.inputs[at].0].name.as_str())).join(", ");
     let test = |given: Vec<Term>| {
-        let count = answers(&harness, 0, &given, harness.max_steps / SLACK).ok()?.len();
+        let count = answers(&harness, 0, &given, harness.max_steps / SLACK).ok()?.list.len();
         let search = format!("grab all distinct ({} && enumerate ({names}))", query_text(&harness, &given));
         let line = format!("assert match {search} with | [{}] -> true | _ -> false end", vec!["_"; count].join(", "));
         Some((line, format!("a search for {names} ends, with {}", counted(count, "answer"))))
@@ -60,41 +58,57 @@ pub fn find<'a>(harness: &Harness<'_>, inputs: impl Iterator<Item = &'a Vec<Term
     givens(harness, inputs).find_map(|given| {
         let expected = answers(harness, 0, &given, harness.max_steps / SLACK).ok()?;
         let actual = answers(harness, 1, &given, harness.max_steps);
-        (actual.as_ref() != Ok(&expected)).then(|| Difference {
+        (!actual.as_ref().is_ok_and(|actual| actual.are(harness, &expected))).then(|| Difference {
             call: query_text(harness, &given),
-            actual: actual.map_or_else(|why| why, |actual| describe(&actual, &expected)),
-            expected: describe(&expected, &BTreeSet::new()),
+            actual: actual.map_or_else(|why| why, |actual| actual.describe(harness, &expected)),
+            expected: expected.describe(harness, &expected),
             viewed: None,
             inputs: Vec::new(),
         })
     })
 }
 
-/// Each answer once, as it prints.
-fn answers(harness: &Harness<'_>, target: usize, given: &[Term], steps: u64) -> Result<BTreeSet<String>, Outcome> {
+/// Each answer once, as `grab distinct` has them.
+#[derive(Default)]
+struct Distinct {
+    list: Vec<Answer>,
+    seen: Seen,
+}
+
+fn answers(harness: &Harness<'_>, target: usize, given: &[Term], steps: u64) -> Result<Distinct, Outcome> {
     let query = &harness.searches[target][usize::from(given.last() != Some(&Term::Bool(true)))];
     let mut search =
         Search::with_inputs(harness.engine, query, given, u64::MAX, &within(steps)).ok_or(Outcome::NoResult)?;
-    let names = harness.spec.free.iter().map(|&at| harness.program()[harness.spec.inputs[at].0].name.clone());
-    let (names, mut found) = (Vec::from_iter(names), BTreeSet::new());
-    while found.len() as u64 <= MOST_ANSWERS + target as u64 {
+    let mut found = Distinct::default();
+    while found.list.len() as u64 <= MOST_ANSWERS + target as u64 {
         match search.next_answer(harness.engine) {
-            Ok(answer) => _ = found.insert(answer.text(harness.engine, &names).line().to_owned()),
+            Ok(answer) => found.list.extend(found.seen.insert(harness.engine, &answer).then_some(answer)),
             Err(StopReason::Exhausted) => return Ok(found),
             Err(StopReason::Undecided(undecided)) => return Err(Outcome::Stopped(undecided.reason)),
             Err(StopReason::Limit(Limit::Steps | Limit::Fuel)) => return Err(Outcome::NoEnd(steps)),
             Err(_) => break,
         }
     }
-    Err(Outcome::Stopped(format!("it was stopped after {}", counted(found.len(), "answer"))))
+    Err(Outcome::Stopped(format!("it was stopped after {}", counted(found.list.len(), "answer"))))
 }
 
-/// Those that are not among `usual` come first.
-fn describe(answers: &BTreeSet<String>, usual: &BTreeSet<String>) -> Outcome {
-    let shown = answers.difference(usual).chain(answers.intersection(usual)).take(ANSWERS_SHOWN).map(String::as_str);
-    let shown: Vec<&str> = shown.chain((answers.len() > ANSWERS_SHOWN).then_some("…")).collect();
-    let list = format!("{}, no more: {}", counted(answers.len(), "answer"), shown.join("; "));
-    Outcome::Value(if answers.is_empty() { "no answers".to_owned() } else { list })
+impl Distinct {
+    fn are(&self, harness: &Harness<'_>, others: &Self) -> bool {
+        self.list.len() == others.list.len() && self.list.iter().all(|answer| others.seen.has(harness.engine, answer))
+    }
+
+    /// Those that are not among `usual` come first.
+    fn describe(&self, harness: &Harness<'_>, usual: &Self) -> Outcome {
+        let names = harness.spec.free.iter().map(|&at| harness.program()[harness.spec.inputs[at].0].name.clone());
+        let (names, engine) = (Vec::from_iter(names), harness.engine);
+        let line = |answer| (usual.seen.has(engine, answer), Answer::text(answer, engine, &names).to_string());
+        let mut lines = Vec::from_iter(self.list.iter().map(line));
+        lines.sort();
+        let shown = lines.iter().take(ANSWERS_SHOWN).map(|(_, line)| line.as_str());
+        let shown: Vec<&str> = shown.chain((lines.len() > ANSWERS_SHOWN).then_some("…")).collect();
+        let list = format!("{}, no more: {}", counted(lines.len(), "answer"), shown.join("; "));
+        Outcome::Value(if lines.is_empty() { "no answers".to_owned() } else { list })
+    }
 }
 
 fn query_text(harness: &Harness<'_>, given: &[Term]) -> String {

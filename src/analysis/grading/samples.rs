@@ -2,9 +2,12 @@
 
 use std::ops::ControlFlow;
 
+use super::corpus::{Grammar, Palette, size};
 use super::explore::Explorer;
 use super::harness::Harness;
-use crate::engine::{Handle, StopReason, Store, Style, Term};
+use crate::core::TypeId;
+use crate::engine::{StopReason, Style, Term};
+use crate::random::Random;
 
 /// A `spec` with no more inputs than this can have each of them tried.
 const MOST_ENUMERATED: usize = 1024;
@@ -13,7 +16,9 @@ const STEPS_PER_INPUT: u64 = 50;
 /// The inputs to try of a `spec` that has more: the smallest, some on paths that were cut off, and some at random.
 const SMALLEST: usize = 32;
 const CUT_OFF: usize = 16;
-const RANDOM: u32 = 96;
+const RANDOM: usize = 96;
+
+const LETTERS: [char; 8] = ['a', 'b', 'a', 'e', 'Z', ' ', '7', 'c'];
 
 /// Inputs that meet the precondition, small ones first; and whether they are all that there are.
 pub fn smallest(harness: &Harness<'_>, may_be_few: bool) -> (Vec<Vec<Term>>, bool) {
@@ -42,24 +47,22 @@ pub fn beyond<B>(
     mut visit: impl FnMut(&[Term]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     let last_work = explorer.work() + work / 2;
-    let mut store = Store::new(harness.engine);
-    let inputs: Vec<Handle> = harness.spec.inputs.iter().map(|_| store.fresh()).collect();
-    let has_values = inputs
-        .iter()
-        .zip(&harness.spec.inputs)
-        .all(|(input, (_, ty))| store.require_type(input, store.type_id(ty)).is_ok());
-    for seed in (0..RANDOM).filter(|_| has_values) {
+    let grammars =
+        [TypeId::INT, TypeId::INT, TypeId::TEXT].map(|any| Grammar::with_any(harness.program(), harness.spec, any));
+    let mut random = Random::new(2);
+    for (grammar, number) in grammars.iter().flatten().cycle().zip(0..RANDOM) {
         if explorer.work() > last_work - work / 4 {
             break;
         }
-        let found = store.generate(&inputs, Style::Random { seed: seed.into(), growth: seed / 4 }, work);
-        explorer.add_work(store.take_work());
-        found.iter().try_for_each(|found| visit(found))?;
+        let integers = if number % 2 == 0 { -3..4 } else { -12..13 };
+        let palette = Palette { integers, letters: LETTERS.into(), are_names: false };
+        let inputs = grammar.draw_inputs(number / 6, &palette, &mut random);
+        explorer.add_work(size(&inputs) as u64);
+        visit(&inputs)?;
     }
-    for (way, seed) in explorer.cut_off(CUT_OFF).iter().zip(0..) {
+    for (way, number) in explorer.cut_off(CUT_OFF).iter().zip(0..) {
         if explorer.work() < last_work && explorer.return_to(way) {
-            let style = Style::Random { seed, growth: seed as u32 % 4 };
-            explorer.witness(None, style).iter().try_for_each(|found| visit(found))?;
+            explorer.witness(None, Style::Telling { growth: number % 4 }).iter().try_for_each(|found| visit(found))?;
         }
     }
     ControlFlow::Continue(())

@@ -61,13 +61,22 @@ pub struct Seen(ValueSet);
 
 impl Seen {
     /// False if it would print as an earlier one did.
-    pub(in crate::engine) fn insert(&mut self, engine: &Engine, answer: &Answer) -> bool {
+    pub fn insert(&mut self, engine: &Engine, answer: &Answer) -> bool {
+        self.0.insert(&Self::key(engine, answer))
+    }
+
+    pub fn has(&self, engine: &Engine, answer: &Answer) -> bool {
+        self.0.contains(&Self::key(engine, answer))
+    }
+
+    fn key(engine: &Engine, answer: &Answer) -> Value {
         let values = Value::list(answer.values.iter().cloned());
         if answer.constraints.is_empty() && !values.holds_function() {
-            return self.0.insert(&values);
+            return values;
         }
-        let text = Answer { values: vec![values], ..answer.clone() }.text_by(engine, &[], Printer::limited(engine));
-        self.insert_text(text.line())
+        Value::text(
+            Answer { values: vec![values], ..answer.clone() }.text_by(engine, &[], Printer::limited(engine)).line(),
+        )
     }
 
     pub(in crate::engine) fn insert_text(&mut self, line: &str) -> bool {

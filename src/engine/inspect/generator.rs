@@ -8,7 +8,6 @@ use crate::core::{CtorId, Ctors, TypeId, Variant};
 use crate::engine::state::{GoalId, Kinds, State, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Handle, Term};
-use crate::random::Random;
 use crate::solver::{Int, Verdict};
 
 /// How hard the solver tries. Linear constraints need a small part of this.
@@ -31,8 +30,6 @@ pub enum Style {
     Solved,
     /// Distinct values that tell operations apart, and this many constructors more than the path asks for.
     Telling { growth: u32 },
-    /// Values drawn from a seed, with about this many constructors more.
-    Random { seed: u64, growth: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,19 +142,14 @@ fn fix_integers(state: &mut State) -> Option<()> {
 struct Filler {
     style: Style,
     growth: u32,
-    random: Random,
     /// The integers and strings given so far.
     used: Vec<Value>,
 }
 
 impl Filler {
     fn new(style: Style) -> Self {
-        let (seed, growth) = match style {
-            Style::Smallest | Style::Solved => (0, 0),
-            Style::Telling { growth } => (0, growth),
-            Style::Random { seed, growth } => (seed, growth),
-        };
-        Self { style, growth, random: Random::new(seed), used: Vec::new() }
+        let growth = if let Style::Telling { growth } = style { growth } else { 0 };
+        Self { style, growth, used: Vec::new() }
     }
 
     fn fill(&mut self, state: &mut State, inputs: &[Value]) -> Option<Vec<Value>> {
@@ -186,19 +178,10 @@ impl Filler {
         let mut variants = state.variants_left(root);
         if variants.len() > 1 {
             variants.sort_by_cached_key(|variant| (state.types.height(variant), variant.fields.len()));
-            let grows = self.growth > 0;
-            let goes_on = self.random.below(self.growth as usize + 2) > 0;
-            let first = match self.style {
-                Style::Random { .. } if grows && goes_on => 1 + self.random.below(variants.len() - 1),
-                Style::Random { .. } => {
-                    let least = state.types.height(&variants[0]);
-                    let smallest = variants.iter().filter(|&each| state.types.height(each) == least).count();
-                    self.random.below(smallest)
-                }
-                _ => usize::from(grows),
-            };
-            self.growth = self.growth.saturating_sub(u32::from(first > 0));
-            variants[..=first].rotate_right(1);
+            if self.growth > 0 {
+                self.growth -= 1;
+                variants.swap(0, 1);
+            }
         }
         let give =
             |each: &Variant| attempt(state, |state| state.give_head(root, &Value::atom(each.ctor), each.fields.len()));
@@ -219,14 +202,9 @@ impl Filler {
         if kinds.meets(Kinds::OTHER) {
             candidates.extend([CtorId::UNIT, CtorId::NIL, CtorId::TRUE, CtorId::FALSE].map(Value::atom));
         }
-        match self.style {
-            Style::Smallest | Style::Solved => {}
-            Style::Telling { .. } => candidates
-                .sort_by_cached_key(|value| self.used.iter().take(KEPT_DISTINCT).any(|used| used.same_atom(value))),
-            Style::Random { .. } => {
-                let first = self.random.below(candidates.len());
-                candidates.rotate_left(first);
-            }
+        if let Style::Telling { .. } = self.style {
+            candidates
+                .sort_by_cached_key(|value| self.used.iter().take(KEPT_DISTINCT).any(|used| used.same_atom(value)));
         }
         // A path can keep any number of values apart, so there is always one that has not been given yet.
         let count = self.used.len() as i64;
@@ -251,7 +229,6 @@ impl Filler {
                 let next = 23 + self.used.len() as i64;
                 candidates.extend(TELLING.into_iter().chain([next, -next]).map(Value::int));
             }
-            Style::Random { seed, .. } => candidates.extend(near_zero(if seed % 2 == 0 { 3 } else { 12 })),
         }
         let (low, high) = state.bounds(&Value::unknown(root));
         for (bound, sign) in [(low, 1), (high, -1)] {
@@ -263,20 +240,13 @@ impl Filler {
         }
     }
 
-    fn strings(&mut self, candidates: &mut Vec<Value>) {
+    fn strings(&self, candidates: &mut Vec<Value>) {
         match self.style {
             Style::Smallest => candidates.extend(["", "a", "b", "c"].map(Value::text)),
             Style::Solved => {
                 candidates.extend(('a'..='z').skip(self.used.len()).map(|letter| Value::text(&letter.to_string())))
             }
             Style::Telling { .. } => {}
-            Style::Random { .. } => {
-                const LETTERS: [char; 8] = ['a', 'b', 'a', 'e', 'Z', ' ', '7', 'c'];
-                for length in 0..8 {
-                    let text: String = (0..length).map(|_| LETTERS[self.random.below(LETTERS.len())]).collect();
-                    candidates.push(Value::text(&text));
-                }
-            }
         }
         candidates.extend(WORDS.map(Value::text));
     }

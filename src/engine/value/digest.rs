@@ -56,6 +56,11 @@ impl ValueSet {
         Self { values: HashTable::with_capacity(count), digests: Digests::default() }
     }
 
+    pub fn contains(&self, value: &Value) -> bool {
+        let hash = Digests::default().hash(value);
+        self.values.find(hash, |(other, twin)| *other == hash && twin.is_same_value(value)).is_some()
+    }
+
     /// Whether it was new.
     pub fn insert(&mut self, value: &Value) -> bool {
         let hash = self.digests.hash(value);

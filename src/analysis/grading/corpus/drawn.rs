@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::genome::Grammar;
+use super::grammar::Grammar;
 use super::programs;
 use super::shrink::shrink;
 use super::terms::{Palette, size};
@@ -215,7 +215,7 @@ impl InputGenerator<'_> {
         self.repeat(tries, fuel, |this, number| {
             if number % WALK == 0 {
                 palette = Palette { integers: [0..2, 0..3, -1..3][number / WALK % 3].clone(), ..this.palette() };
-                inputs = grammar.inputs.iter().map(|&ty| grammar.draw(ty, 2, &palette, &mut this.random)).collect();
+                inputs = grammar.draw_inputs(2, &palette, &mut this.random);
                 inputs[at] = Term::list([]);
             }
             let mut longer = inputs.clone();
@@ -280,8 +280,7 @@ impl InputGenerator<'_> {
                 }
                 value = result;
                 for _ in 0..8 {
-                    let mut inputs: Vec<Term> =
-                        grammar.inputs.iter().map(|&ty| grammar.draw(ty, 2, &palette, &mut this.random)).collect();
+                    let mut inputs = grammar.draw_inputs(2, &palette, &mut this.random);
                     inputs[at] = value.clone();
                     this.offer(inputs);
                 }

@@ -6,7 +6,7 @@
 //! Invariant: a corpus depends only on the reference, so it is bred once and serves every submission on any thread.
 
 mod drawn;
-mod genome;
+mod grammar;
 mod programs;
 mod shrink;
 mod terms;
@@ -14,9 +14,9 @@ mod terms;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::drawn::Drawn;
-use self::genome::{Genome, Grammar};
+pub use self::grammar::Grammar;
 pub use self::shrink::shrink;
-pub use self::terms::size;
+pub use self::terms::{Palette, size};
 use super::Reference;
 use super::coverage::{Tracer, branches};
 use super::harness::Harness;
@@ -34,8 +34,9 @@ pub const FUEL_PER_WORK: u64 = 32;
 /// It ends early after this many tries in a row that show nothing new.
 const STALE: u64 = 300;
 
-/// An input on which the reference takes more steps is not kept.
+/// An input on which the reference takes more steps is not kept, nor is one with more parts.
 const MOST_STEPS: u64 = 1000;
+const LARGEST: usize = 40;
 
 /// An order is this many branches in a row. Errors are easy to come by, so they count for less.
 const ORDER_FOR_VALUE: usize = 8;
@@ -43,9 +44,8 @@ const ORDER_FOR_ERROR: usize = 6;
 
 #[derive(Default)]
 pub struct Corpus {
-    grammar: Grammar,
-    /// Each meets the precondition. The shortest come first.
-    members: Vec<Genome>,
+    /// Each meets the precondition. The smallest come first.
+    members: Vec<Vec<Term>>,
 }
 
 impl Corpus {
@@ -56,6 +56,8 @@ impl Corpus {
         let harness = Harness::new(&mut engine, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
         let tracer = Tracer::new(&harness, branches.iter().map(|branch| branch.expr).collect());
         let (mut seeds, mut random) = (Seeds::default(), Random::new(0));
+        // Few scalars, so that two names or numbers are often equal.
+        let palette = Palette { integers: -2..6, letters: vec!['a', 'b', 'c'], are_names: true };
         let (work, mut stale) = (reference.options.work, 0);
         for _ in 0..work / WORK_PER_TRY {
             stale += 1;
@@ -63,32 +65,31 @@ impl Corpus {
                 break;
             }
             let parents = seeds.parent(&mut random).zip(seeds.parent(&mut random)).filter(|_| random.below(8) > 0);
-            let genome = match parents {
-                Some((parent, _)) if random.below(2) == 0 => grammar.tweak(parent, &mut random),
-                Some((parent, donor)) => grammar.child(parent, donor, &mut random),
-                None => grammar.fresh(&mut random),
+            let inputs = match parents {
+                Some((parent, donor)) => grammar.child(parent, donor, &palette, &mut random),
+                None => grammar.draw_inputs([0, 1, 3, 6][random.below(4)], &palette, &mut random),
             };
-            if let Some(genome) = genome
-                && let Some((run, taken)) = tracer.run(&grammar.terms(&genome))
+            if inputs.iter().map(Term::size).sum::<usize>() <= LARGEST
+                && let Some((run, taken)) = tracer.run(&inputs)
                 && run.is_expectable()
-                && seeds.admit(genome, &taken, run.result.is_ok())
+                && seeds.admit(inputs, &taken, run.result.is_ok())
             {
                 stale = 0;
             }
         }
-        seeds.members.sort_by_key(Vec::len);
-        Self { grammar, members: seeds.members }
+        seeds.members.sort_by_cached_key(|inputs| size(inputs));
+        Self { members: seeds.members }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Vec<Term>> {
-        self.members.iter().map(|genome| self.grammar.terms(genome))
+        self.members.iter().cloned()
     }
 }
 
 /// The inputs kept so far.
 #[derive(Default)]
 struct Seeds {
-    members: Vec<Genome>,
+    members: Vec<Vec<Term>>,
     orders: FxHashSet<(bool, [Option<ExprId>; ORDER_FOR_VALUE])>,
     /// For each branch, the members that take it and give a value.
     takers: Vec<Vec<usize>>,
@@ -96,19 +97,19 @@ struct Seeds {
 }
 
 impl Seeds {
-    /// Every branch gets an equal share of the children, however rarely it is taken. Short parents get more.
-    fn parent(&self, random: &mut Random) -> Option<&Genome> {
+    /// Every branch gets an equal share of the children, however rarely it is taken. Small parents get more.
+    fn parent(&self, random: &mut Random) -> Option<&Vec<Term>> {
         match random.pick(&self.takers) {
             Some(takers) if random.below(8) > 0 => (0..2)
                 .filter_map(|_| random.pick(takers))
                 .map(|&member| &self.members[member])
-                .min_by_key(|genome| genome.len()),
+                .min_by_key(|inputs| size(inputs)),
             _ => random.pick(&self.members),
         }
     }
 
     /// Keeps an input if it shows a new order, and returns whether it did.
-    fn admit(&mut self, genome: Genome, taken: &[ExprId], gives_value: bool) -> bool {
+    fn admit(&mut self, inputs: Vec<Term>, taken: &[ExprId], gives_value: bool) -> bool {
         let (known, mut order) = (self.orders.len(), [None; ORDER_FOR_VALUE]);
         for &branch in taken {
             order[..if gives_value { ORDER_FOR_VALUE } else { ORDER_FOR_ERROR }].rotate_right(1);
@@ -127,7 +128,7 @@ impl Seeds {
                 self.takers[position].push(self.members.len());
             }
         }
-        self.members.push(genome);
+        self.members.push(inputs);
         true
     }
 }

@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawn::{InputGenerator, Shape, shape};
-use super::genome::Head;
+use super::grammar::Head;
 use super::terms::{Palette, replaced};
 use crate::engine::Term;
 
@@ -77,7 +77,7 @@ pub fn compose(generator: &mut InputGenerator<'_>, tries: usize, fuel: u64) {
     let is_language =
         |&ty: &usize| grammar.heads[ty].iter().filter(|head| head.fields().contains(&ty)).count() >= LEAST_FORMS;
     let Some(at) = grammar.inputs.iter().position(is_language) else { return };
-    let inputs = grammar.inputs.iter().map(|&ty| grammar.draw(ty, 0, &palette(), &mut generator.random)).collect();
+    let inputs = grammar.draw_inputs(0, &palette(), &mut generator.random);
     let (ty, contexts) = (grammar.inputs[at], vec![Context::new(inputs, None)]);
     let mut composer =
         Composer { generator, at, ty, forms: &grammar.heads[ty], lazy: Vec::new(), sequence: None, contexts };

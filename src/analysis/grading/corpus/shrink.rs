@@ -1,6 +1,6 @@
 //! Cuts down an input that shows a difference, for as long as it still shows one.
 
-use super::genome::Grammar;
+use super::grammar::Grammar;
 use super::terms::{replaced, size};
 use crate::analysis::grading::harness::Harness;
 use crate::engine::Term;

@@ -1,7 +1,6 @@
-//! Values of a grammar's types as whole terms: drawn at random, changed a little, and cut down.
+//! Values of a grammar's types: drawn at random, changed a little, crossed, and cut down.
 
-use super::genome::{Grammar, Head};
-use crate::core::CtorId;
+use super::grammar::{Grammar, Head};
 use crate::engine::Term;
 use crate::random::Random;
 
@@ -11,6 +10,13 @@ pub struct Palette {
     pub letters: Vec<char>,
     /// Whether strings are mere names, each of one letter.
     pub are_names: bool,
+}
+
+struct Part<'t> {
+    ty: usize,
+    term: &'t Term,
+    /// The position of its input, and then of each part that leads to it.
+    path: Vec<usize>,
 }
 
 /// The constructors, numbers and characters in some inputs.
@@ -24,60 +30,10 @@ pub fn replaced(terms: &[Term], at: usize, new: Term) -> Vec<Term> {
     [&terms[..at], &[new], &terms[at + 1..]].concat()
 }
 
-impl Head {
-    pub(super) fn fields(&self) -> &[usize] {
-        if let Self::Data(_, _, fields) = self { fields } else { &[] }
-    }
-
-    /// Not for `::`.
-    pub(super) fn make(&self, fields: Vec<Term>) -> Term {
-        match self {
-            Self::Atom(atom) => atom.clone(),
-            Self::Data(CtorId::NIL, ..) => Term::list([]),
-            Self::Data(truth @ (CtorId::FALSE | CtorId::TRUE), ..) => Term::Bool(*truth == CtorId::TRUE),
-            Self::Data(_, ctor, _) if ctor.name.is_empty() => Term::tuple(fields),
-            Self::Data(_, ctor, _) => Term::Constructor(ctor.name.clone(), fields.into_iter().collect()),
-        }
-    }
-}
-
 impl Grammar {
-    /// If it is a type of lists, that of their items.
-    pub(super) fn item(&self, ty: usize) -> Option<usize> {
-        self.heads[ty].iter().find(|head| matches!(head, Head::Data(CtorId::CONS, ..))).map(|head| head.fields()[0])
-    }
-
-    pub(super) fn is_text(&self, ty: usize) -> bool {
-        matches!(self.heads[ty][0], Head::Atom(Term::String(_)))
-    }
-
-    pub(super) fn is_scalar(&self, ty: usize) -> bool {
-        matches!(self.heads[ty][0], Head::Atom(_))
-    }
-
-    /// The type of each of the term's parts, if its outermost layer is of this type.
-    fn types_of_parts(&self, ty: usize, term: &Term) -> Option<Vec<usize>> {
-        match term {
-            Term::List(items) => self.item(ty).map(|item| vec![item; items.len()]),
-            Term::String(_) => self.is_text(ty).then(Vec::new),
-            Term::Int(_) | Term::BigInt(_) => (self.is_scalar(ty) && !self.is_text(ty)).then(Vec::new),
-            _ => {
-                let is_its = |head: &&Head| match (head, term) {
-                    (Head::Data(CtorId::FALSE | CtorId::TRUE, ..), Term::Bool(_)) => true,
-                    (Head::Data(_, ctor, _), Term::Tuple(_)) => ctor.name.is_empty(),
-                    (Head::Data(_, ctor, _), Term::Constructor(name, _)) => ctor.name == *name,
-                    _ => false,
-                };
-                let mut heads = self.heads[ty].iter().filter(is_its).map(Head::fields);
-                heads.find(|fields| fields.len() == term.parts().len()).map(<[usize]>::to_vec)
-            }
-        }
-    }
-
-    /// The term must not be deep.
-    pub(super) fn fits(&self, ty: usize, term: &Term) -> bool {
-        self.types_of_parts(ty, term)
-            .is_some_and(|types| types.into_iter().zip(term.parts()).all(|(ty, part)| self.fits(ty, part)))
+    /// A value for each input.
+    pub fn draw_inputs(&self, room: usize, palette: &Palette, random: &mut Random) -> Vec<Term> {
+        self.inputs.iter().map(|&ty| self.draw(ty, room, palette, random)).collect()
     }
 
     /// A value of about `room` parts, or fewer.
@@ -130,6 +86,53 @@ impl Grammar {
         }
     }
 
+    /// `parent` with one part changed: to a new one, to one of `donor`'s, or to a constructor around either. Half the time it
+    /// is only a leaf that changes.
+    pub(super) fn child(&self, parent: &[Term], donor: &[Term], palette: &Palette, random: &mut Random) -> Vec<Term> {
+        let (mut parts, gifts) = (self.parts(parent), self.parts(donor));
+        let is_slight = random.below(2) == 0;
+        parts.retain(|part| !is_slight || part.term.parts().iter().all(|field| field.parts().is_empty()));
+        let Some(Part { ty, term, path }) = random.pick(&parts) else { return Vec::new() };
+        let graft = |ty: usize, random: &mut Random| {
+            let alike = Vec::from_iter(gifts.iter().filter(|gift| gift.ty == ty));
+            match random.pick(&alike) {
+                Some(gift) if random.below(2) == 0 => gift.term.clone(),
+                _ => self.draw(ty, random.below(2), palette, random),
+            }
+        };
+        let new = match self.item(*ty) {
+            Some(item) if is_slight || random.below(2) == 0 => {
+                Term::list(spliced(term.parts(), &[graft(item, random)], random))
+            }
+            _ if is_slight || self.is_scalar(*ty) => self.draw(*ty, 0, palette, random),
+            None if random.below(2) == 0 => {
+                let around = &self.heads[*ty][random.below(self.heads[*ty].len())];
+                let mut fields = Vec::from_iter(around.fields().iter().map(|&field| graft(field, random)));
+                let holes = Vec::from_iter((0..fields.len()).filter(|&at| around.fields()[at] == *ty));
+                random.pick(&holes).into_iter().for_each(|&hole| fields[hole] = (*term).clone());
+                around.make(fields)
+            }
+            _ => graft(*ty, random),
+        };
+        replaced(parent, path[0], with_inner_part(&parent[path[0]], &path[1..], &new))
+    }
+
+    fn parts<'t>(&self, inputs: &'t [Term]) -> Vec<Part<'t>> {
+        let whole = |(at, (&ty, term))| Part { ty, term, path: vec![at] };
+        let (mut pending, mut found) =
+            (Vec::from_iter(self.inputs.iter().zip(inputs).enumerate().map(whole)), Vec::new());
+        while let Some(part) = pending.pop() {
+            let fields = self.types_of_parts(part.ty, part.term).unwrap_or_default().into_iter().zip(part.term.parts());
+            pending.extend(fields.enumerate().map(|(at, (ty, term))| Part {
+                ty,
+                term,
+                path: [&part.path[..], &[at]].concat(),
+            }));
+            found.push(part);
+        }
+        found
+    }
+
     /// Terms of the same type that are smaller, or have a number nearer to zero. The boldest come first.
     pub(super) fn smaller(&self, ty: usize, term: &Term) -> Vec<Term> {
         let types = self.types_of_parts(ty, term).unwrap_or_default();
@@ -169,6 +172,11 @@ impl Grammar {
 fn with_part(term: &Term, at: usize, new: &Term) -> Term {
     let mut positions = 0..;
     term.map_parts(|part| if positions.next() == Some(at) { new.clone() } else { part.clone() })
+}
+
+fn with_inner_part(term: &Term, path: &[usize], new: &Term) -> Term {
+    let [at, rest @ ..] = path else { return new.clone() };
+    with_part(term, *at, &with_inner_part(&term.parts()[*at], rest, new))
 }
 
 /// With `insert` put in somewhere, at times in the place of an item.
