@@ -6,14 +6,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::HashTable;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::answer::Rows;
 use super::state::State;
 use super::value::{Digests, Value, ValueSet, mix};
 use crate::core::CtorId;
-use crate::work::{Work, unscheduled};
+use crate::work::{Work, reading, unscheduled};
 
 /// A shorter list gets no index.
 pub const LONG: usize = 16;
@@ -45,8 +45,9 @@ pub(super) struct Index {
 struct Indexed {
     /// It keeps its address from being used again.
     list: Value,
-    /// Its different items. None if it is no list.
+    /// Its different items, and all of them, once they are asked for.
     items: Option<Rc<Rows>>,
+    in_order: Option<Vec<Value>>,
     are_pairs: bool,
     indexes: Vec<Rc<Index>>,
     last_use: u64,
@@ -100,11 +101,38 @@ impl Facts {
         self.lists.retain(|_, indexed| indexed.list.is_shared());
     }
 
+    #[inline]
+    pub fn is_indexed(&self, list: &Value) -> bool {
+        list.is_cell() && !self.lists.is_empty() && self.lists.contains_key(&list.identity())
+    }
+
+    /// The item at a position of a long list. None if there is none, or the list is better walked.
+    pub fn nth(&mut self, list: &Value, position: usize) -> Option<Value> {
+        self.deserves_index(list).then_some(())?;
+        let indexed = self.indexed(list);
+        let all = || unscheduled(|| Vec::from_iter(reading(list.items()).cloned()));
+        indexed.in_order.get_or_insert_with(all).get(position).cloned()
+    }
+
+    /// The items of a long list that have these parts at these places. None if it is no list.
+    #[inline]
+    pub fn with_parts<'v>(
+        &mut self,
+        list: &Value,
+        places: Places,
+        parts: impl Iterator<Item = &'v Value>,
+    ) -> Option<(&Rows, Range<u32>)> {
+        let hash = parts.fold(0, |hash, part| {
+            mix(hash, if part.is_cell() { unscheduled(|| self.digests.hash(part)) } else { self.digests.hash(part) })
+        });
+        self.index(list, places).map(|index| (&*index.rows, index.group(hash)))
+    }
+
     /// Counts a use of a long list with a known item. False if that is better served by a scan.
     pub fn deserves_index(&mut self, list: &Value) -> bool {
         let (address, uses) = &mut self.scanned[mix(0, list.identity()) as usize % 32];
         (*address, *uses) = (list.identity(), if *address == list.identity() { uses.saturating_add(1) } else { 0 });
-        *uses >= SCANS_BEFORE_AN_INDEX || self.lists.contains_key(&list.identity())
+        *uses >= SCANS_BEFORE_AN_INDEX || self.is_indexed(list)
     }
 
     /// The items of a long list that may equal `item`. None if it turns out to be no list.
@@ -137,32 +165,59 @@ impl Facts {
 
     /// None if it is no list.
     pub fn index(&mut self, list: &Value, places: Places) -> Option<&Rc<Index>> {
-        if !self.lists.contains_key(&list.identity()) {
-            unscheduled(|| self.add(list));
+        self.indexed(list);
+        let Indexed { items, are_pairs, indexes, .. } = self.lists.get_mut(&list.identity())?;
+        if let Some(at) = indexes.iter().position(|index| index.places.iter().eq(&places)) {
+            return Some(&indexes[at]);
         }
-        let indexed = self.lists.get_mut(&list.identity())?;
-        (self.uses, indexed.last_use) = (self.uses + 1, self.uses);
-        let items = indexed.items.as_ref()?;
-        let at = indexed.indexes.iter().position(|index| index.places == places).unwrap_or_else(|| {
-            indexed.indexes.push(Rc::new(unscheduled(|| Index::new(items, places, &mut self.digests))));
-            indexed.indexes.len() - 1
-        });
-        Some(&indexed.indexes[at])
+        list.is_list().then_some(())?;
+        unscheduled(|| {
+            let items = items.get_or_insert_with(|| {
+                let items = different_items(list, &mut self.digests);
+                *are_pairs = items.iter().all(|item| item.same_ctor(&items[0]));
+                Rc::new(Rows::of(items))
+            });
+            Some(&*indexes.push_mut(Rc::new(Index::new(items, places, &mut self.digests))))
+        })
     }
 
-    fn add(&mut self, list: &Value) {
+    #[inline]
+    fn indexed(&mut self, list: &Value) -> &mut Indexed {
+        if !self.is_indexed(list) {
+            self.make_room();
+        }
+        let new = || Indexed {
+            list: list.clone(),
+            items: None,
+            in_order: None,
+            are_pairs: false,
+            indexes: Vec::new(),
+            last_use: 0,
+        };
+        let indexed = self.lists.entry(list.identity()).or_insert_with(new);
+        (self.uses, indexed.last_use) = (self.uses + 1, self.uses);
+        indexed
+    }
+
+    fn make_room(&mut self) {
         self.sweep();
         if self.lists.len() >= MOST_LISTS {
             let oldest = self.lists.values().map(|indexed| indexed.last_use).min();
             self.lists.retain(|_, indexed| Some(indexed.last_use) != oldest);
         }
-        let mut seen = ValueSet::with_capacity(list.items().count());
-        let items: Vec<Value> = list.items().filter(|item| seen.insert(item)).cloned().collect();
-        let are_pairs = items.iter().all(|item| item.same_ctor(&items[0]));
-        let items = list.is_list().then(|| Rc::new(Rows::of(items)));
-        let indexed = Indexed { list: list.clone(), items, are_pairs, indexes: Vec::new(), last_use: self.uses };
-        self.lists.insert(list.identity(), indexed);
     }
+}
+
+fn different_items(list: &Value, digests: &mut Digests) -> Vec<Value> {
+    let mut items = Vec::from_iter(list.items().cloned());
+    Work::Recording(4 * items.len()).charge();
+    // Most lists have no repeat, and their hashes alone tell that.
+    let mut hashes = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
+    if !Vec::from_iter(items.iter().map(|item| digests.hash(item))).into_iter().all(|hash| hashes.insert(hash)) {
+        let mut seen = ValueSet::with_capacity(items.len());
+        items.retain(|item| seen.insert(item));
+    }
+    items
 }
 
 impl Index {

@@ -156,6 +156,7 @@ impl Engine {
             blocks: Default::default(),
             result_head: Default::default(),
             results: Default::default(),
+            gives_no_boolean: Default::default(),
             mentions: Default::default(),
         });
         self.code.functions.extend(code);

@@ -48,6 +48,10 @@ impl Rows {
         cells.first().is_none_or(Value::is_ground).then_some(cells)
     }
 
+    pub fn has_open(&self) -> bool {
+        !self.open.borrow().is_empty()
+    }
+
     /// None unless it holds unknowns.
     pub fn open(&self, row: u32) -> Option<Ref<'_, Answer>> {
         let Var(at) = self.cells().get(row as usize * self.width())?.var()?;

@@ -6,6 +6,7 @@ use super::constraints::Constraint;
 use super::primitives::borrowed;
 use super::store::Store;
 use super::{Backtracker, Pause, Step, Stop, needed};
+use crate::core::CtorId;
 use crate::engine::answer::Answer;
 use crate::engine::machine::Machine;
 use crate::engine::value::{Value, Var, Word};
@@ -16,6 +17,9 @@ impl Backtracker {
     /// The path has come to its end, with this result.
     #[inline(never)]
     pub(super) fn conclude(&mut self, engine: &Engine, returned: Word) -> Stop {
+        if self.tabling.is_in_table() {
+            return self.add_result();
+        }
         let mut cells = 0;
         match self.answer(engine, returned, &mut cells) {
             Ok(answer) => {
@@ -38,7 +42,7 @@ impl Backtracker {
         let mut machine = Machine::new(engine);
         (0..self.store.count()).for_each(|_| drop(machine.state.store.fresh()));
         Work::Recording(self.store.count() as usize).charge();
-        for constraint in Vec::from_iter(self.store.open_constraints()) {
+        for constraint in Vec::from_iter(self.store.open_constraints(0)) {
             let mut export = |word| export(&mut self.store, word);
             let outcome = match constraint {
                 Constraint::Differ(a, b) => machine.state.differ(&export(a)?, &export(b)?),
@@ -65,12 +69,28 @@ impl Store {
     }
 
     /// `export`, with what `blank` gives for each unknown. Adds the cells that it makes to `cells`.
-    pub fn export_with(
-        &mut self,
-        mut next: Word,
-        blank: impl Fn(Var) -> Option<Value>,
-        cells: &mut usize,
-    ) -> Step<Value> {
+    #[inline]
+    pub fn export_with(&mut self, word: Word, blank: impl Fn(Var) -> Option<Value>, cells: &mut usize) -> Step<Value> {
+        let leaf = |word: Word| word.var().map_or_else(|| word.counted(), &blank);
+        let word = self.resolve(word);
+        if !word.is_in_arena() {
+            return needed(leaf(word));
+        } else if word.fields().iter().any(|&field| self.resolve(field).is_in_arena())
+            || word.unpack(CtorId::CONS).is_some()
+        {
+            return self.export_cells(word, &blank, cells);
+        }
+        let mut is_whole = true;
+        let copy = word.with_fields(|index| {
+            let field = leaf(self.resolve(word.fields()[index]));
+            is_whole &= field.is_some();
+            field.unwrap_or(Value::NIL)
+        });
+        *cells += 1;
+        needed(is_whole.then_some(copy))
+    }
+
+    fn export_cells(&mut self, mut next: Word, blank: &dyn Fn(Var) -> Option<Value>, cells: &mut usize) -> Step<Value> {
         let (mut open, mut made) = (SmallVec::<[(Word, usize); 16]>::new(), SmallVec::<[Value; 32]>::new());
         self.arena.drop_copies_if_many();
         // With more cells than the arena has, most are copies of shared ones that hold an unknown.

@@ -93,6 +93,10 @@ impl Backtracker {
         }
         crate::work::Work::Copying(frames).charge();
         self.at = Some(at);
-        if self.errors_fail || !self.tests.is_empty() { Err(Stop::Fail) } else { self.pause_for(Pause::Error) }
+        if self.errors_fail || self.tests.len() > self.tabling.outer_tests() {
+            Err(Stop::Fail)
+        } else {
+            self.pause_for(Pause::Error)
+        }
     }
 }

@@ -21,6 +21,10 @@ pub(super) enum Retry {
     Differ(Operand, Operand, Reg, bool),
     /// Puts `false` in the register, since an `exists` has no way to be true.
     Untrue(Reg),
+    /// Goes on with a table, whose paths so far have ended.
+    Generator,
+    /// Takes the next result of a table.
+    Result,
 }
 
 pub(super) struct Choice {
@@ -39,6 +43,12 @@ impl Backtracker {
     /// Notes a choice that goes on `at`, and has the last so many of `ways`. Returns the frame to run in meanwhile.
     #[inline(always)]
     pub(super) fn fork(&mut self, engine: &Engine, at: Place, retry: Retry, ways: usize) -> u32 {
+        self.note_choice(engine, at, retry, ways);
+        self.stack.take_up(engine, at).frame
+    }
+
+    #[inline(always)]
+    pub(super) fn note_choice(&mut self, engine: &Engine, at: Place, retry: Retry, ways: usize) {
         (self.steps_left, self.forks) = (self.steps_left - 1, self.forks + 1);
         self.choices.push(Choice {
             at,
@@ -50,7 +60,6 @@ impl Backtracker {
             cost: self.cost,
             had_uncounted_ways: self.has_uncounted_ways,
         });
-        self.stack.take_up(engine, at).frame
     }
 
     /// Takes the first of the last so many of `ways`, which are in order, and leaves a choice for the others.
@@ -98,6 +107,8 @@ impl Backtracker {
         let registers = self.stack.registers(engine, at);
         match retry {
             Retry::Nothing => {}
+            Retry::Generator => return self.retry_generator(engine, at),
+            Retry::Result => return self.next_result(engine, at),
             Retry::Row(site, mode) => return Ok(self.force_row(engine, at, site, way, mode)),
             Retry::False(test) => self.store.unify(registers.read(test), Word::bool(false))?,
             Retry::Item(to) => {
@@ -121,8 +132,21 @@ impl Backtracker {
     pub(super) fn end_test(&mut self) {
         let first = self.tests.pop().expect("its frame has a choice") as usize;
         self.has_uncounted_ways |= self.choices.len() > first + 1;
-        self.stack.floor = self.choices[first].floor;
-        self.ways.truncate(self.choices[first].ways as usize);
-        self.choices.truncate(first);
+        self.cut(first);
+    }
+
+    /// Drops the choices from this one on.
+    pub(super) fn cut(&mut self, first: usize) {
+        if let Some(choice) = self.choices.get(first) {
+            self.stack.floor = choice.floor;
+            self.ways.truncate(choice.ways as usize);
+            self.choices.truncate(first);
+        }
+    }
+
+    /// The steps from the start of its search or its table to where it is, without those of the paths that it has left.
+    pub fn path_steps(&self) -> u64 {
+        let start = self.tabling.first_choice().map_or(0, |choice| self.choices[choice].path_steps);
+        (self.path_offset - self.steps_left - start) as u64
     }
 }

@@ -17,6 +17,23 @@ pub(super) enum Constraint {
     Kinds(Word, Kinds),
 }
 
+impl Constraint {
+    pub fn words(self) -> [Word; 2] {
+        match self {
+            Self::Differ(a, b) | Self::Absent(a, b) => [a, b],
+            Self::Kinds(word, _) => [word, Word::NIL],
+        }
+    }
+
+    pub fn with_words(self, [a, b]: [Word; 2]) -> Self {
+        match self {
+            Self::Differ(..) => Self::Differ(a, b),
+            Self::Absent(..) => Self::Absent(a, b),
+            Self::Kinds(_, kinds) => Self::Kinds(a, kinds),
+        }
+    }
+}
+
 pub(super) enum Comparison {
     Equal,
     Different,

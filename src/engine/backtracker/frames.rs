@@ -68,6 +68,11 @@ pub(super) const LINK_WORDS: u32 = size_of::<Link>().div_ceil(size_of::<Word>())
 const SMALL_FRAME: usize = 12;
 
 impl Link {
+    /// That of the first frame of a search, or of a table's path.
+    pub fn bottom() -> Self {
+        Self { block: None, op: std::ptr::null(), frame: 0, to: 0, note: Word::NIL }
+    }
+
     #[inline(always)]
     pub fn to(Place { block, op, frame }: Place, to: Reg) -> Self {
         Self { block: Some(block), op, frame, to, note: Word::NIL }
@@ -119,6 +124,7 @@ impl Registers {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Stack {
     words: Vec<Word>,
     /// The frames below this belong to choices.
@@ -126,13 +132,13 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    pub fn new(engine: &Engine, block: BlockId, args: &[Word]) -> (Self, Place) {
-        let mut stack = Self { words: Vec::new(), floor: 0 };
-        let at = stack.start(engine, block, 0);
-        let registers = stack.registers(engine, at);
-        *registers.link() = Link { block: None, ..Link::to(at, 0) };
+    /// Makes the first frame.
+    pub fn load(&mut self, engine: &Engine, block: BlockId, args: &[Word]) -> Place {
+        let at = self.start(engine, block, 0);
+        let registers = self.registers(engine, at);
+        *registers.link() = Link::bottom();
         args.iter().zip(0..).for_each(|(&arg, to)| registers.set(to, arg));
-        (stack, at)
+        at
     }
 
     pub fn bytes(&self) -> usize {

@@ -2,22 +2,28 @@
 //! nothing, so a choice costs it only a mark and the copy of a frame.
 //!
 //! Invariant: each answer that it gives is one that the machine gives too, for the same choices. It gives up at whatever
-//! needs more than unification, disequality, kinds and `absent`, such as arithmetic on an unknown, a table or a type fault.
+//! needs more than unification, disequality, kinds and `absent`, such as arithmetic on an unknown, or a type fault.
 
 mod answers;
 mod calls;
 mod choices;
 mod constraints;
+mod continuation;
 mod frames;
 mod primitives;
 mod run;
 mod shortcuts;
 mod sites;
 mod store;
+mod tabling;
+
+use std::rc::Weak;
 
 use self::choices::Choice;
 use self::frames::{Place, Stack};
 use self::store::Store;
+use self::tabling::Tabling;
+pub(super) use self::tabling::{Standing, Table, TableStore};
 use super::Engine;
 use super::answer::Answer;
 use super::code::{Mode, Op, SiteId};
@@ -86,6 +92,7 @@ pub(super) struct Backtracker {
     errors_fail: bool,
     outputs: Vec<Word>,
     shows_returned: bool,
+    tabling: Tabling,
     /// Works out primitives on known values.
     machine: Machine,
     /// An unknown of the machine's.
@@ -98,9 +105,9 @@ impl Backtracker {
     pub fn new(engine: &Engine, start: &Start, bound: Option<u32>) -> Option<Self> {
         assert_eq!(start.code, engine.code.id, "a query is started by the engine that compiled it");
         start.inputs.iter().all(Value::is_ground).then_some(())?;
-        let mut store = Store::new();
+        let mut new = Self::idle(engine);
+        let (store, outputs) = (&mut new.store, &mut new.outputs);
         let mut args: Vec<Word> = start.inputs.iter().map(|input| store.keep(input.clone())).collect();
-        let mut outputs = Vec::new();
         for name in &start.unknowns {
             args.push(store.fresh());
             outputs.extend(name.and(args.last()));
@@ -112,15 +119,26 @@ impl Backtracker {
             args.push(wanted);
             outputs.extend(start.shows_result.then_some(wanted));
         }
+        new.at = Some(new.stack.load(engine, start.block, &args));
+        (new.bound, new.shows_returned) = (bound, start.shows_result && mode != Mode::Term);
+        Some(new)
+    }
+
+    /// One that is to fill tables; see `begin_table`. Any other gives up at a tabled call.
+    pub fn for_tables(engine: &Engine, store: Weak<dyn TableStore>) -> Self {
+        Self { tabling: Tabling::new(store), ..Self::idle(engine) }
+    }
+
+    fn idle(engine: &Engine) -> Self {
         let mut machine = Machine::new(engine);
-        let (stack, at) = Stack::new(engine, start.block, &args);
-        Some(Self {
-            store,
-            stack,
+        Self {
+            store: Store::new(),
+            stack: Stack::default(),
+            tabling: Tabling::default(),
             choices: Vec::new(),
             ways: Vec::new(),
             tests: Vec::new(),
-            at: Some(at),
+            at: None,
             pause: Pause::Spent,
             steps_left: 0,
             path_offset: 0,
@@ -129,15 +147,15 @@ impl Backtracker {
             has_uncounted_ways: false,
             has_met_try: false,
             cost: 0,
-            bound,
+            bound: None,
             has_cut_off: false,
             errors_fail: false,
-            outputs,
-            shows_returned: start.shows_result && mode != Mode::Term,
+            outputs: Vec::new(),
+            shows_returned: false,
             blank: machine.state.store.fresh(),
             machine,
             pair: engine.program().ctors.find("", 2),
-        })
+        }
     }
 
     /// Goes on for about so many steps, and charges them.
@@ -148,6 +166,7 @@ impl Backtracker {
         self.pause = Pause::Spent;
         self.store.begin_run();
         let stop = self.interpret(engine);
+        self.tabling.add_found();
         let (meter, taken) = (&engine.meter, (steps as i64 - self.steps_left) as u64);
         add(&meter.fuel, taken);
         add(&meter.forks, self.forks);
@@ -160,9 +179,9 @@ impl Backtracker {
         }
     }
 
-    /// The steps from the start to where it is, without those of the paths that it has left.
-    pub fn path_steps(&self) -> u64 {
-        (self.path_offset - self.steps_left) as u64
+    /// Those that the last run did not take.
+    pub fn steps_left(&self) -> u64 {
+        self.steps_left.max(0) as u64
     }
 
     /// Goes on at its last choice. A test that left a path out could come to a wrong `false`, so that goes as a whole.
@@ -175,7 +194,11 @@ impl Backtracker {
     }
 
     pub fn bytes(&self) -> usize {
-        self.store.bytes() + self.stack.bytes() + size_of_val(&*self.choices) + size_of_val(&*self.ways)
+        self.store.bytes()
+            + self.stack.bytes()
+            + size_of_val(&*self.choices)
+            + size_of_val(&*self.ways)
+            + self.tabling.bytes
     }
 
     /// Gives it what `Pause::Grab` has asked for.

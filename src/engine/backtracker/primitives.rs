@@ -7,7 +7,7 @@ use super::{Backtracker, Pause, Step, Stop, needed};
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Op, Operand, Procedure, Reg};
-use crate::engine::state::{self, Kinds, Task};
+use crate::engine::state::{self, Inquiry, Kinds, Task};
 use crate::engine::value::{Value, Word};
 
 /// What comes of the machine's work.
@@ -38,6 +38,15 @@ impl Backtracker {
                 let args = args.iter().map(|&arg| self.store.export(registers.read(arg))).collect::<Step<_>>()?;
                 return self.pause_for(Pause::Grab(site, args));
             }
+            Op::Decide { to, task: Task::Table(request), ref args } => {
+                return self.call_table(engine, at, request, [args[0], args[1]].map(operand), to);
+            }
+            Op::Decide { to, task: Task::Inquiry(Inquiry::HoldsUnknowns), ref args } => {
+                let holds_one = |&arg: &Operand| self.store.require_none(registers.read(arg), |_| true).is_err();
+                registers.set(to, Word::bool(args.iter().any(holds_one)));
+            }
+            // No tabled call is made under a `try`.
+            Op::Uncatch { .. } => {}
             Op::Decide { to, task, ref args } => {
                 registers.set(to, self.decide(engine, task, args.iter().map(|&arg| registers.read(arg)))?)
             }

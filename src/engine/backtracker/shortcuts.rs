@@ -1,23 +1,30 @@
 //! The shortcuts of the libraries' functions. A short list is gone through here, and the rest is left to the machine.
 
 use super::choices::Retry;
+use super::continuation::Words;
 use super::frames::Place;
 use super::primitives::borrowed;
 use super::{Backtracker, Step, needed};
 use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Reg, Shortcut};
-use crate::engine::facts;
+use crate::engine::facts::{self, Places};
+use crate::engine::machine::FAR;
 use crate::engine::value::{Value, Word};
 use crate::work::Work;
 
 /// A longer list is worth the copy of what is looked for in it, which its index needs.
 const MOST_SCANNED: usize = 64;
 
-/// Whether a known item may equal `pattern`, as far as their first fields tell.
+/// Whether a known item may equal a pattern with these fields, as far as their first fields tell.
 #[inline(always)]
 fn may_fit(pattern: &[Word], item: Word) -> bool {
     pattern.iter().zip(item.fields()).all(|(part, field)| part.is(field) || !part.is_plain_atom())
+}
+
+#[inline(always)]
+fn is_indexed(engine: &Engine, list: Word) -> bool {
+    !list.is_in_arena() && engine.facts.borrow().is_indexed(&list)
 }
 
 impl Backtracker {
@@ -27,13 +34,28 @@ impl Backtracker {
         let (registers, mode) = (self.stack.registers(engine, at), engine.block(at.block).mode);
         let argument = |index: Reg| self.store.resolve(registers.get(index));
         let result = match shortcut {
-            Shortcut::Get => None,
+            Shortcut::Get | Shortcut::Put | Shortcut::Items | Shortcut::Groups | Shortcut::TreeOf => None,
+            Shortcut::Nth => match argument(0).small() {
+                Some(position @ ..FAR) => {
+                    let next = |cell: &Word| cell.unpack(CtorId::CONS).map(|cell| self.store.resolve(cell[1]));
+                    let cell = usize::try_from(position)
+                        .ok()
+                        .and_then(|at| std::iter::successors(Some(argument(1)), next).nth(at));
+                    Work::Reading(position.max(0) as usize).charge();
+                    cell.and_then(|cell| cell.unpack(CtorId::CONS)).map(|cell| cell[0])
+                }
+                Some(_) if argument(1).is_ground() => self.borrow_shortcut(engine, at, shortcut, 2)?,
+                _ => None,
+            },
             Shortcut::Length => self.length(argument(0), (mode == Mode::Term).then(|| argument(1)))?,
             Shortcut::Member | Shortcut::Lookup if !argument(1).is_plain() => None,
             Shortcut::Member if !argument(0).is_plain() && mode.truth() == Some(true) => {
                 return self.choose_item(engine, at, argument(0), argument(1), to);
             }
             Shortcut::Member | Shortcut::Lookup if !argument(0).is_plain() => None,
+            Shortcut::Member | Shortcut::Lookup if is_indexed(engine, argument(1)) => {
+                self.borrow_shortcut(engine, at, shortcut, 2)?
+            }
             Shortcut::Member => {
                 let (item, list) = (argument(0), argument(1));
                 match scan(list, |other| other.is_same_value(&item)) {
@@ -104,10 +126,27 @@ impl Backtracker {
     /// Makes `item` one of the different items of a known list.
     fn choose_item(&mut self, engine: &Engine, at: Place, item: Word, list: Word, to: Reg) -> Step<Option<Place>> {
         needed((!item.holds_function()).then_some(()))?;
-        let (first, ways) = (self.ways.len(), &mut self.ways);
+        let (first, ways, mut fields) = (self.ways.len(), &mut self.ways, Words::new());
+        item.fields().iter().for_each(|&field| fields.push(self.store.resolve(field)));
+        let is_flat = |field: &Word| field.var().is_some() || (field.is_ground() && !field.is_in_arena());
+        if !list.is_in_arena()
+            && fields.len() <= 8
+            && fields.iter().all(is_flat)
+            && (is_indexed(engine, list) || facts::is_long(&list))
+        {
+            let (mut places, mut facts) = (Places::new(), engine.facts.borrow_mut());
+            fields.iter().zip(1..).filter(|(field, _)| field.is_ground()).for_each(|(_, place)| places.push(place));
+            let known = Word::as_values(&fields).iter().filter(|field| field.is_ground());
+            let (rows, range) = needed(facts.with_parts(&list, places, known))?;
+            Work::Copying(range.len()).charge();
+            // These are the list's own cells.
+            ways.extend(rows.cells()[range.start as usize..range.end as usize].iter().map(Word::of));
+            drop(facts);
+            return self.fork_among(engine, at.next(), Retry::Item(to), self.ways.len() - first).map(Some);
+        }
         let end = scan(list, |other| {
             Work::Reading(ways.len() - first).charge();
-            if may_fit(item.fields(), other) && !ways[first..].iter().any(|earlier| earlier.is_same_value(&other)) {
+            if may_fit(&fields, other) && !ways[first..].iter().any(|earlier| earlier.is_same_value(&other)) {
                 ways.push(other);
             }
             false

@@ -254,6 +254,24 @@ impl Store {
 
     #[inline(never)]
     fn unify_parts(&mut self, a: Word, b: Word) -> Step {
+        // Most often it is a tuple of atoms and unknowns, and a fact.
+        if b.is_plain() && !a.holds_function() && a.same_ctor(&b) && a.fields().iter().all(|field| !field.is_cell()) {
+            for (&field, &known) in a.fields().iter().zip(b.fields()) {
+                match self.resolve(field) {
+                    field if let Some(var) = field.var() => self.bind(var, known),
+                    field if field.is_plain_atom() && !known.is_cell() => {
+                        field.is(&known).then_some(()).ok_or(Stop::Fail)?
+                    }
+                    field => self.unify_by_walk(field, known)?,
+                }
+            }
+            return Ok(());
+        }
+        self.unify_by_walk(a, b)
+    }
+
+    #[inline(never)]
+    fn unify_by_walk(&mut self, a: Word, b: Word) -> Step {
         self.walk_pairs(a, b, |store, var, other| {
             match other.var() {
                 // The later one is bound, which keeps chains short.
@@ -308,10 +326,16 @@ impl Store {
         last.unwrap_or(Kinds::ALL)
     }
 
-    /// The constraints that still wait.
-    pub fn open_constraints(&self) -> impl Iterator<Item = Constraint> {
+    pub fn constraint_count(&self) -> u32 {
+        self.constraints.len() as u32
+    }
+
+    /// The constraints that still wait, of those from this one on.
+    pub fn open_constraints(&self, first: u32) -> impl Iterator<Item = Constraint> {
         let is_open = |waiting: &&Waiting| self.unknowns[waiting.on.0 as usize].binding.is(&Value::EMPTY);
-        crate::work::reading(self.constraints.iter()).filter(is_open).map(|waiting| waiting.constraint)
+        crate::work::reading(self.constraints[first as usize..].iter())
+            .filter(is_open)
+            .map(|waiting| waiting.constraint)
     }
 
     pub fn count(&self) -> u32 {

@@ -3,6 +3,7 @@
 //! Each piece of source is compiled, on first use, once for each `Mode` in which it runs. Only code in `Mode::Value`
 //! ever runs under a `try`.
 
+mod liveness;
 mod op;
 mod probe;
 mod shape;
@@ -29,7 +30,7 @@ use crate::core::{CtorId, ExprId, FunctionId, LocalId};
 
 /// The address of a block. Invariant: it is given only to the `Code` that made it, whose blocks never move or go.
 /// Blocks leave the engine only in a search, which checks the `CodeId` at each step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::engine) struct BlockId(NonNull<Block>);
 
 /// Tells one `Code` from all others.
@@ -175,6 +176,7 @@ pub struct FunctionCode {
     pub blocks: ByMode,
     pub result_head: OnceCell<Option<CtorId>>,
     pub results: OnceCell<ResultKinds>,
+    pub gives_no_boolean: OnceCell<bool>,
     /// The functions that its body mentions.
     pub mentions: OnceCell<Box<[FunctionId]>>,
 }

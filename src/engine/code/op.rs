@@ -100,8 +100,13 @@ pub enum Shortcut {
     /// The loops of `sort` and `sort_by`.
     Sorted,
     SortedByKey,
-    /// `get` of `std/map`.
+    Nth,
+    /// Those of `std/map`.
     Get,
+    Put,
+    Items,
+    Groups,
+    TreeOf,
     ToInt,
     Words,
     Split,

@@ -28,7 +28,12 @@ impl Engine {
             ("prelude", "words") => Shortcut::Words,
             ("prelude", "split") => Shortcut::Split,
             ("prelude", "join_with") => Shortcut::JoinWith,
+            ("prelude", "nth") => Shortcut::Nth,
             ("std/map", "get") => Shortcut::Get,
+            ("std/map", "put") => Shortcut::Put,
+            ("std/map", "items") => Shortcut::Items,
+            ("std/map", "groups") => Shortcut::Groups,
+            ("std/map", "tree_of") => Shortcut::TreeOf,
             _ => return None,
         })
     }

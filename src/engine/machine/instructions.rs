@@ -5,7 +5,7 @@ use super::primitives::Args;
 use crate::core::TypeId;
 use crate::core::{Arithmetic, CtorId};
 use crate::engine::Engine;
-use crate::engine::code::{Block, Handler, Mode, Note, Op, Operand};
+use crate::engine::code::{Block, Frame, Handler, Mode, Note, Op, Operand, Reg};
 use crate::engine::observer::Event;
 use crate::engine::state::{Cause, Inquiry, Kinds, Step, Stop, Task};
 use crate::engine::value::{Handle, Value};
@@ -66,6 +66,9 @@ impl Machine {
                     self.top().pc -= 1;
                     self.wait_for(engine, resolved[0].take(), None);
                     return Ok(());
+                }
+                if matches!(task, Task::Truth(_) | Task::Grab(_)) && self.state.first_unknown(&resolved).is_none() {
+                    return self.search_inside(engine, task, resolved, block, to);
                 }
                 self.stack[base + to as usize] = self.primitive(engine, task, resolved)?;
             }
@@ -134,6 +137,25 @@ impl Machine {
             Op::Note(note) => self.note(engine, note, block, base),
             _ => unreachable!("the interpreter's loop handles the other instructions"),
         }
+        Ok(())
+    }
+
+    /// An inner search on known arguments, whose result goes to a register of the top frame.
+    fn search_inside(&mut self, engine: &Engine, task: Task, args: Args, block: &Block, to: Reg) -> Step {
+        let Frame { base, pc, .. } = *self.top();
+        let slot = (base + to) as usize;
+        if let Some(search) = self.small_search {
+            let is_denied = matches!(block.ops[pc as usize], Op::Expect { from, truth: false, .. } if from.kept() == Operand::register(to));
+            let known: Args = args.iter().map(|arg| self.state.export(arg, Value::unknown)).collect();
+            self.count_calls();
+            if let Some(result) = search(engine, task, &known, is_denied)? {
+                self.stack[slot] = result;
+                return Ok(());
+            }
+        }
+        let first_known = self.first_frame_to_wait(engine).filter(|_| matches!(task, Task::Grab(_)));
+        self.stack[slot] = self.primitive(engine, task, args)?;
+        first_known.into_iter().for_each(|first| self.wait_for_list(engine, first, self.stack[slot].clone()));
         Ok(())
     }
 

@@ -35,10 +35,12 @@ impl Machine {
             tail.fields_of(CtorId::CONS)
                 .map_or(Some(tail.is(&Value::NIL).then_some(false)), |cell| is_item(&cell[0]).then_some(Some(true)))
         };
-        if let Some(found) = list.tails().take(facts::LONG).find_map(scan) {
+        let mut facts = engine.facts.borrow_mut();
+        if !facts.is_indexed(list)
+            && let Some(found) = list.tails().take(facts::LONG).find_map(scan)
+        {
             return found;
         }
-        let mut facts = engine.facts.borrow_mut();
         match facts.deserves_index(list).then(|| facts.like(&self.state, list, item)).flatten() {
             Some((rows, range)) => Some(rows.cells()[range.start as usize..range.end as usize].iter().any(is_item)),
             None => unscheduled(|| list.tails().find_map(scan))?,

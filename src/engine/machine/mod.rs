@@ -17,6 +17,7 @@ mod key;
 mod knowledge;
 mod label;
 mod lookahead;
+mod maps;
 mod member;
 mod near_faults;
 mod nodes;
@@ -49,6 +50,7 @@ pub use self::instructions::BOOLEAN;
 pub(super) use self::key::Key;
 pub(super) use self::row_choice::RowChoice;
 pub use self::select::Policy;
+pub(super) use self::shortcuts::FAR;
 pub(super) use self::table_calls::{Call, Memo, Reading, Recall, TableCaller};
 pub(super) use self::table_goals::{Pin, Rest};
 use super::Engine;
@@ -83,6 +85,10 @@ pub(in crate::engine) struct Start {
     pub key: Option<Rc<Key>>,
 }
 
+/// The result of an inner `grab` or a test, on known arguments, if its search is small. The flag says that the test is of use
+/// only if it is false.
+pub(in crate::engine) type SmallSearch = fn(&Engine, Task, &[Value], bool) -> Step<Option<Value>>;
+
 pub(in crate::engine) struct Machine {
     pub state: State,
     /// What an answer shows: the reported unknowns, and then the result if there is one.
@@ -100,6 +106,7 @@ pub(in crate::engine) struct Machine {
     start: Option<Rc<Start>>,
     /// What this step may ask of the tables.
     pub table_caller: TableCaller,
+    pub small_search: Option<SmallSearch>,
     /// Whether it has ever met a tabled call.
     pub has_met_tables: bool,
     keyed: Option<key::Keyed>,
@@ -155,6 +162,7 @@ impl Machine {
             unmatched: SmallVec::new(),
             start: None,
             table_caller: TableCaller::default(),
+            small_search: None,
             has_met_tables: false,
             keyed: None,
             has_been_stuck: false,

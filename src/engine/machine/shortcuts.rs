@@ -5,19 +5,23 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 
 use super::Machine;
+use super::maps::{self, Maps};
 use super::text::LONGEST_TEXT;
 use crate::core::{CtorId, Ctors};
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Shortcut};
 use crate::engine::state::Step;
-use crate::engine::value::{Value, ValueSet, View};
-use crate::work::{Work, reading};
+use crate::engine::value::{Value, ValueSet};
+use crate::work::{Work, reading, unscheduled};
 
 /// Longer text is no integer that `to_int` reads at once, since that takes quadratic time.
 const MOST_DIGITS: usize = 100_000;
 
 /// A longer list is made by the code of `length`, which can pause.
 const MOST_NEW_CELLS: i64 = 1 << 16;
+
+/// `nth` may look up a position from this one on, and walks to any other.
+pub(in crate::engine) const FAR: i64 = 48;
 
 /// A sort checks the limits after a run of this many items.
 const RUN: usize = 4096;
@@ -50,8 +54,35 @@ impl Machine {
             }
             Shortcut::Get => {
                 // The function's code goes on from the node that decides.
-                self.stack[base + 1] = node_for(&first, &second, ctors).clone();
+                self.stack[base + 1] = maps::node_for(&first, &second, ctors).clone();
                 None
+            }
+            Shortcut::Put => {
+                Maps::new(ctors).and_then(|maps| maps.put(&first, second, self.state.resolve(&self.stack[base + 2])))
+            }
+            Shortcut::Items => Maps::new(ctors).and_then(|maps| maps.items(&first)),
+            Shortcut::TreeOf => Maps::new(ctors).and_then(|maps| maps.tree_of(&first)),
+            Shortcut::Groups => {
+                let groups = Maps::new(ctors).and_then(|maps| maps.groups(&first));
+                return self.sorted(groups, ctors, |group| &group.parts()[0]);
+            }
+            Shortcut::Nth => {
+                let Some(position @ 0..) = first.small() else { return Ok(None) };
+                let listed = (position >= FAR && second.is_ground())
+                    .then(|| engine.facts.borrow_mut().nth(&second, position as usize));
+                if let Some(item @ Some(_)) = listed {
+                    return Ok(item);
+                }
+                let cells = std::iter::successors(Some(&second), |cell| {
+                    Some(self.state.resolve(&cell.fields_of(CtorId::CONS)?[1]))
+                });
+                let cells = reading(cells).zip(0..=position);
+                let (rest, passed) =
+                    unscheduled(|| cells.last()).map_or((second.clone(), 0), |(rest, passed)| (rest.clone(), passed));
+                let item = rest.fields_of(CtorId::CONS).map(|cell| self.state.resolved(&cell[0]));
+                // The function's code goes on from where the list ends, or is unknown.
+                (self.stack[base], self.stack[base + 1]) = (Value::int(position - passed), rest);
+                item
             }
             Shortcut::Distinct => self.known_items(&first).map(|items| {
                 let mut seen = ValueSet::default();
@@ -160,26 +191,4 @@ fn integer(text: &str) -> Option<BigInt> {
     (digits.len() <= MOST_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(())?;
     Work::Multiplying(4 * text.len() as u64, 4 * text.len() as u64).charge();
     text.parse().ok()
-}
-
-/// Goes down a map of `std/map`, whose nodes have a size, a key, a value and two sides, for as long as the way is plain.
-fn node_for<'m>(key: &Value, mut map: &'m Value, ctors: &Ctors) -> &'m Value {
-    let root = map;
-    let is_node = matches!(root.view(), View::Data(ctor, _) if &*ctors[ctor].name == "MapNode");
-    let mut depth = 0;
-    while let [_, other, _, left, right] = map.parts()
-        && is_node
-        && map.same_ctor(root)
-        && key.is_plain()
-        && other.is_plain()
-    {
-        map = match key.order(other, ctors) {
-            Ok(Ordering::Less) => left,
-            Ok(Ordering::Greater) => right,
-            _ => break,
-        };
-        depth += 1;
-    }
-    Work::Copying(depth).charge();
-    map
 }

@@ -18,6 +18,9 @@ const FIRST_STEP_TURNS: u8 = 7;
 /// Limits are checked at least this often.
 const CALLS_BETWEEN_CHECKS: u64 = 2048;
 
+/// The most registers and list items that are put aside to wait for an inner `grab`.
+const MOST_SLOTS_WAITING: u32 = 1024;
+
 #[derive(Default)]
 pub(super) struct Allowance {
     /// Calls that can be made before the next check, and how many that was at the last one.
@@ -124,20 +127,39 @@ impl Machine {
             let all = self.save_all(engine);
             self.restore_all(engine, all);
         }
-        let is_known = |frame: &Frame| {
-            let block = engine.block(frame.block);
-            let registers = &self.stack[frame.base as usize..][..block.registers as usize];
-            !self.allowance.is_awaited
-                && block.mode == Mode::Value
-                && registers.iter().all(|value| self.state.resolve(value).is_ground())
-        };
-        let first_known = self.frames.iter().rposition(|frame| !is_known(frame)).map_or(0, |open| open + 1);
+        let first_known =
+            self.frames.iter().rposition(|frame| !self.is_known(engine, frame)).map_or(0, |open| open + 1);
         let going_on = 16 + ((CALLS_IN_A_STEP << self.allowance.turns) / 64) as usize;
         let cut = first_known.min(going_on).min(self.first_frame_to_hold());
         let goal = self.suspend(engine, cut, Value::atom(CtorId::UNIT), None, cut == first_known);
         self.state.agenda.set_readiness(goal, Readiness::Ready);
         self.state.agenda.put_off(goal, self.allowance.turns + 1);
         (self.allowance.turns, self.allowance.is_awaited) = (0, false);
+    }
+
+    fn is_known(&self, engine: &Engine, frame: &Frame) -> bool {
+        let block = engine.block(frame.block);
+        let registers = &self.stack[frame.base as usize..][..block.registers as usize];
+        !self.allowance.is_awaited
+            && block.mode == Mode::Value
+            && registers.iter().all(|value| self.state.resolve(value).is_ground())
+    }
+
+    /// The lowest of the known frames on top, as far down as they are cheap to put aside.
+    pub(super) fn first_frame_to_wait(&self, engine: &Engine) -> Option<usize> {
+        let mut slots = 0;
+        let waits = |frame: &&Frame| {
+            slots += frame.heads + engine.block(frame.block).registers;
+            slots <= MOST_SLOTS_WAITING && self.is_known(engine, frame)
+        };
+        let count = self.frames.iter().rev().take_while(waits).count();
+        (count > 0 && !self.is_under_try()).then(|| self.frames.len() - count)
+    }
+
+    /// Parks the frames from `cut` up until an inner `grab` has its list. To run ahead, they would only guess at it.
+    pub(super) fn wait_for_list(&mut self, engine: &Engine, cut: usize, list: Value) {
+        let goal = self.suspend(engine, cut, list.clone(), None, true);
+        self.state.watch_value(&list, goal);
     }
 
     /// Under a `try`, nothing may run ahead, or a later error could be raised before an earlier one.

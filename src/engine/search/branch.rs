@@ -238,7 +238,7 @@ impl Walker {
             self.sweep(context.engine, parent);
         }
         self.path.push((branch.clone(), Some(self.machine.mark())));
-        self.machine.replaying = replaying;
+        (self.machine.replaying, self.machine.small_search) = (replaying, context.small_search());
         if context.engine.has_tables { self.step_with_tables(context, branch) } else { self.step(context, branch) }
     }
 

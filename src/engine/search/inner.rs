@@ -145,6 +145,12 @@ fn run_on(
 
 fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, args: &[Value]) -> Step<Inner> {
     let (engine, site) = (context.engine, context.engine.site(id));
+    if let (Task::Grab(_), Some(search)) = (task, context.small_search())
+        && let Some(list) = search(engine, task, args, false)?
+    {
+        context.inner.note_finding(&Finding::List(list.clone()));
+        return Ok(Inner::Ended(Finding::List(list), None));
+    }
     let inputs = args[..site.width()].to_vec();
     let (start, count) = match (&engine.program()[site.key.expr()].kind, args.get(site.width())) {
         (ExprKind::Grab { query, .. }, Some(count)) => {

@@ -11,6 +11,7 @@ mod packing;
 mod query;
 mod ranking;
 mod side;
+mod small;
 mod status;
 mod tables;
 mod tree;

@@ -260,7 +260,7 @@ struct Spares {
     count: Cell<u32>,
 }
 
-const SPARE_SIZES: usize = 5;
+const SPARE_SIZES: usize = 6;
 /// Beyond this, cells go back to the allocator, so that the memory limit sees them go.
 const MOST_SPARES: u32 = 8192;
 

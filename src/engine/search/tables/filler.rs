@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::Tables;
 use super::cycles::Extent;
+use super::lead::LEAD;
 use super::store::{Awaited, Job, Store, TableId, Wait};
 use crate::engine::machine::{Choice, Finding, Fork, Policy, Reading, Rest, RowChoice};
 use crate::engine::meter::{STEP_FUEL, add};
@@ -46,6 +47,8 @@ pub(super) struct TableFiller<'a> {
     queue: VecDeque<TableId>,
     idle: Vec<TableId>,
     outputs: Vec<Value>,
+    /// Whether the backtracker is in the middle of a table that the root needs.
+    is_led: bool,
 }
 
 impl<'a> TableFiller<'a> {
@@ -53,7 +56,22 @@ impl<'a> TableFiller<'a> {
         let (stamp, walkers) =
             (tables.store.borrow_mut().stamp(), tables.walkers.borrow_mut().pop().unwrap_or_default());
         let (troubles, stack, queue, idle, outputs) = Default::default();
-        Self { tables, engine, root, nesting, stamp, turn: 0, until: 0, walkers, troubles, stack, queue, idle, outputs }
+        Self {
+            tables,
+            engine,
+            root,
+            nesting,
+            stamp,
+            turn: 0,
+            until: 0,
+            walkers,
+            troubles,
+            stack,
+            queue,
+            idle,
+            outputs,
+            is_led: false,
+        }
     }
 
     fn store(&self) -> RefMut<'a, Store> {
@@ -77,7 +95,16 @@ impl<'a> TableFiller<'a> {
 
     fn take_turns(&mut self, until: u64, enough: u32) -> Step<bool> {
         let mut length = (until.saturating_sub(self.fuel()) / 2).clamp(1, FIRST_DIVE);
+        self.store().progress_mut(self.root).into_iter().for_each(|root| root.needed = root.needed.max(self.stamp));
         loop {
+            let start = self.fuel();
+            let led = self.tables.led_table(self.stamp).unwrap_or(self.root);
+            self.is_led = self.tables.lead(self.engine, led, until.min(start.saturating_add(LEAD * length)))?;
+            if self.store().is_full(self.root) {
+                return Ok(true);
+            } else if self.is_led {
+                length = length.min((self.fuel() - start).div_ceil(2 * LEAD)).max(1);
+            }
             if !self.dive(self.root, length)? {
                 return Ok(false);
             } else if self.store().is_full(self.root) {
@@ -97,7 +124,7 @@ impl<'a> TableFiller<'a> {
             if store.is_full(self.root) || store[self.root].rows.len() >= enough || self.fuel() >= until {
                 return Ok(true);
             }
-            length = (2 * length).min((until - self.fuel()).div_ceil(2));
+            length = ((if self.is_led { 4 } else { 2 }) * length).min((until - self.fuel()).div_ceil(2));
         }
     }
 
@@ -117,7 +144,11 @@ impl<'a> TableFiller<'a> {
             let job =
                 self.store().progress_mut(table).and_then(|jobs| jobs.dive.pop().or_else(|| jobs.later.pop_front()));
             match job {
-                Some(job) => self.run(table, job)?,
+                Some(job) => {
+                    let before = self.fuel();
+                    self.run(table, job)?;
+                    self.tables.lead.borrow_mut().machine_fuel += self.fuel() - before;
+                }
                 None => self.leave(table, wait),
             }
         }
@@ -172,7 +203,11 @@ impl<'a> TableFiller<'a> {
         match job {
             Job::Start => {
                 let call = self.store()[table].call.clone();
-                self.try_branch(table, Branch::new(None, Choice::Call(call)), 0)
+                self.push(table, [Job::Try(Branch::new(None, Choice::Call(call)), 0)]);
+                if !self.is_led {
+                    self.is_led = self.tables.lead(self.engine, table, self.until)?;
+                }
+                Ok(())
             }
             Job::Try(branch, starts) => self.try_branch(table, branch, starts),
             Job::Resume(at) if self.store().wait(table, at).is_some_and(|wait| wait.is_due) => self.resume(table, at),

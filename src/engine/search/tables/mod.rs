@@ -9,6 +9,8 @@
 mod consult;
 mod cycles;
 mod filler;
+mod lead;
+mod row_set;
 mod store;
 
 use std::cell::{Cell, RefCell};
@@ -16,6 +18,7 @@ use std::rc::{Rc, Weak};
 
 pub(super) use self::consult::consult;
 use self::filler::{TableFiller, TableWalker};
+use self::lead::Lead;
 use self::store::{Store, TableId};
 use crate::engine::code::Mode;
 use crate::engine::machine::{Call, Memo, Recall, TableCaller};
@@ -29,6 +32,7 @@ const RESTARTS: u32 = 3;
 const MOST_NESTED: u32 = 200;
 
 pub struct Tables {
+    lead: RefCell<Lead>,
     store: RefCell<Store>,
     /// The walkers that no filling is using.
     walkers: RefCell<Vec<Vec<TableWalker>>>,
@@ -44,8 +48,8 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(strategy: Strategy, outer: Weak<Self>) -> Rc<Self> {
-        let (store, walkers, troubles, needed) = Default::default();
-        Rc::new_cyclic(|own| Self { store, walkers, strategy, troubles, needed, own: own.clone(), outer })
+        let (lead, store, walkers, troubles, needed) = Default::default();
+        Rc::new_cyclic(|own| Self { lead, store, walkers, strategy, troubles, needed, own: own.clone(), outer })
     }
 
     /// Adds what the tables have met to what a search has.

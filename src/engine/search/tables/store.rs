@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxHashMap;
 
+use super::row_set::{RowSet, spread};
 use crate::core::Ctors;
 use crate::engine::Undecided;
 use crate::engine::answer::{Answer, Rows};
@@ -38,8 +39,7 @@ pub struct Progress {
     open_waits: u32,
     /// The waits on this table that have had all that it has: their tables, and their positions there.
     listeners: Vec<(TableId, u32)>,
-    /// Some bits of the hash of each known row, and its position.
-    known: HashTable<(u32, u32)>,
+    known: Option<Box<RowSet>>,
     open: Option<Box<ValueSet>>,
     /// The last filling that needed it, the last turn that went into it, and the last that put it in its queue.
     pub needed: u32,
@@ -106,11 +106,6 @@ impl IndexMut<TableId> for Store {
     fn index_mut(&mut self, table: TableId) -> &mut Table {
         &mut self.tables[table as usize]
     }
-}
-
-/// A hash table looks at both ends of a hash.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// What tells a call from the others of its function.
@@ -191,36 +186,14 @@ impl Store {
             *doubt = None;
             return self.finish(table);
         }
-        let mut hash = |row: &[Value]| {
-            row.iter()
-                .fold(0, |hash, cell| mix(hash, if cell.is_cell() { digests.hash(cell) } else { cell.identity() }))
-                as u32
-        };
         let mut new = cells.chunks_exact(width.max(1));
         if before == 0 {
             // Most tables get one result, and need no set.
             new.next().into_iter().for_each(|first| rows.push_known(first));
         }
-        if progress.known.is_empty()
-            && new.len() > 0
-            && let Some(first) = rows.known(0).map(|first| hash(&first))
-        {
-            progress.known.insert_unique(spread(first), (first, 0), |(hash, _)| spread(*hash));
+        if new.len() > 0 {
+            progress.known.get_or_insert_with(|| Box::new(RowSet::of_first(rows, digests))).add_new(rows, new, digests);
         }
-        let mut known = rows.cells();
-        for row in new {
-            let hash = hash(row);
-            let is_it = |&(other, at): &(u32, u32)| {
-                other == hash && known[at as usize * width..].iter().zip(row).all(|(a, b)| a.is_same_value(b))
-            };
-            if progress.known.find(spread(hash), is_it).is_none() {
-                progress.known.insert_unique(spread(hash), (hash, rows.len()), |(hash, _)| spread(*hash));
-                drop(known);
-                rows.push_known(row);
-                known = rows.cells();
-            }
-        }
-        drop(known);
         if rows.len() > before {
             self.tell_listeners(table);
         }
