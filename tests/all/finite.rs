@@ -57,7 +57,7 @@ impl Writer {
         }
         let [(a, x), (b, y)] = [0, depth - 1].map(|depth| self.number(depth));
         let k = self.small() * self.stride;
-        match self.random.below(13) {
+        match self.random.below(15) {
             0 => formula(format!("({a} + {b})"), move |p| x(p) + y(p)),
             1 => formula(format!("({a} - {b})"), move |p| x(p) - y(p)),
             2 => formula(format!("(({k}) * {a} + {b})"), move |p| k * x(p) + y(p)),
@@ -90,6 +90,13 @@ impl Writer {
                 let (items, values) = list(self.some_variables());
                 formula(format!("(sum {items})"), move |p| values(p).iter().sum())
             }
+            12 => {
+                let ((test, holds), other) = (self.comparison(0), self.small());
+                formula(format!("(if {test} then ({k}) else ({other}))"), move |p| if holds(p) { k } else { other })
+            }
+            13 => formula(format!("({b} / (2 * {a} - 3) + {a} % (2 * {b} + 1))"), move |p| {
+                y(p) / (2 * x(p) - 3) + x(p) % (2 * y(p) + 1)
+            }),
             _ => (b, y),
         }
     }
@@ -103,7 +110,7 @@ impl Writer {
     }
 
     fn constraint(&mut self) -> Formula<bool> {
-        match self.random.below(10) {
+        match self.random.below(11) {
             0 => {
                 let mut items = self.some_variables();
                 if self.random.below(2) == 0 {
@@ -136,6 +143,10 @@ impl Writer {
             6 => {
                 let [(a, x), (b, y)] = [(); 2].map(|()| self.comparison(0));
                 formula(format!("not ({a} && {b})"), move |p| !(x(p) && y(p)))
+            }
+            7 => {
+                let [(a, x), (b, y)] = [(); 2].map(|()| list(self.some_variables()));
+                formula(format!("{a} <= {b}"), move |p| x(p) <= y(p))
             }
             _ => self.comparison(2),
         }

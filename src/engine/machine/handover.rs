@@ -60,8 +60,9 @@ impl Machine {
     /// None if the path is not of that kind. The state is left as it was.
     pub fn hand_over(&mut self, engine: &Engine) -> Step<Option<Handed>> {
         let (agenda, goals) = (&self.state.agenda, self.state.agenda.parked_count());
-        let is_ready =
-            (goals == 0 || goals >= SEVERAL_GOALS) && agenda.parked().all(|goal| self.may_be_a_constraint(goal));
+        // A tie goes on once the ordering that it waits for has been taken.
+        let fits = |goal| self.may_be_a_constraint(goal) || matches!(agenda[goal].task, Task::Tie(_));
+        let is_ready = (goals == 0 || goals >= SEVERAL_GOALS) && agenda.parked().all(fits);
         let key_may_go_first = self.keyed.as_ref().is_none_or(|keyed| keyed.key.may_go_first());
         if !is_ready || !key_may_go_first || self.state.has_type_in_doubt() {
             return Ok(None);

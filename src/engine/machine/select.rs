@@ -24,6 +24,9 @@ pub enum Policy {
 /// The search looks no further along the agenda than this for a better goal, so that a step takes bounded time.
 const GOALS_IN_SIGHT: usize = 64;
 
+/// A call that has had more turns than this is taken for a loop, even in a problem of integers.
+const STATING_TURNS: u8 = 8;
+
 impl Machine {
     #[inline]
     pub fn next_move(&mut self, engine: &Engine, policy: Policy, integers: Integers) -> Move {
@@ -77,7 +80,10 @@ impl Machine {
     /// The goal that comes first, unless it could go on for ever on what is still unknown and another is informed.
     fn best_known(&self, engine: &Engine, first: GoalId) -> GoalId {
         let agenda = &self.state.agenda;
-        if agenda.parked_count() == 1 || !self.is_blind(engine, first) {
+        // The rest of a problem is stated before the first choice in it.
+        let is_stating =
+            || self.is_ready(first) && agenda[first].turns <= STATING_TURNS && self.state.solver.has_wide_choice();
+        if agenda.parked_count() == 1 || !self.is_blind(engine, first) || is_stating() {
             return first;
         }
         // A recursive call that is written first leaves its goals on the right.

@@ -12,6 +12,7 @@ use crate::engine::Engine;
 use crate::engine::code::{Mode, Shortcut};
 use crate::engine::state::Step;
 use crate::engine::value::{Value, ValueSet};
+use crate::solver::Relation;
 use crate::work::{Work, reading, unscheduled};
 
 /// Longer text is no integer that `to_int` reads at once, since that takes quadratic time.
@@ -84,6 +85,12 @@ impl Machine {
                 (self.stack[base], self.stack[base + 1]) = (Value::int(position - passed), rest);
                 item
             }
+            Shortcut::Distinct
+                if mode.truth() == Some(true)
+                    && let Some(items) = self.integers_in(&first) =>
+            {
+                return self.keep_apart(&items).map(|()| Some(Value::TRUE));
+            }
             Shortcut::Distinct => self.known_items(&first).map(|items| {
                 let mut seen = ValueSet::default();
                 Value::bool(items.iter().all(|item| seen.insert(item)))
@@ -137,6 +144,30 @@ impl Machine {
         self.state.spend(lacking as u64)?;
         let items: Vec<Value> = (0..lacking).map(|_| self.state.store.fresh()).collect();
         self.state.unify(&end, &Value::list(items.into_iter())).map(|()| Some(length.clone()))
+    }
+
+    /// None unless it is a list of integers, of which some are unknown.
+    fn integers_in(&self, list: &Value) -> Option<Vec<Value>> {
+        let (mut items, mut rest) = (Vec::new(), Some(list).filter(|list| !list.is_ground())?);
+        while let Some([item, more]) = rest.fields_of(CtorId::CONS).filter(|cell| self.state.is_integer(&cell[0])) {
+            items.push(self.state.resolved(item));
+            rest = self.state.resolve(more);
+        }
+        Work::Copying(items.len()).charge();
+        (rest.is(&Value::NIL) && items.iter().any(|item| item.var().is_some())).then_some(items)
+    }
+
+    fn keep_apart(&mut self, integers: &[Value]) -> Step {
+        for (at, first) in integers.iter().enumerate() {
+            self.state.spend((integers.len() - at) as u64)?;
+            for second in &integers[at + 1..] {
+                match [first, second].map(|value| self.state.resolve(value).var()) {
+                    [Some(a), Some(b)] if a != b => self.state.relate(Relation::NotEqual, first, second)?,
+                    _ => self.state.differ(first, second)?,
+                }
+            }
+        }
+        Ok(())
     }
 
     /// None unless it is a list that holds no unknown and no function.

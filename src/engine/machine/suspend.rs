@@ -15,6 +15,11 @@ const CALLS_IN_A_STEP: u64 = 256;
 /// A search's first step has had this many turns, as it were: most of a query's plain evaluation is done there.
 const FIRST_STEP_TURNS: u8 = 7;
 
+/// Code that is stating a problem of integers gets more calls, until it has made this many with no new constraint, or
+/// that many in all. To park it would post constraints out of their order, on integers that have no bounds yet.
+const CALLS_UNTOLD: u64 = 1 << 12;
+const MOST_CALLS_ADDED: u64 = 1 << 18;
+
 /// Limits are checked at least this often.
 const CALLS_BETWEEN_CHECKS: u64 = 2048;
 
@@ -33,6 +38,10 @@ pub(super) struct Allowance {
     is_alone: bool,
     /// Whether the result of the running code is already constrained, so that even known code may clash with it.
     is_awaited: bool,
+    /// How much the solver had been told at the last check, the calls that have been added for that, and those since it was told more.
+    told: usize,
+    added: u64,
+    untold: u64,
 }
 
 /// Tables may have this much fuel for each call that a step has left, and as much in all for each call in plain evaluation.
@@ -103,6 +112,9 @@ impl Machine {
         if self.allowance.left == 0 && self.allowance.is_alone && self.state.store.count() == 0 {
             self.allowance.left = CALLS_BETWEEN_CHECKS;
         }
+        if self.allowance.left == 0 && self.is_stating_a_problem() {
+            self.allowance.left = CALLS_IN_A_STEP;
+        }
         let left = self.allowance.left;
         if left == 0 && self.holding == Holding::Resumed && self.may_hold(0) {
             self.note_origin(engine);
@@ -116,6 +128,14 @@ impl Machine {
             (self.allowance.granted, self.allowance.unchecked) = (granted, granted - 1);
         }
         Ok(())
+    }
+
+    fn is_stating_a_problem(&mut self) -> bool {
+        let (solver, allowance) = (&self.state.solver, &mut self.allowance);
+        let is_news = std::mem::replace(&mut allowance.told, solver.told()) != solver.told();
+        allowance.untold = if is_news { 0 } else { allowance.untold + CALLS_IN_A_STEP };
+        allowance.added += CALLS_IN_A_STEP;
+        allowance.untold < CALLS_UNTOLD && allowance.added < MOST_CALLS_ADDED && solver.has_wide_choice()
     }
 
     /// Parks the call that has just been entered, with as many of its callers as it is safe to hold up.

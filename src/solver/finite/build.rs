@@ -1,5 +1,7 @@
 //! Makes a model of the solver's constraints and of some goals, and says in what order to decide on its variables.
 
+mod goals;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cases::Cases;
@@ -12,16 +14,12 @@ use super::linear::Linear;
 use super::model::{Model, Propagator};
 use super::schedule::Schedule;
 use super::search::{Candidate, FiniteSearch, Term};
-use super::table::Table;
 use super::{Var, Ways};
 use crate::solver::constraint::Constraint;
 use crate::solver::domain::SMALL_DOMAIN;
-use crate::solver::store::Given;
+use crate::solver::store::{Cell, Given};
 use crate::solver::sum::{self, Sum, Test, View};
 use crate::solver::{Int, IntVar, Operand, Outcome, Relation, Solver};
-
-/// An `||` on integers with more values than this is decided before them.
-const MANY_VALUES: u64 = 24;
 
 /// The work that looking for cliques may take.
 const CLIQUE_WORK: usize = 1 << 20;
@@ -58,6 +56,8 @@ struct Builder<'a> {
     lengths: FxHashMap<(Var, Var), i64>,
     task_pairs: Vec<(Var, Var)>,
     has_failed: bool,
+    /// Whether it matters which case of a goal holds, where that follows from its variables. It does if some input is not shown.
+    counts_cases: bool,
 }
 
 impl Solver {
@@ -67,6 +67,12 @@ impl Solver {
         let inputs = self.cells.iter().filter(|cell| !cell.is_derived);
         let cells = inputs.chain(self.derived_inputs(asked).into_iter().map(|cell| self.cell(cell)));
         cells.filter_map(|cell| cell.domain.size()).map(|size| size.ilog2()).sum()
+    }
+
+    /// Whether several of its first variables have bounds and are open, as at the start of a puzzle.
+    pub fn has_wide_choice(&self) -> bool {
+        let is_choice = |cell: &&Cell| !cell.is_derived && cell.domain.is_open() && cell.domain.size().is_some();
+        self.cells.iter().take(64).filter(is_choice).nth(5).is_some()
     }
 
     /// The cells that are results only because a narrow unknown of the query has been found equal to one.
@@ -82,8 +88,19 @@ impl Solver {
         self.effort.spend(self.cells.len() + self.slots.len() + self.givens.len() / 2);
         self.find_signs().ok()?;
         let (model, vars, roles, linears, orderings, lengths, task_pairs) = Default::default();
-        Builder { solver: self, model, vars, roles, linears, orderings, lengths, task_pairs, has_failed: false }
-            .build(options)
+        Builder {
+            solver: self,
+            model,
+            vars,
+            roles,
+            linears,
+            orderings,
+            lengths,
+            task_pairs,
+            has_failed: false,
+            counts_cases: true,
+        }
+        .build(options)
     }
 
     /// Bounds alone do not tell that `b - a` is positive where `a < b`, and it is then twice as wide as it need be.
@@ -127,7 +144,7 @@ impl Builder<'_> {
             solver.live_constraints(cell).next().map_or(Some(0), |_| self.var(cell))?;
         }
         solver.slots.iter().filter(|slot| slot.is_live).try_for_each(|slot| self.add_constraint(&slot.constraint))?;
-        options.goals.iter().try_for_each(|goal| self.add_goal(goal))?;
+        self.add_goals(options)?;
         self.model.watchers.resize_with(self.roles.len(), Default::default);
         self.add_cliques();
         let is_wide = |(var, role): (Var, &Role)| {
@@ -269,102 +286,57 @@ impl Builder<'_> {
             |view: &View| solver.view_bounds(&solver.resolve(view)).0.is_some_and(|low| !low.is_negative());
         match constraint {
             Constraint::Linear(sum::Linear { sum, test }) => self.add_linear(sum, *test),
-            Constraint::Product(views) if views.iter().all(is_natural) => {
+            Constraint::Product(views) => {
                 let vars = [self.plain(&views[0])?, self.plain(&views[1])?, self.plain(&views[2])?];
                 self.model.add(Propagator::Product(vars));
                 Some(())
             }
-            Constraint::Division(views) if views.iter().all(is_natural) => {
+            Constraint::Division(views) => {
                 let [a, b, q, r] = views.each_ref().map(|view| solver.resolve(view));
-                let divisor = b.value().filter(|b| solver.view_bounds(&r).1.is_some_and(|most| most < **b))?;
-                self.add_linear(&Sum::difference(&r, &a).plus_view(divisor, &q), Test::Zero)
-            }
-            _ => None,
-        }
-    }
-
-    fn add_goal(&mut self, goal: &Ways) -> Option<()> {
-        for cell in goal.results.iter().filter_map(|&result| self.solver.view_of(result).open_cell()) {
-            let var = self.var(cell)?;
-            self.roles[var as usize].is_derived = true;
-        }
-        let needs_table = goal.cases.len() > 2 || goal.cases.iter().any(|case| case.tests.is_none());
-        match needs_table.then(|| self.rows(goal)).flatten() {
-            _ if goal.cases.is_empty() => self.has_failed = true,
-            Some((vars, rows)) => {
-                for &var in &vars {
-                    (self.roles[var as usize].is_needed, self.roles[var as usize].counts) = (true, true);
+                let is_plain =
+                    |b: &&Int| views.iter().all(is_natural) && solver.view_bounds(&r).1.is_some_and(|most| most < **b);
+                match b.value().filter(is_plain) {
+                    Some(divisor) => self.add_linear(&Sum::difference(&r, &a).plus_view(divisor, &q), Test::Zero),
+                    None => {
+                        let vars = [self.plain(&a)?, self.plain(&b)?, self.plain(&q)?, self.plain(&r)?];
+                        self.add_division(vars)
+                    }
                 }
-                self.model.add(Propagator::Table(Box::new(Table::new(&vars, &rows))));
             }
-            None => self.add_cases(goal)?,
-        }
-        Some(())
-    }
-
-    /// None unless each way gives the variables values, and no two the same.
-    fn rows(&mut self, goal: &Ways) -> Option<(Vec<Var>, Vec<Vec<i64>>)> {
-        let views: Vec<View> = goal.scope.iter().map(|&int| self.solver.view_of(int)).collect();
-        let is_column = |&at: &usize| {
-            views[at].open_cell().is_some_and(|cell| views[..at].iter().all(|other| other.open_cell() != Some(cell)))
-        };
-        let columns: Vec<usize> = (0..views.len()).filter(is_column).collect();
-        let vars: Vec<Var> = columns.iter().map(|&at| self.var(views[at].cell)).collect::<Option<_>>()?;
-        let mut rows = Vec::new();
-        for values in goal.cases.iter().map(|case| case.values.as_ref()) {
-            // The solver may have fixed or joined some of the variables since.
-            let cell_of = |at: usize| views[at].open_cell().and_then(|_| views[at].preimage(&values?[at]));
-            let fits =
-                |at: usize| match columns.iter().find(|&&column| Some(views[column].cell) == views[at].open_cell()) {
-                    Some(&column) => cell_of(at).is_some() && cell_of(at) == cell_of(column),
-                    None => values.is_some_and(|values| values[at] == views[at].offset),
-                };
-            if (0..values?.len()).all(fits) {
-                rows.push(columns.iter().map(|&at| word(&cell_of(at)?)).collect::<Option<Vec<i64>>>()?);
-            }
-        }
-        (!vars.is_empty() && FxHashSet::from_iter(&rows).len() == rows.len()).then_some((vars, rows))
-    }
-
-    fn add_cases(&mut self, goal: &Ways) -> Option<()> {
-        (goal.cases.len() as i64 <= NARROW).then_some(())?;
-        let mut test = |sum::Linear { sum, test }: &sum::Linear| {
-            let add =
-                |total: Sum, (var, scale): &(u32, Int)| total.plus_view(scale, &self.solver.view_of(IntVar(*var)));
-            self.linear(&sum.terms.iter().fold(Sum::constant(sum.constant.clone()), add), *test)
-        };
-        let cases = goal.cases.iter().map(|case| case.tests.as_ref()?.iter().map(&mut test).collect());
-        let cases: Vec<Vec<Linear>> = cases.collect::<Option<_>>()?;
-        let mut vars: Vec<Var> = cases.iter().flatten().flat_map(Linear::vars).collect();
-        vars.iter().for_each(|&var| self.roles[var as usize].is_needed = true);
-        let role = Role { counts: goal.are_paths, is_derived: true, is_needed: true };
-        let selector = self.new_var(Domain::between(0, cases.len() as i64 - 1), role);
-        vars.sort_unstable();
-        vars.dedup();
-        vars.retain(|&var| self.model.domains[var].size() > MANY_VALUES);
-        if let ([first, .., last], true) = (&vars[..], goal.are_paths && goal.results.is_empty()) {
-            self.orderings.push(Candidate { var: selector, target: 0, sized_by: [*first, *last] });
-        }
-        self.note_tasks(&cases);
-        let cases = Cases::new(selector, cases, &mut self.model.domains);
-        self.model.add(Propagator::Cases(Box::new(cases)));
-        Some(())
-    }
-
-    /// Looks for `x + a <= y || y + b <= x`.
-    fn note_tasks(&mut self, cases: &[Vec<Linear>]) {
-        let precedence = |linear: &Linear| match (&linear.terms[..], linear.test, linear.constant) {
-            (&[(1, x), (-1, y)] | &[(-1, y), (1, x)], Test::NotPositive, length @ 1..) => Some((length, x, y)),
             _ => None,
-        };
-        let [first, second] = cases else { return };
-        let Some((a, x, y)) = first.iter().filter_map(precedence).max() else { return };
-        if let Some((b, ..)) = second.iter().filter_map(precedence).filter(|other| (other.1, other.2) == (y, x)).max()
-            && !self.lengths.contains_key(&(x, y))
-        {
-            self.lengths.extend([((x, y), a), ((y, x), b)]);
-            self.task_pairs.push((x, y));
         }
+    }
+
+    /// `a / b == q` and `a % b == r`. The remainder has the sign of `a`, and is nearer to zero than `b`.
+    fn add_division(&mut self, [a, b, q, r]: [Var; 4]) -> Option<()> {
+        let (own, hidden) = (self.model.domains[a], Role { counts: false, is_derived: true, is_needed: true });
+        let whole = self.new_var(Domain::between(own.low().min(0), own.high().max(0)), hidden);
+        // A variable may stand in several places.
+        let test = |terms: &[(i64, Var)], constant: i64, test: Test| {
+            let scale = |var: Var| terms.iter().filter(|term| term.1 == var).map(|term| term.0).sum::<i64>();
+            let firsts =
+                terms.iter().enumerate().filter(|(at, term)| terms[..*at].iter().all(|other| other.1 != term.1));
+            Linear {
+                terms: firsts.map(|(_, term)| (scale(term.1), term.1)).filter(|term| term.0 != 0).collect(),
+                constant,
+                test,
+            }
+        };
+        let case = |(of_a, of_b): (i64, i64)| {
+            let tests = [
+                (&[(-of_a, a)][..], i64::from(of_a < 0)),
+                (&[(-of_b, b)], 1),
+                (&[(-of_a, r)], 0),
+                (&[(of_a, r), (-of_b, b)], 1),
+            ];
+            Vec::from(tests.map(|(terms, constant)| test(terms, constant, Test::NotPositive)))
+        };
+        let (cases, selector) =
+            (Vec::from([(1, 1), (1, -1), (-1, 1), (-1, -1)].map(case)), self.new_var(Domain::between(0, 3), hidden));
+        self.linears.push(test(&[(1, a), (-1, whole), (-1, r)], 0, Test::Zero));
+        self.model.add(Propagator::Product([b, q, whole]));
+        self.model.add(Propagator::Cases(Box::new(Cases::new(selector, cases, None))));
+        Some(())
     }
 
     fn add_cliques(&mut self) {

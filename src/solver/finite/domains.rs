@@ -18,12 +18,14 @@ pub struct Domain {
     pub base: i32,
     low: i32,
     high: i32,
+    /// The length of the trail once its variable was last saved.
+    saved_at: u32,
 }
 
 impl Domain {
     pub fn between(low: i64, high: i64) -> Self {
         let bits = if high - low < NARROW { u128::MAX >> (NARROW - 1 - (high - low)) } else { 0 };
-        Self { bits, base: low as i32, low: low as i32, high: high as i32 }
+        Self { bits, base: low as i32, low: low as i32, high: high as i32, saved_at: 0 }
     }
 
     #[inline(always)]
@@ -48,7 +50,7 @@ impl Domain {
 
     #[inline(always)]
     pub fn size(&self) -> u64 {
-        if self.is_narrow() { self.bits.count_ones().into() } else { (self.high() - self.low() + 1) as u64 }
+        if self.is_narrow() { count(self.bits).into() } else { (self.high() - self.low() + 1) as u64 }
     }
 
     #[inline(always)]
@@ -73,18 +75,28 @@ impl Domain {
     #[inline(always)]
     pub fn join(&self, other: &Self) -> Self {
         let (low, high) = (self.low.min(other.low), self.high.max(other.high));
-        Self { bits: self.bits | other.bits, base: self.base, low, high }
+        Self { bits: self.bits | other.bits, low, high, ..*self }
     }
 }
 
 /// The indexes of the set bits.
 #[inline(always)]
-pub fn ones(mut bits: u128) -> impl Iterator<Item = usize> {
+pub fn ones(bits: u128) -> impl Iterator<Item = usize> {
+    let (mut word, mut later, mut first) = (bits as u64, (bits >> 64) as u64, 0);
     std::iter::from_fn(move || {
-        let index = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
+        if word == 0 {
+            (word, first) = (std::mem::take(&mut later), 64);
+        }
+        let index = (word != 0).then(|| first + word.trailing_zeros() as usize)?;
+        word &= word - 1;
         Some(index)
     })
+}
+
+/// Most sets have nothing in their upper half, and not every processor counts bits in one instruction.
+#[inline(always)]
+pub fn count(bits: u128) -> u32 {
+    (bits as u64).count_ones() + if bits >> 64 == 0 { 0 } else { ((bits >> 64) as u64).count_ones() }
 }
 
 #[derive(Default)]
@@ -92,6 +104,8 @@ pub struct Domains {
     pub now: Vec<Domain>,
     /// Each change, with the domain before it. The search reads it to wake propagators.
     pub trail: Vec<(Var, Domain)>,
+    /// The trail has been read or marked up to here. A variable that is saved beyond it is not saved again.
+    pub barrier: usize,
 }
 
 impl std::ops::Index<Var> for Domains {
@@ -109,8 +123,16 @@ impl Domains {
         self.now.len() as Var - 1
     }
 
+    /// A length of the trail, to undo to.
+    #[inline(always)]
+    pub fn mark(&mut self) -> usize {
+        self.barrier = self.trail.len();
+        self.barrier
+    }
+
     #[inline(always)]
     pub fn undo(&mut self, length: usize) {
+        self.barrier = length;
         while self.trail.len() > length
             && let Some((var, old)) = self.trail.pop()
         {
@@ -120,7 +142,13 @@ impl Domains {
 
     #[inline(always)]
     fn replace(&mut self, var: Var, new: Domain) {
-        self.trail.push((var, std::mem::replace(&mut self.now[var as usize], new)));
+        let old = &mut self.now[var as usize];
+        let mut saved_at = old.saved_at;
+        if saved_at as usize <= self.barrier {
+            self.trail.push((var, *old));
+            saved_at = self.trail.len() as u32;
+        }
+        *old = Domain { saved_at, ..new };
     }
 
     /// For a narrow domain.
@@ -130,7 +158,7 @@ impl Domains {
         let bits = old & mask;
         if bits != old {
             let high = base + bits.checked_ilog2().ok_or(Conflict)? as i32;
-            self.replace(var, Domain { bits, base, low: base + bits.trailing_zeros() as i32, high });
+            self.replace(var, Domain { bits, base, low: base + bits.trailing_zeros() as i32, high, saved_at: 0 });
         }
         Ok(())
     }
@@ -167,7 +195,7 @@ impl Domains {
         require(domain.contains(value))?;
         if !domain.is_fixed() {
             let bits = if domain.is_narrow() { domain.bit(value) } else { 0 };
-            self.replace(var, Domain { bits, base: domain.base, low: value as i32, high: value as i32 });
+            self.replace(var, Domain { bits, low: value as i32, high: value as i32, ..domain });
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use num_traits::PrimInt;
 use smallvec::SmallVec;
 
 use super::Var;
-use super::domains::{Domain, Domains, ones};
+use super::domains::{Domain, Domains, count, ones};
 use crate::solver::sum::Test;
 use crate::solver::{Conflict, Outcome, require};
 
@@ -50,10 +50,13 @@ impl Linear {
         {
             return Ok(());
         }
-        let (least, most) = self.extent(domains);
+        let (mut least, mut most, mut widest) = (self.constant, self.constant, 0);
+        for (own_least, own_most) in self.terms.iter().map(|&(scale, var)| domains.extent(scale, var)) {
+            (least, most, widest) = (least + own_least, most + own_most, widest.max(own_most - own_least));
+        }
         let (up, down) = (-least, if self.test == Test::Zero { most } else { i64::MAX });
         require(up >= 0 && down >= 0)?;
-        for &(scale, var) in &self.terms {
+        for &(scale, var) in if widest > up.min(down) { &self.terms[..] } else { &[] } {
             let (own_least, own_most) = domains.extent(scale, var);
             if own_most - own_least > up {
                 domains.bound_term(scale, var, own_least + up)?;
@@ -120,7 +123,7 @@ impl Linear {
             _ => (second, first),
         };
         let (steps, base) = walked.map_or((1, 0), |var| (domains[var].bits, domains[var].base));
-        if steps.count_ones() > MOST_TRIED {
+        if count(steps) > MOST_TRIED {
             return Ok(false);
         }
         let offset =
@@ -177,20 +180,28 @@ fn shifted_down(bits: u128, by: i64) -> u128 {
     }
 }
 
-/// `x * y == z`, where none of them is negative.
+/// `x * y == z`.
 pub fn multiply([x, y, z]: [Var; 3], domains: &mut Domains) -> Outcome {
-    domains.at_least(z, domains[x].low() * domains[y].low())?;
-    domains.at_most(z, domains[x].high() * domains[y].high())?;
+    let ends = [domains[x].low(), domains[x].high()].map(|end| domains.extent(end, y));
+    domains.at_least(z, ends[0].0.min(ends[1].0).max(if x == y { 0 } else { i64::MIN }))?;
+    domains.at_most(z, ends[0].1.max(ends[1].1))?;
     if x == y {
-        domains.at_most(x, domains[z].high().isqrt())?;
-        return domains.at_least(x, if domains[z].low() == 0 { 0 } else { (domains[z].low() - 1).isqrt() + 1 });
+        let (most, least) =
+            (domains[z].high().isqrt(), (domains[z].low() - 1).checked_isqrt().map_or(0, |root| root + 1));
+        domains.at_most(x, if domains[x].high() < least { -least } else { most })?;
+        return domains.at_least(x, if domains[x].low() > -least { least } else { -most });
     }
     for (factor, other) in [(x, y), (y, x)] {
-        if domains[other].low() > 0 {
-            domains.bound_term(domains[other].low(), factor, domains[z].high())?;
-        }
-        if domains[other].high() > 0 {
-            domains.bound_term(-domains[other].high(), factor, -domains[z].low())?;
+        let (ends, product) = ([domains[other].low(), domains[other].high()], domains[z]);
+        if ends[0] > 0 || ends[1] < 0 {
+            // A factor lies between the quotients of the ends.
+            let (sign, ends) = (ends[0].signum(), ends.map(i64::abs));
+            let (least, most) = domains.extent(sign, z);
+            let quotients = |n: i64| if ends == [1, 1] { n } else { n.div_euclid(ends[0]).max(n.div_euclid(ends[1])) };
+            domains.at_most(factor, quotients(most))?;
+            domains.at_least(factor, -quotients(-least))?;
+        } else if !product.contains(0) {
+            domains.remove(other, 0)?;
         }
     }
     Ok(())

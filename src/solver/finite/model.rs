@@ -3,19 +3,19 @@
 use std::collections::VecDeque;
 
 use super::Var;
-use super::cases::Cases;
+use super::cases::{Cases, are_inequalities};
 use super::distinct::Distinct;
-use super::domains::Domains;
+use super::domains::{Domains, ones};
 use super::linear::{Linear, multiply};
 use super::schedule::Schedule;
-use super::table::Table;
-use crate::solver::sum::Test;
+use super::table::{Pairs, Table};
 use crate::solver::{Conflict, Outcome};
 
 pub enum Propagator {
     Linear(Linear),
     Product([Var; 3]),
     Cases(Box<Cases>),
+    Pairs(Box<Pairs>),
     Table(Box<Table>),
     Distinct(Box<Distinct>),
     Schedule(Box<Schedule>),
@@ -27,6 +27,7 @@ impl Propagator {
             Self::Linear(linear) => linear.vars().collect(),
             Self::Product(vars) => vars.to_vec(),
             Self::Cases(all) => all.cases.iter().flatten().flat_map(Linear::vars).chain([all.selector]).collect(),
+            Self::Pairs(pairs) => pairs.vars.to_vec(),
             Self::Table(table) => table.columns.iter().map(|column| column.var).collect(),
             Self::Distinct(distinct) => distinct.members.iter().map(|member| member.0).collect(),
             Self::Schedule(schedule) => schedule.tasks.iter().map(|task| task.0).collect(),
@@ -42,6 +43,7 @@ impl Propagator {
             Self::Linear(linear) => linear.terms.len(),
             Self::Product(_) => 8,
             Self::Cases(cases) => cases.cost(),
+            Self::Pairs(pairs) => pairs.size(),
             Self::Table(table) => table.size(),
             Self::Distinct(distinct) => 2 * distinct.members.len(),
             Self::Schedule(schedule) => 2 * schedule.tasks.len().pow(2),
@@ -50,9 +52,9 @@ impl Propagator {
 
     fn reads_holes(&self) -> bool {
         match self {
-            Self::Cases(all) => all.cases.iter().flatten().any(|linear| linear.test != Test::NotPositive),
+            Self::Cases(all) => all.is_idempotent() || !are_inequalities(&all.cases),
             Self::Linear(linear) => linear.reads_holes(),
-            _ => matches!(self, Self::Table(_) | Self::Distinct(_)),
+            _ => matches!(self, Self::Pairs(_) | Self::Table(_) | Self::Distinct(_)),
         }
     }
 }
@@ -71,12 +73,23 @@ struct Slot {
 pub struct Watchers {
     on_bounds: Vec<u32>,
     on_any: Vec<u32>,
-    /// Each with the values that must all be gone.
-    on_loss: Vec<(u128, u32)>,
+    implications: Option<Box<Implications>>,
     /// Each `other != this + offset`.
     pub apart: Vec<(Var, i32)>,
     /// How many constraints it has, and how often they have failed.
     pub weight: u64,
+}
+
+/// A narrow variable, and the bits that it may keep.
+type Consequence = (Var, u128);
+
+/// What follows from a variable's losing values.
+#[derive(Default)]
+struct Implications {
+    /// For each bit: from its going, and from its being the last.
+    by_bit: Vec<[Vec<Consequence>; 2]>,
+    /// Each with the bits that must all be gone.
+    others: Vec<(u128, Consequence)>,
 }
 
 #[derive(Default)]
@@ -98,27 +111,42 @@ impl Model {
         let reads_holes = propagator.reads_holes();
         self.watchers.resize_with(self.domains.now.len(), Watchers::default);
         vars.iter().for_each(|&var| self.watchers[var as usize].weight += 1);
-        if let Propagator::Cases(cases) = &propagator
-            && let Some(supports) = cases.supports()
-        {
-            supports.for_each(|(var, values)| self.watchers[var as usize].on_loss.push((values, number)));
-            self.watchers[cases.selector as usize].on_any.push(number);
-        } else {
-            for &var in &vars {
-                let watchers = &mut self.watchers[var as usize];
-                if reads_holes { &mut watchers.on_any } else { &mut watchers.on_bounds }.push(number);
-            }
+        for &var in &vars {
+            let watchers = &mut self.watchers[var as usize];
+            if reads_holes { &mut watchers.on_any } else { &mut watchers.on_bounds }.push(number);
         }
         let is_dear = vars.len() > 8
             || matches!(propagator, Propagator::Table(_) | Propagator::Distinct(_) | Propagator::Schedule(_));
         self.queues[usize::from(is_dear)].push_back(number);
         let is_idempotent = match &propagator {
             Propagator::Cases(cases) => cases.is_idempotent(),
-            other => matches!(other, Propagator::Table(_)),
+            Propagator::Table(table) => table.is_idempotent(&self.domains),
+            other => matches!(other, Propagator::Pairs(_)),
         };
         self.slots.push(Slot { cost: propagator.cost(), is_dear, is_idempotent, propagator });
         self.scopes.push(vars);
         self.is_queued.push(true);
+    }
+
+    /// Requires that once a narrow variable has none of these bits, another has only those.
+    pub fn imply(&mut self, (var, gone): (Var, u128), consequence: Consequence) -> Outcome {
+        self.watchers.resize_with(self.domains.now.len(), Watchers::default);
+        let (bits, watchers) = (self.domains[var].bits, &mut self.watchers[var as usize]);
+        let (gone, left) = (bits & gone, bits & !gone);
+        if gone == 0 {
+            return self.domains.keep_bits(consequence.0, consequence.1);
+        } else if left == 0 || self.domains[consequence.0].bits & !consequence.1 == 0 {
+            return Ok(());
+        }
+        let Implications { by_bit, others } = &mut **watchers.implications.get_or_insert_default();
+        match [gone, left].iter().position(|set| set.is_power_of_two()).filter(|_| bits >> bits.trailing_zeros() > 15) {
+            Some(side) => {
+                by_bit.resize_with(by_bit.len().max(bits.ilog2() as usize + 1), Default::default);
+                by_bit[[gone, left][side].ilog2() as usize][side].push(consequence);
+            }
+            None => others.push((gone, consequence)),
+        }
+        Ok(())
     }
 
     /// Requires `y != x + offset`.
@@ -153,6 +181,7 @@ impl Model {
                 Propagator::Linear(linear) => linear.propagate(domains),
                 Propagator::Product(vars) => multiply(*vars, domains),
                 Propagator::Cases(cases) => cases.propagate(domains),
+                Propagator::Pairs(pairs) => pairs.propagate(domains),
                 Propagator::Table(table) => table.propagate(domains),
                 Propagator::Distinct(distinct) => distinct.propagate(domains),
                 Propagator::Schedule(schedule) => schedule.propagate(domains),
@@ -163,7 +192,8 @@ impl Model {
             }
             if slot.is_idempotent && self.seen < self.domains.trail.len() {
                 self.is_queued[number as usize] = true;
-                let woken = self.wake_by_trail(self.domains.trail.len());
+                let end = self.domains.mark();
+                let woken = self.wake_by_trail(end);
                 self.is_queued[number as usize] = false;
                 woken?;
             }
@@ -181,6 +211,7 @@ impl Model {
         while let Some(&(var, old)) = self.domains.trail.get(self.seen).filter(|_| self.seen < end) {
             let (new, watchers) = (self.domains[var], &self.watchers[var as usize]);
             self.seen += 1;
+            self.domains.barrier = self.domains.barrier.max(self.seen);
             let on_bounds =
                 if (old.low(), old.high()) == (new.low(), new.high()) { &[] } else { &watchers.on_bounds[..] };
             let mut wake = |number: u32| {
@@ -189,18 +220,40 @@ impl Model {
                 }
             };
             on_bounds.iter().chain(&watchers.on_any).for_each(|&number| wake(number));
-            let lost = watchers.on_loss.iter().filter(|(values, _)| new.bits & values == 0 && old.bits & values != 0);
-            lost.for_each(|&(_, number)| wake(number));
             let apart = if new.is_fixed() { &watchers.apart[..] } else { &[] };
-            self.work +=
-                2 + (on_bounds.len() + watchers.on_any.len() + apart.len() + watchers.on_loss.len() / 2) as u64 / 2;
+            self.work += 2 + (on_bounds.len() + watchers.on_any.len() + apart.len()) as u64 / 2;
             let clashes =
                 |&&(other, offset): &&(Var, i32)| self.domains.remove(other, new.low() + i64::from(offset)).is_err();
-            if let Some(&(other, _)) = apart.iter().find(clashes) {
+            let clash = apart.iter().find(clashes).map(|apart| apart.0);
+            let follow = |all: &Implications| all.follow([old.bits, new.bits], &mut self.domains, &mut self.work).err();
+            if let Some(other) = clash.or_else(|| watchers.implications.as_deref().and_then(follow)) {
                 [var, other].into_iter().for_each(|var| self.watchers[var as usize].weight += 1);
                 return Err(Conflict);
             }
         }
         Ok(())
+    }
+}
+
+impl Implications {
+    /// For a change from the first bits to the second. An error has the variable that is left with no value.
+    #[inline]
+    fn follow(&self, [old, new]: [u128; 2], domains: &mut Domains, work: &mut u64) -> Result<(), Var> {
+        *work += self.others.len() as u64 / 2;
+        let mut apply = |&(var, bits): &Consequence| {
+            *work += 1;
+            domains.keep_bits(var, bits).or(Err(var))
+        };
+        if !self.by_bit.is_empty() {
+            let of = |bit: usize, side: usize| self.by_bit.get(bit).map_or(&[][..], |sides| &sides[side]);
+            ones(old & !new).try_for_each(|bit| of(bit, 0).iter().try_for_each(&mut apply))?;
+            if new.is_power_of_two() {
+                of(new.trailing_zeros() as usize, 1).iter().try_for_each(&mut apply)?;
+            }
+        }
+        self.others
+            .iter()
+            .filter(|(gone, _)| new & gone == 0 && old & gone != 0)
+            .try_for_each(|(_, consequence)| apply(consequence))
     }
 }

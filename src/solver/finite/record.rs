@@ -53,6 +53,11 @@ fn sum_of(operand: &Operand, first: usize, newer: &[Sum]) -> Sum {
 }
 
 impl Solver {
+    /// A number that grows with each variable and each constraint.
+    pub fn told(&self) -> usize {
+        self.variables.len() + self.givens.len()
+    }
+
     /// Until `end_record`, the constraints so far sleep. The model will have them, and they are dear to run for each way.
     pub fn start_record(&mut self) -> Told {
         self.first_awake = self.slots.len() as u32;

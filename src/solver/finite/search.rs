@@ -113,7 +113,7 @@ impl FiniteSearch {
 
     /// Whether the bound has more to say, now that the first parts of the key are fixed.
     fn is_behind(&mut self) -> bool {
-        let length = self.model.domains.trail.len();
+        let length = self.model.domains.mark();
         self.has_failed = self.meet_bound().is_err();
         self.has_failed || self.model.domains.trail.len() > length
     }
@@ -175,7 +175,7 @@ impl FiniteSearch {
             return false;
         };
         let domains = &mut self.model.domains;
-        self.levels.push(Level { trail: domains.trail.len(), var, decision, tier: self.tier });
+        self.levels.push(Level { trail: domains.mark(), var, decision, tier: self.tier });
         self.decisions += 1;
         let made = match decision {
             Decision::Is(value) => domains.fix(var, value),
