@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::answer::Rows;
 use super::state::State;
 use super::value::{Digests, Value, ValueSet, mix};
-use crate::core::CtorId;
+use crate::core::{CtorId, Ctors};
 use crate::work::{Work, reading, unscheduled};
 
 /// A shorter list gets no index.
@@ -59,6 +59,7 @@ pub(super) struct Facts {
     /// The addresses of some lists that were scanned lately, and how often.
     scanned: [(u64, u32); 32],
     uses: u64,
+    pair: Option<CtorId>,
     digests: Digests,
 }
 
@@ -106,9 +107,20 @@ impl Facts {
         list.is_cell() && !self.lists.is_empty() && self.lists.contains_key(&list.identity())
     }
 
+    /// `is_long`, with no walk if it is indexed.
+    #[inline]
+    pub fn is_long(&self, list: &Value) -> bool {
+        self.is_indexed(list) || is_long(list)
+    }
+
+    pub fn pair(&mut self, ctors: &Ctors) -> Option<CtorId> {
+        self.pair = self.pair.or_else(|| ctors.find("", 2));
+        self.pair
+    }
+
     /// The item at a position of a long list. None if there is none, or the list is better walked.
     pub fn nth(&mut self, list: &Value, position: usize) -> Option<Value> {
-        self.deserves_index(list).then_some(())?;
+        (self.deserves_index(list) && self.is_long(list)).then_some(())?;
         let indexed = self.indexed(list);
         let all = || unscheduled(|| Vec::from_iter(reading(list.items()).cloned()));
         indexed.in_order.get_or_insert_with(all).get(position).cloned()

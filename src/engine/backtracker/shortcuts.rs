@@ -132,7 +132,7 @@ impl Backtracker {
         if !list.is_in_arena()
             && fields.len() <= 8
             && fields.iter().all(is_flat)
-            && (is_indexed(engine, list) || facts::is_long(&list))
+            && engine.facts.borrow().is_long(&list)
         {
             let (mut places, mut facts) = (Places::new(), engine.facts.borrow_mut());
             fields.iter().zip(1..).filter(|(field, _)| field.is_ground()).for_each(|(_, place)| places.push(place));

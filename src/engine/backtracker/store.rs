@@ -326,6 +326,12 @@ impl Store {
         last.unwrap_or(Kinds::ALL)
     }
 
+    /// Whether it is unbound, and no constraint waits on it.
+    pub fn is_free(&self, var: Var) -> bool {
+        let unknown = &self.unknowns[var.0 as usize];
+        unknown.binding.is(&Value::EMPTY) && unknown.waiting == 0
+    }
+
     pub fn constraint_count(&self) -> u32 {
         self.constraints.len() as u32
     }

@@ -17,7 +17,7 @@ use super::store::Store;
 use super::{Backtracker, Step, Stop, needed};
 use crate::engine::Engine;
 use crate::engine::answer::Rows;
-use crate::engine::code::{BlockId, Mode, Procedure, Reg};
+use crate::engine::code::{BlockId, Mode, Op, Procedure, Reg};
 use crate::engine::machine::{Call, Reading};
 use crate::engine::state::TableRequest;
 use crate::engine::value::{Value, Word};
@@ -113,6 +113,10 @@ struct Found {
 }
 
 const ROWS_AT_ONCE: u32 = 64;
+
+/// Rows are passed on through this many frames, and so many between two looks at the limits.
+const MOST_RETURNS: usize = 8;
+const MOST_PASSED_ON: u32 = 1 << 20;
 
 const BYTES_PER_TABLE: usize = 256;
 const BYTES_PER_CELL: usize = 16;
@@ -296,7 +300,7 @@ impl Backtracker {
             // A call with no unknown can have no other result.
             self.cut(choice + 1);
             self.tests.truncate(tests);
-        } else if found.count == ROWS_AT_ONCE {
+        } else if found.count >= ROWS_AT_ONCE {
             self.tabling.add_found();
         }
         Ok(())
@@ -374,6 +378,7 @@ impl Backtracker {
         let generator = needed(self.tabling.generators.last_mut())?;
         (generator.owner, generator.outputs) = (owner, Words::from_slice(&places[1 + rows.width()..]));
         places.truncate(1 + rows.width());
+        let taken = self.pass_on(engine, at, &rows, taken, &places[1..]);
         self.tabling
             .set_reader(self.choices.len(), Reader { rows, next: taken, places, to, consumer: Some((waited, own)) });
         self.next_result(engine, at)
@@ -384,11 +389,50 @@ impl Backtracker {
             0 if may_stay_empty(engine, call) => Err(Stop::Fail),
             0 => Err(Stop::GiveUp),
             1 => reader.take(0, at, &mut self.store, &mut self.stack),
-            _ => {
-                self.tabling.set_reader(self.choices.len(), reader);
+            count => {
+                let next = self.pass_on(engine, at, &reader.rows, 0, &reader.places[1..]);
+                (next < count).then_some(()).ok_or(Stop::Fail)?;
+                self.tabling.set_reader(self.choices.len(), Reader { next, ..reader });
                 self.next_result(engine, at)
             }
         }
+    }
+
+    /// If a call is the last on a table's path, its rows from `first` on make that table's with no step. Returns the row
+    /// that is next.
+    fn pass_on(&mut self, engine: &Engine, at: Place, rows: &Rows, first: u32, places: &[Word]) -> u32 {
+        let mut next = Some(at);
+        for _ in 0..MOST_RETURNS {
+            let Some(at) = next.filter(|at| matches!(at.op(), Op::Done { .. })) else { break };
+            let link = self.stack.registers(engine, at).link();
+            next = if link.note.is(&Value::NIL) { link.caller() } else { Some(at) };
+        }
+        let is_last = next.is_none()
+            && !rows.has_open()
+            && places.iter().all(|place| place.var().is_some_and(|var| self.store.is_free(var)));
+        let Some(generator) =
+            self.tabling.generators.last().filter(|generator| is_last && !generator.outputs.is_empty())
+        else {
+            return first;
+        };
+        let source = |&output: &Word| {
+            let column = places.iter().position(|place| place.is(&self.store.resolve(output)));
+            column.map(Ok).or_else(|| self.store.export(output).ok().map(Err))
+        };
+        let Some(sources) = generator.outputs.iter().map(source).collect::<Option<SmallVec<[_; 4]>>>() else {
+            return first;
+        };
+        let (end, found) = (rows.len().min(first + MOST_PASSED_ON), &mut self.tabling.found);
+        for row in rows.cells()[first as usize * rows.width()..end as usize * rows.width()].chunks(rows.width().max(1))
+        {
+            found.cells.extend(
+                sources.iter().map(|source| source.as_ref().map_or_else(Value::clone, |&column| row[column].clone())),
+            );
+            found.count += 1;
+        }
+        self.steps_left -= i64::from(end - first) / 4;
+        self.tabling.add_found();
+        if rows.width() == 0 { first } else { end }
     }
 
     /// Goes on with the next row of the reader that belongs to the next choice.

@@ -5,6 +5,8 @@
 //!
 //! Invariant: the solutions stand for just the answers that the machine would have found, as often as it would have.
 
+mod conditional;
+
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
@@ -19,7 +21,7 @@ use crate::engine::code::Mode;
 use crate::engine::meter::add;
 use crate::engine::state::{Cause, Comparison, GoalId, Readiness, State, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
-use crate::solver::{Case, Event, FiniteSearch, Int, IntVar, Operand, SearchOptions, Ways};
+use crate::solver::{Case, Event, FiniteSearch, Int, IntVar, Operand, Relation, SearchOptions, Ways};
 
 /// A search with fewer than two to this power of combinations stays with the machine, and so keeps its order.
 const LARGE: u32 = 20;
@@ -55,6 +57,10 @@ struct Cluster {
 
 /// The least and the greatest value of a result, over all the ways. None if it is not always an integer.
 type Hull = Option<(Option<Int>, Option<Int>)>;
+
+fn join(a: Hull, b: Hull) -> Hull {
+    a.zip(b).map(|(a, b)| (a.0.zip(b.0).map(|(a, b)| a.min(b)), a.1.zip(b.1).map(|(a, b)| a.max(b))))
+}
 
 impl Machine {
     /// None if the path is not of that kind. The state is left as it was.
@@ -160,6 +166,9 @@ impl Machine {
     /// Also gives the cluster's results the bounds that its ways leave them, and makes integers of those that are
     /// `lacking`. It returns false if the ways are to be found again, after the other clusters have had their say.
     fn constraint_of(&mut self, engine: &Engine, cluster: &Cluster, lacking: &[Var]) -> Step<Option<(Ways, bool)>> {
+        if let Some((ways, result, hull)) = self.conditional(engine, &cluster.goals) {
+            return Ok(self.bound_by(&result, hull)?.map(|is_final| (ways, is_final)));
+        }
         let state = &self.state;
         let has_result = |&&goal: &&GoalId| matches!(state.agenda[goal].task, Task::Choose(_, Mode::Term));
         let mut results =
@@ -175,11 +184,7 @@ impl Machine {
         let is_done = self.explore(engine, &cluster.goals, |machine| {
             for (hull, &root) in hulls.iter_mut().zip(&results) {
                 let new = machine.bounds_of(&Value::unknown(root));
-                *hull = Some(hull.take().map_or(new.clone(), |old| {
-                    old.zip(new).map(|(old, new)| {
-                        (old.0.zip(new.0).map(|(a, b)| a.min(b)), old.1.zip(new.1).map(|(a, b)| a.max(b)))
-                    })
-                }));
+                *hull = Some(hull.take().map_or(new.clone(), |old| join(old, new)));
             }
             let is_row = ways.cases.push_mut(machine.state.solver.case_since(told, &ways.scope)).is_row();
             ways.cases.len() <= if is_row { MOST_ROWS } else { MOST_CASES }
@@ -191,13 +196,27 @@ impl Machine {
         }
         let mut is_final = is_whole;
         for (hull, root) in hulls.into_iter().zip(results).filter_map(|(hull, root)| Some((hull?, root))) {
-            let (Some((low, high)), result) = (hull, Value::unknown(root)) else { return Ok(None) };
-            is_final &= low.is_some() && high.is_some();
-            self.state.touch(&result)?;
-            low.map_or(Ok(()), |low| self.state.post_order(Order::AtLeast, &result, &Value::from(&low)))?;
-            high.map_or(Ok(()), |high| self.state.post_order(Order::AtMost, &result, &Value::from(&high)))?;
+            let Some(is_bounded) = self.bound_by(&Value::unknown(root), hull)? else { return Ok(None) };
+            is_final &= is_bounded;
         }
         Ok(Some((ways, is_final)))
+    }
+
+    /// Returns whether that gives the result both its bounds. None if it is not always an integer.
+    fn bound_by(&mut self, result: &Value, hull: Hull) -> Step<Option<bool>> {
+        let Some((low, high)) = hull else { return Ok(None) };
+        self.state.touch(result)?;
+        for (order, bound) in [(Order::AtLeast, &low), (Order::AtMost, &high)] {
+            bound.iter().try_for_each(|bound| self.state.post_order(order, result, &Value::from(bound)))?;
+        }
+        Ok(Some(low.is_some() && high.is_some()))
+    }
+
+    fn operand(&self, value: &Value) -> Option<Operand> {
+        let value = self.state.resolve(value);
+        value
+            .var()
+            .map_or_else(|| value.to_int().map(Operand::Known), |root| self.state.int_var(root).map(Operand::Var))
     }
 
     fn bounds_of(&self, value: &Value) -> Hull {
@@ -266,16 +285,18 @@ impl Machine {
     /// A disequality of values whose unknowns are all integers.
     fn difference(&self, goal: GoalId) -> Option<Ways> {
         let (state, args) = (&self.state, self.state.agenda.args(goal));
-        let operand = |value: &Value| match value.var() {
-            Some(root) => state.int_var(root).map(Operand::Var),
-            None => value.to_int().map(Operand::Known),
-        };
         let cases = match (state.agenda[goal].task == Task::Differ)
             .then(|| state.compare(&args[0], &args[1], MOST_CASES + 1))?
         {
             Comparison::Unsure(doubts) => doubts
                 .iter()
-                .map(|(root, other)| Some(Case::differing(&operand(&Value::unknown(*root))?, &operand(other)?)))
+                .map(|(root, other)| {
+                    Some(Case::of([(
+                        Relation::NotEqual,
+                        &self.operand(&Value::unknown(*root))?,
+                        &self.operand(other)?,
+                    )]))
+                })
                 .collect::<Option<_>>()?,
             _ => return None,
         };

@@ -20,8 +20,10 @@ impl Machine {
         } else if item.is_ground() {
             return Ok(self.has_item(engine, &item, &list).map(Value::bool));
         }
-        let long = facts::is_long(&list).then(|| engine.facts.borrow_mut().like(&self.state, &list, &item));
-        let Some(Some(candidates)) = long else { return Ok(None) };
+        let is_long = engine.facts.borrow().is_long(&list);
+        let Some(Some(candidates)) = is_long.then(|| engine.facts.borrow_mut().like(&self.state, &list, &item)) else {
+            return Ok(None);
+        };
         let result = mode.truth().map_or_else(|| self.state.store.fresh_bool(), Value::bool);
         let goal = self.park(Task::Member, Readiness::Fork(0), [item, list, result.clone()]);
         self.narrow_member(engine, goal, candidates, false)?;
@@ -49,12 +51,9 @@ impl Machine {
 
     /// The pairs of a long list that `lookup` may find, as a list. None if the whole list is to be gone through.
     pub(super) fn pairs_for(&self, engine: &Engine, key: &Value, list: &Value) -> Option<Value> {
-        let pair = engine
-            .program()
-            .ctors
-            .find("", 2)
-            .filter(|_| key.var().is_none() && !key.holds_function() && facts::is_long(list))?;
         let mut facts = engine.facts.borrow_mut();
+        let pair = facts.pair(&engine.program().ctors)?;
+        (key.var().is_none() && !key.holds_function() && facts.is_long(list)).then_some(())?;
         let indexed = (!key.is_ground() || facts.deserves_index(list))
             .then(|| facts.keyed(&self.state, list, key, pair))
             .flatten();

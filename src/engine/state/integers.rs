@@ -27,7 +27,7 @@ pub fn small_arithmetic(op: Arithmetic, a: i64, b: i64) -> Option<i64> {
     }
 }
 
-fn as_relation(order: Order, a: Operand, b: Operand) -> (Relation, Operand, Operand) {
+pub fn as_relation<T>(order: Order, a: T, b: T) -> (Relation, T, T) {
     match order {
         Order::Less => (Relation::Less, a, b),
         Order::AtMost => (Relation::AtMost, a, b),

@@ -21,7 +21,7 @@ pub use self::agenda::{Agenda, Filling, GoalId, Inquiry, Readiness, Role, TableR
 pub use self::compare::Comparison;
 pub use self::demand::NearFault;
 pub use self::frames::{Saved, SavedFrames, Tries};
-pub use self::integers::small_arithmetic;
+pub use self::integers::{as_relation, small_arithmetic};
 pub use self::order::{OpenOrder, needed_to_order};
 pub use self::store::{Facts, Kinds, Store};
 pub use self::unify::COMPARABLE;

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Var;
 use super::domains::{Domain, Domains, ones};
 use super::linear::Linear;
-use crate::solver::Outcome;
 use crate::solver::sum::Test;
+use crate::solver::{Int, Outcome};
 
 pub struct Cases {
     /// The number of the case that holds.
@@ -22,8 +22,9 @@ enum Method {
     Masks(Masks),
     /// Each test is an inequality. A case is dropped when one of them cannot hold.
     Bounds,
-    /// Each case is tried, and a variable keeps only the values that some case leaves it.
-    Trial,
+    /// Each case is tried, and a variable keeps only the values that some case leaves it. Each starts with so many of the
+    /// tests of the one before it, which are not run again.
+    Trial(Vec<usize>),
 }
 
 /// The variables of some cases, in order.
@@ -78,7 +79,12 @@ pub fn list_rows(
 
 impl Cases {
     pub fn new(selector: Var, cases: Vec<Vec<Linear>>, masks: Option<Masks>) -> Self {
-        let method = masks.map_or(if are_inequalities(&cases) { Method::Bounds } else { Method::Trial }, Method::Masks);
+        let shared = |pair: &[Vec<Linear>]| pair[0].iter().zip(&pair[1]).take_while(|(a, b)| a == b).count();
+        let method = match masks {
+            Some(masks) => Method::Masks(masks),
+            None if are_inequalities(&cases) => Method::Bounds,
+            None => Method::Trial([0].into_iter().chain(cases.windows(2).map(shared)).collect()),
+        };
         Self { selector, cases, method }
     }
 
@@ -87,7 +93,13 @@ impl Cases {
         match &self.method {
             Method::Masks(masks) => masks.len() * self.cases.len() / 2,
             Method::Bounds => self.cases.iter().flatten().map(|test| test.terms.len()).sum(),
-            Method::Trial => self.cases.iter().flatten().map(|test| 2 + test.terms.len()).sum(),
+            Method::Trial(shared) => self
+                .cases
+                .iter()
+                .zip(shared)
+                .flat_map(|(case, &shared)| &case[shared..])
+                .map(|test| 2 + test.terms.len())
+                .sum(),
         }
     }
 
@@ -114,7 +126,7 @@ impl Cases {
                 let open = open_if(&|case| self.cases[case].iter().all(|test| test.extent(domains).0 <= 0));
                 domains.keep_bits(self.selector, open)
             }
-            Method::Trial => self.try_each(domains),
+            Method::Trial(shared) => self.try_each(shared, domains),
         }
     }
 
@@ -122,32 +134,51 @@ impl Cases {
         self.cases[case].iter().try_for_each(|linear| linear.propagate(domains))
     }
 
-    fn try_each(&self, domains: &mut Domains) -> Outcome {
+    fn try_each(&self, shared: &[usize], domains: &mut Domains) -> Outcome {
         let (start, mut open, mut hull) = (domains.mark(), 0, SmallVec::<[(Var, Domain); 8]>::new());
+        // The length of the trail before each test that has been run, and whether the last of those has failed.
+        let (mut marks, mut has_failed, mut last) = (SmallVec::<[usize; 16]>::new(), false, 0);
         for case in ones(domains[self.selector].bits) {
-            if self.enforce(case, domains).is_ok() {
-                // What the first case does not narrow, no later one can.
-                if open == 0 {
-                    domains.trail[start..].iter().for_each(|&(var, _)| hull.push((var, domains[var])));
-                } else {
-                    hull.iter_mut().for_each(|(var, all)| *all = all.join(&domains[*var]));
-                }
-                open |= 1 << case;
+            let kept = shared[(last + 1).min(case)..=case].iter().min().map_or(0, |&kept| kept);
+            if let Some(&mark) = marks.get(kept) {
+                domains.undo(mark);
+                marks.truncate(kept);
+                has_failed = false;
             }
-            domains.undo(start);
+            has_failed = has_failed
+                || self.cases[case][marks.len()..].iter().any(|test| {
+                    marks.push(domains.mark());
+                    test.propagate(domains).is_err()
+                });
+            // What the first case does not narrow, no later one can.
+            match open {
+                _ if has_failed => {}
+                0 => domains.trail[start..].iter().for_each(|&(var, _)| hull.push((var, domains[var]))),
+                _ => hull.iter_mut().for_each(|(var, all)| *all = all.join(&domains[*var])),
+            }
+            (open, last) = (open | u128::from(!has_failed) << case, case);
         }
+        domains.undo(start);
         domains.keep_bits(self.selector, open)?;
         hull.iter().try_for_each(|(var, all)| domains.meet(*var, all))
     }
 }
 
-/// The second side of an `||` comes with the opposite of the first, which it often implies.
+/// A later case comes with the opposites of the tests before it, which its own often imply.
 pub fn drop_implied(case: &mut Vec<Linear>) {
     for at in (0..case.len()).rev() {
         let weak = &case[at];
-        let implies =
-            |test: &Linear| test.test == weak.test && test.terms == weak.terms && test.constant > weak.constant;
-        if weak.test == Test::NotPositive && case.iter().any(implies) {
+        let implies = |test: &Linear| match (test.test, &test.terms[..], &weak.terms[..]) {
+            _ if std::ptr::eq(test, weak) => false,
+            (Test::Zero, &[(1, fixed)], &[(scale, var)]) if var == fixed => {
+                weak.test.accepts(&Int::Small(weak.constant - scale * test.constant))
+            }
+            (Test::NotPositive, strong, terms) => {
+                weak.test == test.test && strong == terms && test.constant >= weak.constant
+            }
+            _ => false,
+        };
+        if case.iter().any(implies) {
             case.remove(at);
         }
     }

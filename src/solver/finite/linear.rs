@@ -12,7 +12,7 @@ use crate::solver::{Conflict, Outcome, require};
 const MOST_TRIED: u32 = 12;
 
 /// A test of `constant` plus each `scale * var`. No variable is there twice, and no sum can overflow.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Linear {
     pub terms: SmallVec<[(i64, Var); 3]>,
     pub constant: i64,

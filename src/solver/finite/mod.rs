@@ -15,6 +15,7 @@ mod domains;
 mod flatten;
 mod linear;
 mod model;
+mod race;
 mod record;
 mod schedule;
 mod search;

@@ -31,9 +31,11 @@ pub struct Told {
 }
 
 impl Case {
-    pub fn differing(a: &Operand, b: &Operand) -> Self {
-        let sum = sum_of(a, 0, &[]).plus_sum(&Int::MINUS_ONE, &sum_of(b, 0, &[]));
-        Self { tests: Some(vec![Linear::comparing(Relation::NotEqual, sum)]), values: None }
+    pub fn of<const N: usize>(comparisons: [(Relation, &Operand, &Operand); N]) -> Self {
+        let test = |(relation, a, b)| {
+            Linear::comparing(relation, sum_of(a, 0, &[]).plus_sum(&Int::MINUS_ONE, &sum_of(b, 0, &[])))
+        };
+        Self { tests: Some(comparisons.map(test).into()), values: None }
     }
 
     pub fn is_row(&self) -> bool {

@@ -4,16 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::Var;
 use super::model::Model;
+use super::race::{Order, Race};
 use crate::solver::{Int, IntVar, Outcome, require};
-
-/// Until so many failures, the variable with the fewest values goes first, as in the machine. Then failures count too.
-const PLAIN_FAILURES: u64 = 128;
 
 /// The failures before the first restart. Each later run is half as long again.
 const FIRST_RUN: u64 = 64;
 
 /// `scale * var + offset`. With a scale of zero, `var` means nothing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Term {
     pub scale: i64,
     pub var: Var,
@@ -43,6 +41,8 @@ struct Level {
     decision: Decision,
     /// Where in `tiers` it was found.
     tier: usize,
+    /// What the race's clock read when it was made.
+    begun: u64,
 }
 
 pub enum Event {
@@ -69,6 +69,9 @@ pub struct FiniteSearch {
     refuted: Option<Var>,
     bound: Option<(Vec<(Term, i64)>, bool)>,
     failures: u64,
+    race: Race,
+    /// What the race's clock read when the bound last changed.
+    improved: u64,
     last_restart: u64,
     /// Whether a run starts by asking for a key in the better half of its range. That stops once such a run is cut short.
     is_hopeful: bool,
@@ -91,7 +94,10 @@ impl FiniteSearch {
     pub fn improve(&mut self, limits: &[(IntVar, Int)], may_equal: bool) {
         let beyond = |limit: &Int| if limit.is_negative() { i64::MIN / 2 } else { i64::MAX / 2 };
         let word = |limit: &Int| limit.to_i64().map_or(beyond(limit), |n| n.clamp(i64::MIN / 2, i64::MAX / 2));
-        self.bound = Some((limits.iter().map(|(var, limit)| (self.terms[var], word(limit))).collect(), may_equal));
+        let bound = Some((limits.iter().map(|(var, limit)| (self.terms[var], word(limit))).collect(), may_equal));
+        if std::mem::replace(&mut self.bound, bound) != self.bound {
+            self.improved = self.race.clock(self.work());
+        }
     }
 
     /// Goes on until `work` is `until`, at the latest.
@@ -104,7 +110,11 @@ impl FiniteSearch {
             match self.meet_bound().and_then(|()| self.model.propagate(until)) {
                 Ok(true) if self.bound.as_ref().is_some_and(|(limits, _)| limits.len() > 1) && self.is_behind() => {}
                 Ok(true) if self.decide() => {}
-                Ok(true) => return self.leave_solution(),
+                Ok(true) if self.race.is_on() => self.leave_solution(),
+                Ok(true) => {
+                    self.leave_solution();
+                    return Event::Solution;
+                }
                 Ok(false) => return Event::Paused,
                 Err(_) => (self.has_failed, self.failures) = (true, self.failures + 1),
             }
@@ -130,7 +140,7 @@ impl FiniteSearch {
         require(*may_equal)
     }
 
-    fn leave_solution(&mut self) -> Event {
+    fn leave_solution(&mut self) {
         while self.levels.pop_if(|level| level.tier >= self.counted_tiers).is_some() {}
         if self.restarts {
             let domains = &self.model.domains;
@@ -139,7 +149,6 @@ impl FiniteSearch {
             self.is_hopeful = true;
         }
         self.has_failed = true;
-        Event::Solution
     }
 
     /// Leaves only a decision that says nothing, to go back to.
@@ -154,8 +163,17 @@ impl FiniteSearch {
             self.restart();
             self.is_hopeful = false;
         }
-        let Some(Level { trail, var, decision, tier }) = self.levels.pop() else { return false };
+        let lost = self.race.lost(self.work());
+        lost.into_iter().for_each(|depth| self.levels.truncate(depth + 1));
+        let Some(Level { trail, var, decision, tier, begun }) = self.levels.pop() else { return false };
         self.model.undo(trail);
+        // A subtree that was searched under a looser bound is no fair test.
+        let begun = if lost.is_some() || self.restarts || begun < self.improved { u64::MAX } else { begun };
+        if self.race.starts(self.levels.len(), begun, self.work(), self.failures) {
+            self.tier = tier;
+            self.make(var, decision);
+            return true;
+        }
         (self.tier, self.refuted, self.decisions) = (tier, Some(var), self.decisions + 1);
         let domains = &mut self.model.domains;
         let opposite = match decision {
@@ -174,8 +192,13 @@ impl FiniteSearch {
         else {
             return false;
         };
-        let domains = &mut self.model.domains;
-        self.levels.push(Level { trail: domains.mark(), var, decision, tier: self.tier });
+        self.make(var, decision);
+        true
+    }
+
+    fn make(&mut self, var: Var, decision: Decision) {
+        let (begun, domains) = (self.race.clock(self.work()), &mut self.model.domains);
+        self.levels.push(Level { trail: domains.mark(), var, decision, tier: self.tier, begun });
         self.decisions += 1;
         let made = match decision {
             Decision::Is(value) => domains.fix(var, value),
@@ -183,7 +206,6 @@ impl FiniteSearch {
             Decision::Above(value) => domains.at_least(var, value + 1),
         };
         debug_assert!(made.is_ok(), "a decision leaves some value");
-        true
     }
 
     fn hope(&self) -> Option<(Var, Decision)> {
@@ -207,13 +229,21 @@ impl FiniteSearch {
     }
 
     fn choose(&mut self) -> Option<(Var, i64)> {
-        let (Model { domains, watchers, work, .. }, is_plain) = (&mut self.model, self.failures < PLAIN_FAILURES);
+        let (Model { domains, watchers, work, .. }, order) = (&mut self.model, self.race.order(self.failures));
         loop {
             let (tier, mut best) = (self.tiers.get(self.tier)?, None::<(u64, u64, &Candidate)>);
             *work += 8 + tier.len() as u64;
             for candidate in tier.iter().filter(|candidate| !domains[candidate.var].is_fixed()) {
-                let size = candidate.sized_by.iter().map(|&var| domains[var].size()).sum::<u64>();
-                let weight = if is_plain { 1 } else { watchers[candidate.var as usize].weight.clamp(1, 1 << 30) };
+                let size = match candidate.sized_by {
+                    _ if order == Order::AsGiven => return Some((candidate.var, candidate.target)),
+                    [a, b] if a == b => 2 * domains[a].size(),
+                    [a, b] => domains[a].size() + domains[b].size(),
+                };
+                let weight = if order == Order::Weighted {
+                    watchers[candidate.var as usize].weight.clamp(1, 1 << 30)
+                } else {
+                    1
+                };
                 if best.is_none_or(|(least, its_weight, _)| size * its_weight < least * weight) {
                     best = Some((size, weight, candidate));
                 }
