@@ -290,3 +290,34 @@ grab 1 (exists span _s. length _s == 6 && between 0 999 span && apart (zip _s (m
         assert_eq!(answers(&query), [[least(&tasks, 0)]], "{query}");
     }
 }
+
+#[test]
+fn a_long_model_is_stated_in_full_before_it_is_searched() {
+    // Orders of lists, and products, in the designs (7, 7, 3, 3, 1) and (8, 14, 7, 4, 3).
+    let source = "
+let dot xs ys = sum (map (fun (x, y) -> x * y) (zip xs ys))
+letrec each_pair test xs = match xs with | [] -> true | x :: rest -> all (test x) rest && each_pair test rest end
+let falling lists = all (fun (a, b) -> a >= b) (zip lists (tail lists))
+let design v b r k meetings rows =
+  length rows == v && all (fun row -> length row == b && all (between 0 1) row && sum row == r) rows
+  && let columns = map (fun c -> map (nth c) rows) (range 0 (b - 1)) in
+     all (fun column -> sum column == k) columns && each_pair (fun x y -> dot x y == meetings) rows
+     && falling rows && falling columns
+length (grab all (exists rows. design 7 7 3 3 1 rows))
+length (grab all (exists rows. design 8 14 7 4 3 rows))";
+    assert_eq!(run_with(within(100_000), source).stdout, "1\n92\n");
+}
+
+#[test]
+fn a_subtree_that_is_raced_gives_its_solutions_once() {
+    let source = "
+let queens n qs = let placed = zip qs (range 1 n) in
+  length qs == n && all (between 1 n) qs && distinct qs
+  && distinct (map (fun (q, i) -> q + i) placed) && distinct (map (fun (q, i) -> q - i) placed)
+letrec gaps xs = match xs with | a :: b :: rest -> abs (a - b) :: gaps (b :: rest) | _ -> [] end
+let series n xs = length xs == n && all (between 1 n) xs && distinct xs && distinct (gaps xs)
+let counted all = (length all, distinct all)
+counted (grab all (exists qs. queens 11 qs))
+counted (grab all (exists xs. series 11 xs))";
+    assert_eq!(run_with(within(5_000_000), source).stdout, "(2680, true)\n(648, true)\n");
+}

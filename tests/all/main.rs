@@ -58,6 +58,7 @@ mod support;
 mod tabled_analysis;
 mod tabled_syntax;
 mod tables;
+mod tables_at_scale;
 #[cfg(unix)]
 mod terminal;
 mod threads;

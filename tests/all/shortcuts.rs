@@ -39,7 +39,7 @@ fn query(random: &mut Random) -> String {
     let (facts, number) = (list(random, pair), |random: &mut Random| random.below(9).to_string());
     let pattern = random.pick(&["(a, b)", "(a, a)", "(1, b)", "(a, S(b))", "(S(a), b)", "(a, \"a long string\")"]);
     let values = "member a [0, 1, A, S(1)] && member b [1, 2, A, \"a\"]";
-    match random.below(17) {
+    match random.below(20) {
         0 => format!("exists a b. member {pattern} {facts}"),
         1 => format!("exists a b. not (member {pattern} {facts}) && {values}"),
         2 => format!("exists a b c. member (a, b) {facts} && member (b, c) {facts} && member (c, a) {facts}"),
@@ -82,6 +82,12 @@ fn query(random: &mut Random) -> String {
                 .pick(&["-4611686018427387904", "-1", "0", "1", "4611686018427387903"])
                 .to_owned())
         ),
+        16 => format!("let xs = {facts} in map (fun i -> outcome (fun u -> nth i xs)) (range (-1) 100)"),
+        17 => format!("exists a rest. nth {} (1 :: a :: rest) == 2 && length rest == 2 && a == 2", number(random)),
+        18 => {
+            let items = Vec::from_iter((0..4).map(|_| random.pick(&["a", "b", "c", "1", "(a + 1)", "(b - c)", "A"])));
+            format!("exists a b c. all (between 0 2) [a, b, c] && distinct [{}]", items.join(", "))
+        }
         _ => format!("exists a b. member (a, b) {facts} && is_int a && a != b"),
     }
 }
@@ -104,6 +110,39 @@ fn each_gives_what_its_source_does() {
         answered += usize::from(!quick.0.is_empty());
     }
     assert!(answered > 400, "only {answered} have an answer");
+}
+
+#[test]
+fn a_map_gets_the_shape_that_its_source_gives() {
+    let mut sessions = [Session::new(), Session::new()];
+    let plain = std::fs::read_to_string(root().join("prelude/std/map.rel")).unwrap();
+    sessions[0].define(Source::text("quick.rel", "import \"std/map\"")).unwrap();
+    sessions[1].define(Source::text("plain.rel", &plain)).unwrap();
+    let mut built = 0;
+    for seed in 0..200 {
+        let random = &mut Random(seed);
+        let key = |random: &mut Random| match (seed % 4, random.below(60)) {
+            (0, 0) => atom(random),
+            (1, n) => format!("({}, \"{}\")", n % 4, "long".repeat(n / 4)),
+            (_, n) => n.to_string(),
+        };
+        let pairs = list(random, |random| format!("({}, {})", key(random), atom(random)));
+        let tree = random.pick(&[
+            "empty",
+            "group pairs",
+            "from_list pairs",
+            "tally (map fst pairs)",
+            "MapNode(9, 5, A, MapLeaf, B)",
+        ]);
+        let added = format!("foldl (fun tree key -> put key 0 tree) ({tree}) {}", list(random, key));
+        let query = format!("let pairs = {pairs} in outcome (fun u -> let tree = {added} in (tree, items tree))");
+        let [quick, plain] = sessions
+            .each_mut()
+            .map(|session| Vec::from_iter(session.query(&query).unwrap().map(|answer| answer.to_string())));
+        assert_eq!(quick, plain, "{query}");
+        built += usize::from(quick.iter().any(|line| line.starts_with("Ok((MapNode")));
+    }
+    assert!(built > 100, "only {built} maps are built");
 }
 
 #[test]

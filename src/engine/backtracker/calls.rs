@@ -93,7 +93,7 @@ impl Backtracker {
         }
         crate::work::Work::Copying(frames).charge();
         self.at = Some(at);
-        if self.errors_fail || self.tests.len() > self.tabling.outer_tests() {
+        if (self.errors_fail && !self.tabling.has_assumed) || self.tests.len() > self.tabling.outer_tests() {
             Err(Stop::Fail)
         } else {
             self.pause_for(Pause::Error)

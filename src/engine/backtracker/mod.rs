@@ -40,6 +40,8 @@ pub(super) enum Pause {
     Answer(Answer, usize),
     /// It waits for the list of this inner `grab`, on these arguments.
     Grab(SiteId, Vec<Value>),
+    /// It waits for this table to be full.
+    Table(u32),
     /// It has met an error, which only the machine can tell the user of.
     Error,
     Finished,
@@ -124,9 +126,14 @@ impl Backtracker {
         Some(new)
     }
 
-    /// One that is to fill tables; see `begin_table`. Any other gives up at a tabled call.
+    /// One that is to fill tables; see `begin_table`.
     pub fn for_tables(engine: &Engine, store: Weak<dyn TableStore>) -> Self {
-        Self { tabling: Tabling::new(store), ..Self::idle(engine) }
+        Self { tabling: Tabling::filling(store), ..Self::idle(engine) }
+    }
+
+    /// Lets a search read these tables. Without any, it gives up at a tabled call.
+    pub fn read_tables(&mut self, store: Weak<dyn TableStore>) {
+        self.tabling.store = Some(store);
     }
 
     fn idle(engine: &Engine) -> Self {

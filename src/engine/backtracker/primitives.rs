@@ -45,6 +45,7 @@ impl Backtracker {
                 let holds_one = |&arg: &Operand| self.store.require_none(registers.read(arg), |_| true).is_err();
                 registers.set(to, Word::bool(args.iter().any(holds_one)));
             }
+            Op::Decide { task: Task::HasResult(site), ref args, .. } => self.assume_result(engine, at, site, args)?,
             // No tabled call is made under a `try`.
             Op::Uncatch { .. } => {}
             Op::Decide { to, task, ref args } => {

@@ -5,19 +5,21 @@
 //! Invariant: it adds only known results, and makes a table full only where the least set of them is all that the table means.
 //! So it gives up at a cycle through a negation, or through a call that could be `false` by its cycle.
 
+mod readers;
+
 use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::readers::Reader;
 use super::choices::Retry;
 use super::continuation::{Continuation, Liveness, Roots, Words};
-use super::frames::{Link, Place, Stack};
-use super::store::Store;
-use super::{Backtracker, Step, Stop, needed};
+use super::frames::{Link, Place};
+use super::{Backtracker, Pause, Step, Stop, needed};
 use crate::engine::Engine;
 use crate::engine::answer::Rows;
-use crate::engine::code::{BlockId, Mode, Op, Procedure, Reg};
+use crate::engine::code::{BlockId, Mode, Operand, Procedure, Reg, SiteId};
 use crate::engine::machine::{Call, Reading};
 use crate::engine::state::TableRequest;
 use crate::engine::value::{Value, Word};
@@ -80,19 +82,13 @@ struct Generator {
     outputs: Words,
 }
 
-/// A call that is taking results.
-struct Reader {
-    rows: Rc<Rows>,
-    next: u32,
-    /// The call's result, which goes to the register `to`, and then what the cells of a row are made equal to.
-    places: Words,
-    to: Reg,
-    consumer: Option<ConsumerId>,
-}
-
 #[derive(Default)]
 pub(super) struct Tabling {
-    store: Option<Weak<dyn TableStore>>,
+    pub store: Option<Weak<dyn TableStore>>,
+    /// If not, it pauses at a table that is not full.
+    fills: bool,
+    /// Whether it has taken a test to have a result, which an error would belie.
+    pub has_assumed: bool,
     open: Vec<Open>,
     positions: FxHashMap<u32, u32>,
     generators: Vec<Generator>,
@@ -114,16 +110,12 @@ struct Found {
 
 const ROWS_AT_ONCE: u32 = 64;
 
-/// Rows are passed on through this many frames, and so many between two looks at the limits.
-const MOST_RETURNS: usize = 8;
-const MOST_PASSED_ON: u32 = 1 << 20;
-
 const BYTES_PER_TABLE: usize = 256;
 const BYTES_PER_CELL: usize = 16;
 
 impl Tabling {
-    pub fn new(store: Weak<dyn TableStore>) -> Self {
-        Self { store: Some(store), ..Self::default() }
+    pub fn filling(store: Weak<dyn TableStore>) -> Self {
+        Self { store: Some(store), fills: true, ..Self::default() }
     }
 
     fn store(&self) -> Step<Rc<dyn TableStore>> {
@@ -177,7 +169,7 @@ fn may_stay_empty(engine: &Engine, call: &Call) -> bool {
 impl Backtracker {
     /// Starts on a table, once it has nothing else to do. `Pause::Finished` then says that this is full.
     pub fn begin_table(&mut self, engine: &Engine, table: Table) -> Option<()> {
-        self.tabling.bytes = 0;
+        (self.tabling.bytes, self.tabling.has_assumed) = (0, table.call.is_pure_test(engine));
         let nowhere = self.stack.start(engine, self.body_of(engine, &table.call).ok()?, 0);
         self.at = Some(self.generate(engine, nowhere, table).ok()?);
         Some(())
@@ -215,10 +207,17 @@ impl Backtracker {
         let (mut places, unknowns) = (Words::new(), roots.borrow().len() as u32);
         places.push(result);
         roots.borrow().iter().for_each(|&root| places.push(Word::of(&Value::unknown(root))));
-        let table =
-            store.table_for(engine, Call { unknowns, ..Call::new(engine, applied, wanted, request, Reading::Usual) });
-        let reader = Reader { rows: table.rows.clone(), next: 0, places, to, consumer: None };
+        let mut call = Call { unknowns, ..Call::new(engine, applied, wanted, request, Reading::Usual) };
+        let is_strict = self.tabling.fills && call.is_pure_test(engine);
+        let is_verdict = is_strict && !call.wanted.is(&Value::TRUE);
+        if is_strict {
+            call = call.strict(engine);
+            self.tabling.has_assumed = true;
+        }
+        let table = store.table_for(engine, call);
+        let reader = Reader { rows: table.rows.clone(), next: 0, places, to, consumer: None, is_verdict };
         match store.standing(table.id) {
+            Standing::Barred | Standing::Unfinished if !self.tabling.fills => self.pause_for(Pause::Table(table.id)),
             Standing::Barred => Err(Stop::GiveUp),
             Standing::Full => self.read_full(engine, at.next(), &table.call, reader),
             Standing::Unfinished if let Some(&position) = self.tabling.positions.get(&table.id) => {
@@ -229,6 +228,17 @@ impl Backtracker {
                 self.generate(engine, at.next(), table)
             }
         }
+    }
+
+    /// Passes the guard of the second part of an `||`. If the first part is pure and has no result, it has given up in that.
+    pub(super) fn assume_result(&mut self, engine: &Engine, at: Place, site: SiteId, args: &[Operand]) -> Step {
+        let (registers, mut known) = (self.stack.registers(engine, at), SmallVec::<[Value; 4]>::new());
+        for word in args.iter().map(|&arg| registers.read(arg)).filter(|word| !word.is_plain()) {
+            known.push(self.store.export(word)?);
+        }
+        let owner = &self.tabling.open[needed(self.tabling.generators.last())?.owner as usize].table.call;
+        let is_pure = engine.is_pure(engine.site(site).key.expr()) && engine.are_pure(known.iter());
+        needed((is_pure && owner.is_pure_test(engine) && self.tests.len() == self.tabling.outer_tests()).then_some(()))
     }
 
     /// Starts the first path of a table, whose caller goes on `at`.
@@ -265,7 +275,9 @@ impl Backtracker {
     /// Makes a consumer of the running path, and ends that.
     fn suspend(&mut self, engine: &Engine, at: Place, position: u32, reader: &Reader) -> Step<Place> {
         let call = &self.tabling.open[position as usize].table.call;
-        needed((call.wanted.truth() != Some(false) && may_stay_empty(engine, call)).then_some(()))?;
+        needed(
+            (!reader.is_verdict && call.wanted.truth() != Some(false) && may_stay_empty(engine, call)).then_some(()),
+        )?;
         let generator = needed(self.tabling.generators.last_mut())?;
         generator.lowest = generator.lowest.min(position);
         let (owner, constraints) = (generator.owner, generator.constraints);
@@ -379,94 +391,10 @@ impl Backtracker {
         (generator.owner, generator.outputs) = (owner, Words::from_slice(&places[1 + rows.width()..]));
         places.truncate(1 + rows.width());
         let taken = self.pass_on(engine, at, &rows, taken, &places[1..]);
-        self.tabling
-            .set_reader(self.choices.len(), Reader { rows, next: taken, places, to, consumer: Some((waited, own)) });
+        self.tabling.set_reader(
+            self.choices.len(),
+            Reader { rows, next: taken, places, to, consumer: Some((waited, own)), is_verdict: false },
+        );
         self.next_result(engine, at)
-    }
-
-    fn read_full(&mut self, engine: &Engine, at: Place, call: &Call, reader: Reader) -> Step<Place> {
-        match reader.rows.len() {
-            0 if may_stay_empty(engine, call) => Err(Stop::Fail),
-            0 => Err(Stop::GiveUp),
-            1 => reader.take(0, at, &mut self.store, &mut self.stack),
-            count => {
-                let next = self.pass_on(engine, at, &reader.rows, 0, &reader.places[1..]);
-                (next < count).then_some(()).ok_or(Stop::Fail)?;
-                self.tabling.set_reader(self.choices.len(), Reader { next, ..reader });
-                self.next_result(engine, at)
-            }
-        }
-    }
-
-    /// If a call is the last on a table's path, its rows from `first` on make that table's with no step. Returns the row
-    /// that is next.
-    fn pass_on(&mut self, engine: &Engine, at: Place, rows: &Rows, first: u32, places: &[Word]) -> u32 {
-        let mut next = Some(at);
-        for _ in 0..MOST_RETURNS {
-            let Some(at) = next.filter(|at| matches!(at.op(), Op::Done { .. })) else { break };
-            let link = self.stack.registers(engine, at).link();
-            next = if link.note.is(&Value::NIL) { link.caller() } else { Some(at) };
-        }
-        let is_last = next.is_none()
-            && !rows.has_open()
-            && places.iter().all(|place| place.var().is_some_and(|var| self.store.is_free(var)));
-        let Some(generator) =
-            self.tabling.generators.last().filter(|generator| is_last && !generator.outputs.is_empty())
-        else {
-            return first;
-        };
-        let source = |&output: &Word| {
-            let column = places.iter().position(|place| place.is(&self.store.resolve(output)));
-            column.map(Ok).or_else(|| self.store.export(output).ok().map(Err))
-        };
-        let Some(sources) = generator.outputs.iter().map(source).collect::<Option<SmallVec<[_; 4]>>>() else {
-            return first;
-        };
-        let (end, found) = (rows.len().min(first + MOST_PASSED_ON), &mut self.tabling.found);
-        for row in rows.cells()[first as usize * rows.width()..end as usize * rows.width()].chunks(rows.width().max(1))
-        {
-            found.cells.extend(
-                sources.iter().map(|source| source.as_ref().map_or_else(Value::clone, |&column| row[column].clone())),
-            );
-            found.count += 1;
-        }
-        self.steps_left -= i64::from(end - first) / 4;
-        self.tabling.add_found();
-        if rows.width() == 0 { first } else { end }
-    }
-
-    /// Goes on with the next row of the reader that belongs to the next choice.
-    #[inline(never)]
-    pub(super) fn next_result(&mut self, engine: &Engine, mut at: Place) -> Step<Place> {
-        let choice = self.choices.len();
-        if self.tabling.readers[choice].as_ref().is_some_and(|reader| reader.next == reader.rows.len()) {
-            self.tabling.add_found();
-        }
-        let reader = needed(self.tabling.readers[choice].as_mut())?;
-        let (row, count) = (reader.next, reader.rows.len());
-        reader.next += 1;
-        if let Some((waited, own)) = reader.consumer {
-            let open = &mut self.tabling.open[waited as usize];
-            open.consumers[own as usize].taken = count.min(row + 1);
-            if row == count {
-                open.listeners.push(own);
-                return Err(Stop::Fail);
-            }
-        }
-        // The path of one row may give a consumer more.
-        if row + 1 < count || reader.consumer.is_some() {
-            at.frame = self.fork(engine, at, Retry::Result, 0);
-        }
-        needed(self.tabling.readers[choice].as_ref())?.take(row, at, &mut self.store, &mut self.stack)
-    }
-}
-
-impl Reader {
-    #[inline(always)]
-    fn take(&self, row: u32, at: Place, store: &mut Store, stack: &mut Stack) -> Step<Place> {
-        let cells = needed(self.rows.known(row))?;
-        self.places[1..].iter().zip(&*cells).try_for_each(|(&place, cell)| store.unify(place, Word::of(cell)))?;
-        stack.set(at, self.to, store.resolve(self.places[0]));
-        Ok(at)
     }
 }

@@ -192,6 +192,7 @@ pub(in crate::engine) struct Code {
     /// The blocks of the procedures that have no table of their own.
     pub others: RefCell<FxHashMap<(Procedure, Mode), BlockId>>,
     pub free_locals: RefCell<FxHashMap<ExprId, Rc<[LocalId]>>>,
+    pub purity: RefCell<FxHashMap<ExprId, bool>>,
     pub coins: RefCell<FxHashSet<LocalId>>,
     /// For an expression with arms, the function that it is in, and whether its result is that function's.
     pub owners: RefCell<FxHashMap<ExprId, (FunctionId, bool)>>,

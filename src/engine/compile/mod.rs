@@ -12,6 +12,7 @@ mod monotone;
 mod probes;
 mod procedure;
 mod projection;
+mod purity;
 mod scope;
 mod shortcuts;
 mod sites;

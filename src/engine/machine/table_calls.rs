@@ -25,6 +25,8 @@ pub enum Reading {
     General,
     /// A call that no full table answers runs as if it were not tabled.
     Unfolded,
+    /// Only the backtracker fills it, and passes over no error. So a pure test that has no row here is `false`.
+    Strict,
 }
 
 /// What a table holds the results of. Its unknowns are numbered from zero.
@@ -95,6 +97,20 @@ impl Call {
         });
         let reading = if reading == Reading::Unfolded { Reading::Usual } else { reading };
         Self { applied, wanted, request, reading, unknowns: 0, constraints: None }
+    }
+
+    /// Whether it is a known call of a test that is `false` just where it is not `true`, unless it raises an error.
+    pub fn is_pure_test(&self, engine: &Engine) -> bool {
+        matches!(self.request, TableRequest::Given(_))
+            && (self.wanted.var().is_some() || self.wanted.truth().is_some())
+            && self.applied.is_ground()
+            && self.applied.function().is_some_and(|function| engine.is_test(function))
+            && engine.are_pure([&self.applied].into_iter())
+    }
+
+    /// For a pure test, the one call that settles it, whatever is wanted.
+    pub fn strict(&self, engine: &Engine) -> Self {
+        Self::new(engine, self.applied.clone(), Value::TRUE, TableRequest::Least, Reading::Strict)
     }
 }
 

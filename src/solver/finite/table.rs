@@ -68,7 +68,7 @@ impl Table {
         let words = [1, 2, 4, 16].into_iter().find(|&words| words >= needed).unwrap_or(64);
         assert!(needed <= words, "a table has too many rows");
         let column = |(at, &var): (usize, &Var)| {
-            let (cells, domain) = (|| rows[at..].iter().step_by(vars.len()).copied(), domains[var]);
+            let (cells, domain) = (|| rows.iter().skip(at).step_by(vars.len()).copied(), domains[var]);
             let mut values = Vec::from_iter(cells());
             values.sort_unstable();
             values.dedup();

@@ -202,7 +202,12 @@ fn examine(session: &mut Session, seed: u64, unfinished: &mut u64) -> Result<usi
     let (source, known, mut answers) = (program.source(is_guarded, random), program.least_sets(), 0);
     session.define(Source::text("tabled.rel", &source)).map_err(|error| format!("{source}{error}"))?;
     for _ in 0..2 {
-        let (query, mut expected) = question(&program, &known, random);
+        let (mut query, mut expected) = question(&program, &known, random);
+        // After some idle forks, the backtracker has a share in the query and in its tables.
+        if let Some(goal) = query.strip_prefix("exists a b. ").filter(|_| random.below(2) == 0) {
+            let busy = "(tabled letrec up n = n == 0 || up (n - 1) in up 700)";
+            query = format!("exists a b _i. {busy} && member _i (range 1 700) && show _i == \"700\" && {goal}");
+        }
         let settings = session.settings_mut();
         settings.limits.max_steps = Some(MOST_STEPS);
         settings.strategy =

@@ -13,12 +13,14 @@ use std::rc::Rc;
 use self::ledger::Ledger;
 use self::share::Share;
 use super::branch::{Branch, Walker};
+use super::tables::Tables;
 use super::{Context, inner};
 use crate::engine::Engine;
 use crate::engine::answer::Answer;
 use crate::engine::backtracker::{Backtracker, Pause};
 use crate::engine::code::SiteId;
-use crate::engine::machine::{Finding, Fork, GUESS, Start};
+use crate::engine::machine::{Choice, Finding, Fork, GUESS, Start};
+use crate::engine::meter::STEP_FUEL;
 use crate::engine::state::Stop;
 use crate::engine::value::Value;
 
@@ -33,6 +35,9 @@ const BYTES_PER_CELL: usize = 48;
 /// The ledger holds the main search's answers until the backtracker has found them too. It gives up once the steps
 /// that made those have taken this much fuel, and so a few megabytes.
 const MOST_ANSWER_FUEL: u64 = 1 << 15;
+
+/// It knows less of a call than the main search, so its table may be endless. Beyond this it leaves that to others.
+const MOST_TABLE_FUEL: u64 = 1 << 18;
 
 pub enum Turn {
     Over,
@@ -80,6 +85,9 @@ pub struct Backtracking {
     share: Share,
     /// While it waits for an inner `grab`: how many turns that has had, and what keeps its search.
     grab: (u32, Option<Finding>),
+    /// Whether the main search has met tables; and the last that this has waited for, with the fuel that it has put into that.
+    has_tables: bool,
+    table: (u32, u64),
 }
 
 impl Backtracking {
@@ -94,8 +102,12 @@ impl Backtracking {
         if self.start.is_none() || fork.choices.len() < 2 {
             return;
         }
+        // Most rows end in one step, of which it would not hear.
+        let rows = fork.choices.iter().filter(|choice| matches!(choice, Choice::Row(..))).count() as u64;
+        let fuel = fuel + 2 * STEP_FUEL * rows;
         self.share.earn(main, branch, fuel, context.streams, self.round.is_some());
-        if machine.has_met_tables {
+        self.has_tables |= machine.has_met_tables;
+        if self.has_tables && (context.is_passive || self.round.is_some() || machine.has_overtaken) {
             self.end();
         } else if machine.has_overtaken {
             self.start_rounds();
@@ -148,7 +160,7 @@ impl Backtracking {
         if self.round.is_some() {
             return;
         }
-        if !self.share.is_among_guesses || self.share.has_answer() {
+        if !self.share.is_among_guesses || self.share.has_answer() || self.has_tables {
             self.end();
         } else {
             self.round = Some(Round {
@@ -196,12 +208,19 @@ impl Backtracking {
         }
         let errors_fail = context.nesting > 0 || self.share.has_answer() || context.troubles.first_error.is_some();
         let mut turn = Turn::Over;
+        if self.has_tables {
+            backtracker.read_tables(Rc::<Tables>::downgrade(&context.inner.tables(context.strategy)));
+        }
         match (backtracker.run(engine, TURN, errors_fail), self.round) {
             (Pause::Spent, _) => {}
             (Pause::Answer(..), Some(round))
                 if self.share.own.answers > 0 && Some(backtracker.cost) <= round.last_bound => {}
             (Pause::Answer(answer, cells), _) => turn = self.take_answer(engine, answer, cells),
             (Pause::Grab(site, args), _) => turn = self.run_grab(context, site, args),
+            (Pause::Table(table), _) => {
+                self.share.spend(1 + engine.meter.fuel.get() - before);
+                return self.fill(context, table);
+            }
             // An answer that it has passed over for its cost may be one that no earlier round got to.
             (Pause::Finished, Some(_)) if !backtracker.has_cut_off && self.share.own.answers > 0 => self.end(),
             (Pause::Finished, _) if !backtracker.has_cut_off => {
@@ -235,6 +254,31 @@ impl Backtracking {
             self.end();
         }
         if is_given { Turn::Answer(answer) } else { Turn::Over }
+    }
+
+    /// The main search needs much the same tables, so their fuel does not count against its rate of answers.
+    fn fill(&mut self, context: &mut Context<'_>, table: u32) -> Turn {
+        let (engine, tables) = (context.engine, context.inner.tables(context.strategy));
+        let (before, had) = (engine.meter.fuel.get(), if self.table.0 == table { self.table.1 } else { 0 });
+        if had > MOST_TABLE_FUEL && !tables.is_full(table) {
+            self.share.waive();
+            return Turn::Over;
+        }
+        let is_free = if tables.is_full(table) {
+            Ok(false)
+        } else {
+            tables.fill(engine, table, context.nesting, before + TURN + had)
+        };
+        tables.tell(context.troubles, context.nesting == 0);
+        let fuel = engine.meter.fuel.get() - before;
+        self.table = (table, had + fuel);
+        self.share.pay(fuel);
+        match is_free {
+            Ok(true) => {}
+            Err(Stop::Halt) => return Turn::Halted,
+            _ => self.end(),
+        }
+        Turn::Over
     }
 
     fn run_grab(&mut self, context: &mut Context<'_>, site: SiteId, args: Vec<Value>) -> Turn {

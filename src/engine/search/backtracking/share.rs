@@ -75,12 +75,18 @@ impl Share {
     }
 
     pub fn spend(&mut self, fuel: u64) {
-        (self.credit, self.own.fuel) = (self.credit - (FAVOUR * fuel) as i64, self.own.fuel + fuel);
+        self.pay(fuel);
+        self.own.fuel += fuel;
+    }
+
+    /// `spend`, for work that is not its own.
+    pub fn pay(&mut self, fuel: u64) {
+        self.credit -= (FAVOUR * fuel) as i64;
     }
 
     /// Gives up the credit that it has, since it must wait for the main search.
     pub fn waive(&mut self) {
-        self.credit = 0;
+        self.credit = self.credit.min(0);
     }
 
     /// The steps beyond which a path may be endless. On the same tree, the backtracker is ahead by its share.

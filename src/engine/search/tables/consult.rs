@@ -5,7 +5,6 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Tables;
-use super::filler::TableFiller;
 use crate::engine::Undecided;
 use crate::engine::answer::{Answer, Rows};
 use crate::engine::machine::{Choice, Fork, Machine, Move, Pin, Reading, Rest};
@@ -37,8 +36,7 @@ pub(in crate::engine::search) fn consult(
         (None, None) => return only_way(Choice::Unfold(goal)),
     };
     let is_full = tables.store.borrow().is_full(table);
-    let is_free = is_full
-        || (!context.is_passive && TableFiller::new(&tables, engine, table, context.nesting).fill(until, u32::MAX)?);
+    let is_free = is_full || (!context.is_passive && tables.fill(engine, table, context.nesting, until)?);
     let store = tables.store.borrow();
     let (rows, is_full) = (&store[table].rows, store.is_full(table));
     let doubt = match &store[table].doubt {

@@ -81,21 +81,43 @@ impl Tables {
         Ok(matches!(pause?, Pause::Spent))
     }
 
+    fn may_lead(&self, engine: &Engine) -> bool {
+        let is_due = match self.strategy {
+            Strategy::DepthFirst => true,
+            Strategy::BreadthFirst => false,
+            _ => self.lead.borrow().machine_fuel >= HEAD_START,
+        };
+        is_due && engine.observer().is_none()
+    }
+
+    /// The result of a pure test, if the backtracker has it or finds it with this much fuel.
+    pub(super) fn verdict(&self, engine: &Engine, call: &Call, fuel: u64) -> Step<Option<bool>> {
+        if call.reading != Reading::Usual || !self.may_lead(engine) || !call.is_pure_test(engine) {
+            return Ok(None);
+        }
+        let strict = call.strict(engine);
+        let may_begin = fuel > 0 && !self.lead.borrow().barred.contains(&kind(&strict));
+        let found =
+            if may_begin { Some(self.table_for(engine, strict)) } else { self.store.borrow_mut().find(&strict) };
+        let Some(table) = found else { return Ok(None) };
+        if may_begin && !self.is_full(table) {
+            self.lead(engine, table, engine.meter.fuel.get().saturating_add(fuel))?;
+        }
+        Ok((self.standing(table) == Standing::Full).then(|| self.store.borrow()[table].rows.len() > 0))
+    }
+
     fn take_up(&self, engine: &Engine, table: TableId) -> Option<Box<Backtracker>> {
         let mut lead = self.lead.borrow_mut();
         if let Some(at) = lead.paused.iter().position(|(other, _)| *other == table) {
             return Some(lead.paused.remove(at).1);
         }
-        let may_start = match self.strategy {
-            Strategy::DepthFirst => true,
-            Strategy::BreadthFirst => false,
-            _ => lead.machine_fuel >= HEAD_START,
-        };
         drop(lead);
-        (may_start && engine.observer().is_none() && self.standing(table) == Standing::Unfinished).then_some(())?;
+        (self.may_lead(engine) && self.standing(table) == Standing::Unfinished).then_some(())?;
         let (table, mut lead) = (self.table(table), self.lead.borrow_mut());
-        (table.call.reading == Reading::Usual && table.call.constraints.is_none() && kind(&table.call).1.is_some())
-            .then_some(())?;
+        (matches!(table.call.reading, Reading::Usual | Reading::Strict)
+            && table.call.constraints.is_none()
+            && kind(&table.call).1.is_some())
+        .then_some(())?;
         let mut backtracker =
             lead.idle.take().unwrap_or_else(|| Box::new(Backtracker::for_tables(engine, self.own.clone())));
         backtracker.begin_table(engine, table).map(|()| backtracker)

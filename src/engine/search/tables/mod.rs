@@ -63,6 +63,15 @@ impl Tables {
         }
     }
 
+    pub fn is_full(&self, table: TableId) -> bool {
+        self.store.borrow().is_full(table)
+    }
+
+    /// Gives a table a turn, until the meter's fuel reads `until`. False if it depends on a step that is in progress.
+    pub fn fill(&self, engine: &Engine, table: TableId, nesting: u32, until: u64) -> Step<bool> {
+        TableFiller::new(self, engine, table, nesting).fill(until, u32::MAX)
+    }
+
     fn table_for(&self, engine: &Engine, call: Call) -> TableId {
         let (table, is_new) = self.store.borrow_mut().find_or_add(call);
         if is_new && self.outer.strong_count() > 0 {
@@ -78,6 +87,13 @@ impl Tables {
 
 impl Memo for Tables {
     fn recall(&self, engine: &Engine, call: Call, table_caller: &TableCaller, fuel: u64) -> Step<Recall> {
+        if let Some(truth) = self.verdict(engine, &call, if table_caller.is_repeated { 0 } else { fuel })? {
+            return Ok(if call.wanted.truth() == Some(!truth) {
+                Recall::NoResult
+            } else {
+                Recall::Only(Value::bool(truth))
+            });
+        }
         let wants_value = !matches!(call.request, TableRequest::Given(Mode::Bool { .. }));
         let table = self.table_for(engine, call);
         let may_wait = |(turn, _)| !table_caller.is_repeated && self.store.borrow().is_worth_waiting_for(table, turn);

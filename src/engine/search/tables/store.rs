@@ -145,10 +145,13 @@ impl Store {
         (self.tables.len() as TableId - 1, true)
     }
 
-    pub fn is_running(&mut self, call: &Call) -> bool {
+    pub fn find(&mut self, call: &Call) -> Option<TableId> {
         let hash = self.hash(call);
-        let found = self.ids.find(spread(hash), |&(_, table)| are_alike(&self[table].call, call));
-        found.and_then(|&(_, table)| self[table].progress.as_ref()).is_some_and(|progress| progress.is_running)
+        self.ids.find(spread(hash), |&(_, table)| are_alike(&self[table].call, call)).map(|&(_, table)| table)
+    }
+
+    pub fn is_running(&mut self, call: &Call) -> bool {
+        self.find(call).and_then(|table| self.progress(table)).is_some_and(|progress| progress.is_running)
     }
 
     pub fn is_full(&self, table: TableId) -> bool {

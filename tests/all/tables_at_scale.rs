@@ -1,0 +1,83 @@
+//! Tables and inner searches that are large enough for the backtracker to work on.
+
+use crate::support::{check_with, run_with, within};
+
+const GRAPH: &str = r#"
+let size = 60
+let nodes = range 0 (size - 1)
+let edges = map (fun i -> (i % size, (i * i * 7919 + i * 104729 + 13) % 1000003 % size)) (range 0 80)
+let edge a b = member (a, b) edges
+let successors = map (fun a -> (a, grab all (exists b. edge a b))) nodes
+let next a = lookup a successors
+"#;
+
+#[test]
+fn each_way_to_write_a_closure_gives_the_same_pairs() {
+    let source = r#"
+import "std/graph" as Graph
+tabled letrec left a c = edge a c || exists b. left a b && edge b c
+tabled letrec right a c = edge a c || exists b. edge a b && right b c
+tabled letrec double a c = either | exists b. double a b && double b c | edge a c end
+tabled letrec by_any a c = any (fun b -> b == c || by_any b c) (next a)
+tabled letrec odd a c = edge a c || exists b. even a b && edge b c
+and even a c = exists b. odd a b && edge b c
+tabled letrec apart a c = a != c && edge a c || exists b. a != c && left a b && edge b c
+let from a = nub (concat (map (Graph.reachable next) (next a)))
+let pairs = sort (concat (map (fun a -> map (fun b -> (a, b)) (from a)) nodes))
+let open r = sort (grab all distinct (exists a b. r a b))
+let known r = concat (map (fun a -> map (fun b -> (a, b)) (filter (r a) nodes)) nodes)
+let denied r = length (grab all (exists a b. member a nodes && member b nodes && not (r a b)))
+length pairs > 500
+map (fun r -> open r == pairs) [left, right, double, fun a b -> odd a b || even a b]
+map (fun r -> known r == pairs) [left, right, double, by_any]
+map (fun r -> denied r + length pairs) [left, right, by_any]
+open apart == filter (fun (a, b) -> a != b) pairs
+open (fun a b -> left a b && (a + b) % 3 == 0) == filter (fun (a, b) -> (a + b) % 3 == 0) pairs
+"#;
+    let all = "[true, true, true, true]";
+    check_with(
+        within(20_000_000),
+        &format!("{GRAPH}{source}"),
+        &["true", all, all, "[3600, 3600, 3600]", "true", "true"],
+    );
+}
+
+#[test]
+fn a_test_that_raises_an_error_is_not_taken_for_false() {
+    for test in ["head (drop n [1, 2]) > 5", "[head (drop n [1, 2])] == []", "head (drop n [1, 2]) > 5 && false"] {
+        let source = format!(
+            "tabled letrec busy n = n == 0 || busy (n - 1)
+tabled let test n = {test}
+tabled let outer n = if test n then 1 else 0
+tabled let other n = test n || n > 0
+grab all (exists n v. busy 2000 && member n [1, 2] && v == outer n)
+grab all (exists n. busy 2000 && member n [1, 2] && other n)"
+        );
+        let ended = "-- 1 answer, no more";
+        assert_eq!(
+            run_with(within(1_000_000), &source).stdout,
+            format!("n = 1, v = 0\n{ended}\nn = 1\n{ended}\n"),
+            "{test}"
+        );
+    }
+}
+
+#[test]
+fn a_cycle_through_a_negation_is_not_guessed_however_long_it_is() {
+    let source = "tabled letrec wins n = not (wins ((n + 1) % 3000))\nwins 0";
+    let output = run_with(within(5_000_000), source);
+    assert!(output.stdout.starts_with("-- stopped after 0 answers"), "{}", output.stdout);
+    assert!(format!("{}{}", output.stdout, output.stderr).contains("depends on its own negation"), "{}", output.stderr);
+}
+
+#[test]
+fn known_code_does_not_guess_at_the_list_of_a_grab() {
+    let source = r#"
+let rows = map (fun i -> (i, i % 300, i * 7919 % 1009)) (range 1 9000)
+let least k = map snd (take 3 (sort_by fst (grab all (exists pay id. member (id, k, pay) rows))))
+let bounded k = take 3 (sort (grab all (exists n. between 0 9 n && n != k)))
+length (concat (map least (range 0 299)))
+sum (concat (map bounded (range 0 99)))
+"#;
+    check_with(within(400_000), source, &["900", "306"]);
+}
