@@ -2,6 +2,7 @@
 //!
 //! Invariant: what is found depends only on the values, never on which indexes there are. Their work is unscheduled.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -96,6 +97,15 @@ pub(super) fn known_parts<'v>(
     }
 }
 
+/// The hash by which an index has the items with these parts at its places.
+#[inline(always)]
+pub(super) fn hash_of_parts<'v>(facts: &RefCell<Facts>, parts: impl Iterator<Item = &'v Value>) -> u64 {
+    let hash = |part: &Value| {
+        if part.is_cell() { unscheduled(|| facts.borrow_mut().digests.hash(part)) } else { Digests::of_atom(part) }
+    };
+    parts.fold(0, |all, part| mix(all, hash(part)))
+}
+
 impl Facts {
     /// Lets go of the lists that nothing else holds.
     pub fn sweep(&mut self) {
@@ -124,20 +134,6 @@ impl Facts {
         let indexed = self.indexed(list);
         let all = || unscheduled(|| Vec::from_iter(reading(list.items()).cloned()));
         indexed.in_order.get_or_insert_with(all).get(position).cloned()
-    }
-
-    /// The items of a long list that have these parts at these places. None if it is no list.
-    #[inline]
-    pub fn with_parts<'v>(
-        &mut self,
-        list: &Value,
-        places: Places,
-        parts: impl Iterator<Item = &'v Value>,
-    ) -> Option<(&Rows, Range<u32>)> {
-        let hash = parts.fold(0, |hash, part| {
-            mix(hash, if part.is_cell() { unscheduled(|| self.digests.hash(part)) } else { self.digests.hash(part) })
-        });
-        self.index(list, places).map(|index| (&*index.rows, index.group(hash)))
     }
 
     /// Counts a use of a long list with a known item. False if that is better served by a scan.

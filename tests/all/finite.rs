@@ -321,3 +321,11 @@ counted (grab all (exists qs. queens 11 qs))
 counted (grab all (exists xs. series 11 xs))";
     assert_eq!(run_with(within(5_000_000), source).stdout, "(2680, true)\n(648, true)\n");
 }
+
+#[test]
+fn an_unreported_input_that_is_also_a_result_keeps_its_cases() {
+    let goal = "between 0 1 a && between 0 2 _b && all (fun _ -> _b == (if a == _b then a else _b)) (range 1 6)";
+    for idle in ["true", IDLE] {
+        assert_eq!(sorted(answers(&format!("grab all (exists a _b _idle. {idle} && {goal})"))), [[0], [0], [1], [1]]);
+    }
+}

@@ -81,3 +81,30 @@ sum (concat (map bounded (range 0 99)))
 "#;
     check_with(within(400_000), source, &["900", "306"]);
 }
+
+#[test]
+fn known_code_runs_ahead_of_a_grab_that_does_not_end() {
+    let source = "letrec nat n = n == Z || exists m. n == S(m) && nat m
+let endless x = (grab all (exists n. nat n), x)
+let stuck x = let _l = grab all (exists g. g 1) in x == 2
+let lost x = let _l = grab all (exists n. nat n) in fail ()
+exists z. z == endless 1 && snd z == 2
+exists y. y == stuck 1 && y
+exists y. y == lost 1";
+    check_with(within(1_000_000), source, &["-- no answers"; 3]);
+}
+
+#[test]
+fn an_endless_chain_of_calls_does_not_take_the_whole_share() {
+    let source = "tabled letrec p n = n == -3 || either p (n + 1) | p (n - 1) end\ngrab 1 (exists _z. p 0)";
+    check_with(within(300_000), source, &["true", "-- 1 answer"]);
+}
+
+#[test]
+fn a_function_with_no_result_of_any_kind_is_no_test() {
+    let source = "tabled letrec up n = n == 0 || up (n - 1)
+tabled letrec r x = r ((x + 1) % 3)
+exists z. z == r 0
+exists z. up 2000 && z == r 0";
+    check_with(within(1_000_000), source, &["-- no answers"; 2]);
+}

@@ -17,7 +17,7 @@ mod sites;
 mod store;
 mod tabling;
 
-use std::rc::Weak;
+use std::rc::{Rc, Weak};
 
 use self::choices::Choice;
 use self::frames::{Place, Stack};
@@ -27,6 +27,7 @@ pub(super) use self::tabling::{Standing, Table, TableStore};
 use super::Engine;
 use super::answer::Answer;
 use super::code::{Mode, Op, SiteId};
+use super::facts::Index;
 use super::machine::{Machine, Start};
 use super::meter::add;
 use super::value::{Value, Word};
@@ -95,6 +96,8 @@ pub(super) struct Backtracker {
     outputs: Vec<Word>,
     shows_returned: bool,
     tabling: Tabling,
+    /// The indexes that it has used last, each with its list and the bits of the fields that it goes by.
+    indexes: Vec<(Value, u8, Rc<Index>)>,
     /// Works out primitives on known values.
     machine: Machine,
     /// An unknown of the machine's.
@@ -142,6 +145,7 @@ impl Backtracker {
             store: Store::new(),
             stack: Stack::default(),
             tabling: Tabling::default(),
+            indexes: Vec::new(),
             choices: Vec::new(),
             ways: Vec::new(),
             tests: Vec::new(),

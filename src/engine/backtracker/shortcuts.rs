@@ -1,20 +1,24 @@
 //! The shortcuts of the libraries' functions. A short list is gone through here, and the rest is left to the machine.
 
+use std::rc::Rc;
+
 use super::choices::Retry;
 use super::continuation::Words;
 use super::frames::Place;
 use super::primitives::borrowed;
-use super::{Backtracker, Step, needed};
+use super::{Backtracker, Step, Stop, needed};
 use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::code::{Mode, Reg, Shortcut};
-use crate::engine::facts::{self, Places};
+use crate::engine::facts::{self, Index};
 use crate::engine::machine::FAR;
 use crate::engine::value::{Value, Word};
 use crate::work::Work;
 
 /// A longer list is worth the copy of what is looked for in it, which its index needs.
 const MOST_SCANNED: usize = 64;
+
+const INDEXES_KEPT: usize = 8;
 
 /// Whether a known item may equal a pattern with these fields, as far as their first fields tell.
 #[inline(always)]
@@ -123,27 +127,44 @@ impl Backtracker {
         self.store.unify(list, cells).map(|()| Some(Word::number(length.max(wanted))))
     }
 
+    /// The index of a long list, on the fields whose bits are set. None if it is better scanned.
+    #[inline(always)]
+    fn index_for(&mut self, engine: &Engine, list: Word, fields: u8) -> Step<Option<Rc<Index>>> {
+        if let Some((.., index)) = self.indexes.iter().find(|(other, its, _)| other.is(&list) && *its == fields) {
+            return Ok(Some(index.clone()));
+        }
+        let mut facts = engine.facts.borrow_mut();
+        let Some(list) = list.counted().filter(|list| facts.is_long(list)) else { return Ok(None) };
+        let places = (0..8).filter(|at| fields >> at & 1 == 1).map(|at| at + 1).collect();
+        let index = needed(facts.index(&list, places))?.clone();
+        self.indexes.truncate(INDEXES_KEPT - 1);
+        self.indexes.insert(0, (list, fields, index.clone()));
+        Ok(Some(index))
+    }
+
     /// Makes `item` one of the different items of a known list.
     fn choose_item(&mut self, engine: &Engine, at: Place, item: Word, list: Word, to: Reg) -> Step<Option<Place>> {
         needed((!item.holds_function()).then_some(()))?;
-        let (first, ways, mut fields) = (self.ways.len(), &mut self.ways, Words::new());
-        item.fields().iter().for_each(|&field| fields.push(self.store.resolve(field)));
-        let is_flat = |field: &Word| field.var().is_some() || (field.is_ground() && !field.is_in_arena());
-        if !list.is_in_arena()
-            && fields.len() <= 8
-            && fields.iter().all(is_flat)
-            && engine.facts.borrow().is_long(&list)
-        {
-            let (mut places, mut facts) = (Places::new(), engine.facts.borrow_mut());
-            fields.iter().zip(1..).filter(|(field, _)| field.is_ground()).for_each(|(_, place)| places.push(place));
-            let known = Word::as_values(&fields).iter().filter(|field| field.is_ground());
-            let (rows, range) = needed(facts.with_parts(&list, places, known))?;
+        let (first, mut fields, mut known, mut is_flat) = (self.ways.len(), Words::new(), 0, item.fields().len() <= 8);
+        for (at, &field) in item.fields().iter().enumerate() {
+            let field = self.store.resolve(field);
+            fields.push(field);
+            known |= u8::from(field.var().is_none()) << (at % 8);
+            is_flat &= field.var().is_some() || (field.is_plain() && !field.is_in_arena());
+        }
+        if is_flat && let Some(index) = self.index_for(engine, list, known)? {
+            let parts = Word::as_values(&fields).iter().filter(|field| field.var().is_none());
+            let (range, cells) = (index.group(facts::hash_of_parts(&engine.facts, parts)), index.rows.cells());
             Work::Copying(range.len()).charge();
             // These are the list's own cells.
-            ways.extend(rows.cells()[range.start as usize..range.end as usize].iter().map(Word::of));
-            drop(facts);
-            return self.fork_among(engine, at.next(), Retry::Item(to), self.ways.len() - first).map(Some);
+            let facts = &cells[range.start as usize..range.end as usize];
+            if self.tabling.is_in_table() && self.pass_facts_on(engine, at.next(), (item, &fields), facts) {
+                return Err(Stop::Fail);
+            }
+            self.ways.extend(facts.iter().map(Word::of));
+            return self.fork_among(engine, at.next(), Retry::Item(to), facts.len()).map(Some);
         }
+        let ways = &mut self.ways;
         let end = scan(list, |other| {
             Work::Reading(ways.len() - first).charge();
             if may_fit(&fields, other) && !ways[first..].iter().any(|earlier| earlier.is_same_value(&other)) {

@@ -175,6 +175,11 @@ impl Backtracker {
         Some(())
     }
 
+    /// How many tabled calls it is inside.
+    pub fn depth(&self) -> usize {
+        self.tabling.generators.len()
+    }
+
     /// The calls whose paths lead to where it is.
     pub fn running_calls(&self) -> impl Iterator<Item = &Call> {
         let positions = self.tabling.generators.iter().flat_map(|generator| [generator.position, generator.owner]);

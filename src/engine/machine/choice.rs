@@ -13,6 +13,9 @@ use crate::engine::{Engine, Undecided};
 use crate::solver::Decision;
 use crate::work::Work;
 
+/// Known code waits for an inner `grab` until that has had this many turns, each twice as long as the last.
+const TURNS_WAITED_FOR: u8 = 7;
+
 /// One alternative of a fork. With the state that it was made in, it determines the step.
 #[derive(Clone)]
 pub(in crate::engine) enum Choice {
@@ -180,7 +183,12 @@ impl Machine {
         self.state.origin = self.state.agenda[goal].origin;
         match (finding, task) {
             (Finding::Cached(_), _) => unreachable!("the walker looks the answers up"),
-            (Finding::Unfinished(_), _) => self.state.agenda.put_off(goal, self.state.agenda[goal].turns + 1),
+            (Finding::Unfinished(_), _) => {
+                self.state.agenda.put_off(goal, self.state.agenda[goal].turns + 1);
+                if self.state.agenda[goal].turns >= TURNS_WAITED_FOR {
+                    self.run_ahead_of(engine, &result)?;
+                }
+            }
             (Finding::List(ways), Task::HasResult(_)) if ways.is(&Value::NIL) => {
                 return self.state.fail(|| Cause::NoResult);
             }
@@ -189,8 +197,9 @@ impl Machine {
             // The other goals may yet show that the path has no answers.
             (Finding::Undecided(why), _) => {
                 self.take_up(goal, false);
-                self.park(Task::Stuck, Readiness::Wait, [why.to_value(), result]);
+                self.park(Task::Stuck, Readiness::Wait, [why.to_value(), result.clone()]);
                 self.has_been_stuck = true;
+                self.run_ahead_of(engine, &result)?;
             }
             // The goal wakes and runs, since it is true once for each way.
             (Finding::List(ways), Task::Truth(_)) if !ways.is(&Value::NIL) => {

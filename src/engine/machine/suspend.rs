@@ -176,10 +176,31 @@ impl Machine {
         (count > 0 && !self.is_under_try()).then(|| self.frames.len() - count)
     }
 
-    /// Parks the frames from `cut` up until an inner `grab` has its list. To run ahead, they would only guess at it.
+    /// Parks the frames from `cut` up until an inner `grab` has its list, since to run ahead they would only guess at it. They
+    /// run ahead after all once their own result is known, or the `grab` is stuck or may be endless.
     pub(super) fn wait_for_list(&mut self, engine: &Engine, cut: usize, list: Value) {
-        let goal = self.suspend(engine, cut, list.clone(), None, true);
-        self.state.watch_value(&list, goal);
+        let goal = self.suspend(engine, cut, list, None, true);
+        self.state.agenda.wake(goal);
+    }
+
+    /// Whether it is code that `wait_for_list` has parked.
+    fn waits_for_list(&self, goal: GoalId) -> bool {
+        let goal = &self.state.agenda[goal];
+        matches!(goal.task, Task::Continue { known: true, .. }) && goal.readiness == Readiness::Wait
+    }
+
+    pub(super) fn run_ahead_of(&mut self, engine: &Engine, list: &Value) -> Step {
+        let (state, agenda) = (&self.state, &self.state.agenda);
+        let watchers =
+            state.resolve(list).var().into_iter().flat_map(|root| state.store.watchers(state.store.watchers_of(root)));
+        let is_waiter = |&goal: &GoalId| {
+            agenda.is_live(goal) && self.waits_for_list(goal) && state.resolve(&agenda.args(goal)[1]).is(list)
+        };
+        let waiter = watchers.into_iter().find(is_waiter).map(|goal| (goal, agenda[goal].task));
+        match waiter {
+            Some((goal, Task::Continue { frames, .. })) => self.resume(engine, goal, frames),
+            _ => Ok(()),
+        }
     }
 
     /// Under a `try`, nothing may run ahead, or a later error could be raised before an earlier one.
@@ -228,7 +249,13 @@ impl Machine {
 
     pub(super) fn review_continuation(&mut self, engine: &Engine, goal: GoalId, frames: Saved) -> Step {
         let [question, unknown, _] = self.state.agenda.args(goal) else { unreachable!("see `Task::Continue`") };
+        let result = self.result_of(goal);
         match self.state.resolve(unknown).var() {
+            Some(root) if self.waits_for_list(goal) => {
+                let Some(own) = result.var() else { return self.resume(engine, goal, frames) };
+                [root, own].into_iter().for_each(|root| self.state.watch(root, goal));
+                Ok(())
+            }
             Some(root) if question.is(&Value::EMPTY) || self.state.admits(root, &question.head()) => {
                 self.state.watch(root, goal);
                 Ok(())

@@ -104,7 +104,10 @@ impl Call {
         matches!(self.request, TableRequest::Given(_))
             && (self.wanted.var().is_some() || self.wanted.truth().is_some())
             && self.applied.is_ground()
-            && self.applied.function().is_some_and(|function| engine.is_test(function))
+            && self
+                .applied
+                .function()
+                .is_some_and(|function| engine.is_test(function) && engine.results(function).booleans)
             && engine.are_pure([&self.applied].into_iter())
     }
 

@@ -152,7 +152,7 @@ impl InnerSearches {
         Digest { size: digest.size.saturating_add(others), ..digest }
     }
 
-    fn add(&mut self, cells: u64) {
+    pub(super) fn add(&mut self, cells: u64) {
         self.added += cells;
         if self.added >= GENERATION {
             self.retain(|entry, is_used| std::mem::take(is_used) || is_awaited(entry));

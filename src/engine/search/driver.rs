@@ -246,7 +246,8 @@ impl Driver {
                 return Some(Visit { fork: Some(fork), fuel, replayed: with_replays - fuel, bulk: 0, may_loop: false });
             }
             Outcome::Fork(fork) => {
-                self.backtracking.hear_of(context, &self.walker, branch, &fork, fuel);
+                let aside = meter.side_fuel.get() - side_before;
+                self.backtracking.hear_of(context, &self.walker, branch, &fork, [fuel, aside]);
                 Some(fork)
             }
             Outcome::Rows(row_choice, rows) => {

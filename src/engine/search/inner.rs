@@ -32,6 +32,8 @@ const MOST_NESTED_SEARCHES: u32 = 10_000;
 const MANY_CELLS: u64 = 256;
 const CHEAP_CELL: u64 = 64;
 
+const CELLS_PER_ITEM: u64 = 4;
+
 pub(super) enum Inner {
     Running(Box<Running>),
     /// With the hash of the answers, if paths do not keep them.
@@ -137,8 +139,17 @@ fn run_on(
         context.inner.remove(&entry);
         return Ok((finding, None));
     }
-    let Digest { hash, size } = context.inner.note_finding(&finding);
-    let hash = (size >= MANY_CELLS.max(running.spent / CHEAP_CELL) && !has_met_tables).then_some(hash);
+    let hash = match &finding {
+        // Its items are mostly the tables' own, and paths keep it.
+        Finding::List(list) if has_met_tables => {
+            context.inner.add(CELLS_PER_ITEM * list.items().count() as u64);
+            None
+        }
+        _ => {
+            let Digest { hash, size } = context.inner.note_finding(&finding);
+            (size >= MANY_CELLS.max(running.spent / CHEAP_CELL) && !has_met_tables).then_some(hash)
+        }
+    };
     *inner = Inner::Ended(finding.clone(), hash);
     Ok((finding, hash))
 }

@@ -104,7 +104,13 @@ impl Digests {
     /// A hash that is the same for values that are written alike, and is quick on small ones.
     #[inline]
     pub fn hash(&mut self, value: &Value) -> u64 {
-        if value.is_cell() { self.hash_of_cell(value) } else { mix(0, value.identity()) }
+        if value.is_cell() { self.hash_of_cell(value) } else { Self::of_atom(value) }
+    }
+
+    /// `hash`, for a value with no cell.
+    #[inline(always)]
+    pub fn of_atom(value: &Value) -> u64 {
+        mix(0, value.identity())
     }
 
     /// A hash like `hash`, for a value that shares little with those before it.

@@ -43,6 +43,14 @@ struct Role {
     is_derived: bool,
     /// Whether something other than a top-level sum needs it.
     is_needed: bool,
+    /// Whether it is known to have one value for those of the variables that count.
+    follows: bool,
+}
+
+impl Role {
+    fn is_settled(self) -> bool {
+        self.counts || self.follows
+    }
 }
 
 struct Builder<'a> {
@@ -56,7 +64,7 @@ struct Builder<'a> {
     lengths: FxHashMap<(Var, Var), i64>,
     task_pairs: Vec<(Var, Var)>,
     has_failed: bool,
-    /// Whether it matters which case of a goal holds, where that follows from its variables. It does if some input is not shown.
+    /// Whether solutions that differ in the case of a goal are different answers.
     counts_cases: bool,
 }
 
@@ -148,7 +156,7 @@ impl Builder<'_> {
         self.model.watchers.resize_with(self.roles.len(), Default::default);
         self.add_cliques();
         let is_wide = |(var, role): (Var, &Role)| {
-            let (domain, is_apart) = (&self.model.domains[var], !self.model.watchers[var as usize].apart.is_empty());
+            let (domain, is_apart) = (&self.model.domains[var], self.model.watchers[var as usize].is_kept_apart());
             !role.is_derived && (domain.size() > SMALL_DOMAIN || (is_apart && !domain.is_narrow()))
         };
         if options.goals.is_empty() && !self.has_failed && (0..).zip(&self.roles).any(is_wide) {
@@ -241,7 +249,7 @@ impl Builder<'_> {
 
     /// A variable that is equal to a view.
     fn plain(&mut self, view: &View) -> Option<Var> {
-        let (view, needed) = (self.solver.resolve(view), Role { is_derived: true, is_needed: true, counts: false });
+        let (view, needed) = (self.solver.resolve(view), Role { is_derived: true, is_needed: true, ..Role::default() });
         let Term { scale, var, offset } = self.term(&view)?;
         if (scale, offset) == (1, 0) {
             self.roles[var as usize].is_needed = true;
@@ -309,7 +317,7 @@ impl Builder<'_> {
 
     /// `a / b == q` and `a % b == r`. The remainder has the sign of `a`, and is nearer to zero than `b`.
     fn add_division(&mut self, [a, b, q, r]: [Var; 4]) -> Option<()> {
-        let (own, hidden) = (self.model.domains[a], Role { counts: false, is_derived: true, is_needed: true });
+        let (own, hidden) = (self.model.domains[a], Role { is_derived: true, is_needed: true, ..Role::default() });
         let whole = self.new_var(Domain::between(own.low().min(0), own.high().max(0)), hidden);
         // A variable may stand in several places.
         let test = |terms: &[(i64, Var)], constant: i64, test: Test| {

@@ -157,8 +157,11 @@ impl Domains {
         let Domain { bits: old, base, .. } = self[var];
         let bits = old & mask;
         if bits != old {
-            let high = base + bits.checked_ilog2().ok_or(Conflict)? as i32;
-            self.replace(var, Domain { bits, base, low: base + bits.trailing_zeros() as i32, high, saved_at: 0 });
+            let (low, high) = match u64::try_from(bits) {
+                Ok(word) => (word.trailing_zeros(), word.checked_ilog2().ok_or(Conflict)?),
+                Err(_) => (bits.trailing_zeros(), bits.ilog2()),
+            };
+            self.replace(var, Domain { bits, base, low: base + low as i32, high: base + high as i32, saved_at: 0 });
         }
         Ok(())
     }

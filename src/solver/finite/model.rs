@@ -74,8 +74,9 @@ pub struct Watchers {
     on_bounds: Vec<u32>,
     on_any: Vec<u32>,
     implications: Option<Box<Implications>>,
-    /// Each `other != this + offset`.
-    pub apart: Vec<(Var, i32)>,
+    /// Each `other != this + offset`. For a narrow one, the offset leads to a bit.
+    narrow_apart: Vec<(Var, i32)>,
+    wide_apart: Vec<(Var, i32)>,
     /// How many constraints it has, and how often they have failed.
     pub weight: u64,
 }
@@ -153,8 +154,12 @@ impl Model {
     pub fn keep_apart(&mut self, x: Var, y: Var, offset: i32) {
         self.watchers.resize_with(self.domains.now.len(), Watchers::default);
         for (var, other, offset) in [(x, y, offset), (y, x, -offset)] {
-            self.watchers[var as usize].apart.push((other, offset));
-            self.watchers[var as usize].weight += 1;
+            let (watchers, domain) = (&mut self.watchers[var as usize], &self.domains[other]);
+            match offset.checked_sub(domain.base).filter(|_| domain.is_narrow()) {
+                Some(offset) => watchers.narrow_apart.push((other, offset)),
+                None => watchers.wide_apart.push((other, offset)),
+            }
+            watchers.weight += 1;
         }
     }
 
@@ -220,11 +225,9 @@ impl Model {
                 }
             };
             on_bounds.iter().chain(&watchers.on_any).for_each(|&number| wake(number));
-            let apart = if new.is_fixed() { &watchers.apart[..] } else { &[] };
-            self.work += 2 + (on_bounds.len() + watchers.on_any.len() + apart.len()) as u64 / 2;
-            let clashes =
-                |&&(other, offset): &&(Var, i32)| self.domains.remove(other, new.low() + i64::from(offset)).is_err();
-            let clash = apart.iter().find(clashes).map(|apart| apart.0);
+            self.work += 2 + (on_bounds.len() + watchers.on_any.len()) as u64 / 2;
+            let clash =
+                if new.is_fixed() { watchers.spread(new.low(), &mut self.domains, &mut self.work).err() } else { None };
             let follow = |all: &Implications| all.follow([old.bits, new.bits], &mut self.domains, &mut self.work).err();
             if let Some(other) = clash.or_else(|| watchers.implications.as_deref().and_then(follow)) {
                 [var, other].into_iter().for_each(|var| self.watchers[var as usize].weight += 1);
@@ -232,6 +235,35 @@ impl Model {
             }
         }
         Ok(())
+    }
+}
+
+impl Watchers {
+    pub fn is_kept_apart(&self) -> bool {
+        !self.narrow_apart.is_empty() || !self.wide_apart.is_empty()
+    }
+
+    /// Takes its variable's value from those that must differ. An error has the one that is left with none.
+    #[inline(always)]
+    fn spread(&self, value: i64, domains: &mut Domains, work: &mut u64) -> Result<(), Var> {
+        *work += (self.narrow_apart.len() + self.wide_apart.len()) as u64 / 2;
+        for &(other, offset) in &self.narrow_apart {
+            let bit = (value + i64::from(offset)) as u64;
+            let bits = domains[other].bits;
+            let word = if bit < 64 {
+                bits as u64
+            } else if bit < 128 {
+                (bits >> 64) as u64
+            } else {
+                0
+            };
+            if word >> (bit % 64) & 1 == 1 {
+                domains.keep_bits(other, !(1 << bit)).or(Err(other))?;
+            }
+        }
+        self.wide_apart
+            .iter()
+            .try_for_each(|&(other, offset)| domains.remove(other, value + i64::from(offset)).or(Err(other)))
     }
 }
 

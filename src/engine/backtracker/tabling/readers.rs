@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{ConsumerId, may_stay_empty};
+use super::{ConsumerId, Found, ROWS_AT_ONCE, may_stay_empty};
 use crate::engine::Engine;
 use crate::engine::answer::Rows;
 use crate::engine::backtracker::choices::Retry;
@@ -32,6 +32,19 @@ pub(super) struct Reader {
     pub is_verdict: bool,
 }
 
+/// For each cell of a row that is to be made, the column that it is taken from, or else its value.
+type Sources = SmallVec<[Result<usize, Value>; 4]>;
+
+impl Found {
+    #[inline(always)]
+    fn add(&mut self, sources: &Sources, row: &[Value]) {
+        self.cells.extend(
+            sources.iter().map(|source| source.as_ref().map_or_else(Value::clone, |&column| row[column].clone())),
+        );
+        self.count += 1;
+    }
+}
+
 impl Backtracker {
     pub(super) fn read_full(&mut self, engine: &Engine, at: Place, call: &Call, reader: Reader) -> Step<Place> {
         match reader.rows.len() {
@@ -51,41 +64,75 @@ impl Backtracker {
         }
     }
 
+    /// None unless all that is left of a table's path, from `at` on, is to give values to the unknowns among `places`.
+    #[inline]
+    fn sources(&mut self, engine: &Engine, at: Place, places: &[Word]) -> Option<Sources> {
+        let (generator, mut next) =
+            (self.tabling.generators.last().filter(|generator| !generator.outputs.is_empty())?, Some(at));
+        for _ in 0..MOST_RETURNS {
+            let Some(at) = next else { break };
+            let link = self.stack.registers(engine, at).link();
+            next = (matches!(at.op(), Op::Done { .. }) && link.note.is(&Value::NIL)).then(|| link.caller())?;
+        }
+        let is_plain = |(at, place): (usize, &Word)| {
+            place.var().is_none_or(|var| self.store.is_free(var) && !places[..at].iter().any(|other| other.is(place)))
+        };
+        (next.is_none() && places.iter().enumerate().all(is_plain)).then_some(())?;
+        let mut sources = Sources::new();
+        for &output in &generator.outputs {
+            let output = self.store.resolve(output);
+            sources.push(match output.var() {
+                Some(_) => Ok(places.iter().position(|place| place.is(&output))?),
+                None => Err(self.store.export(output).ok()?),
+            });
+        }
+        Some(sources)
+    }
+
     /// If a call is the last on a table's path, its rows from `first` on make that table's with no step. Returns the row
     /// that is next.
     pub(super) fn pass_on(&mut self, engine: &Engine, at: Place, rows: &Rows, first: u32, places: &[Word]) -> u32 {
-        let mut next = Some(at);
-        for _ in 0..MOST_RETURNS {
-            let Some(at) = next.filter(|at| matches!(at.op(), Op::Done { .. })) else { break };
-            let link = self.stack.registers(engine, at).link();
-            next = if link.note.is(&Value::NIL) { link.caller() } else { Some(at) };
-        }
-        let is_last = next.is_none()
-            && !rows.has_open()
-            && places.iter().all(|place| place.var().is_some_and(|var| self.store.is_free(var)));
-        let Some(generator) =
-            self.tabling.generators.last().filter(|generator| is_last && !generator.outputs.is_empty())
-        else {
+        let are_open = !places.is_empty() && places.iter().all(|place| place.var().is_some());
+        let Some(sources) = self.sources(engine, at, places).filter(|_| are_open && !rows.has_open()) else {
             return first;
         };
-        let source = |&output: &Word| {
-            let column = places.iter().position(|place| place.is(&self.store.resolve(output)));
-            column.map(Ok).or_else(|| self.store.export(output).ok().map(Err))
-        };
-        let Some(sources) = generator.outputs.iter().map(source).collect::<Option<SmallVec<[_; 4]>>>() else {
-            return first;
-        };
-        let (end, found) = (rows.len().min(first + MOST_PASSED_ON), &mut self.tabling.found);
-        for row in rows.cells()[first as usize * rows.width()..end as usize * rows.width()].chunks(rows.width().max(1))
-        {
-            found.cells.extend(
-                sources.iter().map(|source| source.as_ref().map_or_else(Value::clone, |&column| row[column].clone())),
-            );
-            found.count += 1;
+        let end = rows.len().min(first + MOST_PASSED_ON);
+        for row in rows.cells()[first as usize * rows.width()..end as usize * rows.width()].chunks(rows.width()) {
+            self.tabling.found.add(&sources, row);
         }
         self.steps_left -= i64::from(end - first) / 4;
         self.tabling.add_found();
-        if rows.width() == 0 { first } else { end }
+        end
+    }
+
+    /// `pass_on`, for a `member` that goes on `at` with each of `facts` that fits an item with these fields. False if it is not last.
+    #[inline]
+    pub(in crate::engine::backtracker) fn pass_facts_on(
+        &mut self,
+        engine: &Engine,
+        at: Place,
+        (item, fields): (Word, &[Word]),
+        facts: &[Value],
+    ) -> bool {
+        let at = if let Op::Expect { truth: true, .. } = at.op() { at.next() } else { return false };
+        let Some(sources) =
+            self.sources(engine, at, fields).filter(|_| !fields.is_empty() && facts.len() <= MOST_PASSED_ON as usize)
+        else {
+            return false;
+        };
+        let fits = |fact: &&Value| {
+            item.same_ctor(fact)
+                && fields
+                    .iter()
+                    .zip(fact.parts())
+                    .all(|(field, part)| field.var().is_some() || field.is_same_value(part))
+        };
+        facts.iter().filter(fits).for_each(|fact| self.tabling.found.add(&sources, fact.parts()));
+        self.steps_left -= 1 + facts.len() as i64 / 2;
+        if self.tabling.found.count >= ROWS_AT_ONCE {
+            self.tabling.add_found();
+        }
+        true
     }
 
     /// Goes on with the next row of the reader that belongs to the next choice.

@@ -36,9 +36,6 @@ const BYTES_PER_CELL: usize = 48;
 /// that made those have taken this much fuel, and so a few megabytes.
 const MOST_ANSWER_FUEL: u64 = 1 << 15;
 
-/// It knows less of a call than the main search, so its table may be endless. Beyond this it leaves that to others.
-const MOST_TABLE_FUEL: u64 = 1 << 18;
-
 pub enum Turn {
     Over,
     Halted,
@@ -85,9 +82,8 @@ pub struct Backtracking {
     share: Share,
     /// While it waits for an inner `grab`: how many turns that has had, and what keeps its search.
     grab: (u32, Option<Finding>),
-    /// Whether the main search has met tables; and the last that this has waited for, with the fuel that it has put into that.
+    /// Whether the main search has met tables.
     has_tables: bool,
-    table: (u32, u64),
 }
 
 impl Backtracking {
@@ -95,17 +91,30 @@ impl Backtracking {
         Self { start: Some(start), ..Self::default() }
     }
 
-    /// Hears that the main search has come to a fork, by a step of so much fuel.
+    /// Hears that the main search has come to a fork, by a step of so much fuel, of which so much was not the machine's own.
     #[inline]
-    pub fn hear_of(&mut self, context: &Context<'_>, main: &Walker, branch: &Branch, fork: &Fork, fuel: u64) {
+    pub fn hear_of(
+        &mut self,
+        context: &Context<'_>,
+        main: &Walker,
+        branch: &Branch,
+        fork: &Fork,
+        [fuel, aside]: [u64; 2],
+    ) {
         let machine = &main.machine;
-        if self.start.is_none() || fork.choices.len() < 2 {
+        if self.start.is_none() {
             return;
+        } else if let [Choice::Rest(..)] = fork.choices[..] {
+            let state = &machine.state;
+            let is_constrained = !state.solver.is_empty() || state.agenda.constraints().next().is_some();
+            self.share.earn_by_table(if is_constrained { fuel.saturating_sub(aside) } else { 0 });
+        } else if fork.choices.len() < 2 {
+            return;
+        } else {
+            // Most rows end in one step, of which it would not hear.
+            let rows = fork.choices.iter().filter(|choice| matches!(choice, Choice::Row(..))).count() as u64;
+            self.share.earn(main, branch, fuel + 2 * STEP_FUEL * rows, context.streams, self.round.is_some());
         }
-        // Most rows end in one step, of which it would not hear.
-        let rows = fork.choices.iter().filter(|choice| matches!(choice, Choice::Row(..))).count() as u64;
-        let fuel = fuel + 2 * STEP_FUEL * rows;
-        self.share.earn(main, branch, fuel, context.streams, self.round.is_some());
         self.has_tables |= machine.has_met_tables;
         if self.has_tables && (context.is_passive || self.round.is_some() || machine.has_overtaken) {
             self.end();
@@ -259,20 +268,13 @@ impl Backtracking {
     /// The main search needs much the same tables, so their fuel does not count against its rate of answers.
     fn fill(&mut self, context: &mut Context<'_>, table: u32) -> Turn {
         let (engine, tables) = (context.engine, context.inner.tables(context.strategy));
-        let (before, had) = (engine.meter.fuel.get(), if self.table.0 == table { self.table.1 } else { 0 });
-        if had > MOST_TABLE_FUEL && !tables.is_full(table) {
-            self.share.waive();
-            return Turn::Over;
-        }
-        let is_free = if tables.is_full(table) {
-            Ok(false)
-        } else {
-            tables.fill(engine, table, context.nesting, before + TURN + had)
-        };
+        let (before, aside) = (engine.meter.fuel.get(), engine.meter.side_fuel.get());
+        let until = before + TURN.max(self.share.credit());
+        let is_free =
+            if tables.is_full(table) { Ok(false) } else { tables.fill(engine, table, context.nesting, until) };
         tables.tell(context.troubles, context.nesting == 0);
-        let fuel = engine.meter.fuel.get() - before;
-        self.table = (table, had + fuel);
-        self.share.pay(fuel);
+        let aside = engine.meter.side_fuel.get() - aside;
+        self.share.pay_for_table((engine.meter.fuel.get() - before).saturating_sub(aside), aside);
         match is_free {
             Ok(true) => {}
             Err(Stop::Halt) => return Turn::Halted,

@@ -34,6 +34,7 @@ pub struct Share {
     /// The main search's tally as its head start began, and the fuel of its dearest path.
     head_start: Tally,
     dearest_path: u64,
+    table_fuel: u64,
     /// Whether the main search has only one goal to fork, and so goes through the same tree.
     pub is_on_same_tree: bool,
     /// Whether it has guessed, and has had goals to choose among.
@@ -75,13 +76,23 @@ impl Share {
     }
 
     pub fn spend(&mut self, fuel: u64) {
-        self.pay(fuel);
-        self.own.fuel += fuel;
+        (self.credit, self.own.fuel) = (self.credit - (FAVOUR * fuel) as i64, self.own.fuel + fuel);
     }
 
-    /// `spend`, for work that is not its own.
-    pub fn pay(&mut self, fuel: u64) {
-        self.credit -= (FAVOUR * fuel) as i64;
+    /// The machine has put this much into the table of a call with constraints. The backtracker asks with none, and its table may be quicker to fill.
+    pub fn earn_by_table(&mut self, fuel: u64) {
+        self.table_fuel += fuel;
+        self.credit += if self.table_fuel > HEAD_START { (2 * fuel * EVEN * FAVOUR) as i64 } else { 0 };
+    }
+
+    /// Pays for a table's turn, in which the machine and a backtracker have had so much fuel.
+    pub fn pay_for_table(&mut self, machine: u64, own: u64) {
+        self.credit -= (FAVOUR * (EVEN * machine + own)) as i64;
+    }
+
+    /// The fuel that it is owed.
+    pub fn credit(&self) -> u64 {
+        self.credit.max(0) as u64 / FAVOUR
     }
 
     /// Gives up the credit that it has, since it must wait for the main search.

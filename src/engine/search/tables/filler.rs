@@ -23,6 +23,9 @@ const WALKERS: usize = 4;
 /// The fuel of the first dive, and of the turns that follow it. Each doubles that of the one before.
 const FIRST_DIVE: u64 = 4096 * STEP_FUEL;
 
+/// A turn is so many times as long for the backtracker, whose fuel takes less time.
+const CHEAPER: u64 = 4;
+
 /// A wait takes no more results than this in one job.
 const RESULTS_IN_A_JOB: u32 = 4096;
 
@@ -98,13 +101,13 @@ impl<'a> TableFiller<'a> {
         self.store().progress_mut(self.root).into_iter().for_each(|root| root.needed = root.needed.max(self.stamp));
         loop {
             let start = self.fuel();
+            let fuel = until.saturating_sub(start).saturating_mul(CHEAPER).min(LEAD * length);
             let led = self.tables.led_table(self.stamp).unwrap_or(self.root);
-            self.is_led = self.tables.lead(self.engine, led, until.min(start.saturating_add(LEAD * length)))?;
+            let share = self.tables.lead(self.engine, led, start.saturating_add(fuel))?;
             if self.store().is_full(self.root) {
                 return Ok(true);
-            } else if self.is_led {
-                length = length.min((self.fuel() - start).div_ceil(2 * LEAD)).max(1);
             }
+            (self.is_led, length) = (share.is_some(), share.unwrap_or(length));
             if !self.dive(self.root, length)? {
                 return Ok(false);
             } else if self.store().is_full(self.root) {
@@ -205,7 +208,7 @@ impl<'a> TableFiller<'a> {
                 let call = self.store()[table].call.clone();
                 self.push(table, [Job::Try(Branch::new(None, Choice::Call(call)), 0)]);
                 if !self.is_led {
-                    self.is_led = self.tables.lead(self.engine, table, self.until)?;
+                    self.is_led = self.tables.lead(self.engine, table, self.until)?.is_some();
                 }
                 Ok(())
             }

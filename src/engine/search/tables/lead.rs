@@ -16,13 +16,17 @@ use crate::engine::state::{Step, Stop, TableRequest, Task};
 use crate::engine::value::Value;
 use crate::engine::{Engine, Strategy};
 
-/// The backtracker has this much fuel for each unit of the machine's.
+/// The backtracker has this much fuel for each unit of the machine's dives, and as much for each unit of its turns.
 pub const LEAD: u64 = 64;
 
 /// When interleaving, the machine has this much first, so that small searches keep its order.
 const HEAD_START: u64 = 512 * STEP_FUEL;
 
 const TURN: u64 = 4096;
+
+/// A turn that goes this many calls deeper, and half as deep again, may be in an endless chain of them. Its lead is then less.
+const DEEPER: usize = 4096;
+const DIVING_LEAD: u64 = 3;
 
 /// A path of more steps is taken for a loop.
 const LONGEST_PATH: u64 = 1 << 20;
@@ -31,7 +35,7 @@ const LONGEST_PATH: u64 = 1 << 20;
 const BYTES_PER_PATH: u64 = 512;
 
 /// So many tables may be left half filled, to go on with.
-const MOST_PAUSED: usize = 4;
+const MOST_PAUSED: usize = 64;
 
 /// A function, what is wanted of it, and how many unknowns it is given.
 type Kind = (u64, Option<Mode>, u32);
@@ -60,13 +64,15 @@ impl Tables {
         tables.find(|&table| store.progress(table).is_some_and(|progress| progress.needed >= stamp))
     }
 
-    /// Gives the backtracker a turn at a table, until the meter's fuel reads `until`. Returns whether it has more to do there.
-    pub(super) fn lead(&self, engine: &Engine, table: TableId, until: u64) -> Step<bool> {
-        let Some(mut backtracker) = self.take_up(engine, table) else { return Ok(false) };
-        let before = engine.meter.fuel.get();
-        let pause = self.run(engine, &mut backtracker, table, until);
+    /// Gives the backtracker a turn at a table, until the meter's fuel reads `until`. If it has more to do there, returns the
+    /// fuel that the machine is to have first.
+    pub(super) fn lead(&self, engine: &Engine, table: TableId, until: u64) -> Step<Option<u64>> {
+        let Some(mut backtracker) = self.take_up(engine, table) else { return Ok(None) };
+        let (before, deepest) = (engine.meter.fuel.get(), backtracker.depth() + DEEPER.max(backtracker.depth() / 2));
+        let pause = self.run(engine, &mut backtracker, table, until, deepest);
+        let (spent, is_diving) = (engine.meter.fuel.get() - before, backtracker.depth() > deepest);
         // The side searches keep up with the machine, and not with this.
-        add(&engine.meter.side_fuel, engine.meter.fuel.get() - before);
+        add(&engine.meter.side_fuel, spent);
         let lead = &mut *self.lead.borrow_mut();
         match pause {
             Ok(Pause::Finished) => lead.idle = Some(backtracker),
@@ -78,7 +84,7 @@ impl Tables {
                 .barred
                 .extend(backtracker.running_calls().map(kind).chain([kind(&self.store.borrow()[table].call)])),
         }
-        Ok(matches!(pause?, Pause::Spent))
+        Ok(matches!(pause?, Pause::Spent).then_some(1 + spent / if is_diving { DIVING_LEAD } else { 2 * LEAD }))
     }
 
     fn may_lead(&self, engine: &Engine) -> bool {
@@ -96,12 +102,15 @@ impl Tables {
             return Ok(None);
         }
         let strict = call.strict(engine);
-        let may_begin = fuel > 0 && !self.lead.borrow().barred.contains(&kind(&strict));
+        // While a table is half filled, its own turns are the ones that the machine keeps up with.
+        let is_free = |lead: &Lead| lead.paused.is_empty() && !lead.barred.contains(&kind(&strict));
+        let may_begin = fuel > 0 && is_free(&self.lead.borrow());
         let found =
             if may_begin { Some(self.table_for(engine, strict)) } else { self.store.borrow_mut().find(&strict) };
         let Some(table) = found else { return Ok(None) };
         if may_begin && !self.is_full(table) {
             self.lead(engine, table, engine.meter.fuel.get().saturating_add(fuel))?;
+            self.lead.borrow_mut().paused.clear();
         }
         Ok((self.standing(table) == Standing::Full).then(|| self.store.borrow()[table].rows.len() > 0))
     }
@@ -123,9 +132,17 @@ impl Tables {
         backtracker.begin_table(engine, table).map(|()| backtracker)
     }
 
-    fn run(&self, engine: &Engine, backtracker: &mut Backtracker, table: TableId, until: u64) -> Step<Pause> {
+    fn run(
+        &self,
+        engine: &Engine,
+        backtracker: &mut Backtracker,
+        table: TableId,
+        until: u64,
+        deepest: usize,
+    ) -> Step<Pause> {
         // The memory limit must not change the order of an inner `grab`.
         let room = if self.outer.strong_count() > 0 { USUAL_ROOM } else { engine.meter.room_for_paths.get() };
+        let held: usize = self.lead.borrow().paused.iter().map(|(_, other)| other.bytes()).sum();
         loop {
             let (steps, has_told_error) =
                 (until.saturating_sub(engine.meter.fuel.get()), self.troubles.borrow().first_error.is_some());
@@ -142,10 +159,13 @@ impl Tables {
             if engine.meter.must_stop() {
                 return Err(Stop::Halt);
             } else if backtracker.path_steps() > LONGEST_PATH
-                || backtracker.bytes() as u64 > room.saturating_mul(BYTES_PER_PATH)
+                || (backtracker.bytes() + held) as u64 > room.saturating_mul(BYTES_PER_PATH)
             {
                 return Ok(Pause::GivenUp);
-            } else if engine.meter.fuel.get() >= until || self.store.borrow().is_full(table) {
+            } else if engine.meter.fuel.get() >= until
+                || backtracker.depth() > deepest
+                || self.store.borrow().is_full(table)
+            {
                 return Ok(Pause::Spent);
             }
         }

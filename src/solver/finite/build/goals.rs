@@ -21,7 +21,7 @@ const MANY_VALUES: u64 = 24;
 const MOST_PAIRS: usize = 1024;
 const MOST_ROWS: usize = 128;
 
-const SELECTOR: Role = Role { counts: false, is_derived: true, is_needed: true };
+const SELECTOR: Role = Role { counts: false, is_derived: true, is_needed: true, follows: false };
 
 impl Builder<'_> {
     pub(super) fn add_goals(&mut self, options: &SearchOptions<'_>) -> Option<()> {
@@ -32,12 +32,13 @@ impl Builder<'_> {
             let var = self.var(cell)?;
             self.roles[var as usize].is_derived = true;
         }
-        for cell in options.goals.iter().flat_map(|goal| &goal.scope).filter_map(|&int| solver.view_of(int).open_cell())
-        {
-            // One that is too wide matters only if some case tests it.
-            _ = self.var(cell);
+        self.counts_cases = !options.wants_only_best;
+        for linear in self.linears.iter().filter(|linear| linear.test == Test::Zero) {
+            let mut open = linear.vars().filter(|&var| !self.roles[var as usize].is_settled());
+            if let (Some(last), None) = (open.next(), open.next()) {
+                self.roles[last as usize].follows = true;
+            }
         }
-        self.counts_cases = !options.wants_only_best && self.roles.iter().any(|role| !role.is_derived && !role.counts);
         options.goals.iter().try_for_each(|goal| self.add_goal(goal))
     }
 
@@ -190,7 +191,17 @@ impl Builder<'_> {
             return false;
         }
         let (plain, mut seen) = (|| rows.chunks(width).map(|row| &row[..vars.len()]), FxHashSet::default());
-        if !role.counts || (!self.counts_cases && plain().all(|row| seen.insert(row))) {
+        // Solutions that differ in the case must be told apart, unless they differ in what counts already.
+        let settled = |row: &[i64]| -> SmallVec<[i64; 4]> {
+            row.iter()
+                .zip(vars)
+                .filter(|&(_, &var)| self.roles[var as usize].is_settled())
+                .map(|(&cell, _)| cell)
+                .collect()
+        };
+        let follows = role.counts && self.counts_cases && plain().all(|row| seen.insert(settled(row)));
+        if !role.counts || !self.counts_cases || follows {
+            vars.iter().for_each(|&var| self.roles[var as usize].follows |= follows);
             self.add_table(vars, &Vec::from_iter(plain().flatten().copied()));
         } else {
             let selector = self.new_var(Domain::between(0, cases.len() as i64 - 1), role);
