@@ -329,3 +329,21 @@ fn an_unreported_input_that_is_also_a_result_keeps_its_cases() {
         assert_eq!(sorted(answers(&format!("grab all (exists a _b _idle. {idle} && {goal})"))), [[0], [0], [1], [1]]);
     }
 }
+
+#[test]
+fn the_cheapest_assignment_is_found() {
+    for seed in seeds() {
+        let mut random = Random(seed);
+        let (most, (key, factor)) = (random.pick(&[9, 500]), random.pick(&[("cost", 1), ("-cost", -1)]));
+        let prices = [(); 6].map(|()| [(); 6].map(|()| random.below(most) as i64));
+        let tasks = |code: usize| [0, 1, 2, 3, 4, 5].map(|at| code / 6_usize.pow(at) % 6);
+        let whole = (0..6_usize.pow(6)).map(tasks).filter(|tasks| (0..6).all(|task| tasks.contains(&task)));
+        let best =
+            whole.map(|tasks| (0..6).map(|at| prices[at][tasks[at]]).sum::<i64>()).min_by_key(|cost| factor * cost);
+        let query = format!(
+            "grab 1 (exists cost _tasks _idle. {IDLE} && length _tasks == 6 && all (between 0 5) _tasks && distinct _tasks
+  && cost == sum (map (fun (task, row) -> nth task row) (zip _tasks {prices:?}))) by {key}"
+        );
+        assert_eq!(answers(&query), [[best.unwrap()]], "{query}");
+    }
+}

@@ -108,3 +108,10 @@ exists z. z == r 0
 exists z. up 2000 && z == r 0";
     check_with(within(1_000_000), source, &["-- no answers"; 2]);
 }
+
+#[test]
+fn a_denied_member_with_a_blank_uses_the_index() {
+    let source = "let paid = map (fun p -> (p, 3 * p)) (range 1 5000)
+length (grab all (exists i. member i (range 1 9000) && not (member (_, i) paid)))";
+    check_with(within(300_000), source, &["6000"]);
+}

@@ -23,6 +23,11 @@ pub fn aside(bench: &mut Bench) -> Result<String> {
     report(bench, "benches/field/aside")
 }
 
+/// More programs on tables, data and integers, which the engine has been tuned on.
+pub fn more(bench: &mut Bench) -> Result<String> {
+    report(bench, "benches/field/more")
+}
+
 /// The programs on tables and data, with about ten times the work.
 pub fn tenfold(bench: &mut Bench) -> Result<String> {
     report(bench, "benches/field/tenfold")

@@ -36,6 +36,7 @@ pub const ALL: &[Section] = &[
     Section { name: "class", title: "`diff` on a class of 200", optional: true, run: grading::class },
     Section { name: "reach", title: "Finding inputs that reach a line", optional: false, run: reach::run },
     Section { name: "aside", title: "Queries kept aside", optional: true, run: families::aside },
+    Section { name: "field-more", title: "More programs", optional: true, run: field::more },
     Section { name: "field-aside", title: "Programs kept aside", optional: true, run: field::aside },
     Section { name: "large", title: "A thousand quines", optional: true, run: families::large },
     Section { name: "tenfold", title: "About ten times the size", optional: true, run: variants::tenfold },

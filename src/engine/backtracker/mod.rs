@@ -96,8 +96,8 @@ pub(super) struct Backtracker {
     outputs: Vec<Word>,
     shows_returned: bool,
     tabling: Tabling,
-    /// The indexes that it has used last, each with its list and the bits of the fields that it goes by.
-    indexes: Vec<(Value, u8, Rc<Index>)>,
+    /// The indexes that it has used last, each with its list and a bit for each place that it goes by.
+    indexes: Vec<(Value, u16, Rc<Index>)>,
     /// Works out primitives on known values.
     machine: Machine,
     /// An unknown of the machine's.

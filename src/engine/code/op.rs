@@ -113,6 +113,18 @@ pub enum Shortcut {
     JoinWith,
 }
 
+impl Shortcut {
+    /// How many of its function's first two registers hold arguments.
+    pub fn arity(self) -> Reg {
+        use Shortcut::{Distinct, Groups, Items, Length, Sorted, SortedByKey, ToInt, TreeOf, Words};
+        if matches!(self, Length | Distinct | Sorted | SortedByKey | ToInt | Words | Items | Groups | TreeOf) {
+            1
+        } else {
+            2
+        }
+    }
+}
+
 #[repr(u8)]
 pub enum Op {
     Copy {

@@ -12,6 +12,7 @@ use super::domains::{Domain, LARGEST, NARROW};
 use super::flatten::flatten;
 use super::linear::Linear;
 use super::model::{Model, Propagator};
+use super::race::Race;
 use super::schedule::Schedule;
 use super::search::{Candidate, FiniteSearch, Term};
 use super::{Var, Ways};
@@ -63,6 +64,8 @@ struct Builder<'a> {
     orderings: Vec<Candidate>,
     lengths: FxHashMap<(Var, Var), i64>,
     task_pairs: Vec<(Var, Var)>,
+    /// The tables of two variables, with their rows.
+    pairs: Vec<([Var; 2], Vec<i64>)>,
     has_failed: bool,
     /// Whether solutions that differ in the case of a goal are different answers.
     counts_cases: bool,
@@ -95,7 +98,7 @@ impl Solver {
     pub fn finite_search(&mut self, options: &SearchOptions<'_>) -> Option<FiniteSearch> {
         self.effort.spend(self.cells.len() + self.slots.len() + self.givens.len() / 2);
         self.find_signs().ok()?;
-        let (model, vars, roles, linears, orderings, lengths, task_pairs) = Default::default();
+        let (model, vars, roles, linears, orderings, lengths, task_pairs, pairs) = Default::default();
         Builder {
             solver: self,
             model,
@@ -105,6 +108,7 @@ impl Solver {
             orderings,
             lengths,
             task_pairs,
+            pairs,
             has_failed: false,
             counts_cases: true,
         }
@@ -180,14 +184,18 @@ impl Builder<'_> {
         tiers[0] = self.orderings;
         self.linears.into_iter().for_each(|linear| self.model.add(Propagator::Linear(linear)));
         let mut search = FiniteSearch::default();
+        if 2 * tiers[1].iter().filter(|candidate| !candidate.prices.is_empty()).count() > tiers[1].len() {
+            search.race = Race::with_prices();
+        }
         (search.model, search.tiers, search.counted_tiers, search.terms) = (self.model, tiers, 3, terms);
         (search.restarts, search.has_failed) = (restarts, self.has_failed);
         Some(search)
     }
 
-    /// Values go nearest zero first, but a term of the key goes to its best end, and the weightiest term first.
+    /// Values go nearest zero first, but a term of the key goes to its best end, and the weightiest term first. A
+    /// variable from which a table gives such a term has prices.
     fn candidates(&self, options: &SearchOptions<'_>, terms: &FxHashMap<IntVar, Term>) -> Vec<Candidate> {
-        let candidate = |var: Var| Candidate { var, target: 0, sized_by: [var; 2] };
+        let candidate = |var: Var| Candidate { var, target: 0, sized_by: [var; 2], prices: Vec::new() };
         let mut all: Vec<Candidate> = (0..self.roles.len() as Var).map(candidate).collect();
         for Term { scale, var, offset } in
             options.shown.iter().rev().map(|int| terms[int]).filter(|term| term.scale != 0)
@@ -204,6 +212,23 @@ impl Builder<'_> {
             shares.extend(others.map(|&(scale, var)| (var, -scale * own.signum() * key.scale.signum())));
         }
         shares.iter().for_each(|(&var, share)| all[var as usize].target = -share.signum() * LARGEST);
+        for (vars, rows) in &self.pairs {
+            for (input, term) in [(0, 1), (1, 0)] {
+                let (domain, prices) = (&self.model.domains[vars[input]], &mut all[vars[input] as usize].prices);
+                let Some(share) =
+                    shares.get(&vars[term]).filter(|_| domain.is_narrow() && !shares.contains_key(&vars[input]))
+                else {
+                    continue;
+                };
+                prices.resize(NARROW as usize, 0);
+                let mut least = FxHashMap::default();
+                for row in rows.chunks(2).filter(|row| domain.contains(row[input])) {
+                    let price = least.entry(row[input]).or_insert(i64::MAX);
+                    *price = (share * row[term]).min(*price);
+                }
+                least.into_iter().for_each(|(value, price)| prices[(value - i64::from(domain.base)) as usize] += price);
+            }
+        }
         all.sort_by_key(
             |each| if each.var == key.var { 1 } else { shares.get(&each.var).map_or(0, |share| -share.abs()) },
         );

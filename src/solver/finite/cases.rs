@@ -18,8 +18,11 @@ pub struct Cases {
 /// For each variable, what each case leaves it.
 pub type Masks = SmallVec<[(Var, SmallVec<[u128; 2]>); 2]>;
 
+/// Each set of bits that some case leaves a variable, and those cases.
+type Groups = SmallVec<[(u128, u128); 2]>;
+
 enum Method {
-    Masks(Masks),
+    Masks(Vec<(Var, Groups)>),
     /// Each test is an inequality. A case is dropped when one of them cannot hold.
     Bounds,
     /// Each case is tried, and a variable keeps only the values that some case leaves it. Each starts with so many of the
@@ -77,11 +80,22 @@ pub fn list_rows(
     })
 }
 
+fn grouped(masks: &[u128]) -> Groups {
+    let mut groups = Groups::new();
+    for (case, &mask) in masks.iter().enumerate() {
+        match groups.iter_mut().find(|group| group.0 == mask) {
+            Some(group) => group.1 |= 1 << case,
+            None => groups.push((mask, 1 << case)),
+        }
+    }
+    groups
+}
+
 impl Cases {
     pub fn new(selector: Var, cases: Vec<Vec<Linear>>, masks: Option<Masks>) -> Self {
         let shared = |pair: &[Vec<Linear>]| pair[0].iter().zip(&pair[1]).take_while(|(a, b)| a == b).count();
         let method = match masks {
-            Some(masks) => Method::Masks(masks),
+            Some(masks) => Method::Masks(masks.iter().map(|(var, masks)| (*var, grouped(masks))).collect()),
             None if are_inequalities(&cases) => Method::Bounds,
             None => Method::Trial([0].into_iter().chain(cases.windows(2).map(shared)).collect()),
         };
@@ -91,7 +105,7 @@ impl Cases {
     /// The work of a run.
     pub fn cost(&self) -> usize {
         match &self.method {
-            Method::Masks(masks) => masks.len() * self.cases.len() / 2,
+            Method::Masks(masks) => masks.iter().map(|(_, groups)| groups.len()).sum(),
             Method::Bounds => self.cases.iter().flatten().map(|test| test.terms.len()).sum(),
             Method::Trial(shared) => self
                 .cases
@@ -111,19 +125,25 @@ impl Cases {
     #[inline]
     pub fn propagate(&self, domains: &mut Domains) -> Outcome {
         let selector = domains[self.selector];
-        let open_if = |may_hold: &dyn Fn(usize) -> bool| {
-            ones(selector.bits).fold(0, |open: u128, case| open | u128::from(may_hold(case)) << case)
-        };
         match &self.method {
             Method::Masks(masks) => {
-                let open = open_if(&|case| masks.iter().all(|(var, masks)| domains[*var].bits & masks[case] != 0));
+                let mut open = selector.bits;
+                for (var, groups) in masks {
+                    let bits = domains[*var].bits;
+                    open &= groups.iter().fold(0, |all, &(mask, cases)| all | if bits & mask != 0 { cases } else { 0 });
+                }
                 domains.keep_bits(self.selector, open)?;
-                let left = |masks: &[u128]| ones(open).fold(0, |all, case| all | masks[case]);
-                masks.iter().try_for_each(|(var, masks)| domains.keep_bits(*var, left(masks)))
+                let left = |all: u128, &(mask, cases): &(u128, u128)| all | if open & cases != 0 { mask } else { 0 };
+                masks.iter().try_for_each(|(var, groups)| domains.keep_bits(*var, groups.iter().fold(0, left)))
             }
             _ if selector.is_fixed() => self.enforce(selector.low() as usize, domains),
             Method::Bounds => {
-                let open = open_if(&|case| self.cases[case].iter().all(|test| test.extent(domains).0 <= 0));
+                let mut open = selector.bits;
+                for case in ones(selector.bits) {
+                    if self.cases[case].iter().any(|test| test.extent(domains).0 > 0) {
+                        open ^= 1 << case;
+                    }
+                }
                 domains.keep_bits(self.selector, open)
             }
             Method::Trial(shared) => self.try_each(shared, domains),

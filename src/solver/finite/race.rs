@@ -17,9 +17,12 @@ pub enum Order {
     /// The fewest values for the failures that its constraints have had.
     Weighted,
     AsGiven,
+    /// The one whose second value is dearest, beside its cheapest.
+    Regret,
 }
 
-const ORDERS: [Order; 3] = [Order::Weighted, Order::AsGiven, Order::FewestValues];
+/// The last is only for variables with prices.
+const ORDERS: [Order; 4] = [Order::Weighted, Order::AsGiven, Order::FewestValues, Order::Regret];
 
 struct Heat {
     /// The number of decisions above the subtree.
@@ -36,13 +39,18 @@ pub struct Race {
     heat: Option<Heat>,
     spent: u64,
     losses: u64,
+    has_prices: bool,
 }
 
 impl Race {
+    pub fn with_prices() -> Self {
+        Self { leader: ORDERS.len() - 1, has_prices: true, ..Self::default() }
+    }
+
     pub fn order(&self, failures: u64) -> Order {
         match self.heat {
             Some(_) => ORDERS[self.challenger],
-            None if failures < PLAIN_FAILURES => Order::FewestValues,
+            None if failures < PLAIN_FAILURES && !self.has_prices => Order::FewestValues,
             None => ORDERS[self.leader],
         }
     }
@@ -70,7 +78,7 @@ impl Race {
         if self.is_on() || !is_fit || failures < PLAIN_FAILURES {
             return false;
         }
-        let next = |order: usize| (order + 1) % ORDERS.len();
+        let next = |order: usize| (order + 1) % (ORDERS.len() - usize::from(!self.has_prices));
         self.challenger =
             Some(next(self.challenger)).filter(|&order| order != self.leader).unwrap_or(next(self.leader));
         self.heat = Some(Heat { depth, start: work, deadline: work + cost * 3 / 5 });

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Var;
+use super::domains::{Domains, ones};
 use super::model::Model;
 use super::race::{Order, Race};
 use crate::solver::{Int, IntVar, Outcome, require};
@@ -25,6 +26,22 @@ pub(super) struct Candidate {
     pub target: i64,
     /// The variables whose sizes stand for its own.
     pub sized_by: [Var; 2],
+    /// What each bit of its domain adds to the key, if that is known. The cheapest is then tried first.
+    pub prices: Vec<i64>,
+}
+
+impl Candidate {
+    /// The value to try first, and how much more the next cheapest costs.
+    fn first_value(&self, domains: &Domains) -> (i64, i64) {
+        if self.prices.is_empty() {
+            return (self.target, 0);
+        }
+        let (domain, mut least, mut second) = (&domains[self.var], (i64::MAX, 0), i64::MAX);
+        for (price, bit) in ones(domain.bits).map(|bit| (self.prices[bit], bit)) {
+            (second, least) = (second.min(price.max(least.0)), least.min((price, bit)));
+        }
+        (i64::from(domain.base) + least.1 as i64, second.saturating_sub(least.0))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +86,7 @@ pub struct FiniteSearch {
     refuted: Option<Var>,
     bound: Option<(Vec<(Term, i64)>, bool)>,
     failures: u64,
-    race: Race,
+    pub(super) race: Race,
     /// What the race's clock read when the bound last changed.
     improved: u64,
     last_restart: u64,
@@ -235,21 +252,24 @@ impl FiniteSearch {
             *work += 8 + tier.len() as u64;
             for candidate in tier.iter().filter(|candidate| !domains[candidate.var].is_fixed()) {
                 let size = match candidate.sized_by {
-                    _ if order == Order::AsGiven => return Some((candidate.var, candidate.target)),
+                    _ if order == Order::AsGiven => return Some((candidate.var, candidate.first_value(domains).0)),
                     [a, b] if a == b => 2 * domains[a].size(),
                     [a, b] => domains[a].size() + domains[b].size(),
                 };
-                let weight = if order == Order::Weighted {
-                    watchers[candidate.var as usize].weight.clamp(1, 1 << 30)
-                } else {
-                    1
+                let (size, weight) = match order {
+                    Order::Weighted => (size, watchers[candidate.var as usize].weight.clamp(1, 1 << 30)),
+                    Order::Regret if !candidate.prices.is_empty() => {
+                        *work += size / 2;
+                        (1, candidate.first_value(domains).1.clamp(0, 1 << 30) as u64 + 1)
+                    }
+                    _ => (size, 1),
                 };
                 if best.is_none_or(|(least, its_weight, _)| size * its_weight < least * weight) {
                     best = Some((size, weight, candidate));
                 }
             }
             match best {
-                Some((.., candidate)) => return Some((candidate.var, candidate.target)),
+                Some((.., candidate)) => return Some((candidate.var, candidate.first_value(domains).0)),
                 None => self.tier += 1,
             }
         }

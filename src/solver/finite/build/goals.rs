@@ -57,6 +57,9 @@ impl Builder<'_> {
 
     fn add_table(&mut self, vars: &[Var], rows: &[i64]) {
         vars.iter().for_each(|&var| self.roles[var as usize].is_needed = true);
+        if let [x, y] = *vars {
+            self.pairs.push(([x, y], rows.to_vec()));
+        }
         let domains = &self.model.domains;
         self.model.add(match *vars {
             [x, y] if domains[x].is_narrow() && domains[y].is_narrow() => {
@@ -123,7 +126,12 @@ impl Builder<'_> {
             return Some(());
         }
         let selector = self.new_var(Domain::between(0, cases.len() as i64 - 1), role);
-        self.orderings.extend(sized_by.map(|sized_by| Candidate { var: selector, target: 0, sized_by }));
+        self.orderings.extend(sized_by.map(|sized_by| Candidate {
+            var: selector,
+            target: 0,
+            sized_by,
+            prices: Vec::new(),
+        }));
         self.linears.extend(link.map(|(var, [first, second])| Linear {
             terms: [(1, var), (first - second, selector)].into_iter().collect(),
             constant: -first,
