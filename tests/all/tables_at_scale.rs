@@ -115,3 +115,15 @@ fn a_denied_member_with_a_blank_uses_the_index() {
 length (grab all (exists i. member i (range 1 9000) && not (member (_, i) paid)))";
     check_with(within(300_000), source, &["6000"]);
 }
+
+#[test]
+fn two_endless_tables_that_bound_each_other_end() {
+    let source = "tabled letrec zs xs = xs == [] || exists r. xs == Z :: r && zs r
+tabled letrec os xs = xs == [] || exists r. xs == O :: r && os r
+tabled letrec twice k xs = either | xs == [] && k == 3 | xs == [] && k == 3 | exists r. xs == Z :: r && twice k r end
+(grab all (exists xs. zs xs && os xs))
+length (grab all (exists k xs. member k (range 1 400) && zs xs && os xs))
+(grab all (exists k xs. twice k xs && os xs))
+grab all (exists k xs. twice k xs && os xs)";
+    check_with(within(50_000_000), source, &["[[]]", "400", "[(3, [])]", "k = 3, xs = []", "-- 1 answer, no more"]);
+}

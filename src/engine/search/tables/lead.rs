@@ -24,6 +24,9 @@ const HEAD_START: u64 = 512 * STEP_FUEL;
 
 const TURN: u64 = 4096;
 
+/// Its fuel is divided by this before it counts towards the share of a side search.
+const SIDE_DISCOUNT: u64 = 32;
+
 /// A turn that goes this many calls deeper, and half as deep again, may be in an endless chain of them. Its lead is then less.
 const DEEPER: usize = 4096;
 const DIVING_LEAD: u64 = 3;
@@ -71,8 +74,7 @@ impl Tables {
         let (before, deepest) = (engine.meter.fuel.get(), backtracker.depth() + DEEPER.max(backtracker.depth() / 2));
         let pause = self.run(engine, &mut backtracker, table, until, deepest);
         let (spent, is_diving) = (engine.meter.fuel.get() - before, backtracker.depth() > deepest);
-        // The side searches keep up with the machine, and not with this.
-        add(&engine.meter.side_fuel, spent);
+        add(&engine.meter.side_fuel, spent - spent / SIDE_DISCOUNT);
         let lead = &mut *self.lead.borrow_mut();
         match pause {
             Ok(Pause::Finished) => lead.idle = Some(backtracker),
