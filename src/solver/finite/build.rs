@@ -49,6 +49,9 @@ struct Role {
 }
 
 impl Role {
+    /// Of a variable that is made for the sake of a propagator.
+    const AUXILIARY: Self = Self { counts: false, is_derived: true, is_needed: true, follows: false };
+
     fn is_settled(self) -> bool {
         self.counts || self.follows
     }
@@ -274,14 +277,14 @@ impl Builder<'_> {
 
     /// A variable that is equal to a view.
     fn plain(&mut self, view: &View) -> Option<Var> {
-        let (view, needed) = (self.solver.resolve(view), Role { is_derived: true, is_needed: true, ..Role::default() });
+        let view = self.solver.resolve(view);
         let Term { scale, var, offset } = self.term(&view)?;
         if (scale, offset) == (1, 0) {
             self.roles[var as usize].is_needed = true;
             return Some(var);
         }
         let (low, high) = self.solver.view_bounds(&view);
-        let own = self.new_var(Domain::between(word(&low?)?, word(&high?)?), needed);
+        let own = self.new_var(Domain::between(word(&low?)?, word(&high?)?), Role::AUXILIARY);
         let terms = [(-1, own), (scale, var)].into_iter().filter(|term| term.0 != 0).collect();
         self.linears.push(Linear { terms, constant: offset, test: Test::Zero });
         Some(own)
@@ -332,7 +335,8 @@ impl Builder<'_> {
                     Some(divisor) => self.add_linear(&Sum::difference(&r, &a).plus_view(divisor, &q), Test::Zero),
                     None => {
                         let vars = [self.plain(&a)?, self.plain(&b)?, self.plain(&q)?, self.plain(&r)?];
-                        self.add_division(vars)
+                        self.add_division(vars);
+                        Some(())
                     }
                 }
             }
@@ -341,20 +345,9 @@ impl Builder<'_> {
     }
 
     /// `a / b == q` and `a % b == r`. The remainder has the sign of `a`, and is nearer to zero than `b`.
-    fn add_division(&mut self, [a, b, q, r]: [Var; 4]) -> Option<()> {
-        let (own, hidden) = (self.model.domains[a], Role { is_derived: true, is_needed: true, ..Role::default() });
-        let whole = self.new_var(Domain::between(own.low().min(0), own.high().max(0)), hidden);
-        // A variable may stand in several places.
-        let test = |terms: &[(i64, Var)], constant: i64, test: Test| {
-            let scale = |var: Var| terms.iter().filter(|term| term.1 == var).map(|term| term.0).sum::<i64>();
-            let firsts =
-                terms.iter().enumerate().filter(|(at, term)| terms[..*at].iter().all(|other| other.1 != term.1));
-            Linear {
-                terms: firsts.map(|(_, term)| (scale(term.1), term.1)).filter(|term| term.0 != 0).collect(),
-                constant,
-                test,
-            }
-        };
+    fn add_division(&mut self, [a, b, q, r]: [Var; 4]) {
+        let own = self.model.domains[a];
+        let whole = self.new_var(Domain::between(own.low().min(0), own.high().max(0)), Role::AUXILIARY);
         let case = |(of_a, of_b): (i64, i64)| {
             let tests = [
                 (&[(-of_a, a)][..], i64::from(of_a < 0)),
@@ -362,14 +355,15 @@ impl Builder<'_> {
                 (&[(-of_a, r)], 0),
                 (&[(of_a, r), (-of_b, b)], 1),
             ];
-            Vec::from(tests.map(|(terms, constant)| test(terms, constant, Test::NotPositive)))
+            Vec::from(tests.map(|(terms, constant)| Linear::merged(terms.iter().copied(), constant, Test::NotPositive)))
         };
-        let (cases, selector) =
-            (Vec::from([(1, 1), (1, -1), (-1, 1), (-1, -1)].map(case)), self.new_var(Domain::between(0, 3), hidden));
-        self.linears.push(test(&[(1, a), (-1, whole), (-1, r)], 0, Test::Zero));
+        let (cases, selector) = (
+            Vec::from([(1, 1), (1, -1), (-1, 1), (-1, -1)].map(case)),
+            self.new_var(Domain::between(0, 3), Role::AUXILIARY),
+        );
+        self.linears.push(Linear::merged([(1, a), (-1, whole), (-1, r)], 0, Test::Zero));
         self.model.add(Propagator::Product([b, q, whole]));
         self.model.add(Propagator::Cases(Box::new(Cases::new(selector, cases, None))));
-        Some(())
     }
 
     fn add_cliques(&mut self) {

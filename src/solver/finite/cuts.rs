@@ -44,17 +44,11 @@ pub fn cuts(linears: &[Linear], key: Term, domains: &Domains) -> Vec<Linear> {
 
 /// That the weighted sum of some tests is not positive. None if it could overflow.
 fn weighted<const N: usize>(parts: [(i64, &Linear); N]) -> Option<Linear> {
-    let mut cut = Linear { terms: Default::default(), constant: 0, test: Test::NotPositive };
-    for (weight, part) in parts {
-        cut.constant = cut.constant.checked_add(weight.checked_mul(part.constant)?)?;
-        for &(scale, var) in &part.terms {
-            match cut.terms.iter_mut().find(|term| term.1 == var) {
-                Some(term) => term.0 += weight * scale,
-                None => cut.terms.push((weight * scale, var)),
-            }
-        }
-    }
-    cut.terms.retain(|term| term.0 != 0);
+    let constant =
+        parts.iter().try_fold(0_i64, |sum, (weight, part)| sum.checked_add(weight.checked_mul(part.constant)?))?;
+    let terms =
+        parts.into_iter().flat_map(|(weight, part)| part.terms.iter().map(move |&(scale, var)| (weight * scale, var)));
+    let cut = Linear::merged(terms, constant, Test::NotPositive);
     let weight: i64 = cut.terms.iter().map(|term| term.0.abs()).sum();
     (weight <= LARGEST && cut.constant.abs() <= LARGEST * LARGEST).then_some(cut)
 }

@@ -20,6 +20,19 @@ pub struct Linear {
 }
 
 impl Linear {
+    /// Of terms in which a variable may stand more than once.
+    pub fn merged(terms: impl IntoIterator<Item = (i64, Var)>, constant: i64, test: Test) -> Self {
+        let mut linear = Self { terms: Default::default(), constant, test };
+        for (scale, var) in terms {
+            match linear.terms.iter_mut().find(|term| term.1 == var) {
+                Some(term) => term.0 += scale,
+                None => linear.terms.push((scale, var)),
+            }
+        }
+        linear.terms.retain(|term| term.0 != 0);
+        linear
+    }
+
     pub fn vars(&self) -> impl Iterator<Item = Var> {
         self.terms.iter().map(|term| term.1)
     }

@@ -21,8 +21,6 @@ const MANY_VALUES: u64 = 24;
 const MOST_PAIRS: usize = 1024;
 const MOST_ROWS: usize = 128;
 
-const SELECTOR: Role = Role { counts: false, is_derived: true, is_needed: true, follows: false };
-
 impl Builder<'_> {
     pub(super) fn add_goals(&mut self, options: &SearchOptions<'_>) -> Option<()> {
         let solver = self.solver;
@@ -103,7 +101,7 @@ impl Builder<'_> {
         let cases = goal.cases.iter().map(|case| case.tests.as_ref()?.iter().map(&mut test).collect());
         let mut cases: Vec<Vec<Linear>> = cases.collect::<Option<_>>()?;
         cases.iter_mut().for_each(cases::drop_implied);
-        let (role, link) = (Role { counts: goal.are_paths, ..SELECTOR }, self.take_wide_result(&mut cases));
+        let (role, link) = (Role { counts: goal.are_paths, ..Role::AUXILIARY }, self.take_wide_result(&mut cases));
         let vars = cases::vars_of(&cases);
         vars.iter().for_each(|&var| self.roles[var as usize].is_needed = true);
         let wide: SmallVec<[Var; 4]> =
