@@ -128,6 +128,11 @@ impl Meter {
         self.run.replace(Run { limits: limits.clone(), deadline, origin: now.since(done), halted: None });
     }
 
+    /// Until the next `begin`, not even Ctrl-C stops the work. It must be short.
+    pub fn stop_checking(&self) {
+        self.next_check.set(u64::MAX);
+    }
+
     /// The work of the search in progress.
     pub fn done(&self) -> Stats {
         self.stats().since(&self.run.borrow().origin)

@@ -170,7 +170,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Inputs on the present path, for which the two of `apart` differ.
-    pub fn witness(&mut self, apart: Option<&(Handle, Handle)>, style: Style) -> Result<Vec<Term>, NoWitness> {
+    pub fn witness(&mut self, apart: Option<&(Handle, Handle)>, style: Style<'_>) -> Result<Vec<Term>, NoWitness> {
         self.cursor.generate(&self.cursor.unknowns(), apart, style)
     }
 

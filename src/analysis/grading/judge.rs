@@ -23,7 +23,7 @@ const SLOW: u64 = 20;
 pub(super) fn compare(
     reference: &Reference,
     harness: &Harness<'_>,
-    style: Style,
+    style: Style<'static>,
     options: &Options,
 ) -> (Finding, Vec<Vec<Term>>) {
     let mut judge = Judge {
@@ -75,7 +75,7 @@ fn cut_down(harness: &Harness<'_>, found: &Difference) -> Option<Difference> {
 struct Judge<'a> {
     reference: &'a Reference,
     harness: &'a Harness<'a>,
-    style: Style,
+    style: Style<'static>,
     skipped: u64,
     slow: u64,
     /// The inputs on which either function was stopped. With more room, the two might differ there.

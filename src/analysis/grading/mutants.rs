@@ -112,7 +112,7 @@ pub fn mutants(program: &mut Program, bodies: &[Body]) -> (Vec<Mutant>, usize) {
             }
         }
     }
-    let (count, mut random) = (found.len(), Random::new(0));
+    let (count, random) = (found.len(), Random::new(0));
     let most = (MOST_EXPRESSIONS_TRIED / size.max(1)).max(FEWEST_TRIED);
     // At random, since a fixed stride through code that repeats would pick one kind of change.
     while found.len() > most {

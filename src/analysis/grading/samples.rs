@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::corpus::{Grammar, Palette, size};
+use super::corpus::{Grammar, size};
 use super::explore::Explorer;
 use super::harness::Harness;
 use crate::core::TypeId;
-use crate::engine::{StopReason, Style, Term};
+use crate::engine::{Palette, StopReason, Style, Term};
 use crate::random::Random;
 
 /// A `spec` with no more inputs than this can have each of them tried.
@@ -48,15 +48,15 @@ pub fn beyond<B>(
 ) -> ControlFlow<B> {
     let last_work = explorer.work() + work / 2;
     let grammars =
-        [TypeId::INT, TypeId::INT, TypeId::TEXT].map(|any| Grammar::with_any(harness.program(), harness.spec, any));
-    let mut random = Random::new(2);
+        [TypeId::INT, TypeId::INT, TypeId::TEXT].map(|any| Grammar::with_any(harness.engine, harness.spec, any));
+    let random = Random::new(2);
     for (grammar, number) in grammars.iter().flatten().cycle().zip(0..RANDOM) {
         if explorer.work() > last_work - work / 4 {
             break;
         }
         let integers = if number % 2 == 0 { -3..4 } else { -12..13 };
         let palette = Palette { integers, letters: LETTERS.into(), are_names: false };
-        let inputs = grammar.draw_inputs(number / 6, &palette, &mut random);
+        let inputs = grammar.draw_inputs(number / 6, &palette, &random);
         explorer.add_work(size(&inputs) as u64);
         visit(&inputs)?;
     }

@@ -3,8 +3,11 @@
 //! Invariant: no code runs, and the state is left as it was. Goals that wait are ignored, so an input may stray from
 //! the path; ordinary evaluation has the last word on it. Only `Impossible` is a proof.
 
+use std::collections::VecDeque;
+
 use super::Cursor;
-use crate::core::{CtorId, Ctors, TypeId, Variant};
+use super::style::{Chooser, Room, Style};
+use crate::core::{Ctors, TypeId, Variant};
 use crate::engine::state::{GoalId, Kinds, State, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Handle, Term};
@@ -12,25 +15,6 @@ use crate::solver::{Int, Verdict};
 
 /// How hard the solver tries. Linear constraints need a small part of this.
 const EFFORT: u64 = 30_000;
-
-/// No two of these are equal or opposite, and none is 0 or 1, so `+`, `-` and `*` all give different results.
-const TELLING: [i64; 20] = [5, -3, 7, 2, 11, -8, 4, 13, -6, 9, 17, -12, 21, -15, 26, -19, 33, -24, 41, -37];
-
-const WORDS: [&str; 12] = ["ab", "cat", "z", "Hello", "level", "a b", "42", "aab", "b", "tree", "A", "é!"];
-
-/// A telling value is compared with this many of those before it.
-const KEPT_DISTINCT: usize = 256;
-
-/// Which of a path's inputs to pick.
-#[derive(Clone, Copy, Debug)]
-pub enum Style {
-    /// The smallest data, with the integers 1, 2, 3 and so on where they fit.
-    Smallest,
-    /// The smallest data, with distinct letters for strings, and the solver's integers, which are near zero.
-    Solved,
-    /// Distinct values that tell operations apart, and this many constructors more than the path asks for.
-    Telling { growth: u32 },
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoWitness {
@@ -44,7 +28,7 @@ impl Cursor {
         &mut self,
         values: &[Handle],
         apart: Option<&(Handle, Handle)>,
-        style: Style,
+        style: Style<'_>,
     ) -> Result<Vec<Term>, NoWitness> {
         let engine = self.engine().clone();
         self.state_mut().generate(&engine.program().ctors, values, apart, style)
@@ -57,7 +41,7 @@ impl State {
         ctors: &Ctors,
         values: &[Handle],
         apart: Option<&(Handle, Handle)>,
-        style: Style,
+        style: Style<'_>,
     ) -> Result<Vec<Term>, NoWitness> {
         let (mark, values) = (self.mark(), Value::of_handles(values));
         let found = assume(self, apart).and_then(|()| {
@@ -139,115 +123,63 @@ fn fix_integers(state: &mut State) -> Option<()> {
     settle(state).ok()
 }
 
-struct Filler {
-    style: Style,
-    growth: u32,
-    /// The integers and strings given so far.
-    used: Vec<Value>,
+struct Filler<'a> {
+    chooser: Chooser<'a>,
+    /// The unknowns that are next, each with its room.
+    pending: VecDeque<(Value, Room)>,
 }
 
-impl Filler {
-    fn new(style: Style) -> Self {
-        let growth = if let Style::Telling { growth } = style { growth } else { 0 };
-        Self { style, growth, used: Vec::new() }
+impl<'a> Filler<'a> {
+    fn new(style: Style<'a>) -> Self {
+        Self { chooser: Chooser::new(style), pending: VecDeque::new() }
     }
 
     fn fill(&mut self, state: &mut State, inputs: &[Value]) -> Option<Vec<Value>> {
-        // Level by level, so that the growth is shared among the inputs.
+        // A constraint can bring in unknowns of its own, so it looks again until there are none.
         loop {
             let mut unknowns = state.unknowns(inputs);
             let count = unknowns.len();
-            unknowns.retain(|&root| !(matches!(self.style, Style::Solved) && state.is_touched(root)));
+            unknowns.retain(|&root| !(self.chooser.leaves_integers() && state.is_touched(root)));
             if unknowns.is_empty() {
                 let solution = if count > 0 { solution(state)? } else { Vec::new() };
                 let solved =
                     |root| state.int_var(root).map_or(Value::NIL, |int| Value::from(&solution[int.0 as usize].1));
                 return Some(inputs.iter().map(|input| state.export(input, solved)).collect());
             }
-            for unknown in unknowns {
-                let Some(root) = state.resolve(&Value::unknown(unknown)).var() else { continue };
-                let is_typed = state.store.facts(root).ty != TypeId::ANY;
-                if !if is_typed { self.give_constructor(state, root) } else { self.give_scalar(state, root) } {
-                    return None;
-                }
+            self.pending.extend(unknowns.into_iter().map(|root| (Value::unknown(root), self.chooser.room())));
+            while let Some((unknown, room)) = self.pending.pop_front() {
+                let Some(root) = state.resolve(&unknown).var() else { continue };
+                match state.store.facts(root).ty {
+                    TypeId::ANY => self.give_scalar(state, root, room),
+                    _ => self.give_constructor(state, root, room),
+                }?;
             }
         }
     }
 
-    fn give_constructor(&mut self, state: &mut State, root: Var) -> bool {
+    fn give_constructor(&mut self, state: &mut State, root: Var, mut room: Room) -> Option<()> {
         let mut variants = state.variants_left(root);
-        if variants.len() > 1 {
-            variants.sort_by_cached_key(|variant| (state.types.height(variant), variant.fields.len()));
-            if self.growth > 0 {
-                self.growth -= 1;
-                variants.swap(0, 1);
-            }
-        }
+        self.chooser.put_in_order(&mut variants, &mut room, &state.types);
         let give =
-            |each: &Variant| attempt(state, |state| state.give_head(root, &Value::atom(each.ctor), each.fields.len()));
-        variants.iter().any(give)
+            |each: &&Variant| attempt(state, |state| state.give_head(root, &Value::atom(each.ctor), each.fields.len()));
+        let variant = variants.iter().find(give)?;
+        let value = state.resolved(&Value::unknown(root));
+        let fields = value.parts().iter().cloned().zip(room.shared_in(variant));
+        match self.chooser.goes_depth_first() {
+            true => fields.rev().for_each(|field| self.pending.push_front(field)),
+            false => self.pending.extend(fields),
+        }
+        Some(())
     }
 
-    fn give_scalar(&mut self, state: &mut State, root: Var) -> bool {
-        let (unknown, kinds) = (Value::unknown(root), state.store.facts(root).kinds);
-        let mut candidates = Vec::new();
-        if kinds.meets(Kinds::INT) && matches!(self.style, Style::Solved) {
-            return attempt(state, |state| state.touch(&unknown));
-        } else if kinds.meets(Kinds::INT) {
-            self.integers(state, root, &mut candidates);
+    fn give_scalar(&mut self, state: &mut State, root: Var, room: Room) -> Option<()> {
+        let unknown = Value::unknown(root);
+        if self.chooser.leaves_integers() && state.store.facts(root).kinds.meets(Kinds::INT) {
+            return attempt(state, |state| state.touch(&unknown)).then_some(());
         }
-        if kinds.meets(Kinds::TEXT) {
-            self.strings(&mut candidates);
-        }
-        if kinds.meets(Kinds::OTHER) {
-            candidates.extend([CtorId::UNIT, CtorId::NIL, CtorId::TRUE, CtorId::FALSE].map(Value::atom));
-        }
-        if let Style::Telling { .. } = self.style {
-            candidates
-                .sort_by_cached_key(|value| self.used.iter().take(KEPT_DISTINCT).any(|used| used.same_atom(value)));
-        }
-        // A path can keep any number of values apart, so there is always one that has not been given yet.
-        let count = self.used.len() as i64;
-        candidates.extend([Value::int(50 + count), Value::int(-50 - count), Value::text(&format!("s{count}"))]);
-        let mut possible = candidates.into_iter();
+        let mut possible = self.chooser.scalars(state, root, room).into_iter();
         let given =
             possible.find(|value| state.admits(root, value) && attempt(state, |state| state.unify(&unknown, value)));
-        given.map(|value| self.used.push(value)).is_some()
-    }
-
-    fn integers(&self, state: &State, root: Var, candidates: &mut Vec<Value>) {
-        let near_zero = |most: i64| (0..=2 * most).map(|n| Value::int(if n % 2 == 1 { n / 2 + 1 } else { -n / 2 }));
-        let offsets: &[i64] = match self.style {
-            Style::Smallest => &[0, 1, 2, 3],
-            _ => &[3, 5, 2, 1, 0],
-        };
-        match self.style {
-            Style::Smallest | Style::Solved => {
-                candidates.extend([Value::int(self.used.len() as i64 + 1)].into_iter().chain(near_zero(8)))
-            }
-            Style::Telling { .. } => {
-                let next = 23 + self.used.len() as i64;
-                candidates.extend(TELLING.into_iter().chain([next, -next]).map(Value::int));
-            }
-        }
-        let (low, high) = state.bounds(&Value::unknown(root));
-        for (bound, sign) in [(low, 1), (high, -1)] {
-            let inward = |bound: Int| offsets.iter().map(move |n| Value::big(bound.to_bigint() + sign * n));
-            candidates.extend(bound.into_iter().flat_map(inward));
-        }
-        if matches!(self.style, Style::Telling { .. }) {
-            candidates.extend(near_zero(1));
-        }
-    }
-
-    fn strings(&self, candidates: &mut Vec<Value>) {
-        match self.style {
-            Style::Smallest => candidates.extend(["", "a", "b", "c"].map(Value::text)),
-            Style::Solved => {
-                candidates.extend(('a'..='z').skip(self.used.len()).map(|letter| Value::text(&letter.to_string())))
-            }
-            Style::Telling { .. } => {}
-        }
-        candidates.extend(WORDS.map(Value::text));
+        given.map(|value| self.chooser.used.push(value))
     }
 }

@@ -7,10 +7,12 @@ mod cursor;
 mod generator;
 mod reading;
 mod store;
+mod style;
 mod way;
 
 pub use self::cursor::Cursor;
-pub use self::generator::{NoWitness, Style};
+pub use self::generator::NoWitness;
 pub use self::reading::{Comparison, Goal, GoalKind};
 pub use self::store::{Form, Head, Store, StoreMark};
+pub use self::style::{Palette, Style};
 pub use self::way::{Action, End, Found, Way};

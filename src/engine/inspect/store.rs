@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Comparison, NoWitness, Style};
-use crate::core::{Arithmetic, CtorId, FunctionId, Literal, Order, Program, Type, TypeId};
+use crate::core::{Arithmetic, CtorId, FunctionId, Literal, Order, Program, Type, TypeId, Variant};
 use crate::engine::answer::Answer;
 use crate::engine::meter::Meter;
 use crate::engine::state::{Kinds, Mark, State, Step, Stop, Task};
@@ -269,8 +269,23 @@ impl Store {
         Ok(answer.values().map(|value| Handle(State::import(&value.0, first))).collect())
     }
 
+    pub fn variants(&self, ty: TypeId) -> Rc<[Variant]> {
+        self.state.types.variants(ty)
+    }
+
+    /// A value of a type, if it has one. The store is left as it was.
+    pub fn value_of(&mut self, ty: TypeId, style: Style<'_>) -> Option<Term> {
+        self.state.meter.stop_checking();
+        let (mark, unknown) = (self.state.mark(), self.fresh());
+        let typed = self.require_type(&unknown, ty).ok();
+        let found = typed.and_then(|()| self.state.generate(&self.program.ctors, &[unknown], None, style).ok());
+        self.state.meter.collect();
+        self.state.rollback(mark);
+        found?.pop()
+    }
+
     /// Terms for `values` that meet the constraints, found within this much fuel. The store is left as it was.
-    pub fn generate(&mut self, values: &[Handle], style: Style, fuel: u64) -> Result<Vec<Term>, NoWitness> {
+    pub fn generate(&mut self, values: &[Handle], style: Style<'_>, fuel: u64) -> Result<Vec<Term>, NoWitness> {
         let meter = self.state.meter.clone();
         meter.begin(&Limits { max_fuel: Some(fuel), ..Limits::default() }, &Stats::default());
         let found = self.state.generate(&self.program.ctors, values, None, style);

@@ -7,12 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grammar::Grammar;
 use super::programs;
 use super::shrink::shrink;
-use super::terms::{Palette, size};
+use super::terms::size;
 use crate::analysis::bodies::bodies;
 use crate::analysis::grading::harness::{Harness, Run};
 use crate::analysis::grading::{Outcome, Reference, far};
 use crate::core::{CtorId, ExprId, ExprKind, Literal, Primitive, Spec};
-use crate::engine::Term;
+use crate::engine::{Palette, Term};
 use crate::random::Random;
 
 /// Random inputs, and built ones, are each tried once for this many units of a search's work.
@@ -57,10 +57,10 @@ pub(super) struct InputGenerator<'a> {
 
 impl Drawn {
     pub fn new(reference: &Reference, spec: &Spec) -> Self {
-        let Some(grammar) = Grammar::of(&reference.program, spec).filter(|_| !spec.inputs.is_empty()) else {
+        let (mut engine, work) = (reference.own_engine(), reference.options.work);
+        let Some(grammar) = Grammar::of(&engine, spec).filter(|_| !spec.inputs.is_empty()) else {
             return Self::default();
         };
-        let (mut engine, work) = (reference.own_engine(), reference.options.work);
         let harness = Harness::new(&mut engine, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
         let (seen, cases, kinds, positions) = Default::default();
         let letters = letters(reference, &harness);
@@ -140,7 +140,7 @@ fn letters(reference: &Reference, harness: &Harness<'_>) -> Option<Vec<char>> {
 
 impl InputGenerator<'_> {
     fn palette(&mut self) -> Palette {
-        let random = &mut self.random;
+        let random = &self.random;
         let width = [2, 3, 5, 10, 30, 1000][random.below(6)];
         let integers = if random.below(3) == 0 { -width / 2..width / 2 + 1 } else { 0..width };
         let all = self.letters.as_deref().unwrap_or(&['a', 'b', 'c', 'd', 'e', 'f']);
@@ -183,9 +183,8 @@ impl InputGenerator<'_> {
         self.repeat(tries, fuel, |this, number| {
             let (grammar, palette) = (this.grammar, this.palette());
             let room = [3, 6, 10, 16, 30][number % 5];
-            let draw = |&ty: &usize| {
-                grammar.draw(ty, [room, room, room / 3][this.random.below(3)], &palette, &mut this.random)
-            };
+            let draw =
+                |&ty: &usize| grammar.draw(ty, [room, room, room / 3][this.random.below(3)], &palette, &this.random);
             let inputs = grammar.inputs.iter().map(draw).collect();
             this.offer(inputs);
         });
@@ -215,7 +214,7 @@ impl InputGenerator<'_> {
         self.repeat(tries, fuel, |this, number| {
             if number % WALK == 0 {
                 palette = Palette { integers: [0..2, 0..3, -1..3][number / WALK % 3].clone(), ..this.palette() };
-                inputs = grammar.draw_inputs(2, &palette, &mut this.random);
+                inputs = grammar.draw_inputs(2, &palette, &this.random);
                 inputs[at] = Term::list([]);
             }
             let mut longer = inputs.clone();
@@ -224,7 +223,7 @@ impl InputGenerator<'_> {
                 item,
                 this.random.below(2),
                 &palette,
-                &mut this.random,
+                &this.random,
             )])));
             let run = this.harness.admits(&longer).then(|| this.harness.run(0, &longer));
             let Some(run) = run.filter(|run| run.result.is_ok()) else { return };
@@ -242,7 +241,7 @@ impl InputGenerator<'_> {
             let wanted = &self.harness.spec.inputs[at].1;
             let specs = reference.operations.iter().filter(|spec| spec.inputs.iter().any(|input| input.1 == *wanted));
             let specs: Vec<_> = specs
-                .filter_map(|spec| Some((spec, Grammar::of(&reference.program, spec)?)))
+                .filter_map(|spec| Some((spec, Grammar::of(self.harness.engine, spec)?)))
                 .take(MOST_OPERATIONS)
                 .collect();
             let Some(start) = self.cases.iter().map(|case| case.0[at].clone()).min_by_key(Term::size) else { continue };
@@ -263,7 +262,7 @@ impl InputGenerator<'_> {
                     if input.1 == *wanted && this.random.below(8) > 0 {
                         value.clone()
                     } else {
-                        its_grammar.draw(ty, 2, &palette, &mut this.random)
+                        its_grammar.draw(ty, 2, &palette, &this.random)
                     }
                 };
                 let inputs: Vec<Term> = spec.inputs.iter().zip(&its_grammar.inputs).map(&mut given).collect();
@@ -280,7 +279,7 @@ impl InputGenerator<'_> {
                 }
                 value = result;
                 for _ in 0..8 {
-                    let mut inputs = grammar.draw_inputs(2, &palette, &mut this.random);
+                    let mut inputs = grammar.draw_inputs(2, &palette, &this.random);
                     inputs[at] = value.clone();
                     this.offer(inputs);
                 }

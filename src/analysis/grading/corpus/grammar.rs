@@ -1,7 +1,10 @@
-//! The types in a `spec`, as a grammar of terms that needs no program to be read.
+//! The types in a `spec`, as a grammar of terms.
 
-use crate::core::{Ctor, CtorId, Program, Spec, TypeId, Types, Variant};
-use crate::engine::Term;
+use std::cell::RefCell;
+
+use crate::core::{Ctor, CtorId, Spec, TypeId, Variant};
+use crate::engine::{Engine, Palette, Store, Style, Term};
+use crate::random::Random;
 
 /// A type whose parameters grow has no end of others in it.
 const MOST_TYPES: usize = 64;
@@ -25,51 +28,54 @@ impl Head {
     }
 }
 
-/// Every program that extends the reference's has their constructors.
-#[derive(Default)]
 pub struct Grammar {
     pub(super) inputs: Vec<usize>,
     pub(super) heads: Vec<Vec<Head>>,
-    /// For each type, the heads of its shallowest values.
-    pub(super) lowest: Vec<Vec<usize>>,
+    types: Vec<TypeId>,
+    any: TypeId,
+    store: RefCell<Store>,
 }
 
 impl Grammar {
     /// None if there are too many types, or one has no value.
-    pub fn of(program: &Program, spec: &Spec) -> Option<Self> {
-        Self::with_any(program, spec, TypeId::INT)
+    pub fn of(engine: &Engine, spec: &Spec) -> Option<Self> {
+        Self::with_any(engine, spec, TypeId::INT)
     }
 
     /// `of`, with this scalar type for each type that is left open.
-    pub fn with_any(program: &Program, spec: &Spec, any: TypeId) -> Option<Self> {
-        let (table, mut types, mut grammar) = (Types::default(), Vec::new(), Self::default());
+    pub fn with_any(engine: &Engine, spec: &Spec, any: TypeId) -> Option<Self> {
+        let (store, mut types, mut heads) = (Store::new(engine), Vec::new(), Vec::new());
         let position = |types: &mut Vec<TypeId>, ty: TypeId| {
             types.iter().position(|each| *each == ty).unwrap_or_else(|| {
                 types.push(ty);
                 types.len() - 1
             })
         };
-        grammar.inputs = spec.inputs.iter().map(|(_, ty)| position(&mut types, table.of(program, ty))).collect();
-        // A field that cannot nest is as good as none, or `Num(1)` would never end a tree that `Zero` can.
-        let is_flat = |ty: &TypeId| ty.is_scalar() || table.variants(*ty).iter().all(|each| each.fields.is_empty());
-        let height = |each: &Variant| if each.fields.iter().all(is_flat) { 0 } else { table.height(each) };
-        while let Some(&ty) = types.get(grammar.heads.len()).filter(|_| types.len() <= MOST_TYPES) {
-            let variants = table.variants(ty);
+        let inputs = spec.inputs.iter().map(|(_, ty)| position(&mut types, store.type_id(ty))).collect();
+        while let Some(&ty) = types.get(heads.len()).filter(|_| types.len() <= MOST_TYPES) {
             let mut head = |Variant { ctor, fields, .. }: &Variant| {
                 let fields = fields.iter().map(|&field| position(&mut types, field)).collect();
-                Head::Data(*ctor, program.ctors[*ctor].clone(), fields)
+                Head::Data(*ctor, engine.program().ctors[*ctor].clone(), fields)
             };
-            let heads: Vec<Head> = match if ty == TypeId::ANY { any } else { ty } {
+            let own: Vec<Head> = match if ty == TypeId::ANY { any } else { ty } {
                 TypeId::INT => vec![Head::Atom(1.into())],
                 TypeId::TEXT => vec![Head::Atom("a".into())],
-                _ => variants.iter().map(&mut head).collect(),
+                _ => store.variants(ty).iter().map(&mut head).collect(),
             };
-            let heights: Vec<u32> = (0..heads.len()).map(|head| variants.get(head).map_or(0, height)).collect();
-            let least = *heights.iter().min()?;
-            grammar.lowest.push((0..heads.len()).filter(|&head| heights[head] == least).collect());
-            grammar.heads.push(heads);
+            heads.push(Some(own).filter(|own| !own.is_empty())?);
         }
-        (grammar.heads.len() == types.len()).then_some(grammar)
+        (heads.len() == types.len()).then(|| Self { inputs, heads, types, any, store: store.into() })
+    }
+
+    /// A value for each input.
+    pub fn draw_inputs(&self, room: usize, palette: &Palette, random: &Random) -> Vec<Term> {
+        self.inputs.iter().map(|&ty| self.draw(ty, room, palette, random)).collect()
+    }
+
+    /// A value of about `room` parts, or fewer.
+    pub(super) fn draw(&self, ty: usize, room: usize, palette: &Palette, random: &Random) -> Term {
+        let style = Style::Random { random, room, palette, any: self.any };
+        self.store.borrow_mut().value_of(self.types[ty], style).expect("each type of a grammar has a value")
     }
 
     /// If it is a type of lists, that of their items.

@@ -16,13 +16,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::drawn::Drawn;
 pub use self::grammar::Grammar;
 pub use self::shrink::shrink;
-pub use self::terms::{Palette, size};
+pub use self::terms::size;
 use super::Reference;
 use super::coverage::{Tracer, branches};
 use super::harness::Harness;
 use crate::analysis::bodies::bodies;
 use crate::core::{ExprId, Spec};
-use crate::engine::Term;
+use crate::engine::{Palette, Term};
 use crate::random::Random;
 
 /// Breeding tries one input for this many units of a search's work.
@@ -50,12 +50,12 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn breed(reference: &Reference, spec: &Spec) -> Self {
-        let Some(grammar) = Grammar::of(&reference.program, spec) else { return Self::default() };
         let branches = branches(&reference.program, &bodies(&reference.program, &reference.loaded.items, spec.target));
         let mut engine = reference.own_engine();
+        let Some(grammar) = Grammar::of(&engine, spec) else { return Self::default() };
         let harness = Harness::new(&mut engine, spec, &[spec.target], reference.options.max_steps.min(MOST_STEPS));
         let tracer = Tracer::new(&harness, branches.iter().map(|branch| branch.expr).collect());
-        let (mut seeds, mut random) = (Seeds::default(), Random::new(0));
+        let (mut seeds, random) = (Seeds::default(), Random::new(0));
         // Few scalars, so that two names or numbers are often equal.
         let palette = Palette { integers: -2..6, letters: vec!['a', 'b', 'c'], are_names: true };
         let (work, mut stale) = (reference.options.work, 0);
@@ -64,10 +64,10 @@ impl Corpus {
             if stale > STALE || harness.fuel() > work.saturating_mul(FUEL_PER_WORK) {
                 break;
             }
-            let parents = seeds.parent(&mut random).zip(seeds.parent(&mut random)).filter(|_| random.below(8) > 0);
+            let parents = seeds.parent(&random).zip(seeds.parent(&random)).filter(|_| random.below(8) > 0);
             let inputs = match parents {
-                Some((parent, donor)) => grammar.child(parent, donor, &palette, &mut random),
-                None => grammar.draw_inputs([0, 1, 3, 6][random.below(4)], &palette, &mut random),
+                Some((parent, donor)) => grammar.child(parent, donor, &palette, &random),
+                None => grammar.draw_inputs([0, 1, 3, 6][random.below(4)], &palette, &random),
             };
             if inputs.iter().map(Term::size).sum::<usize>() <= LARGEST
                 && let Some((run, taken)) = tracer.run(&inputs)
@@ -98,7 +98,7 @@ struct Seeds {
 
 impl Seeds {
     /// Every branch gets an equal share of the children, however rarely it is taken. Small parents get more.
-    fn parent(&self, random: &mut Random) -> Option<&Vec<Term>> {
+    fn parent(&self, random: &Random) -> Option<&Vec<Term>> {
         match random.pick(&self.takers) {
             Some(takers) if random.below(8) > 0 => (0..2)
                 .filter_map(|_| random.pick(takers))

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawn::{InputGenerator, Shape, shape};
 use super::grammar::Head;
-use super::terms::{Palette, replaced};
-use crate::engine::Term;
+use super::terms::replaced;
+use crate::engine::{Palette, Term};
 
 /// A type is taken for a language if this many of its constructors hold others of it.
 const LEAST_FORMS: usize = 3;
@@ -77,7 +77,7 @@ pub fn compose(generator: &mut InputGenerator<'_>, tries: usize, fuel: u64) {
     let is_language =
         |&ty: &usize| grammar.heads[ty].iter().filter(|head| head.fields().contains(&ty)).count() >= LEAST_FORMS;
     let Some(at) = grammar.inputs.iter().position(is_language) else { return };
-    let inputs = grammar.draw_inputs(0, &palette(), &mut generator.random);
+    let inputs = grammar.draw_inputs(0, &palette(), &generator.random);
     let (ty, contexts) = (grammar.inputs[at], vec![Context::new(inputs, None)]);
     let mut composer =
         Composer { generator, at, ty, forms: &grammar.heads[ty], lazy: Vec::new(), sequence: None, contexts };
@@ -129,12 +129,12 @@ impl<'a> Context<'a> {
 
 impl<'a> Composer<'a, '_> {
     fn draw(&mut self, ty: usize, room: usize) -> Term {
-        self.generator.grammar.draw(ty, room, &palette(), &mut self.generator.random)
+        self.generator.grammar.draw(ty, room, &palette(), &self.generator.random)
     }
 
     /// What goes in a field of this type.
     fn field(&mut self, ty: usize, context: usize, is_lazy: bool) -> Term {
-        let random = &mut self.generator.random;
+        let random = &self.generator.random;
         let from = match random.below(8) {
             // What is not run at once may use a name that is bound later.
             _ if is_lazy && context == 0 => random.below(self.contexts.len()),

@@ -12,7 +12,7 @@ const TOO_LARGE: usize = 400;
 
 /// What `test` finds on the smallest inputs that it can be led to, if it finds anything on smaller ones than these.
 pub fn shrink<T>(harness: &Harness<'_>, inputs: &[Term], test: impl Fn(&[Term]) -> Option<T>) -> Option<T> {
-    let grammar = Grammar::of(harness.program(), harness.spec).filter(|_| size(inputs) < TOO_LARGE)?;
+    let grammar = Grammar::of(harness.engine, harness.spec).filter(|_| size(inputs) < TOO_LARGE)?;
     let (mut inputs, mut found) = (inputs.to_vec(), None);
     let (mut cuts, last_fuel) = (0..MOST_CUTS, harness.fuel() + MOST_FUEL);
     loop {

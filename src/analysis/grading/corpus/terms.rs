@@ -1,16 +1,8 @@
-//! Values of a grammar's types: drawn at random, changed a little, crossed, and cut down.
+//! Values of a grammar's types: changed a little, crossed, and cut down.
 
 use super::grammar::{Grammar, Head};
-use crate::engine::Term;
+use crate::engine::{Palette, Term};
 use crate::random::Random;
-
-/// The scalars that one input is drawn from. The fewer they are, the more often two parts are equal.
-pub struct Palette {
-    pub integers: std::ops::Range<i64>,
-    pub letters: Vec<char>,
-    /// Whether strings are mere names, each of one letter.
-    pub are_names: bool,
-}
 
 struct Part<'t> {
     ty: usize,
@@ -31,40 +23,8 @@ pub fn replaced(terms: &[Term], at: usize, new: Term) -> Vec<Term> {
 }
 
 impl Grammar {
-    /// A value for each input.
-    pub fn draw_inputs(&self, room: usize, palette: &Palette, random: &mut Random) -> Vec<Term> {
-        self.inputs.iter().map(|&ty| self.draw(ty, room, palette, random)).collect()
-    }
-
-    /// A value of about `room` parts, or fewer.
-    pub(super) fn draw(&self, ty: usize, room: usize, palette: &Palette, random: &mut Random) -> Term {
-        if self.is_text(ty) {
-            let length = if palette.are_names { 1 } else { random.below(room + 2) };
-            return String::from_iter((0..length).filter_map(|_| random.pick(&palette.letters))).into();
-        } else if self.is_scalar(ty) {
-            let integers = &palette.integers;
-            return (integers.start + random.below((integers.end - integers.start) as usize) as i64).into();
-        } else if let Some(item) = self.item(ty) {
-            let length = random.below(room + 1);
-            return Term::list(Vec::from_iter(
-                (0..length).map(|_| self.draw(item, (room / length).min(room / 2), palette, random)),
-            ));
-        }
-        let (heads, lowest) = (&self.heads[ty], &self.lowest[ty]);
-        let is_inner = |head: &usize| room > 0 && !lowest.contains(head);
-        let tries = [(); 3].map(|()| random.below(heads.len()));
-        let head = &heads[tries.into_iter().find(is_inner).unwrap_or(lowest[tries[0] % lowest.len()])];
-        let sharers = head.fields().iter().filter(|&&field| !self.is_scalar(field)).count().max(1);
-        head.make(
-            head.fields()
-                .iter()
-                .map(|&field| self.draw(field, room.saturating_sub(1) / sharers, palette, random))
-                .collect(),
-        )
-    }
-
     /// `term` with one change. A list or a string may get all of `donor`, which is of the same type, put into it.
-    pub(super) fn change(&self, ty: usize, term: &Term, donor: &Term, palette: &Palette, random: &mut Random) -> Term {
+    pub(super) fn change(&self, ty: usize, term: &Term, donor: &Term, palette: &Palette, random: &Random) -> Term {
         let new = self.draw(ty, 1, palette, random);
         let insert = if random.below(2) == 0 { donor } else { &new };
         let types = self.types_of_parts(ty, term).unwrap_or_default();
@@ -88,12 +48,12 @@ impl Grammar {
 
     /// `parent` with one part changed: to a new one, to one of `donor`'s, or to a constructor around either. Half the time it
     /// is only a leaf that changes.
-    pub(super) fn child(&self, parent: &[Term], donor: &[Term], palette: &Palette, random: &mut Random) -> Vec<Term> {
+    pub(super) fn child(&self, parent: &[Term], donor: &[Term], palette: &Palette, random: &Random) -> Vec<Term> {
         let (mut parts, gifts) = (self.parts(parent), self.parts(donor));
         let is_slight = random.below(2) == 0;
         parts.retain(|part| !is_slight || part.term.parts().iter().all(|field| field.parts().is_empty()));
         let Some(Part { ty, term, path }) = random.pick(&parts) else { return Vec::new() };
-        let graft = |ty: usize, random: &mut Random| {
+        let graft = |ty: usize, random: &Random| {
             let alike = Vec::from_iter(gifts.iter().filter(|gift| gift.ty == ty));
             match random.pick(&alike) {
                 Some(gift) if random.below(2) == 0 => gift.term.clone(),
@@ -180,7 +140,7 @@ fn with_inner_part(term: &Term, path: &[usize], new: &Term) -> Term {
 }
 
 /// With `insert` put in somewhere, at times in the place of an item.
-fn spliced<T: Clone>(items: &[T], insert: &[T], random: &mut Random) -> Vec<T> {
+fn spliced<T: Clone>(items: &[T], insert: &[T], random: &Random) -> Vec<T> {
     let at = random.below(items.len() + 1);
     [&items[..at], insert, &items[(at + usize::from(random.below(3) == 0)).min(items.len())..]].concat()
 }
