@@ -3,15 +3,15 @@
 //! `serde_json` checks the text and reads its strings. Its own tree would not do: it recurses, keeps one of two equal
 //! keys, and respells numbers. So the text, once known to be valid, is walked here with a stack.
 
+use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 use serde_json::error::Category;
-use serde_json::value::RawValue;
 
 use super::{Fault, Made, Node, digits, integer};
 use crate::syntax::limits::MOST_JSON_NESTING;
 
 pub fn check(text: &str) -> Result<(), Fault> {
-    serde_json::from_str::<&RawValue>(text).map(drop).map_err(|error| invalid(text, 0, &error))
+    serde_json::from_str::<IgnoredAny>(text).map(drop).map_err(|error| invalid(text, 0, &error))
 }
 
 /// `error` is about the text from `offset` on.

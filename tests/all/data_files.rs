@@ -121,6 +121,12 @@ fn json_keeps_what_was_written() {
     let expected = r#"Object([("b", [Decimal("1E5"), Decimal("-0.0"), Decimal("1e999"), -7]), ("aé\"]", Object([])), ("b", [true, Null, []])])"#;
     check("a.json", text, "", expected);
     check("a.json", "12", "", "12");
+    check(
+        "a.json",
+        r#"{"$serde_json::private::RawValue": 1}"#,
+        "",
+        r#"Object([("$serde_json::private::RawValue", 1)])"#,
+    );
 }
 
 #[test]
