@@ -194,6 +194,13 @@ fn values_are_written_as_they_are_read() {
 }
 
 #[test]
+fn many_holes_are_read_in_linear_time() {
+    let source = r#"import "std/scheme"
+length (read (cat "(" (cat (join_with " " (map (fun i -> cat "?h" (show (i % 2000))) (range 1 4000))) ")")))"#;
+    crate::support::check_with(crate::support::within(1_000_000), source, &["4000"]);
+}
+
+#[test]
 fn a_hole_is_filled_in_schemes_notation() {
     let query = r#"let p = read "(?f '(1 2))" in if absent "lambda" p && evaluates p [2] then write p else fail ()"#;
     gives(&format!("grab 1 ({query})"), &[r#""(cdr '(1 2))""#, "-- 1 answer"]);
