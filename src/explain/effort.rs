@@ -164,7 +164,13 @@ fn busiest(recording: &Recording, question: &Question) -> Option<Diagnostic> {
 
 /// What the calls that led to `call` have in common. `calls` were made from its place in all.
 fn recursion(path: &Path, call: usize, calls: u64, has_answers: bool) -> Vec<String> {
-    let shown = path.calls[call].shown;
+    // The busiest call may be a helper of the one that recurs.
+    let depth = |call: &usize| {
+        let own = path.calls[*call].function;
+        path.shown_callers(Some(*call)).filter(|&other| path.calls[other].function == own).take(DEEP).count()
+    };
+    let nearest = path.calls[call].shown;
+    let shown = path.shown_callers(Some(nearest)).take(DEEP).find(|call| depth(call) == DEEP).unwrap_or(nearest);
     let function = path.calls[shown].function;
     let mut chain: Vec<usize> =
         path.shown_callers(Some(shown)).filter(|&call| path.calls[call].function == function).collect();
