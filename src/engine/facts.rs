@@ -49,6 +49,8 @@ struct Indexed {
     /// Its different items, and all of them, once they are asked for.
     items: Option<Rc<Rows>>,
     in_order: Option<Vec<Value>>,
+    /// Each item with its position, as a list of pairs.
+    numbered: Option<Value>,
     are_pairs: bool,
     indexes: Vec<Rc<Index>>,
     last_use: u64,
@@ -136,6 +138,14 @@ impl Facts {
         indexed.in_order.get_or_insert_with(all).get(position).cloned()
     }
 
+    /// For a known list: each `(position, item)`, made with the constructor `pair`.
+    pub fn numbered(&mut self, list: &Value, pair: CtorId) -> Value {
+        let numbered = |(item, at): (&Value, i64)| Value::pair(pair, Value::int(at), item.clone());
+        let all =
+            || unscheduled(|| Value::list(Vec::from_iter(reading(list.items()).zip(0..).map(numbered)).into_iter()));
+        self.indexed(list).numbered.get_or_insert_with(all).clone()
+    }
+
     /// Counts a use of a long list with a known item. False if that is better served by a scan.
     pub fn deserves_index(&mut self, list: &Value) -> bool {
         let (address, uses) = &mut self.scanned[mix(0, list.identity()) as usize % 32];
@@ -198,6 +208,7 @@ impl Facts {
             list: list.clone(),
             items: None,
             in_order: None,
+            numbered: None,
             are_pairs: false,
             indexes: Vec::new(),
             last_use: 0,

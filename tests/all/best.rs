@@ -46,3 +46,11 @@ fn flags_change_no_answer() {
     }
     assert_eq!(objects(&with(&["--format=json"]))[0]["answer"]["x"], 9);
 }
+
+#[test]
+fn an_answer_with_no_key_stops_the_search() {
+    for query in ["(exists xs. member xs [[2], [], [1]]) by head xs", "(exists x. between 0 3 x) by 6 / x"] {
+        let output = crate::support::run(&format!("grab 1 {query}"));
+        assert!(output.stdout.contains("the key of `by` has no value for some answer"), "{}", output.stdout);
+    }
+}

@@ -308,3 +308,39 @@ fn arguments_bound_the_result_of_a_recursion() {
     check("exists e. power 5 e < 6", &["e = 0", "e = 1", TWO]);
     check("grab 2 (exists e. pow 0 e == 0)", &["e = 1", "e = 2", "-- 2 answers"]);
 }
+
+#[test]
+fn tuples_of_integers_are_compared_by_the_solver() {
+    for goal in [
+        "(x + 1, y + 1) != (1 + x, 1 + y)",
+        "[x + y, x - y] == [0, 0] && (x, y) != (0, 0)",
+        "(x * y, y) != (y * x, y + 0)",
+    ] {
+        crate::support::check_with(crate::support::within(10_000), &format!("exists x y. {goal}"), &["-- no answers"]);
+    }
+    crate::support::check(
+        "grab 1 (exists x y. (x + 1, y + 1) != (1 + x, 1 - y) && x == 0)",
+        &["x = 0, y = 1", "-- 1 answer"],
+    );
+}
+
+#[test]
+fn a_domain_may_be_written_as_a_goal() {
+    let source = "let dot a b = sum (map (fun (x, y) -> x * y) (zip a b))
+let [sizes, values] = map (fun (k, m) -> map (fun i -> i * k % m + 5) (range 1 30)) [(37, 41), (53, 47)]
+let best bit = grab 1 (exists v _xs. length _xs == 30 && all bit _xs && dot sizes _xs <= 200 && v == dot values _xs) by -v
+map best [fun t -> t == 0 || t == 1, fun t -> member t [1, 0]] == [best (between 0 1), best (between 0 1)]
+exists h. length h == 14 && all (fun x -> member x (map (fun i -> 2 * i) (range 1 13))) h && distinct h
+tabled let housed h = all (between 1 13) h && distinct h
+exists h. length h == 14 && housed h";
+    crate::support::check_with(crate::support::within(200_000), source, &["true", "-- no answers", "-- no answers"]);
+}
+
+#[test]
+fn nth_lists_a_very_long_list_in_linear_time() {
+    let source = "let xs = map (fun i -> (i % 7000, i)) (range 0 20000)
+length (grab all (exists i x. nth i xs == x))
+exists i. nth i xs == (5, _)";
+    let expected = ["20001", "i = 5", "i = 7005", "i = 14005", "-- 3 answers, no more"];
+    crate::support::check_with(crate::support::within(1_000_000), source, &expected);
+}

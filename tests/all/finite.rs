@@ -219,6 +219,31 @@ fn every_solution_comes_once() {
 }
 
 #[test]
+fn a_domain_that_is_a_goal_gives_the_same_solutions() {
+    for seed in seeds() {
+        let mut writer = Writer::new(seed);
+        let (mut goal, mut solutions) = writer.problem();
+        for (at, (low, high)) in writer.ranges.into_iter().enumerate() {
+            let (name, hole) = (NAMES[at], writer.small());
+            let values = Vec::from_iter((low..=high).rev().filter(|&value| value != hole));
+            let tests = Vec::from_iter(values.iter().map(|value| format!("{name} == {value}")));
+            let forms = [
+                format!("member {name} {:?}", values.repeat(1 + 15 * writer.random.below(2))),
+                format!("({})", tests.join(" || ")),
+                format!("either {} end", tests.join(" | ")),
+            ];
+            // `nth` may meet a value that no goal has ruled out yet, and the note on that is not what is tested.
+            if !goal.contains(&format!("nth ({name} ")) {
+                goal = goal.replacen(&format!("between ({low}) {high} {name}"), &forms[writer.random.below(3)], 1);
+                solutions.retain(|point| point[at] != hole);
+            }
+        }
+        let query = format!("grab all (exists a b c d e _idle. {IDLE} && {goal})");
+        assert_eq!(sorted(answers(&query)), sorted(solutions.iter().map(|point| point.to_vec())), "{query}");
+    }
+}
+
+#[test]
 fn the_best_solutions_come_first() {
     for seed in seeds() {
         let mut writer = Writer::new(seed);

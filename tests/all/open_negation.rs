@@ -1,6 +1,6 @@
 //! A negation on an unknown that nothing decides.
 
-use crate::support::{check, run};
+use crate::support::{check, check_with, run, within};
 
 const FACTS: &str = "let likes a b = member (a, b) [(Ann, Tea), (Ann, Jam), (Bob, Tea)]\n";
 const ONE: &str = "-- 1 answer, no more";
@@ -36,4 +36,26 @@ fn what_no_disequality_can_say_still_stops() {
     {
         assert_eq!(run(&format!("exists x. not ({goal})")).stdout, stopped, "{goal}");
     }
+}
+
+#[test]
+fn a_tabled_test_is_denied_round_its_cycles() {
+    let edges = "let edge a b = member (a, b) [(1, 2), (2, 3), (3, 1), (4, 5)]\n";
+    for body in [
+        "a == c || any (fun b -> edge a b && r b c) [1, 2, 3, 4, 5]",
+        "any (fun b -> edge a b && r b c) [1, 2, 3, 4, 5] || a == c",
+        "(exists b. edge a b && b == c) || any (fun b -> edge a b && r b c) [1, 2, 3, 4, 5]",
+    ] {
+        let source = format!("{edges}tabled letrec r a c = {body}\nexists d. not (r 1 d)");
+        check(&source, &["d = _0 where _0 != 1, _0 != 2, _0 != 3", ONE]);
+    }
+    let large = "tabled letrec r a c = a == c || any (fun b -> r b c) [(a + 1) % 500, (a * 5 + 2) % 500]
+length (grab all (exists d. not (r 1 d)))";
+    check_with(within(100_000), large, &["1"]);
+}
+
+#[test]
+fn an_error_in_a_cycle_is_not_taken_for_false() {
+    let source = "tabled letrec g n = n != 0 && h n\nand h n = if n == 1 then error Odd else g n\nexists n. not (h n)";
+    check(source, &["n = 0", "n = _0 where _0 != 0, _0 != 1", "-- 2 answers, no more"]);
 }

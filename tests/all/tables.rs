@@ -29,8 +29,9 @@ tabled letrec ring n = n == 0 || ring ((n + 1) % 20000)
 #[test]
 fn a_recursion_through_grab_all_is_tabled() {
     let source = "tabled letrec best n = maximum (0 :: grab all (exists v _k. member _k [1, 2, 3] && _k <= n && v == _k * _k + best (n - _k)))
-best 200";
-    check(source, &["598"]);
+best 200
+best 20000";
+    check(source, &["598", "59998"]);
 }
 
 #[test]
@@ -154,7 +155,8 @@ exists a b. member (a, b) edges && busy (4000 + a) && a < 200 && reach b a";
 #[test]
 fn a_call_that_keeps_recurring_suggests_a_table() {
     let untabled = NAT.replace("tabled ", "").replace("n == S(m)", "n == m") + "exists n. nat n";
-    for source in [&untabled, "letrec fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)\nfib 90"] {
+    let cycle = "let e a b = member (a, b) [(A, B), (B, A)]\nletrec r a c = e a c || exists b. e a b && r b c\nr A C";
+    for source in [&untabled, cycle, "letrec fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)\nfib 90"] {
         let folder = crate::support::folder(&[("slow.rel", source)]);
         let output = crate::support::relish(&["--max-steps", "3000", folder.path().join("slow.rel").to_str().unwrap()]);
         assert!(output.stderr.contains("keeps recurring; `tabled`"), "{}", output.stderr);
@@ -235,5 +237,48 @@ tabled letrec reach a c = edge a c || exists b. reach a b && edge b c";
     crate::support::check(
         &format!("{graph}\nexists x. not (reach 1 x)"),
         &["x = _0 where _0 != 1, _0 != 2, _0 != 3", "-- 1 answer, no more"],
+    );
+}
+
+#[test]
+fn a_result_that_is_used_both_ways_in_its_own_cycle_is_not_guessed() {
+    for (body, query) in [
+        ("let b = z x in b || x == 1", "z 1"),
+        ("let b = z x in b || x == 1", "exists x. z x"),
+        ("let b = z (3 - x) in b || x == 1", "exists x. member x [1, 2] && z x"),
+        ("match x with | y when z y -> true | _ -> x == 1 end", "exists x. z x"),
+        ("let below = map z [1, 2] in x == 3 || any id below || x == 1", "z 1"),
+    ] {
+        let output = crate::support::run(&format!("tabled letrec z x = {body}\n{query}"));
+        assert!(output.stdout.starts_with("-- stopped after 0 answers"), "{body}: {}", output.stdout);
+    }
+}
+
+#[test]
+fn a_call_with_a_blank_may_recurse_before_an_or() {
+    check("tabled letrec p x = p _ || x == 1\n(p 1, p 2)", &["(true, true)"]);
+}
+
+#[test]
+fn a_recursion_through_by_shares_its_tables() {
+    let source = "let roads = concat (map (fun i -> [(i, i + 1, 2), (i, i + 2, 3)]) (range 0 64))
+tabled letrec dist a = if a >= 64 then 0 else head (grab 1 (exists d _b _w. member (a, _b, _w) roads && d == _w + dist _b) by d)
+dist 0";
+    crate::support::check_with(crate::support::within(100_000), source, &["96"]);
+}
+
+#[test]
+fn a_cycle_on_bounded_integers_ends() {
+    let source = "tabled letrec r x y = between 0 3 x && between 0 3 y && (s y x || y != x)
+and s x y = between 0 3 x && between 0 3 y && exists z. r x z && r y z
+r 0 1";
+    crate::support::check_with(crate::support::within(500_000), source, &["true"]);
+}
+
+#[test]
+fn a_chain_of_negations_may_be_longer_than_searches_can_nest() {
+    check(
+        "tabled letrec wins a = exists b. b == a + 1 && b <= 12000 && not (wins b)\n(wins 0, wins 1)",
+        &["(false, true)"],
     );
 }

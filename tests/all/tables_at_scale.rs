@@ -1,5 +1,7 @@
 //! Tables and inner searches that are large enough for the backtracker to work on.
 
+use relish::Strategy;
+
 use crate::support::{check_with, run_with, within};
 
 const GRAPH: &str = r#"
@@ -126,4 +128,31 @@ length (grab all (exists k xs. member k (range 1 400) && zs xs && os xs))
 (grab all (exists k xs. twice k xs && os xs))
 grab all (exists k xs. twice k xs && os xs)";
     check_with(within(50_000_000), source, &["[[]]", "400", "[(3, [])]", "k = 3, xs = []", "-- 1 answer, no more"]);
+}
+
+#[test]
+fn endless_tables_take_away_their_own_repeats_and_no_others() {
+    let source =
+        "tabled letrec each f xs = either xs == [] | xs == [] | exists x r. xs == x :: r && f x && each f r end
+let both xs = each (fun x -> x == A) xs && each (fun x -> x == B) xs
+length (grab all (exists xs _k. member _k [1, 2, 3, 4, 5] && both xs))
+grab all (exists xs. both xs && either true | true end)
+grab all (exists k xs. member k [2, 1] && both xs) by k
+exists xs y. both xs && y != xs";
+    let twice = ["xs = []", "xs = []", "-- 2 answers, no more"];
+    let ranked = ["k = 1, xs = []", "k = 2, xs = []", "-- 2 answers, no more"];
+    let open = ["xs = [], y = _0 where _0 != []", "-- 1 answer, no more"];
+    for strategy in [Strategy::Interleave, Strategy::BreadthFirst, Strategy::DepthFirst] {
+        let mut settings = within(5_000_000);
+        settings.strategy = strategy;
+        check_with(settings, source, &[&["5"][..], &twice, &ranked, &open].concat());
+    }
+}
+
+#[test]
+fn endless_tables_end_after_any_number_of_answers() {
+    let source = "tabled letrec ups n = either n == Z | exists m. n == Up(m) && ups m end
+tabled letrec downs n = either n == Z | exists m. n == Down(m) && downs m end
+length (grab all (exists n k. ups n && downs n && member k (range 1 5000)))";
+    check_with(within(50_000_000), source, &["5000"]);
 }

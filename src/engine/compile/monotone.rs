@@ -8,7 +8,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Compiler, Target};
-use crate::core::{CtorId, ExprId, ExprKind, Primitive};
+use crate::core::{Conditional, CtorId, ExprId, ExprKind, Primitive};
 use crate::engine::code::{Op, Operand, Shortcut, SiteKey};
 use crate::engine::state::{Inquiry, Task};
 
@@ -19,8 +19,11 @@ impl Compiler<'_> {
 
     /// A first part that asks no table can be denied, and is a way of its own only to spare `edge a b || ...` that.
     pub(super) fn has_two_ways(&self, first: ExprId, second: ExprId) -> bool {
-        let is_comparison = matches!(self.program[first].kind, ExprKind::Primitive(..));
-        self.may_ask_a_table(first) || (!is_comparison && self.is_total(first) && self.may_ask_a_table(second))
+        let is_easily_denied = matches!(
+            self.program[first].kind,
+            ExprKind::Primitive(..) | ExprKind::If { written: Conditional::Not, .. }
+        );
+        self.may_ask_a_table(first) || (!is_easily_denied && self.is_total(first) && self.may_ask_a_table(second))
     }
 
     pub(super) fn ways(&mut self, expr: ExprId, parts @ [first, ..]: [ExprId; 3], target: Target) {
@@ -97,6 +100,12 @@ impl Compiler<'_> {
                 | ExprKind::Exists { .. }
                 | ExprKind::Either(_) => {}
                 ExprKind::Primitive(Primitive::Equal | Primitive::NotEqual, sides) if sides.iter().all(is_data) => {}
+                ExprKind::Free { body, projection: Some(projection), .. }
+                    if let ExprKind::Apply(callee, args) = &program[*body].kind
+                        && program
+                            .saturated_callee(*callee, args)
+                            .is_some_and(|called| self.engine.is_test(called))
+                        && projection.only_if_partial.is_empty() => {}
                 ExprKind::If { .. } => pending.extend(program.parts(expr)),
                 ExprKind::Apply(callee, args) if args.iter().all(is_data) => {
                     match program.saturated_callee(*callee, args) {

@@ -6,6 +6,7 @@
 //! Invariant: the solutions stand for just the answers that the machine would have found, as often as it would have.
 
 mod conditional;
+mod domains;
 
 use std::cell::RefCell;
 
@@ -26,11 +27,14 @@ use crate::solver::{Case, Event, FiniteSearch, Int, IntVar, Operand, Relation, S
 /// A search with fewer than two to this power of combinations stays with the machine, and so keeps its order.
 const LARGE: u32 = 20;
 
+/// A domain that is written as a goal is taken for so many of those bits, until its ways have been counted.
+const DOMAIN_BITS: u32 = 4;
+
 /// Fewer goals than this are forked, and each of their paths is handed over.
 const SEVERAL_GOALS: u32 = 6;
 
 /// The most that one constraint may have: rows of a table, cases otherwise, and steps to find them.
-const MOST_ROWS: usize = 4096;
+pub(super) const MOST_ROWS: usize = 4096;
 const MOST_CASES: usize = 128;
 const MOST_STEPS: u32 = 1 << 15;
 
@@ -63,6 +67,13 @@ fn join(a: Hull, b: Hull) -> Hull {
 }
 
 impl Machine {
+    /// A quick look: it has integers, or enough goals to be the domains of some.
+    #[inline]
+    pub fn may_be_a_model(&self) -> bool {
+        let agenda = &self.state.agenda;
+        !self.state.solver.is_empty() || (agenda.parked_count() >= SEVERAL_GOALS && !self.state.has_types)
+    }
+
     /// None if the path is not of that kind. The state is left as it was.
     pub fn hand_over(&mut self, engine: &Engine) -> Step<Option<Handed>> {
         let (agenda, goals) = (&self.state.agenda, self.state.agenda.parked_count());
@@ -73,11 +84,14 @@ impl Machine {
         if !is_ready || !key_may_go_first || self.state.has_type_in_doubt() {
             return Ok(None);
         }
-        let asked = self.asked_integers();
-        if self.state.solver.bits_of_choice(&asked) < LARGE {
+        let (bits, domains) = (self.state.solver.bits_of_choice(&self.asked_integers()), self.domain_goals());
+        if bits + DOMAIN_BITS * (domains.len() as u32) < LARGE {
             return Ok(None);
         }
-        let handed = self.attempt(|machine| machine.model(engine, &asked));
+        let handed = self.attempt(|machine| match machine.bound_by_domains(engine, &domains)? {
+            Some(more) if bits + more >= LARGE => machine.model(engine, &machine.asked_integers()),
+            _ => Ok(None),
+        });
         self.focus = None;
         self.state.charge_solver()?;
         // What goes wrong here may be the user's to hear of, and only the search proper can tell of it.
@@ -108,7 +122,7 @@ impl Machine {
         if !lacking.iter().all(|root| results.contains(root)) {
             return Ok(None);
         }
-        let (mut pending, mut goals) = (self.clusters(), Vec::new());
+        let (mut pending, mut goals) = (self.clusters(|root| !self.state.is_touched(root)), Vec::new());
         // A result has bounds once those that it is worked out from have theirs.
         for is_last_round in [false, true] {
             for cluster in std::mem::take(&mut pending) {
@@ -142,7 +156,8 @@ impl Machine {
         Ok(search.map(|search| Handed { search: RefCell::new((search, 0)), outputs }))
     }
 
-    fn clusters(&self) -> Vec<Cluster> {
+    /// Goals are put together if they share an unknown that `is_link`.
+    fn clusters(&self, is_link: impl Fn(Var) -> bool) -> Vec<Cluster> {
         let (mut clusters, mut homes): (Vec<Cluster>, FxHashMap<Var, usize>) = Default::default();
         for goal in self.state.agenda.parked() {
             let mut new = Cluster { goals: Vec::new(), unknowns: self.state.unknowns(self.state.agenda.args(goal)) };
@@ -154,9 +169,7 @@ impl Machine {
             new.unknowns.sort_unstable_by_key(|root| root.0);
             new.unknowns.dedup();
             add(&self.state.meter.fuel, 1 + new.unknowns.len() as u64 / 4);
-            homes.extend(
-                new.unknowns.iter().filter(|&&root| !self.state.is_touched(root)).map(|&root| (root, clusters.len())),
-            );
+            homes.extend(new.unknowns.iter().filter(|&&root| is_link(root)).map(|&root| (root, clusters.len())));
             clusters.push(new);
         }
         clusters.retain(|cluster| !cluster.goals.is_empty());

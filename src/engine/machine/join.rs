@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Machine;
+use super::{Instances, Machine};
 use crate::core::TypeId;
 use crate::engine::Engine;
 use crate::engine::answer::Rows;
@@ -78,6 +78,7 @@ impl Machine {
         let is_lookup = |other| agenda[other].task == Task::Member && self.result_of(other).is(&Value::TRUE);
         let is_plain =
             !state.has_types && !state.explains && !self.has_key() && agenda.parked_count() <= 1 + MOST_LOOKUPS;
+        matches!(self.unfolding.instances, Instances::Ignored).then_some(())?;
         (is_plain && others().all(is_lookup) && state.all_integers_are_fixed()).then_some(())?;
         let mut patterns = Patterns { state, roots: SmallVec::new(), cells: MOST_CELLS };
         let places = places.iter().map(|place| patterns.of(place)).collect::<Option<_>>()?;

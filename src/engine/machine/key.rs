@@ -28,6 +28,9 @@ pub(in crate::engine) struct Key {
     pub is_shown: bool,
     /// Whether only one answer is kept, so that it does no harm to find one again with another key.
     pub keeps_one: Cell<bool>,
+    /// Whether it is worked out only for a path that has come to an answer, to see that it has a value; and whether it had none.
+    pub goes_last: Cell<bool>,
+    pub has_failed: Cell<bool>,
     /// An answer is of use only if its key is below this.
     pub bound: RefCell<Option<Value>>,
 }
@@ -55,7 +58,7 @@ impl Machine {
     /// The key's goals come after all those of the query.
     pub(super) fn start_key(&mut self, engine: &Engine, key: &Rc<Key>, args: Vec<Value>) -> Step {
         self.state.agenda.take_role(Role::Key);
-        let value = self.run_key(engine, key.block, &args)?;
+        let value = if key.goes_last.get() { Value::NIL } else { self.run_key(engine, key.block, &args)? };
         self.state.agenda.go_to_front();
         self.keyed = Some(Keyed { key: key.clone(), value, args });
         Ok(())
@@ -132,6 +135,13 @@ impl Machine {
         let (key, value, args) = (key.clone(), value.clone(), args.clone());
         let span = Some(engine.program()[engine.block(key.block).origins[0]].span);
         let lacks = |what: &str| Ok(Err(Undecided::new(format!("the key of `by` {what} for some answer"), span)));
+        if key.goes_last.get() {
+            match self.run_key(engine, key.block, &args).and_then(|_| self.settle(engine)) {
+                Err(Stop::Fail | Stop::Fault) => key.has_failed.set(true),
+                outcome => outcome?,
+            }
+            return Ok(Ok(value));
+        }
         while let Some(root) = self.state.first_unknown(std::slice::from_ref(&value)) {
             if !self.state.is_touched(root) {
                 return lacks("is not known");

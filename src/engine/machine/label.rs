@@ -17,6 +17,8 @@ const MANY_UNKNOWNS: usize = 512;
 /// ever round a cycle, and would hide repeats.
 const FEW_RESULTS: u64 = 1 << 16;
 
+const FEW_VALUES: u64 = 256;
+
 impl Machine {
     /// Whether any unknown can need a value.
     pub(super) fn has_domains(&self) -> bool {
@@ -66,6 +68,13 @@ impl Machine {
                 self.tight_constraints(&shown).filter(|mentioned| mentioned.iter().any(|root| shown.contains(root)));
             unknowns.extend(linked.flatten().filter(is_labelled));
         }
+        self.give_value(&unknowns)
+    }
+
+    /// The fork that gives a value to one of a goal's integers, if some have few.
+    pub fn give_few_values(&mut self, goal: GoalId) -> Option<Fork> {
+        let mut unknowns = self.unknowns_to_unblock(goal);
+        unknowns.retain(|&root| self.state.is_touched(root) && self.size(root).is_some_and(|size| size <= FEW_VALUES));
         self.give_value(&unknowns)
     }
 
@@ -146,6 +155,9 @@ impl Machine {
         let ints: Vec<_> = unknowns.iter().filter_map(|&root| self.state.int_var(root)).collect();
         let split = self.state.solver.split(&ints)?;
         let is_endless = split.is_endless();
+        if is_endless && self.state.cannot_differ() {
+            return Some(Fork::of([], false));
+        }
         let choices = [split.first, split.second].map(|decision| Choice::Integer(Box::new(decision)));
         Some(Fork::of(choices, nothing_waits && split.finite).at_cost(is_endless))
     }

@@ -1,11 +1,12 @@
 //! `member` and `lookup` on known lists, which a long one answers from an index.
 
+use super::handover::MOST_ROWS;
 use super::{Choice, Fork, Machine, Move};
 use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::code::Mode;
 use crate::engine::facts::{self, Candidates};
-use crate::engine::state::{COMPARABLE, Cause, Comparison, GoalId, Readiness, Step, Task};
+use crate::engine::state::{COMPARABLE, Cause, Comparison, GoalId, Kinds, Readiness, Step, Task};
 use crate::engine::value::Value;
 use crate::work::{Work, unscheduled};
 
@@ -28,6 +29,18 @@ impl Machine {
         let goal = self.park(Task::Member, Readiness::Fork(0), [item, list, result.clone()]);
         self.narrow_member(engine, goal, candidates, false)?;
         Ok(Some(result))
+    }
+
+    /// `nth` at an unknown position of a very long list, as a `member` of its numbered items. Its own code would make a chain of
+    /// `n - 1` that each answer has to go through. None if that code is to do it.
+    pub(super) fn item_at_unknown(&mut self, engine: &Engine, position: &Value, list: &Value) -> Step<Option<Value>> {
+        let is_known = || list.is_ground() && !list.holds_function() && list.items().nth(MOST_ROWS).is_some();
+        let pair = engine.facts.borrow_mut().pair(&engine.program().ctors);
+        let Some(pair) = pair.filter(|_| is_known() && !self.is_under_try() && list.is_list()) else { return Ok(None) };
+        self.state.demand(position, Kinds::INT, "integers")?;
+        let (numbered, item) = (engine.facts.borrow_mut().numbered(list, pair), self.state.store.fresh());
+        let found = self.member(engine, [Value::pair(pair, position.clone(), item.clone()), numbered], Mode::TRUE)?;
+        Ok(found.map(|_| self.state.resolved(&item)))
     }
 
     /// None if it is no list, and lacks the item.

@@ -34,6 +34,7 @@ mod suspend;
 mod table_calls;
 mod table_goals;
 mod text;
+mod unfolding;
 mod window;
 mod witness;
 
@@ -53,6 +54,7 @@ pub use self::select::Policy;
 pub(super) use self::shortcuts::FAR;
 pub(super) use self::table_calls::{Call, Memo, Reading, Recall, TableCaller};
 pub(super) use self::table_goals::{Pin, Rest};
+pub(super) use self::unfolding::Instances;
 use super::Engine;
 use super::code::{BlockId, CodeId, Frame, Handler, Mode};
 use super::meter::{STEP_FUEL, add};
@@ -106,6 +108,7 @@ pub(in crate::engine) struct Machine {
     start: Option<Rc<Start>>,
     /// What this step may ask of the tables.
     pub table_caller: TableCaller,
+    pub unfolding: unfolding::Unfolding,
     pub small_search: Option<SmallSearch>,
     /// Whether it has ever met a tabled call.
     pub has_met_tables: bool,
@@ -148,6 +151,7 @@ enum Focus {
 pub struct Mark {
     state: state::Mark,
     events: u32,
+    calls: u32,
 }
 
 impl Machine {
@@ -162,6 +166,7 @@ impl Machine {
             unmatched: SmallVec::new(),
             start: None,
             table_caller: TableCaller::default(),
+            unfolding: Default::default(),
             small_search: None,
             has_met_tables: false,
             keyed: None,
@@ -185,7 +190,7 @@ impl Machine {
     }
 
     pub fn mark(&mut self) -> Mark {
-        Mark { state: self.state.mark(), events: self.events.len() as u32 }
+        Mark { state: self.state.mark(), events: self.events.len() as u32, calls: self.unfolding.calls.len() as u32 }
     }
 
     pub fn rollback(&mut self, mark: Mark) {
@@ -193,6 +198,7 @@ impl Machine {
         self.unmatched.clear();
         self.state.rollback(mark.state);
         self.events.truncate(mark.events as usize);
+        self.unfolding.calls.truncate(mark.calls as usize);
     }
 
     /// See `State::forget_since`.
@@ -200,7 +206,8 @@ impl Machine {
         self.label_queue.clear();
         self.unmatched.clear();
         let of_key = self.keyed.iter().flat_map(key::Keyed::values);
-        self.state.forget_since(&start.state, &self.outputs.iter().chain(of_key).cloned().collect::<Vec<_>>())
+        let live = self.outputs.iter().chain(of_key).chain(self.unfolding.calls.iter().map(|entry| &entry.call));
+        self.state.forget_since(&start.state, &Vec::from_iter(live.cloned()))
     }
 
     /// Takes one step: makes the choice, and runs until nothing more can wake.

@@ -67,6 +67,7 @@ impl Machine {
                 let groups = Maps::new(ctors).and_then(|maps| maps.groups(&first));
                 return self.sorted(groups, ctors, |group| &group.parts()[0]);
             }
+            Shortcut::Nth if first.var().is_some() => return self.item_at_unknown(engine, &first, &second),
             Shortcut::Nth => {
                 let Some(position @ 0..) = first.small() else { return Ok(None) };
                 let listed = (position >= FAR && second.is_ground())

@@ -138,16 +138,24 @@ impl Machine {
                 unknowns: is_open.into(),
                 ..Call::new(engine, known(&applied), given, request, self.table_caller.reading)
             };
-            match self.recall(engine, call)? {
+            let recalled = self.recall(engine, call)?;
+            if let Recall::Only(result) = &recalled {
+                self.note_call(request, &applied, if is_open { result } else { &wanted });
+            }
+            match recalled {
                 Recall::Only(result) if wanted.var().is_some() => {
                     return self.state.unify(&wanted, &result).map(|()| result);
                 }
                 Recall::Only(result) => return Ok(result),
+                // A table must hear of each negation that fails, should it turn out to be in a cycle.
+                Recall::NoResult
+                    if wanted.is(&Value::FALSE) && self.table_caller.is_in_table() && !self.unfolding.is_in_denial => {}
                 Recall::NoResult => return self.state.fail(|| Cause::NoResult),
                 Recall::Unsettled => {}
             }
         }
         let result = if wanted.is(&Value::EMPTY) { self.state.store.fresh() } else { wanted };
+        self.note_call(request, &applied, &result);
         let goal = self.park_call(request, applied, result.clone());
         self.bound_call(engine, goal).map(|()| result)
     }
@@ -207,6 +215,7 @@ impl Machine {
             Some(constraints) => drop(constraints.1.impose(&mut self.state)?),
             None => (0..call.unknowns).for_each(|_| drop(self.state.store.fresh())),
         }
+        self.unfolding.is_in_denial = call.wanted.is(&Value::FALSE);
         self.outputs.clear();
         self.outputs.extend((0..call.unknowns).map(|number| Value::unknown(Var(number))));
         self.run_body(engine, &call.applied, &call.wanted, call.request)

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Call, Machine, Reading};
 use crate::core::{CtorId, ExprKind, FunctionId, TypeId};
 use crate::engine::answer::{Answer, Detail};
-use crate::engine::state::{GoalId, Kinds, Readiness, Step, TableRequest, Task};
+use crate::engine::state::{GoalId, Kinds, Readiness, Role, Step, TableRequest, Task};
 use crate::engine::value::{Value, Var, View};
 use crate::engine::{Engine, Undecided};
 
@@ -25,7 +25,7 @@ pub(in crate::engine) struct Rest {
 }
 
 impl Machine {
-    fn parts_of_call(&self, goal: GoalId) -> (TableRequest, Value, Value) {
+    pub(super) fn parts_of_call(&self, goal: GoalId) -> (TableRequest, Value, Value) {
         let Task::Table(request) = self.state.agenda[goal].task else { unreachable!("it is a tabled call") };
         (request, self.state.agenda.args(goal)[0].clone(), self.result_of(goal))
     }
@@ -44,6 +44,14 @@ impl Machine {
     /// Whether the goal holds only if its table is full and empty.
     pub fn is_denial(&self, goal: GoalId) -> bool {
         self.state.agenda[goal].task == Task::Table(TableRequest::Least) && self.result_of(goal).is(&Value::FALSE)
+    }
+
+    /// For a table's path: whether the goal asks for a `false` that can make the table's call `true`.
+    pub fn is_negation(&self, goal: GoalId) -> bool {
+        matches!(self.state.agenda[goal].task, Task::Table(TableRequest::Given(_)))
+            && self.result_of(goal).is(&Value::FALSE)
+            && !self.unfolding.is_in_denial
+            && self.state.agenda.role(goal) != Role::Guard
     }
 
     /// Whether the goal is a call on unknowns that must be `false`, and has had no result from its table.
@@ -188,12 +196,6 @@ impl Machine {
         let is_known = self.state.first_unknown(std::slice::from_ref(&applied)).is_none();
         self.park_call(if is_known { TableRequest::Least } else { TableRequest::Instance }, applied, result);
         Ok(())
-    }
-
-    pub(super) fn unfold(&mut self, engine: &Engine, goal: GoalId) -> Step {
-        let (request, applied, result) = self.parts_of_call(goal);
-        self.take_up(goal, false);
-        self.run_body(engine, &applied, &result, request)
     }
 
     /// Whether the goal is to take `Choice::Unfounded` too, should its table depend on it.

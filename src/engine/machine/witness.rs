@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Choice, Focus, Machine, Mark};
 use crate::engine::answer::{Answer, Detail};
-use crate::engine::state::{GoalId, Step, Stop, Task};
+use crate::engine::state::{Cause, GoalId, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Engine, Integers, Undecided};
 use crate::solver::Verdict;
@@ -34,6 +34,18 @@ impl Machine {
         } else if self.state.has_type_in_doubt() {
             let reason = "the types of an unknown grow as they unfold, and may have no value in common".to_owned();
             return Ok(Err(Undecided::new(reason, None)));
+        }
+        if self.table_caller.is_in_table()
+            && let Some(handed) = self.hand_over(engine)?
+        {
+            // The result keeps its constraints, so one solution is enough.
+            loop {
+                match self.finite_turn(engine, &handed) {
+                    (answers, _) if !answers.is_empty() => return self.answer(engine, integers).map(Ok),
+                    (_, false) => return self.state.fail(|| Cause::Arithmetic),
+                    _ => self.state.spend(0)?,
+                }
+            }
         }
         let fix_shown = integers == Integers::Witness;
         let (witnessed, answer) = self.attempt(|machine| {

@@ -24,7 +24,6 @@ use crate::engine::meter::STEP_FUEL;
 use crate::engine::observer::Attempt;
 use crate::engine::state::{GoalId, Step, Stop};
 use crate::engine::{Engine, Integers, Undecided};
-use crate::work::reading;
 
 /// Tries of values that refute nothing take one part in this many of a fair policy's fuel.
 const VALUES_SHARE: u64 = 4;
@@ -340,8 +339,7 @@ impl Walker {
             _ if let Some(fork) = self.machine.meet_bound(context.engine) => Move::Fork(fork),
             _ => self.machine.next_move(context.engine, policy, self.integers),
         };
-        if !self.machine.state.solver.is_empty()
-            && let Some(handover) = &mut self.handover
+        if let Some(handover) = &mut self.handover
             && let Some(fork) = handover.try_instead_of(&next, &mut self.machine, context.engine)?
         {
             next = Move::Fork(fork);
@@ -364,11 +362,7 @@ impl Walker {
             Move::Table(goal) => Outcome::Table(goal),
             Move::Finish if self.machine.state.agenda.parked_count() == 0 => return Ok(None),
             Move::Finish => {
-                let unfolded =
-                    || reading(self.path.iter()).filter(|(step, _)| matches!(step.choice, Choice::Unfold(_))).count();
-                return Ok(
-                    denial::next(context, &self.machine, unfolded)?.map(|only| Outcome::Fork(Fork::of([only], false)))
-                );
+                return Ok(denial::next(context, &self.machine)?.map(|only| Outcome::Fork(Fork::of([only], false))));
             }
         }))
     }

@@ -31,7 +31,7 @@ pub(super) struct Entry {
     pub args: Vec<Value>,
     /// Each path that waits for the search holds a clone.
     pub waiters: Rc<()>,
-    key: (SiteId, u64),
+    pub key: (SiteId, u64),
 }
 
 /// Where a search that is not kept would go.
@@ -68,19 +68,20 @@ impl Drop for InnerSearches {
 impl InnerSearches {
     pub(super) fn sharing(tables: Weak<Tables>) -> Self {
         let mut searches = Self::default();
+        searches.denials = tables.upgrade().map_or(0, |tables| tables.denials.get());
         searches.tables = tables;
         searches
     }
 
     /// An empty cache for the searches inside a `grab`. The order in which a table gets its results depends on what was
-    /// asked before, so one that may not take them all has tables of its own.
-    pub(super) fn for_grab(&mut self, engine: &Engine, strategy: Strategy, takes_all: bool) -> Self {
+    /// asked before, so one that takes the first that it finds has tables of its own.
+    pub(super) fn for_grab(&mut self, engine: &Engine, strategy: Strategy, shares_tables: bool) -> Self {
         let mut searches = Self::default();
         (searches.digests, searches.counted) = (self.digests.clone(), Some(Default::default()));
         searches.denials = self.denials;
         if engine.has_tables {
             searches.tables = Rc::downgrade(&self.tables(strategy));
-            if !takes_all {
+            if !shares_tables {
                 searches.hold(Tables::new(strategy, searches.tables.clone()));
             }
         }

@@ -25,19 +25,12 @@ const MOST_FUEL: u64 = 1 << 25;
 /// So many may run inside each other, each with a quarter of the fuel of the one round it.
 const MOST_NESTED: u32 = 5;
 
-/// A call in a cycle could be unfolded for ever.
-const MOST_UNFOLDED: usize = 64;
-
 /// For a path that can only wait: the step that settles one of its negations, if there is one.
-/// `unfolded` counts the tabled calls that the path has run in place.
-pub(super) fn next(
-    context: &mut Context<'_>,
-    machine: &Machine,
-    unfolded: impl FnOnce() -> usize,
-) -> Step<Option<Choice>> {
+pub(super) fn next(context: &mut Context<'_>, machine: &Machine) -> Step<Option<Choice>> {
     let (engine, state, agenda) = (context.engine, &machine.state, &machine.state.agenda);
-    // A table leaves it undecided, since its caller may know more.
-    if machine.table_caller.is_in_table() || context.inner.denials >= MOST_NESTED {
+    // A table leaves it undecided, since its caller may know more. Inside such a search there is no more to know.
+    let is_in_table = machine.table_caller.is_in_table();
+    if (is_in_table && context.inner.denials == 0) || context.inner.denials >= MOST_NESTED {
         return Ok(None);
     }
     let mut waiting = Vec::from_iter(agenda.parked().filter(|&goal| agenda[goal].readiness == Readiness::Wait));
@@ -79,8 +72,7 @@ pub(super) fn next(
         }
     }
     // In place, the negations that a table has left undecided are this path's own.
-    let call = waiting.into_iter().find(|&goal| machine.is_open_denial(goal));
-    Ok(call.filter(|_| unfolded() < MOST_UNFOLDED).map(Choice::Unfold))
+    Ok(waiting.into_iter().filter(|_| !is_in_table).find_map(|goal| machine.denial_beyond_table(engine, goal)))
 }
 
 fn is_a_test(query: &Query) -> bool {
@@ -97,6 +89,9 @@ fn search(outer: &mut Context<'_>, start: Start) -> Step<Option<Vec<Answer>>> {
     let mut driver = Driver::new(engine, start, outer.strategy, Integers::All);
     let mut own = outer.inner.for_grab(engine, outer.strategy, false);
     own.denials += 1;
+    if engine.has_tables {
+        own.tables(outer.strategy).denials.set(own.denials);
+    }
     let (inner, nesting) = (&mut own, outer.nesting + 1);
     let mut context = Context {
         inner,

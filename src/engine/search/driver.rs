@@ -92,9 +92,9 @@ impl Driver {
         let start = Rc::new(start);
         let root = Branch::new(None, Choice::Start(start.clone()));
         let mut driver = Self::with_tree(engine, Tree::new(), strategy, integers);
+        driver.untabled = (engine.has_tables && engine.observer().is_none()).then(|| Untabled::new(&root));
         if strategy == Strategy::Interleave {
             if integers == Integers::All && engine.observer().is_none() && start.key.is_none() {
-                driver.untabled = engine.has_tables.then(|| Untabled::new(&root));
                 driver.backtracking = Backtracking::new(start);
             }
             driver.tree.adopt(root)
@@ -206,12 +206,12 @@ impl Driver {
     fn release(&mut self, context: &Context<'_>, answer: Answer, branch: &Rc<Branch>, fuel: u64) {
         self.tree.count_answer();
         if branch.end_regions() && self.backtracking.is_new(context, &answer, fuel) {
-            self.pass_on(answer);
+            self.pass_on(context, answer);
         }
     }
 
-    fn pass_on(&mut self, answer: Answer) {
-        self.untabled.take_if(|untabled| !untabled.note(&answer));
+    fn pass_on(&mut self, context: &Context<'_>, answer: Answer) {
+        self.untabled.take_if(|untabled| !untabled.note(context, &answer));
         self.released.push_back(answer);
     }
 
@@ -220,6 +220,7 @@ impl Driver {
         self.leave(0);
         (*self.whole_tree(), self.undecided, self.untabled) = (Tree::new(), None, None);
         self.backtracking = Backtracking::default();
+        self.queue.clear();
     }
 
     /// Tries a branch. None if a limit stops that. Its fuel counts `weight` times towards the side search's share.
@@ -315,7 +316,7 @@ impl Driver {
             backtracking::Turn::Halted => return Err(Progress::Halted),
             backtracking::Turn::Answer(answer) => {
                 self.tree.count_answer();
-                self.pass_on(answer)
+                self.pass_on(context, answer)
             }
             backtracking::Turn::Finished => self.finish(),
         }
@@ -351,7 +352,7 @@ impl Driver {
         let (branch, _) = self.queue.front().cloned().ok_or(Progress::Finished)?;
         let is_breadth_first = self.strategy == Strategy::BreadthFirst;
         let policy = if is_breadth_first { Policy::Fair(1) } else { Policy::AsWritten };
-        let Visit { fork, fuel, may_loop, .. } = self.visit(context, &branch, policy, 0).ok_or(Progress::Halted)?;
+        let Visit { fork, fuel, may_loop, .. } = self.visit(context, &branch, policy, 1).ok_or(Progress::Halted)?;
         let fuel = if may_loop { fuel * LOOP_PENALTY } else { fuel };
         self.queue.pop_front();
         match fork {
@@ -361,7 +362,26 @@ impl Driver {
             Some(fork) => branch.children(fork).rev().for_each(|child| self.queue.push_front((child, 0))),
             None => {}
         }
+        if self.untold >= SIDE_LOT {
+            let fuel = std::mem::take(&mut self.untold);
+            self.end_without_tables(context, fuel);
+        }
         Ok(())
+    }
+
+    /// Tells the untabled search of more work, and returns whether that has ended this one.
+    fn end_without_tables(&mut self, context: &mut Context<'_>, fuel: u64) -> bool {
+        // Until there is an answer, the first region's side search does the same. But a search that wants all its answers
+        // takes none from an endless table.
+        let is_covered = self.strategy == Strategy::Interleave && context.streams;
+        let untabled = self.untabled.as_mut().filter(|untabled| untabled.has_heard_of_answers() || !is_covered);
+        let untabled = untabled.filter(|_| self.walker.machine.has_met_tables);
+        let Some(rest) = untabled.and_then(|untabled| untabled.keep_up(context, fuel, &self.walker)) else {
+            return false;
+        };
+        self.released.extend(rest);
+        self.finish();
+        true
     }
 
     #[inline]
@@ -376,9 +396,8 @@ impl Driver {
         if context.nesting == 0 {
             context.engine.meter.open_paths.set(self.open_paths());
         }
-        if let Some(rest) = self.untabled.as_mut().and_then(|untabled| untabled.keep_up(context, fuel, &self.walker)) {
-            self.released.extend(rest);
-            return self.finish();
+        if self.end_without_tables(context, fuel) {
+            return;
         }
         let Some(region) =
             self.walker.region().filter(|region| wanted > 0 && !matches!(region.choice, Choice::Finite(_)))

@@ -5,7 +5,7 @@
 //!
 //! Invariant: what it finds depends on nothing else. A `grab` shows the order of its search, so nothing outside may touch
 //! its fuel: it keeps its own inner searches to itself, does not cut their turns short, starts afresh after a halt, and
-//! does not go by work that depends on which cells are shared. `grab all` does share its tables, so it sorts its list.
+//! does not go by work that depends on which cells are shared. `grab all` and `by` do share their tables, so the one sorts its list, and the tables keep the other's.
 
 use std::rc::Rc;
 
@@ -139,6 +139,10 @@ fn run_on(
         context.inner.remove(&entry);
         return Ok((finding, None));
     }
+    let finding = match has_met_tables && running.driver.ranking.is_some() {
+        true => context.inner.tables(context.strategy).first_pick(entry.key, &entry.args, finding),
+        false => finding,
+    };
     let hash = match &finding {
         // Its items are mostly the tables' own, and paths keep it.
         Finding::List(list) if has_met_tables => {
@@ -183,7 +187,7 @@ fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, a
     Ok(Inner::Running(Box::new(Running {
         own_searches: args
             .get(site.width())
-            .map(|_| context.inner.for_grab(engine, context.strategy, count == u64::MAX && !is_ranked)),
+            .map(|_| context.inner.for_grab(engine, context.strategy, count == u64::MAX || is_ranked)),
         driver,
         answers: Gathered::new(
             matches!(&engine.program()[site.key.expr()].kind, ExprKind::Grab { query, .. } if query.is_distinct),
@@ -212,7 +216,7 @@ pub(super) fn start_of_grab(engine: &Engine, site: SiteId, query: &Query, inputs
 impl Running {
     /// None if it is not finished.
     fn take_turn(&mut self, outer: &mut Context<'_>, until: u64) -> Step<Option<Finding>> {
-        let shares_tables = self.count == u64::MAX && self.driver.ranking.is_none();
+        let shares_tables = self.count == u64::MAX || self.driver.ranking.is_some();
         let is_passive = outer.is_passive && (self.own_searches.is_none() || shares_tables);
         let (inner, deadline) = self.own_searches.as_mut().map_or((&mut *outer.inner, until), |own| (own, u64::MAX));
         let mut context = Context {
@@ -235,7 +239,7 @@ impl Running {
                 Progress::Finished => break,
             }
         }
-        if shares_tables && context.inner.has_met_tables {
+        if shares_tables && context.inner.has_met_tables && self.driver.ranking.is_none() {
             // Their order has depended on which tables were full already.
             self.answers.sort(&context.engine.program().ctors);
         }

@@ -22,12 +22,19 @@ use crate::work::Work;
 /// A round keeps this many times the answers of the one before, so the last takes most of the time.
 const GROWTH: u64 = 16;
 
+/// A check takes twice the fuel of the round, up to this. After a long round, it takes one part in `CHECK_PARTS`.
+const SHORT_CHECK: u64 = 1 << 14;
+const CHECK_PARTS: u64 = 32;
+
 #[derive(Clone, Copy)]
 enum Stage {
     BetweenRounds,
     InRound,
     /// A round has left a path undecided. It runs again with its last bound from the start, which may rule that out.
     Rechecking,
+    /// The first round is over. A key that raises has dropped its answer unseen, so until the ranking has had this much fuel
+    /// the search runs with the key last.
+    Checking(u64),
     /// Every answer that has a key has been given, and so many are yet to be met in a search without the key.
     Counting(u64),
     Over,
@@ -40,6 +47,7 @@ pub struct Ranking {
     span: Span,
     is_distinct: bool,
     stage: Stage,
+    spent: u64,
     /// The best answers of this round, with their keys; how many it keeps, and how many it has found.
     best: Vec<(Value, Answer)>,
     room: u64,
@@ -70,6 +78,8 @@ impl Driver {
             is_plain,
             is_shown: program.free_locals([body]).iter().all(is_shown),
             keeps_one: Default::default(),
+            goes_last: Default::default(),
+            has_failed: Default::default(),
             bound: Default::default(),
         };
         self.ranking = Some(Box::new(Ranking {
@@ -78,6 +88,7 @@ impl Driver {
             span: program[body].span,
             is_distinct: query.is_distinct,
             stage: Stage::BetweenRounds,
+            spent: 0,
             best: Vec::new(),
             room: 0,
             found: 0,
@@ -101,7 +112,19 @@ impl Ranking {
                 Stage::BetweenRounds => self.begin_round(driver, context, wanted),
                 _ => {}
             }
-            self.stage = match (driver.search_on(context, u64::MAX, pause_at), self.stage) {
+            let before = context.engine.meter.fuel.get();
+            let left = if let Stage::Checking(most) = self.stage { most.saturating_sub(self.spent) } else { u64::MAX };
+            let progress = driver.search_on(context, u64::MAX, pause_at.min(before.saturating_add(left)));
+            self.spent += context.engine.meter.fuel.get() - before;
+            self.stage = match (progress, self.stage) {
+                (_, Stage::Checking(_)) if self.key.has_failed.get() => {
+                    self.stop(driver, "has no value for some answer")
+                }
+                (Progress::Answer(_), stage @ Stage::Checking(_)) => stage,
+                (progress, Stage::Checking(most)) if self.spent >= most || matches!(progress, Progress::Finished) => {
+                    driver.undecided = None;
+                    self.give_round(driver, context)
+                }
                 (progress @ (Progress::Paused | Progress::Halted), _) => return progress,
                 (Progress::Answer(_), Stage::Counting(0)) => self.stop(driver, "has no value for some answer"),
                 (Progress::Answer(_), Stage::Counting(left)) => Stage::Counting(left - 1),
@@ -182,7 +205,18 @@ impl Ranking {
             return Stage::Rechecking;
         } else if driver.undecided.is_some() {
             return Stage::Over;
+        } else if self.proved == 0 && self.best.len() as u64 == self.room && !self.key.is_plain {
+            self.key.bound.take();
+            self.key.goes_last.set(true);
+            self.restart(driver, context, Some(self.key.clone()));
+            driver.walker.handover = None;
+            return Stage::Checking(self.spent + (2 * self.spent).min(SHORT_CHECK).max(self.spent / CHECK_PARTS));
         }
+        self.give_round(driver, context)
+    }
+
+    fn give_round(&mut self, driver: &mut Driver, context: &Context<'_>) -> Stage {
+        self.key.goes_last.set(false);
         self.make_ready(context.engine, u64::MAX);
         (self.floor, self.proved) = (self.best.last().map(|(key, _)| key.clone()), self.best.len() as u64);
         self.best.clear();

@@ -34,8 +34,8 @@ pub struct Side {
     pub undecided: Option<Undecided>,
     /// Whether it has met something that keeps it from taking the region's place.
     has_lost: bool,
-    /// It has lost once unfolded calls have given it more answers than this.
-    most_unfolded: usize,
+    /// Whether its answers are only looked at, and may hold repeats that tables would take away.
+    may_repeat: bool,
     used: u64,
     /// What the main search will have spent in the region by its next turn.
     next_turn: u64,
@@ -102,6 +102,9 @@ fn walker_of<'w>(
 ) -> &'w mut Walker {
     let walker = place.get_or_insert_with(|| Box::new(Walker::new(context.engine, main.integers)));
     (walker.machine.quiet, walker.reading) = (true, reading);
+    if reading == Reading::Unfolded && main.handover.is_some() {
+        walker.handover.get_or_insert_default();
+    }
     walker
 }
 
@@ -119,7 +122,7 @@ impl Side {
             answers: Vec::new(),
             undecided: None,
             has_lost: false,
-            most_unfolded: 0,
+            may_repeat: false,
             used: 0,
             next_turn,
         }
@@ -172,6 +175,13 @@ impl Side {
             let before = engine.meter.fuel.get();
             let until = context.until.min(before + self.fuel_left(spent));
             let outcome = match walker.visit(&mut context.until(until), &branch, self.policy).0 {
+                Outcome::Answer(_) | Outcome::Solutions(..) if walker.machine.note_instances(engine).is_err() => {
+                    Outcome::Halted
+                }
+                Outcome::Solutions(answers, fork) => {
+                    self.answers.extend(answers.into_iter().map(|answer| (answer, branch.clone())));
+                    fork.map_or(Outcome::Failed, Outcome::Fork)
+                }
                 Outcome::Rows(row_choice, rows) => {
                     let answers = row_choice
                         .answers(engine, rows)
@@ -196,7 +206,7 @@ impl Side {
                 }
             }
             // Unfolded calls give their results more than once. And another order can ask a table what it cannot decide.
-            if (walker.reading == Reading::Unfolded && self.answers.len() > self.most_unfolded)
+            if (walker.reading == Reading::Unfolded && !self.may_repeat && !self.answers.is_empty())
                 || (walker.machine.has_met_tables && self.undecided.is_some())
             {
                 *self = Self { has_lost: true, ..Self::new(&self.root, self.policy) };

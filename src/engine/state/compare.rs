@@ -8,9 +8,14 @@ use smallvec::SmallVec;
 
 use super::unify::COMPARABLE;
 use super::walk::Visited;
-use super::{Cause, GoalId, Kinds, Readiness, State, Step, Task, Visit};
+use super::{Cause, GoalId, Kinds, Readiness, State, Step, Stop, Task, Visit};
 use crate::engine::value::{Digests, Value, Var};
-use crate::solver::Relation;
+use crate::solver::{Relation, Verdict};
+
+/// The most that `cannot_differ` looks at: disequalities, ways for them to hold, and the solver's effort on each.
+const MOST_CLAUSES: usize = 8;
+const MOST_CASES: u32 = 64;
+const EFFORT_PER_CASE: u64 = 2_000;
 
 /// Pairs of an unbound unknown and the resolved value that it would have to equal.
 pub type Doubts = SmallVec<[(Var, Value); 2]>;
@@ -100,6 +105,42 @@ impl State {
             }
         }
         Ok(())
+    }
+
+    /// Whether the solver can show that some tuples of integers, which must differ, cannot. Trying values would never end.
+    pub fn cannot_differ(&mut self) -> bool {
+        let is_integer = |(root, other): &(Var, Value)| self.is_touched(*root) && self.is_integer(other);
+        let differences = self.agenda.constraints().filter(|&goal| self.agenda[goal].task == Task::Differ);
+        let compared =
+            differences.map(|goal| self.compare(&self.agenda.args(goal)[0], &self.agenda.args(goal)[1], usize::MAX));
+        let clauses = compared.filter_map(|comparison| match comparison {
+            Comparison::Unsure(doubts) if doubts.iter().all(is_integer) => Some(doubts),
+            _ => None,
+        });
+        let clauses = Vec::from_iter(clauses.take(MOST_CLAUSES));
+        let is_refuted = !clauses.is_empty() && self.refutes(&clauses, &mut { MOST_CASES });
+        self.cause = Cause::Arithmetic;
+        is_refuted
+    }
+
+    /// Whether there is no solution in which a pair of each clause differs. False if the `cases` run out first.
+    fn refutes(&mut self, clauses: &[Doubts], cases: &mut u32) -> bool {
+        let Some((first, rest)) = clauses.split_first() else {
+            let verdict = self.solver.witness(EFFORT_PER_CASE);
+            return self.charge_solver().is_ok() && verdict == Verdict::Unsatisfiable;
+        };
+        first.iter().all(|(root, other)| {
+            let Some(left) = cases.checked_sub(1) else { return false };
+            let mark = self.mark();
+            *cases = left;
+            let posted = self.relate(Relation::NotEqual, &Value::unknown(*root), other);
+            let is_refuted = match posted.and_then(|()| self.check_integers()) {
+                Ok(()) => self.refutes(rest, cases),
+                Err(stop) => stop == Stop::Fail,
+            };
+            self.rollback(mark);
+            is_refuted
+        })
     }
 
     /// Looks again at a `Differ` or a `KeepOut`.

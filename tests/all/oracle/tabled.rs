@@ -117,8 +117,14 @@ impl Program {
         known
     }
 
+    /// Whether it says with `between` that a value is a node.
+    fn has_bounds(&self) -> bool {
+        self.edges.len().is_multiple_of(3)
+    }
+
     /// If it `is_guarded`, each relation says that it is of nodes. Otherwise its results can hold unknowns.
     fn source(&self, is_guarded: bool, random: &mut Random) -> String {
+        let bounds = format!("between 0 {0} v0 && between 0 {0} v1", self.nodes - 1);
         let edges = self.edges.iter().map(|(a, b)| format!("({a}, {b})"));
         let facts = self.edges.iter().map(|(a, b)| format!("a == {a} && b == {b}")).chain(["false".to_owned()]);
         let edge = match random.below(3) {
@@ -126,7 +132,8 @@ impl Program {
             _ => format!("member (a, b) [{}]", joined(edges, ", ")),
         };
         let relation = |(at, (_, formula)): (usize, &(usize, Formula))| {
-            let (body, guard) = (text(formula, 2), "member v0 nodes && member v1 nodes");
+            let (body, guard) =
+                (text(formula, 2), if self.has_bounds() { &bounds } else { "member v0 nodes && member v1 nodes" });
             match (is_guarded, random.below(2)) {
                 (false, _) => format!("r{at} v0 v1 = {body}"),
                 (true, 0) => format!("r{at} v0 v1 = {guard} && {body}"),
@@ -195,8 +202,28 @@ fn question(program: &Program, known: &[Pairs], random: &mut Random) -> (String,
     }
 }
 
+/// Denies a relation of an unknown that nothing decides. Returns whether the search has ended.
+fn deny(session: &mut Session, program: &Program, known: &[Pairs], random: &mut Random) -> Result<bool, String> {
+    let (at, node) = (random.below(known.len()), random.below(program.nodes));
+    let query = format!("exists b. not (r{at} {node} b)");
+    let mut search = session.query(&query).map_err(|error| error.to_string())?;
+    let found: Vec<String> = search.by_ref().map(|answer| answer.to_string()).collect();
+    let has_ended = search.stop_reason() == Some(&StopReason::Exhausted);
+    for b in 0..program.nodes {
+        let allows = |line: &String| match line.strip_prefix("b = _0") {
+            Some(rest) => !rest.trim_start_matches(" where ").split(", ").any(|each| each == format!("_0 != {b}")),
+            None => *line == format!("b = {b}"),
+        };
+        let (is_found, is_false) = (found.iter().any(allows), !known[at].contains(&(node, b)));
+        if is_found != is_false && (is_found || has_ended) {
+            return Err(format!("{query}\n-- gives {found:?}, which is wrong for {b}"));
+        }
+    }
+    Ok(has_ended)
+}
+
 /// Returns how many answers the program has given.
-fn examine(session: &mut Session, seed: u64, unfinished: &mut u64) -> Result<usize, String> {
+fn examine(session: &mut Session, seed: u64, [unfinished, undenied]: [&mut u64; 2]) -> Result<usize, String> {
     let random = &mut Random(seed);
     let (program, is_guarded) = (Program::new(random), random.below(2) == 0);
     let (source, known, mut answers) = (program.source(is_guarded, random), program.least_sets(), 0);
@@ -230,27 +257,37 @@ fn examine(session: &mut Session, seed: u64, unfinished: &mut u64) -> Result<usi
         }
         answers += found.len();
     }
+    session.settings_mut().limits.max_steps = Some(MOST_STEPS / 20);
+    // Beyond a bound there are endlessly many integers to list.
+    if !(is_guarded && program.has_bounds()) {
+        let has_ended = deny(session, &program, &known, random).map_err(|report| format!("{source}{report}"))?;
+        *undenied += u64::from(!has_ended);
+    }
     Ok(answers)
 }
 
 #[test]
 fn tabled_programs_give_their_least_sets() {
     let (seeds, mut session) = (super::seeds(), Session::new());
-    let (mut answers, mut failures, mut programs, mut unfinished) = (0, 0, 0, 0);
+    let (mut answers, mut failures, mut programs, mut unfinished, mut undenied) = (0, 0, 0, 0, 0);
     for seed in seeds.step_by(4) {
         programs += 1;
         if programs % super::PROGRAMS_PER_SESSION == 0 {
             session = Session::new();
         }
-        answers += examine(&mut session, seed, &mut unfinished).unwrap_or_else(|report| {
+        answers += examine(&mut session, seed, [&mut unfinished, &mut undenied]).unwrap_or_else(|report| {
             println!("seed {seed}:\n{report}\n");
             failures += 1;
             0
         });
         assert!(failures < super::MOST_FAILURES, "gave up at seed {seed}");
     }
-    println!("{programs} tabled programs: {failures} failures, {unfinished} unfinished, {answers} answers");
+    println!(
+        "{programs} tabled programs: {failures} failures, {unfinished} unfinished, {undenied} not denied, {answers} answers"
+    );
     assert!(unfinished <= 1 + programs / 200, "{unfinished} searches met the limit");
+    // Some wait on an inner `grab`, or have very many results that overlap.
+    assert!(undenied <= 1 + programs / 40, "{undenied} negations of an unknown have stopped");
     assert_eq!(failures, 0);
     assert!(answers as u64 >= programs, "only {answers} answers");
 }

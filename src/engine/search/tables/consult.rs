@@ -14,6 +14,8 @@ use crate::engine::state::{GoalId, State, Step};
 use crate::engine::value::Value;
 use crate::work::Work;
 
+const TURNS_BEFORE_STREAMING: u8 = 4;
+
 pub(in crate::engine::search) fn consult(
     context: &mut Context<'_>,
     machine: &mut Machine,
@@ -33,9 +35,12 @@ pub(in crate::engine::search) fn consult(
         // To leave a table takes work for each result that has been had from it.
         (_, Some(pin)) if until.saturating_sub(now) < pin.taken.into() => return only_way(rest(Some(pin), None)),
         (_, Some(pin)) => return only_way(Choice::Unpin(goal, tables.given(&pin))),
-        (None, None) => return only_way(Choice::Unfold(goal)),
+        (None, None) => return Ok(Move::Fork(machine.without_table(engine, goal))),
     };
     let is_full = tables.store.borrow().is_full(table);
+    if !is_full && !context.is_passive {
+        tables.unwind_for(table, context.nesting)?;
+    }
     let is_free = is_full || (!context.is_passive && tables.fill(engine, table, context.nesting, until)?);
     let store = tables.store.borrow();
     let (rows, is_full) = (&store[table].rows, store.is_full(table));
@@ -49,7 +54,11 @@ pub(in crate::engine::search) fn consult(
     if doubt.is_some() && reading != Reading::Usual {
         return machine.state.too_large("the usual reading of a tabled call may decide what this one cannot");
     }
-    let new = taken..if is_full || context.streams || doubt.is_some() { rows.len() } else { taken };
+    // A denial of unknowns that has had no result can still run in place, should its table leave it undecided.
+    let may_run_in_place = machine.is_open_denial(goal)
+        && (doubt.is_some() || (!is_full && machine.state.agenda[goal].turns < TURNS_BEFORE_STREAMING));
+    let takes_rows = (is_full || context.streams || doubt.is_some()) && !may_run_in_place;
+    let new = taken..if takes_rows { rows.len() } else { taken };
     let pin = (new.end > 0).then(|| Pin { table, taken: new.end, places: Value::list(places.iter().cloned()) });
     let row_choice = machine.row_choice(engine, goal, rows.clone(), Some(places));
     if is_full && doubt.is_none() {

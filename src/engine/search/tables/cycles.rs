@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::store::{Awaited, Job, Store, TableId, Wait};
-use crate::engine::machine::{Choice, Rest};
+use crate::engine::machine::{Call, Choice, Rest};
 use crate::engine::search::Branch;
-use crate::engine::value::View;
+use crate::engine::state::TableRequest;
+use crate::engine::value::{Value, View};
 use crate::engine::{Engine, Printer, Undecided};
 use crate::work::Work;
 
@@ -90,7 +91,11 @@ impl Store {
                 return;
             }
         }
-        let is_negation = |wait: &mut Wait| matches!(wait.kind, Awaited::Denial(_) | Awaited::Search);
+        if self.question_denials(engine, members) {
+            return;
+        }
+        let is_negation =
+            |wait: &mut Wait| matches!(wait.kind, Awaited::Denial(_) | Awaited::Verdict(_) | Awaited::Search);
         let negations: Vec<_> =
             waits.iter().filter(|&&(owner, at)| self.wait(owner, at).is_some_and(is_negation)).collect();
         if let Some(&&(owner, at)) = negations.first() {
@@ -141,10 +146,40 @@ impl Store {
         true
     }
 
+    /// A call can fail to be `false` with no look at its cycle, and yet be `true` only if it is `false`. So where a member has
+    /// denied a function of the cycle, it must see the call's `true` too. Returns whether any has.
+    fn question_denials(&mut self, engine: &Engine, members: &[TableId]) -> bool {
+        let function = |store: &Self, table: TableId| store[table].call.applied.function();
+        let positive = members.iter().filter(|&&member| self[member].call.wanted.is(&Value::TRUE));
+        let (functions, mut has_moved) = (FxHashSet::from_iter(positive.map(|&member| function(self, member))), false);
+        for &owner in members {
+            let denials = self.progress_mut(owner).map(|own| std::mem::take(&mut own.denials)).unwrap_or_default();
+            for (denied, branch, goal) in denials {
+                let call = self[denied].call.clone();
+                if !functions.contains(&function(self, denied)) || (call.unknowns == 0 && self[denied].rows.len() > 0) {
+                    self.progress_mut(owner)
+                        .into_iter()
+                        .for_each(|own| own.denials.push((denied, branch.clone(), goal)));
+                    continue;
+                }
+                has_moved = true;
+                if call.unknowns > 0 {
+                    self.take_way(owner, &branch, Choice::Unfounded(goal));
+                    continue;
+                }
+                let truth = Call::new(engine, call.applied.clone(), Value::TRUE, TableRequest::Least, call.reading);
+                let (table, kind) = (self.find_or_add(truth).0, Awaited::Verdict(goal));
+                let wait = self.add_wait(owner, Wait { table, branch, is_due: false, guard: None, kind });
+                wait.into_iter().for_each(|at| self.make_due(owner, at));
+            }
+        }
+        has_moved
+    }
+
     fn give_up_wait(&mut self, owner: TableId, at: u32, why: &Undecided) {
         match self.end_wait(owner, at) {
             // Its other goals may yet fail.
-            Some(Wait { kind: Awaited::Denial(goal), branch, .. }) => {
+            Some(Wait { kind: Awaited::Denial(goal) | Awaited::Verdict(goal), branch, .. }) => {
                 self.take_way(
                     owner,
                     &branch,

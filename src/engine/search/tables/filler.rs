@@ -29,6 +29,9 @@ const CHEAPER: u64 = 4;
 /// A wait takes no more results than this in one job.
 const RESULTS_IN_A_JOB: u32 = 4096;
 
+/// After so many calls of a function with constraints, integers with few values are given them before it is called.
+const MOST_CONSTRAINED: u32 = 16;
+
 pub(super) struct TableWalker {
     walker: Walker,
     inner: InnerSearches,
@@ -262,7 +265,9 @@ impl<'a> TableFiller<'a> {
         set_running(true);
         let mut context =
             Context { engine, inner, troubles, strategy, nesting, until: self.until, streams: true, is_passive: false };
+        let outer = self.tables.step.replace(Some((self.turn, starts)));
         let (outcome, _) = walker.visit(&mut context, &branch, policy);
+        self.tables.step.set(outer);
         set_running(false);
         if let Outcome::Halted = outcome {
             // Another walker may finish this step, and this one must not then go on from half of it.
@@ -290,6 +295,17 @@ impl<'a> TableFiller<'a> {
                 let seen = self.store()[needed].rows.len();
                 self.wait_for(table, needed, branch, Awaited::Guard { seen, way: way.clone() })?;
             }
+            // The dive has ended before the inner search's turn. One more step for each dive would soon take all of one to replay.
+            Outcome::Fork(ref fork)
+                if matches!(fork.choices[..], [Choice::Found(_, Finding::Unfinished(_))])
+                    && matches!(branch.choice, Choice::Found(_, Finding::Unfinished(_)))
+                    && engine.meter.fuel.get() >= self.until =>
+            {
+                self.store()
+                    .progress_mut(table)
+                    .into_iter()
+                    .for_each(|jobs| jobs.later.push_back(Job::Try(branch.clone(), 0)));
+            }
             Outcome::Fork(fork) => self.split(table, &branch, fork),
             Outcome::Rows(row_choice, rows) => self.take_rows(table, &branch, &row_choice, rows),
             Outcome::Solutions(..) => unreachable!("a table hands no path over"),
@@ -301,7 +317,9 @@ impl<'a> TableFiller<'a> {
     fn doubt(&mut self, table: TableId, branch: &Rc<Branch>, why: Undecided) -> Step {
         let met_it = |step: &&Rc<Branch>| matches!(&step.choice, Choice::Found(_, Finding::Undecided(found)) if found.awaits == why.awaits);
         match why.awaits.zip(branch.lineage().filter(met_it).last().and_then(|step| step.parent.clone())) {
-            Some((needed, before)) => return self.wait_for(table, needed, before, Awaited::Search),
+            Some((needed, before)) => {
+                return self.wait_for(table, needed, before, Awaited::Search);
+            }
             None if self.store().is_full(table) => {}
             None => drop(self.store()[table].doubt.get_or_insert_with(|| Box::new(Undecided { awaits: None, ..why }))),
         }
@@ -311,6 +329,10 @@ impl<'a> TableFiller<'a> {
     /// For a path whose next goal is a tabled call.
     fn ask(&mut self, table: TableId, branch: Rc<Branch>, slot: usize, goal: GoalId) -> Step {
         let Walker { machine, reading, .. } = &mut self.walkers[slot].walker;
+        if let Some(way) = machine.denial_within_table(self.engine, goal) {
+            self.push_way(table, &branch, way);
+            return Ok(());
+        }
         let (call, places) = match machine.call_of(self.engine, goal, *reading) {
             Ok(asked) => asked,
             Err(stop) => {
@@ -319,6 +341,14 @@ impl<'a> TableFiller<'a> {
                 return Err(Stop::Halt);
             }
         };
+        // Constraints can differ in far more ways than the values that they allow.
+        if call.constraints.is_some()
+            && self.tables.store.borrow_mut().count_constrained(&call) > MOST_CONSTRAINED
+            && let Some(fork) = machine.give_few_values(goal)
+        {
+            self.split(table, &branch, fork);
+            return Ok(());
+        }
         let needed = self.tables.table_for(self.engine, call);
         let kind = if machine.is_denial(goal) {
             Awaited::Denial(goal)
@@ -332,6 +362,14 @@ impl<'a> TableFiller<'a> {
                 has_doubted: false,
             }
         };
+        if machine.is_negation(goal) {
+            self.tables
+                .store
+                .borrow_mut()
+                .progress_mut(table)
+                .into_iter()
+                .for_each(|own| own.denials.push((needed, branch.clone(), goal)));
+        }
         let guard = Some(goal).filter(|&goal| machine.state.agenda.role(goal) == Role::Guard);
         self.begin_wait(table, Wait { table: needed, branch, is_due: false, guard, kind })
     }
@@ -374,6 +412,10 @@ impl<'a> TableFiller<'a> {
             &mut Awaited::Denial(goal) => {
                 way = (is_full && count == 0).then(|| doubted(goal).unwrap_or(Choice::Proceed(goal)));
                 is_full || count > 0
+            }
+            &mut Awaited::Verdict(goal) => {
+                way = doubted(goal);
+                is_full
             }
             &mut Awaited::Guard { seen, .. } => {
                 job = (is_full || count > seen).then(|| Job::Try(branch.clone(), 0));

@@ -37,6 +37,8 @@ pub struct Progress {
     /// One that is over is None.
     pub waits: Vec<Option<Wait>>,
     open_waits: u32,
+    /// If it is no table of `false`: the calls that its paths have wanted to be `false`, by their tables.
+    pub denials: Vec<(TableId, Rc<Branch>, GoalId)>,
     /// The waits on this table that have had all that it has: their tables, and their positions there.
     listeners: Vec<(TableId, u32)>,
     known: Option<Box<RowSet>>,
@@ -73,6 +75,8 @@ pub enum Awaited {
     Results { row_choice: Rc<RowChoice>, taken: u32, may_be_unfounded: bool, has_doubted: bool },
     /// That there is none.
     Denial(GoalId),
+    /// The end, for a known call that cannot be `false`. It goes on only to tell of a doubt.
+    Verdict(GoalId),
     /// More results than these or the end, to try again whether the first part of an `||` has a result. In a cycle it
     /// takes this way on instead.
     Guard { seen: u32, way: Choice },
@@ -90,6 +94,7 @@ pub struct Store {
     /// The tables that have been given a job, until a filling takes note.
     pub woken: Vec<TableId>,
     stamps: u32,
+    constrained: FxHashMap<u64, u32>,
     /// The first so many results of a table, as `Choice::Unpin` takes them.
     pub given: FxHashMap<(TableId, u32), Rc<[Value; 2]>>,
 }
@@ -148,6 +153,13 @@ impl Store {
     pub fn find(&mut self, call: &Call) -> Option<TableId> {
         let hash = self.hash(call);
         self.ids.find(spread(hash), |&(_, table)| are_alike(&self[table].call, call)).map(|&(_, table)| table)
+    }
+
+    /// Counts a call with constraints, and returns how many its function has had.
+    pub fn count_constrained(&mut self, call: &Call) -> u32 {
+        let count = self.constrained.entry(call.applied.head_key()).or_default();
+        *count = count.saturating_add(1);
+        *count
     }
 
     pub fn is_running(&mut self, call: &Call) -> bool {
