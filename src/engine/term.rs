@@ -109,7 +109,10 @@ impl Term {
     /// The constructors, integers and strings in it, with a `::` for each item of a list and one `[]`.
     pub(crate) fn size(&self) -> usize {
         let cells = if matches!(self, Self::List(_) | Self::OpenList(_)) { self.parts().len() } else { 0 };
-        1 + cells + deep(|| self.parts().iter().map(Self::size).sum::<usize>())
+        match self.parts() {
+            [] => 1,
+            parts => 1 + cells + deep(|| parts.iter().map(Self::size).sum::<usize>()),
+        }
     }
 }
 
@@ -175,7 +178,7 @@ impl fmt::Debug for Items {
 
 impl Drop for Items {
     fn drop(&mut self) {
-        if let Some(items) = self.0.take() {
+        if let Some(items) = self.0.take().filter(|items| Arc::strong_count(items) == 1) {
             deep(|| drop(items));
         }
     }

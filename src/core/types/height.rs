@@ -17,6 +17,13 @@ impl Types {
         let mut fits = |height| variant.fields.iter().all(|&field| table.fits(field, height, most));
         (0..TALLEST).find(|&height| fits(height)).unwrap_or(TALLEST)
     }
+
+    /// `height`, but a field that cannot nest is as good as none. Else `Flag(true)` would never end a tree that `Zero` can.
+    #[inline]
+    pub fn nesting(&self, variant: &Variant) -> u32 {
+        let is_flat = |ty: &TypeId| ty.is_scalar() || self.variants(*ty).iter().all(|each| each.fields.is_empty());
+        *variant.nesting.get_or_init(|| if variant.fields.iter().all(is_flat) { 0 } else { self.height(variant) })
+    }
 }
 
 impl Table {

@@ -8,7 +8,7 @@ mod height;
 mod meet;
 mod name;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,6 +41,7 @@ pub struct Variant {
     pub fields: Vec<TypeId>,
     /// How many values start with it.
     pub count: Cardinality,
+    nesting: OnceCell<u32>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -253,7 +254,7 @@ impl Table {
 
     /// The constructors that the type mentions, not yet counted.
     fn mentioned(&mut self, ty: TypeId) -> Vec<Variant> {
-        let variant = |ctor, fields| Variant { ctor, fields, count: Cardinality::Unknown };
+        let variant = |ctor, fields| Variant { ctor, fields, count: Cardinality::Unknown, nesting: OnceCell::new() };
         let atom = |ctor| variant(ctor, Vec::new());
         match self.form(ty).clone() {
             Form::Any | Form::Int | Form::Text | Form::Empty => Vec::new(),

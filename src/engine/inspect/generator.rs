@@ -5,6 +5,8 @@
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
 use super::Cursor;
 use super::style::{Chooser, Room, Style};
 use crate::core::{Ctors, TypeId, Variant};
@@ -158,11 +160,12 @@ impl<'a> Filler<'a> {
     }
 
     fn give_constructor(&mut self, state: &mut State, root: Var, mut room: Room) -> Option<()> {
-        let mut variants = state.variants_left(root);
+        let (facts, all) = (state.store.facts(root), state.types.variants(state.store.facts(root).ty));
+        let mut variants: SmallVec<[&Variant; 16]> = all.iter().filter(|each| state.is_left(facts, each)).collect();
         self.chooser.put_in_order(&mut variants, &mut room, &state.types);
         let give =
             |each: &&Variant| attempt(state, |state| state.give_head(root, &Value::atom(each.ctor), each.fields.len()));
-        let variant = variants.iter().find(give)?;
+        let variant = variants.into_iter().find(give)?;
         let value = state.resolved(&Value::unknown(root));
         let fields = value.parts().iter().cloned().zip(room.shared_in(variant));
         match self.chooser.goes_depth_first() {

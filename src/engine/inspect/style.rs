@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::core::{CtorId, TypeId, Types, Variant};
 use crate::engine::state::{Kinds, State};
@@ -96,7 +96,7 @@ impl<'a> Chooser<'a> {
         matches!(self.style, Style::Random { .. })
     }
 
-    pub fn put_in_order(&mut self, variants: &mut [Variant], room: &mut Room, types: &Types) {
+    pub fn put_in_order(&mut self, variants: &mut [&Variant], room: &mut Room, types: &Types) {
         match &mut self.style {
             Style::Random { random, .. } if !variants.is_empty() => {
                 variants.swap(0, random_variant(variants, room, types, random))
@@ -113,13 +113,13 @@ impl<'a> Chooser<'a> {
     }
 
     /// The values to try for an unknown of no declared type.
-    pub fn scalars(&self, state: &State, root: Var, room: Room) -> Vec<Value> {
+    pub fn scalars(&self, state: &State, root: Var, room: Room) -> SmallVec<[Value; 1]> {
         let (kinds, mut candidates) = (state.store.facts(root).kinds, Vec::new());
         if let (Style::Random { random, palette, any, .. }, Room::Parts(parts)) = (self.style, room) {
             let is_text = !kinds.meets(Kinds::INT) || (any == TypeId::TEXT && kinds.meets(Kinds::TEXT));
             let value = if is_text { palette.text(parts, random) } else { palette.integer(random) };
             if state.store.watchers_of(root).is_empty() && !state.is_touched(root) && state.admits(root, &value) {
-                return vec![value];
+                return smallvec![value];
             }
             candidates.push(value);
         }
@@ -139,7 +139,7 @@ impl<'a> Chooser<'a> {
         // A path can keep any number of values apart, so there is always one that has not been given yet.
         let count = self.used.len() as i64;
         candidates.extend([Value::int(50 + count), Value::int(-50 - count), Value::text(&format!("s{count}"))]);
-        candidates
+        candidates.into()
     }
 
     fn integers(&self, state: &State, root: Var, candidates: &mut Vec<Value>) {
@@ -179,7 +179,7 @@ impl<'a> Chooser<'a> {
     }
 }
 
-fn random_variant(variants: &[Variant], room: &mut Room, types: &Types, random: &Random) -> usize {
+fn random_variant(variants: &[&Variant], room: &mut Room, types: &Types, random: &Random) -> usize {
     let cons = variants.iter().position(|variant| variant.ctor == CtorId::CONS);
     if let (Room::Parts(parts), Some(_)) = (*room, cons) {
         let items = random.below(parts + 1);
@@ -189,12 +189,11 @@ fn random_variant(variants: &[Variant], room: &mut Room, types: &Types, random: 
         Room::Items(items, _) => return cons.filter(|_| items > 0).unwrap_or(0),
         Room::Parts(parts) => parts,
     };
-    // A field that cannot nest is as good as none, or `Flag(true)` would never end a tree that `Zero` can.
-    let is_flat = |ty: &TypeId| ty.is_scalar() || types.variants(*ty).iter().all(|each| each.fields.is_empty());
-    let height = |each: &Variant| if each.fields.iter().all(is_flat) { 0 } else { types.height(each) };
-    let heights: SmallVec<[u32; 16]> = variants.iter().map(height).collect();
-    let least = heights.iter().min();
-    let lowest: SmallVec<[usize; 16]> = (0..heights.len()).filter(|&at| Some(&heights[at]) == least).collect();
     let tries = [(); 3].map(|()| random.below(variants.len()));
-    tries.into_iter().find(|at| parts > 0 && !lowest.contains(at)).unwrap_or(lowest[tries[0] % lowest.len()])
+    let least = variants.iter().map(|each| types.nesting(each)).min();
+    let is_lowest = |at: &usize| Some(types.nesting(variants[*at])) == least;
+    tries.into_iter().find(|at| parts > 0 && !is_lowest(at)).unwrap_or_else(|| {
+        let lowest: SmallVec<[usize; 16]> = (0..variants.len()).filter(is_lowest).collect();
+        lowest[tries[0] % lowest.len()]
+    })
 }

@@ -249,7 +249,7 @@ impl State {
         reading(self.types.variants(facts.ty).iter()).filter(|variant| self.is_left(facts, variant)).cloned().collect()
     }
 
-    fn is_left(&self, facts: &Facts, variant: &Variant) -> bool {
+    pub fn is_left(&self, facts: &Facts, variant: &Variant) -> bool {
         !self.store.atoms.has(facts.excluded, &Value::atom(variant.ctor))
     }
 

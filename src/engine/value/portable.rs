@@ -11,6 +11,9 @@ use crate::work::Work;
 /// Lists that share their tails are copied whole, so a term can be far larger than its value. None has more parts.
 const MOST_PARTS: usize = 1 << 25;
 
+/// So many parts are copied with no look at which are shared, or at the stack.
+const FEW_PARTS: usize = 64;
+
 impl Value {
     /// None if it is too large. It must hold no bound unknown.
     pub fn to_term(&self, ctors: &Ctors) -> Option<Term> {
@@ -22,7 +25,10 @@ impl Value {
 
     /// `find` gives the constructor with a name and an arity. None if it lacks one.
     pub fn of_term(term: &Term, find: impl FnMut(&str, usize) -> Option<CtorId>) -> Option<Self> {
-        Importer { find, shared: FxHashMap::default() }.value(term)
+        let mut importer =
+            Importer { find, found: [None; 8], shared: FxHashMap::default(), parts: 0, lacks_a_ctor: false };
+        let value = deep(|| importer.value(term));
+        (!importer.lacks_a_ctor).then_some(value)
     }
 }
 
@@ -34,7 +40,7 @@ struct Exporter<'a> {
 
 impl Exporter<'_> {
     fn term(&mut self, value: &Value) -> Option<Term> {
-        let key = value.is_shared().then(|| value.identity());
+        let key = (self.parts > FEW_PARTS && value.is_shared()).then(|| value.identity());
         if let Some(term) = key.and_then(|key| self.shared.get(&key)) {
             return Some(term.clone());
         }
@@ -55,7 +61,7 @@ impl Exporter<'_> {
                 name => Term::Constructor(name.clone(), self.items(fields.iter())?),
             },
         };
-        self.shared.extend(key.map(|key| (key, term.clone())));
+        key.and_then(|key| self.shared.insert(key, term.clone()));
         Some(term)
     }
 
@@ -70,43 +76,64 @@ impl Exporter<'_> {
 
 struct Importer<F> {
     find: F,
+    /// The constructors that it has found lately, by the address of their names.
+    found: [Option<(*const u8, usize, CtorId)>; 8],
     shared: FxHashMap<*const Term, Vec<Value>>,
+    parts: usize,
+    lacks_a_ctor: bool,
 }
 
 impl<F: FnMut(&str, usize) -> Option<CtorId>> Importer<F> {
-    fn value(&mut self, term: &Term) -> Option<Value> {
-        Some(match term {
+    fn value(&mut self, term: &Term) -> Value {
+        self.parts += 1;
+        match term {
             Term::Int(n) => Value::int(*n),
             Term::BigInt(n) => Value::big((**n).clone()),
             Term::String(text) => Value::text(text),
             Term::Bool(truth) => Value::bool(*truth),
             Term::Unknown(number) => Value::unknown(Var(*number)),
             Term::Wildcard => Value::WILDCARD,
-            Term::List(items) => Value::list(self.values(items)?.into_iter()),
+            Term::List(items) if self.parts <= FEW_PARTS => Value::list(items.iter().map(|item| self.value(item))),
+            Term::List(items) => Value::list(self.values(items).into_iter()),
             Term::OpenList(items) => {
-                self.values(items)?.into_iter().rev().reduce(|rest, item| Value::pair(CtorId::CONS, item, rest))?
+                let cons = |rest, item| Value::pair(CtorId::CONS, item, rest);
+                self.values(items).into_iter().rev().reduce(cons).unwrap_or_else(|| self.lacking())
             }
-            Term::Tuple(fields) => self.data("", fields)?,
-            Term::Constructor(name, fields) => self.data(name, fields)?,
+            Term::Tuple(fields) => self.data("", fields),
+            Term::Constructor(name, fields) => self.data(name, fields),
             Term::Function(Closure { function, held }) => {
-                let mut held = self.values(held)?;
+                let mut held = self.values(held);
                 Value::closure(*function, held.len(), |index| held[index].take())
             }
-        })
+        }
     }
 
-    fn data(&mut self, name: &str, fields: &Items) -> Option<Value> {
-        let (ctor, mut fields) = ((self.find)(name, fields.len())?, self.values(fields)?);
-        Some(Value::data(ctor, fields.len(), |index| fields[index].take()))
+    fn lacking(&mut self) -> Value {
+        self.lacks_a_ctor = true;
+        Value::NIL
     }
 
-    fn values(&mut self, items: &Items) -> Option<Vec<Value>> {
+    fn data(&mut self, name: &str, fields: &Items) -> Value {
+        let (address, arity) = (name.as_ptr(), fields.len());
+        let place = &mut self.found[super::mix(0, address.addr() as u64) as usize % 8];
+        if place.is_none_or(|(other, its_arity, _)| (other, its_arity) != (address, arity)) {
+            *place = (self.find)(name, arity).map(|ctor| (address, arity, ctor));
+        }
+        let Some((.., ctor)) = *place else { return self.lacking() };
+        if self.parts <= FEW_PARTS {
+            return Value::data(ctor, arity, |index| self.value(&fields[index]));
+        }
+        let mut fields = self.values(fields);
+        Value::data(ctor, arity, |index| fields[index].take())
+    }
+
+    fn values(&mut self, items: &Items) -> Vec<Value> {
         let key = items.shared_address();
         if let Some(values) = key.and_then(|key| self.shared.get(&key)) {
-            return Some(values.clone());
+            return values.clone();
         }
-        let values: Vec<Value> = deep(|| items.iter().map(|item| self.value(item)).collect::<Option<_>>())?;
+        let values: Vec<Value> = deep(|| items.iter().map(|item| self.value(item)).collect());
         self.shared.extend(key.map(|key| (key, values.clone())));
-        Some(values)
+        values
     }
 }
