@@ -54,3 +54,10 @@ fn an_answer_with_no_key_stops_the_search() {
         assert!(output.stdout.contains("the key of `by` has no value for some answer"), "{}", output.stdout);
     }
 }
+
+#[test]
+fn a_key_may_ask_a_table() {
+    let source = "tabled letrec fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)
+grab 2 (exists m. member m [30, 20, 25]) by fib m";
+    crate::support::check(source, &["m = 20", "m = 25", "-- 2 answers"]);
+}

@@ -282,3 +282,12 @@ fn a_chain_of_negations_may_be_longer_than_searches_can_nest() {
         &["(false, true)"],
     );
 }
+
+#[test]
+fn the_first_part_of_an_or_still_meets_its_type_fault() {
+    let source =
+        "tabled letrec r x = (x < 3 && r x) || x == \"a\" || x == 7\ngrab all (exists x. member x [\"a\", 7] && r x)";
+    let output = crate::support::run(source);
+    assert_eq!(output.stdout, "x = 7\n-- 1 answer, no more\n");
+    assert!(output.stderr.contains("type fault"), "{}", output.stderr);
+}

@@ -1,6 +1,6 @@
 //! Sites: the places where code can park. A site's frame is its subjects, then its captures, then what is wanted.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -39,6 +39,8 @@ pub struct Site {
     pub descents: OnceCell<Box<[Descent]>>,
     /// The query of a `grab`.
     pub query: OnceCell<BlockId>,
+    /// For the first part of an `||` in a table: whether it is sure to have a result if its captures are integers.
+    pub is_total_on_integers: Cell<bool>,
 }
 
 impl Site {

@@ -17,6 +17,7 @@ mod scope;
 mod shortcuts;
 mod sites;
 mod tabled;
+mod totality;
 
 use std::cell::Cell;
 

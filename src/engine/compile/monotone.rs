@@ -8,8 +8,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Compiler, Target};
-use crate::core::{Conditional, CtorId, ExprId, ExprKind, Primitive};
-use crate::engine::code::{Op, Operand, Shortcut, SiteKey};
+use crate::core::{Conditional, CtorId, ExprId, ExprKind};
+use crate::engine::code::{Op, Operand, SiteKey};
 use crate::engine::state::{Inquiry, Task};
 
 impl Compiler<'_> {
@@ -23,7 +23,8 @@ impl Compiler<'_> {
             self.program[first].kind,
             ExprKind::Primitive(..) | ExprKind::If { written: Conditional::Not, .. }
         );
-        self.may_ask_a_table(first) || (!is_easily_denied && self.is_total(first) && self.may_ask_a_table(second))
+        self.may_ask_a_table(first)
+            || (!is_easily_denied && self.is_total(first, false) && self.may_ask_a_table(second))
     }
 
     pub(super) fn ways(&mut self, expr: ExprId, parts @ [first, ..]: [ExprId; 3], target: Target) {
@@ -44,9 +45,10 @@ impl Compiler<'_> {
     /// Starts the way of the second part of the `||` at `expr`.
     pub(super) fn require_a_result(&mut self, expr: ExprId) {
         if let ExprKind::If { condition, .. } = self.program[expr].kind
-            && !self.is_total(condition)
+            && !self.is_total(condition, false)
         {
             let site = self.engine.site_id(SiteKey::Whole(condition));
+            self.engine.site(site).is_total_on_integers.set(self.is_total(condition, true));
             let (args, to) = (self.locals_of(&self.engine.site(site).captures).into(), self.reserve(1));
             self.emit(Op::Decide { to, task: Task::HasResult(site), args });
         }
@@ -72,52 +74,5 @@ impl Compiler<'_> {
             }
         }
         false
-    }
-
-    /// Whether a test is plainly `true` or `false`, whatever data it is given.
-    fn is_total(&self, expr: ExprId) -> bool {
-        let program = self.program;
-        let is_data = |&expr: &ExprId| program.descendants(expr).all(|part| self.is_data(part));
-        let is_list = |list: ExprId| match program[list].kind {
-            ExprKind::Constant(constant) => self.engine.constant(constant).is_some_and(|list| list.is_list()),
-            _ => {
-                let tail = |&cell: &ExprId| {
-                    if let ExprKind::Construct(CtorId::CONS, parts) = &program[cell].kind {
-                        Some(parts[1])
-                    } else {
-                        None
-                    }
-                };
-                std::iter::successors(Some(list), tail)
-                    .last()
-                    .is_some_and(|end| matches!(program[end].kind, ExprKind::Construct(CtorId::NIL, _)))
-            }
-        };
-        let (mut entered, mut pending) = (FxHashSet::default(), vec![expr]);
-        while let Some(expr) = pending.pop() {
-            match &program[expr].kind {
-                ExprKind::Construct(CtorId::TRUE | CtorId::FALSE, _)
-                | ExprKind::Exists { .. }
-                | ExprKind::Either(_) => {}
-                ExprKind::Primitive(Primitive::Equal | Primitive::NotEqual, sides) if sides.iter().all(is_data) => {}
-                ExprKind::Free { body, projection: Some(projection), .. }
-                    if let ExprKind::Apply(callee, args) = &program[*body].kind
-                        && program
-                            .saturated_callee(*callee, args)
-                            .is_some_and(|called| self.engine.is_test(called))
-                        && projection.only_if_partial.is_empty() => {}
-                ExprKind::If { .. } => pending.extend(program.parts(expr)),
-                ExprKind::Apply(callee, args) if args.iter().all(is_data) => {
-                    match program.saturated_callee(*callee, args) {
-                        Some(function)
-                            if self.engine.shortcut_named(function) == Some(Shortcut::Member) && is_list(args[1]) => {}
-                        Some(function) => pending.extend(entered.insert(function).then_some(program[function].body)),
-                        None => return false,
-                    }
-                }
-                _ => return false,
-            }
-        }
-        true
     }
 }

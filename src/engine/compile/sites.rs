@@ -78,6 +78,7 @@ impl Engine {
             index: Default::default(),
             descents: Default::default(),
             query: Default::default(),
+            is_total_on_integers: Default::default(),
         }
     }
 

@@ -161,7 +161,7 @@ impl Machine {
             }
             Task::Choose(..) => self.review(engine, goal),
             Task::Sift(_) => self.let_pass(goal),
-            Task::HasResult(site) => {
+            Task::HasResult(site) if !self.is_sure_of_a_result(engine, goal) => {
                 let captures = self.state.agenda.args(goal)[..engine.site(site).width()].to_vec();
                 self.take_up(goal, false);
                 self.state.agenda.take_role(Role::Guard);
@@ -170,7 +170,7 @@ impl Machine {
             }
             Task::Member => self.deny_each_item(engine, goal),
             Task::Nodes => self.stop_growing(goal),
-            Task::Table(_) => {
+            Task::Table(_) | Task::HasResult(_) => {
                 self.take_up(goal, false);
                 Ok(())
             }

@@ -95,12 +95,12 @@ impl Machine {
             (Task::Continue { .. } | Task::Held(_), _) => {
                 return Move::Fork(self.only_way(goal, Choice::Proceed(goal)));
             }
-            (Task::HasResult(_), _) if state.first_unknown(agenda.args(goal)).is_none() => return Move::Search(goal),
-            (Task::HasResult(_), _) => {
-                return Move::Fork(
-                    self.give_few_values(goal).unwrap_or_else(|| Fork::of([Choice::Proceed(goal)], false)),
-                );
+            (Task::HasResult(_), _)
+                if state.first_unknown(agenda.args(goal)).is_none() && !self.is_sure_of_a_result(engine, goal) =>
+            {
+                return Move::Search(goal);
             }
+            (Task::HasResult(_), _) => return Move::Fork(Fork::of([Choice::Proceed(goal)], false)),
             (Task::Sift(_), _) => return Move::Fork(self.last_sift(goal)),
             (Task::Enumerate(filling), _) => {
                 return Move::Fork(

@@ -17,8 +17,6 @@ const MANY_UNKNOWNS: usize = 512;
 /// ever round a cycle, and would hide repeats.
 const FEW_RESULTS: u64 = 1 << 16;
 
-const FEW_VALUES: u64 = 256;
-
 impl Machine {
     /// Whether any unknown can need a value.
     pub(super) fn has_domains(&self) -> bool {
@@ -71,11 +69,12 @@ impl Machine {
         self.give_value(&unknowns)
     }
 
-    /// The fork that gives a value to one of a goal's integers, if some have few.
-    pub fn give_few_values(&mut self, goal: GoalId) -> Option<Fork> {
+    /// The fork that gives a value to one of a goal's bounded integers, if they have no more than so many between them.
+    pub fn give_few_values(&mut self, goal: GoalId, most: u64) -> Option<Fork> {
         let mut unknowns = self.unknowns_to_unblock(goal);
-        unknowns.retain(|&root| self.state.is_touched(root) && self.size(root).is_some_and(|size| size <= FEW_VALUES));
-        self.give_value(&unknowns)
+        unknowns.retain(|&root| self.state.is_touched(root) && self.size(root).is_some());
+        let values = unknowns.iter().filter_map(|&root| self.size(root)).fold(1, u64::saturating_mul);
+        self.give_value(if values <= most { &unknowns } else { &[] })
     }
 
     pub(super) fn shown_unknowns(&self) -> Vec<Var> {

@@ -198,6 +198,15 @@ impl Machine {
         Ok(())
     }
 
+    /// For a `Task::HasResult`.
+    pub(super) fn is_sure_of_a_result(&self, engine: &Engine, goal: GoalId) -> bool {
+        let (Task::HasResult(site), args) = (self.state.agenda[goal].task, self.state.agenda.args(goal)) else {
+            return false;
+        };
+        let site = engine.site(site);
+        site.is_total_on_integers.get() && args[..site.width()].iter().all(|capture| self.state.is_integer(capture))
+    }
+
     /// Whether the goal is to take `Choice::Unfounded` too, should its table depend on it.
     pub fn may_be_unfounded(&self, engine: &Engine, goal: GoalId) -> bool {
         let (result, results) = (self.result_of(goal), engine.results(self.function_of(goal)));

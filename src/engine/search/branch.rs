@@ -371,9 +371,7 @@ impl Walker {
         Ok(match self.way_on(context, policy)? {
             Some(Outcome::Fork(fork)) if fork.choices.is_empty() => Outcome::Failed,
             Some(outcome) => outcome,
-            None => {
-                self.machine.conclude(context.engine, self.integers)?.map_or_else(Outcome::Undecided, Outcome::Answer)
-            }
+            None => self.conclude(context)?.map_or_else(Outcome::Undecided, Outcome::Answer),
         })
     }
 }

@@ -22,7 +22,8 @@ use crate::work::Work;
 /// A round keeps this many times the answers of the one before, so the last takes most of the time.
 const GROWTH: u64 = 16;
 
-/// A check takes twice the fuel of the round, up to this. After a long round, it takes one part in `CHECK_PARTS`.
+/// A check takes this much fuel, but an inner `grab`'s no more than twice its round's. After a long round, it takes one part in
+/// `CHECK_PARTS` of that.
 const SHORT_CHECK: u64 = 1 << 14;
 const CHECK_PARTS: u64 = 32;
 
@@ -210,7 +211,8 @@ impl Ranking {
             self.key.goes_last.set(true);
             self.restart(driver, context, Some(self.key.clone()));
             driver.walker.handover = None;
-            return Stage::Checking(self.spent + (2 * self.spent).min(SHORT_CHECK).max(self.spent / CHECK_PARTS));
+            let short = if context.nesting == 0 { SHORT_CHECK } else { SHORT_CHECK.min(2 * self.spent) };
+            return Stage::Checking(self.spent + short.max(self.spent / CHECK_PARTS));
         }
         self.give_round(driver, context)
     }

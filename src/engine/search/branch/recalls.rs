@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::{Branch, Walker};
+use crate::engine::Undecided;
+use crate::engine::answer::Answer;
 use crate::engine::machine::Reading;
 use crate::engine::search::Context;
 use crate::engine::state::{Step, Stop};
@@ -32,5 +34,17 @@ impl Walker {
             });
         }
         outcome
+    }
+
+    /// A key is worked out once more for an answer, and may ask tables then.
+    #[inline]
+    pub(super) fn conclude(&mut self, context: &mut Context<'_>) -> Step<Result<Answer, Undecided>> {
+        if context.engine.has_tables && self.machine.has_key() {
+            self.machine.table_caller.memo = Some(context.inner.tables(context.strategy));
+            self.machine.table_caller.is_repeated = false;
+        }
+        let conclusion = self.machine.conclude(context.engine, self.integers);
+        self.machine.table_caller.memo = None;
+        conclusion
     }
 }

@@ -29,8 +29,10 @@ const CHEAPER: u64 = 4;
 /// A wait takes no more results than this in one job.
 const RESULTS_IN_A_JOB: u32 = 4096;
 
-/// After so many calls of a function with constraints, integers with few values are given them before it is called.
-const MOST_CONSTRAINED: u32 = 16;
+/// Once a function has had so many calls with constraints, and so many for each value of a new call's integers, those are given
+/// their values first.
+const MOST_CONSTRAINED: u64 = 64;
+const VARIANTS_PER_VALUE: u64 = 4;
 
 pub(super) struct TableWalker {
     walker: Walker,
@@ -342,9 +344,9 @@ impl<'a> TableFiller<'a> {
             }
         };
         // Constraints can differ in far more ways than the values that they allow.
-        if call.constraints.is_some()
-            && self.tables.store.borrow_mut().count_constrained(&call) > MOST_CONSTRAINED
-            && let Some(fork) = machine.give_few_values(goal)
+        let variants = call.constraints.as_ref().map_or(0, |_| self.tables.store.borrow_mut().count_if_new(&call));
+        if variants > MOST_CONSTRAINED
+            && let Some(fork) = machine.give_few_values(goal, variants / VARIANTS_PER_VALUE)
         {
             self.split(table, &branch, fork);
             return Ok(());

@@ -94,7 +94,7 @@ pub struct Store {
     /// The tables that have been given a job, until a filling takes note.
     pub woken: Vec<TableId>,
     stamps: u32,
-    constrained: FxHashMap<u64, u32>,
+    constrained: FxHashMap<u64, u64>,
     /// The first so many results of a table, as `Choice::Unpin` takes them.
     pub given: FxHashMap<(TableId, u32), Rc<[Value; 2]>>,
 }
@@ -155,10 +155,13 @@ impl Store {
         self.ids.find(spread(hash), |&(_, table)| are_alike(&self[table].call, call)).map(|&(_, table)| table)
     }
 
-    /// Counts a call with constraints, and returns how many its function has had.
-    pub fn count_constrained(&mut self, call: &Call) -> u32 {
+    /// Counts a call with constraints, and returns how many its function has had. Zero if it has a table.
+    pub fn count_if_new(&mut self, call: &Call) -> u64 {
+        if self.find(call).is_some() {
+            return 0;
+        }
         let count = self.constrained.entry(call.applied.head_key()).or_default();
-        *count = count.saturating_add(1);
+        *count += 1;
         *count
     }
 
