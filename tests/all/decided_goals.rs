@@ -344,3 +344,16 @@ exists i. nth i xs == (5, _)";
     let expected = ["20001", "i = 5", "i = 7005", "i = 14005", "-- 3 answers, no more"];
     crate::support::check_with(crate::support::within(1_000_000), source, &expected);
 }
+
+#[test]
+fn chars_knows_the_start_that_cat_has_given() {
+    let source = r#"exists r. head (chars (cat "ab" r)) == "b"
+exists r. length (chars (cat "ab" (cat "c" r))) == 2
+exists r c. chars (cat "dé" r) == ["d", c, "!"]
+exists s. s == cat "a" s && chars s == ["a", _]
+grab 2 (exists r. head (chars (cat "ab" r)) == "a")"#;
+    let found = [r#"r = "!", c = "é""#, "-- 1 answer, no more"];
+    let expected =
+        [&["-- no answers"; 2][..], &found, &["-- no answers", r#"r = """#, r#"r = "a""#, "-- 2 answers"]].concat();
+    crate::support::check_with(crate::support::within(10_000), source, &expected);
+}

@@ -92,7 +92,7 @@ impl Machine {
             return self.state.unify(&args[operand], &value);
         }
         if task == Task::Chars {
-            return self.review_chars(goal);
+            return self.review_chars(engine, goal);
         }
         self.wait(engine, goal, task);
         match (task, result.as_text()) {

@@ -51,8 +51,21 @@ impl Machine {
         reading(state.store.watchers(state.store.watchers_of(root))).find(is_twin).map(|twin| self.result_of(twin))
     }
 
+    /// The operands of a `cat` that gives this unknown string, if the first is known and is not empty.
+    fn known_start(&self, string: &Value) -> Option<[Value; 2]> {
+        let (state, root) = (&self.state, self.state.resolve(string).var()?);
+        let gives_it = |&goal: &GoalId| {
+            state.agenda.is_live(goal)
+                && state.agenda[goal].task == Task::Cat
+                && self.result_of(goal).var() == Some(root)
+        };
+        let operands = |goal| [0, 1].map(|at| state.resolved(&state.agenda.args(goal)[at]));
+        let mut cats = reading(state.store.watchers(state.store.watchers_of(root))).filter(gives_it).map(operands);
+        cats.find(|[start, _]| start.as_text().is_some_and(|text| !text.is_empty()))
+    }
+
     /// For a `chars` of which neither side is fully known.
-    pub(in crate::engine::machine) fn review_chars(&mut self, mut goal: GoalId) -> Step {
+    pub(in crate::engine::machine) fn review_chars(&mut self, engine: &Engine, mut goal: GoalId) -> Step {
         let (string, list) = (self.state.agenda.args(goal)[0].clone(), self.result_of(goal));
         if let Some(other) = self.awaited_chars(&string, Some(goal)) {
             self.take_up(goal, false);
@@ -60,9 +73,18 @@ impl Machine {
         }
         if !self.is_string_in_part(goal) && list.var().is_none_or(|root| !self.state.admits(root, &Value::NIL)) {
             self.take_up(goal, false);
-            goal = self.park(Task::Enumerate(GUESSING), Readiness::Last, [string, list]);
+            goal = self.park(Task::Enumerate(GUESSING), Readiness::Last, [string.clone(), list.clone()]);
         }
-        self.check_characters(goal)
+        let Some([start, rest]) = self.known_start(&string).filter(|_| self.is_string_in_part(goal)) else {
+            return self.check_characters(goal);
+        };
+        self.take_up(goal, false);
+        let (start, tail) =
+            (self.primitive(engine, Task::Chars, [start].into_iter().collect())?, self.state.store.fresh());
+        let goal = self.park(Task::Enumerate(GUESSING), Readiness::Last, [rest, tail.clone()]);
+        self.state.agenda.wake(goal);
+        let cons = |rest, item: &Value| Value::pair(CtorId::CONS, item.clone(), rest);
+        self.state.unify(&list, &Vec::from_iter(start.items()).into_iter().rfold(tail, cons))
     }
 
     /// Requires that the goal's list can still become one of single characters, and watches it.
