@@ -61,3 +61,11 @@ fn a_key_may_ask_a_table() {
 grab 2 (exists m. member m [30, 20, 25]) by fib m";
     crate::support::check(source, &["m = 20", "m = 25", "-- 2 answers"]);
 }
+
+#[test]
+fn the_check_of_a_key_leaves_a_large_model_to_the_finite_solver() {
+    let source = "let shifted sign qs = map (fun (q, i) -> q + sign * i) (zip qs (range 1 40))
+let queens qs = length qs == 40 && all (between 1 40) qs && all (fun sign -> distinct (shifted sign qs)) [0, 1, -1]
+grab 1 (exists q _qs. queens _qs && q == head _qs) by id q";
+    crate::support::check_with(crate::support::within(1_000_000), source, &["q = 1", "-- 1 answer"]);
+}

@@ -210,7 +210,6 @@ impl Ranking {
             self.key.bound.take();
             self.key.goes_last.set(true);
             self.restart(driver, context, Some(self.key.clone()));
-            driver.walker.handover = None;
             let short = if context.nesting == 0 { SHORT_CHECK } else { SHORT_CHECK.min(2 * self.spent) };
             return Stage::Checking(self.spent + short.max(self.spent / CHECK_PARTS));
         }
