@@ -59,3 +59,11 @@ fn an_error_in_a_cycle_is_not_taken_for_false() {
     let source = "tabled letrec g n = n != 0 && h n\nand h n = if n == 1 then error Odd else g n\nexists n. not (h n)";
     check(source, &["n = 0", "n = _0 where _0 != 0, _0 != 1", "-- 2 answers, no more"]);
 }
+
+#[test]
+fn a_negation_inside_a_table_gives_disequalities_too() {
+    let lonely = "tabled let lonely x = x == Ann || not (likes x _)\nexists x. lonely x";
+    gives(lonely, &["x = Ann", "x = _0 where _0 != Ann, _0 != Bob", "-- 2 answers, no more"]);
+    let cycle = "tabled letrec odd x y = odd y x || (y == Cy && not (likes x _))\nexists x. odd Cy x";
+    gives(cycle, &["x = Cy", "x = _0 where _0 != Ann, _0 != Bob, _0 != Cy", "-- 2 answers, no more"]);
+}

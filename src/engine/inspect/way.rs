@@ -53,7 +53,8 @@ impl Way {
             | Choice::Found(goal, _)
             | Choice::Rest(goal, _)
             | Choice::Unpin(goal, _)
-            | Choice::Unfold(goal) => Some(goal),
+            | Choice::Unfold(goal)
+            | Choice::Insist(goal) => Some(goal),
             ref choice => choice.forked_goal(),
         }
     }
@@ -79,6 +80,7 @@ impl Way {
                 | Choice::Found(..)
                 | Choice::Unpin(..)
                 | Choice::Unfold(_)
+                | Choice::Insist(_)
         )
     }
 
@@ -170,7 +172,9 @@ impl Cursor {
             Choice::Row(ref offer, row) => Action::Rows(offer.goal, row, row + 1),
             Choice::Rows(ref offer, first, end) => Action::Rows(offer.goal, first, end),
             Choice::Rest(goal, ref rest) => Action::Rest(goal, rest.doubt.is_some()),
-            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) | Choice::Finite(_) => Action::Proceed,
+            Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) | Choice::Insist(_) | Choice::Finite(_) => {
+                Action::Proceed
+            }
             // Code that is held at an `if` has no goal beside it but the test.
             Choice::Arm(goal, row)
                 if let Task::Held(_) = state.agenda[goal].task

@@ -63,6 +63,8 @@ pub(in crate::engine) enum Choice {
     Unfounded(GoalId),
     /// A tabled call runs as any other would.
     Unfold(GoalId),
+    /// Nothing else is left, so this call and the others that wait ask again, by `Reading::Final`.
+    Insist(GoalId),
     /// No search makes this choice. It follows a step that has failed.
     Dropped(Rc<DroppedArm>),
 }
@@ -145,6 +147,10 @@ impl Machine {
             Choice::Unpin(goal, given) => self.unpin(engine, *goal, given),
             Choice::Unfounded(goal) => self.take_least(*goal),
             Choice::Unfold(goal) => self.unfold(engine, *goal),
+            Choice::Insist(_) => {
+                self.insist();
+                Ok(())
+            }
             Choice::Dropped(arm) => self.force_dropped(engine, arm),
         }
     }

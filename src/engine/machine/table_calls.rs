@@ -25,6 +25,8 @@ pub enum Reading {
     General,
     /// A call that no full table answers runs as if it were not tabled.
     Unfolded,
+    /// The caller will know no more, so a negation in a table does not wait for its unknowns.
+    Final,
     /// Only the backtracker fills it, and passes over no error. So a pure test that has no row here is `false`.
     Strict,
 }

@@ -12,7 +12,7 @@ use super::{Choice, Fork, Machine};
 use crate::core::CtorId;
 use crate::engine::Engine;
 use crate::engine::answer::{Answer, Detail, Rows};
-use crate::engine::state::{GoalId, State, Step, TableRequest};
+use crate::engine::state::{GoalId, Readiness, State, Step, TableRequest, Task};
 use crate::engine::value::{Digests, Value, ValueSet, Var};
 use crate::syntax::deep;
 
@@ -32,9 +32,11 @@ pub(in crate::engine) struct Unfolding {
 
 pub(super) struct Entry {
     pub call: Value,
-    /// Up to this one, the youngest unknown in a denial, and how many denials have been novel.
+    /// Up to this one, the youngest unknown in a denial, how many denials have been novel, and whether
+    /// the path has taken `Choice::Insist`.
     youngest: Var,
     novel: u32,
+    has_insisted: bool,
 }
 
 /// An instance is a call and its result, as they are when a path has come to an answer.
@@ -90,12 +92,12 @@ impl Machine {
     pub(super) fn unfold(&mut self, engine: &Engine, goal: GoalId) -> Step {
         let (request, applied, result) = self.parts_of_call(goal);
         if self.is_open_denial(goal) && matches!(self.unfolding.instances, Instances::Ignored) {
-            let (call, (youngest, novel)) = (self.denied_call(goal), self.unfolding.so_far());
+            let (call, Entry { youngest, novel, has_insisted, .. }) = (self.denied_call(goal), self.unfolding.so_far());
             let own = self.state.unknowns(std::slice::from_ref(&call)).into_iter().fold(youngest, Var::max);
             let is_novel = own > youngest || !self.is_pure_denial(engine, goal);
             let Unfolding { calls, positions, .. } = &mut self.unfolding;
             positions.insert(Digests::default().hash(&call), calls.len());
-            calls.push(Entry { call, youngest: own, novel: novel + u32::from(is_novel) });
+            calls.push(Entry { call, youngest: own, novel: novel + u32::from(is_novel), has_insisted });
         }
         self.take_up(goal, false);
         self.run_body(engine, &applied, &result, request)
@@ -133,18 +135,38 @@ impl Machine {
 
     /// For a path that can only wait: the way on for a denial that its table has left undecided, if it is one.
     pub fn denial_beyond_table(&self, engine: &Engine, goal: GoalId) -> Option<Choice> {
-        (self.is_open_denial(goal) && self.unfolding.so_far().1 < MOST_NOVEL).then(|| self.in_place(engine, goal))
+        (self.is_open_denial(goal) && self.unfolding.so_far().novel < MOST_NOVEL).then(|| self.in_place(engine, goal))
+    }
+
+    fn is_undecided_call(&self, goal: GoalId) -> bool {
+        let (agenda, args) = (&self.state.agenda, self.state.agenda.args(goal));
+        matches!(agenda[goal].task, Task::Table(_))
+            && agenda[goal].readiness == Readiness::Wait
+            && self.state.first_unknown(&args[..1]).is_some()
+    }
+
+    /// For a path that can only wait: the way on for the calls on unknowns that their tables have left undecided, once.
+    pub fn way_to_insist(&self) -> Option<Choice> {
+        let first = self.state.agenda.parked().find(|&goal| self.is_undecided_call(goal));
+        first.filter(|_| !self.has_insisted()).map(Choice::Insist)
+    }
+
+    pub fn has_insisted(&self) -> bool {
+        self.unfolding.so_far().has_insisted
+    }
+
+    pub(super) fn insist(&mut self) {
+        self.unfolding.calls.push(Entry { has_insisted: true, ..self.unfolding.so_far() });
+        for goal in Vec::from_iter(self.state.agenda.parked().filter(|&goal| self.is_undecided_call(goal))) {
+            self.review_table(goal, Readiness::Fork(0));
+        }
     }
 
     /// Hears of a call that the path makes.
     #[inline]
     pub(super) fn note_call(&mut self, request: TableRequest, applied: &Value, result: &Value) {
         if let Instances::Noted(..) = self.unfolding.instances {
-            self.unfolding.calls.push(Entry {
-                call: with_result(request, applied, result),
-                youngest: Var(0),
-                novel: 0,
-            });
+            self.unfolding.calls.push(Entry { call: with_result(request, applied, result), ..self.unfolding.so_far() });
         }
     }
 
@@ -178,7 +200,9 @@ impl Machine {
 }
 
 impl Unfolding {
-    fn so_far(&self) -> (Var, u32) {
-        self.calls.last().map_or((Var(0), 0), |last| (last.youngest, last.novel))
+    /// What the path has come to, with no call.
+    fn so_far(&self) -> Entry {
+        let first = Entry { call: Value::NIL, youngest: Var(0), novel: 0, has_insisted: false };
+        self.calls.last().map_or(first, |last| Entry { call: Value::NIL, ..*last })
     }
 }

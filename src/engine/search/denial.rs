@@ -10,7 +10,7 @@ use super::driver::{Driver, Progress};
 use super::inner::{self, Inner};
 use crate::core::{ExprKind, Query, QueryForm};
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Choice, Finding, Machine, Start};
+use crate::engine::machine::{Choice, Finding, Machine, Reading, Start};
 use crate::engine::state::{Readiness, State, Step, Stop, Task};
 use crate::engine::value::{Value, Var};
 use crate::engine::{Integers, Undecided};
@@ -30,7 +30,8 @@ pub(super) fn next(context: &mut Context<'_>, machine: &Machine) -> Step<Option<
     let (engine, state, agenda) = (context.engine, &machine.state, &machine.state.agenda);
     // A table leaves it undecided, since its caller may know more. Inside such a search there is no more to know.
     let is_in_table = machine.table_caller.is_in_table();
-    if (is_in_table && context.inner.denials == 0) || context.inner.denials >= MOST_NESTED {
+    let may_know_more = is_in_table && context.inner.denials == 0 && machine.table_caller.reading != Reading::Final;
+    if may_know_more || context.inner.denials >= MOST_NESTED {
         return Ok(None);
     }
     let mut waiting = Vec::from_iter(agenda.parked().filter(|&goal| agenda[goal].readiness == Readiness::Wait));
@@ -72,7 +73,8 @@ pub(super) fn next(context: &mut Context<'_>, machine: &Machine) -> Step<Option<
         }
     }
     // In place, the negations that a table has left undecided are this path's own.
-    Ok(waiting.into_iter().filter(|_| !is_in_table).find_map(|goal| machine.denial_beyond_table(engine, goal)))
+    let in_place = || waiting.into_iter().find_map(|goal| machine.denial_beyond_table(engine, goal));
+    Ok(if is_in_table { None } else { in_place().or_else(|| machine.way_to_insist()) })
 }
 
 fn is_a_test(query: &Query) -> bool {

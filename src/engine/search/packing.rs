@@ -102,7 +102,12 @@ impl Packed {
                 Self::Found(*goal, answers.iter().map(pack).collect::<Option<_>>()?)
             }
             Choice::Found(..) | Choice::Dropped(_) | Choice::Improve(..) | Choice::Finite(_) => return None,
-            Choice::Call(_) | Choice::Rest(..) | Choice::Unpin(..) | Choice::Unfounded(_) | Choice::Unfold(_) => {
+            Choice::Call(_)
+            | Choice::Rest(..)
+            | Choice::Unpin(..)
+            | Choice::Unfounded(_)
+            | Choice::Unfold(_)
+            | Choice::Insist(_) => {
                 return None;
             }
         })

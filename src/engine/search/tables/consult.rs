@@ -23,6 +23,7 @@ pub(in crate::engine::search) fn consult(
     reading: Reading,
 ) -> Step<Move> {
     let (engine, tables) = (context.engine, context.inner.tables(context.strategy));
+    let reading = if reading == Reading::Usual && machine.has_insisted() { Reading::Final } else { reading };
     let (now, pin) = (engine.meter.fuel.get(), machine.pin_of(goal));
     let until = context.until.min(now.saturating_add(FIRST_TURN << machine.state.agenda[goal].turns));
     let only_way = |choice| Ok(Move::Fork(Fork::of([choice], false).at_cost(true)));
@@ -51,7 +52,7 @@ pub(in crate::engine::search) fn consult(
             ..Undecided::new("a call depends on its own negation".to_owned(), None)
         }),
     };
-    if doubt.is_some() && reading != Reading::Usual {
+    if doubt.is_some() && !matches!(reading, Reading::Usual | Reading::Final) {
         return machine.state.too_large("the usual reading of a tabled call may decide what this one cannot");
     }
     // A denial of unknowns that has had no result can still run in place, should its table leave it undecided.

@@ -248,7 +248,7 @@ impl<'a> TableFiller<'a> {
         let policy = match reading {
             Reading::Reversed => Policy::Rightmost,
             Reading::General => Policy::Leftmost,
-            Reading::Usual | Reading::Unfolded | Reading::Strict => Policy::BestKnown,
+            Reading::Usual | Reading::Unfolded | Reading::Final | Reading::Strict => Policy::BestKnown,
         };
         let set_running = |is_running| {
             self.tables.store.borrow_mut().progress_mut(table).into_iter().for_each(|each| each.is_running = is_running)
