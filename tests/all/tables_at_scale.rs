@@ -156,3 +156,26 @@ tabled letrec downs n = either n == Z | exists m. n == Down(m) && downs m end
 length (grab all (exists n k. ups n && downs n && member k (range 1 5000)))";
     check_with(within(50_000_000), source, &["5000"]);
 }
+
+#[test]
+fn a_limit_loses_no_answer_of_a_large_model_beside_endless_tables() {
+    let source = "tabled letrec ups n = either n == Z | n == Z | exists m. n == Up(m) && ups m end
+tabled letrec downs n = either n == Z | exists m. n == Down(m) && downs m end";
+    let query = "exists n qs. length qs == 8 && all (between 1 8) qs && ups n && downs n
+  && all (fun sign -> distinct (map (fun (q, i) -> q + sign * i) (zip qs (range 1 8)))) [0, 1, -1]";
+    for steps in [5_000, 7_000, 11_000] {
+        let mut session = relish::Session::new();
+        session.define(relish::Source::text("tables.rel", source)).unwrap();
+        *session.settings_mut() = within(steps);
+        let mut search = session.query(query).unwrap();
+        let mut found = Vec::new();
+        for _ in 0..100 {
+            found.extend(search.by_ref().map(|answer| answer.to_string()));
+            if search.stop_reason() == Some(&relish::StopReason::Exhausted) {
+                break;
+            }
+            search.resume(None, &within(steps).limits);
+        }
+        assert_eq!((found.len(), search.stop_reason()), (92, Some(&relish::StopReason::Exhausted)));
+    }
+}

@@ -13,7 +13,7 @@ use super::Context;
 use super::branch::{Branch, Outcome, Walker};
 use crate::engine::Undecided;
 use crate::engine::answer::Answer;
-use crate::engine::machine::{Machine, Policy, Reading};
+use crate::engine::machine::{Choice, Machine, Policy, Reading};
 use crate::engine::meter::STEP_FUEL;
 
 /// The main search spends this much in a region before the side search starts there.
@@ -91,6 +91,14 @@ impl SideSearches {
     /// Leaves a region that has been replaced.
     pub fn retreat(&mut self, depth: u32) {
         self.0.iter_mut().flatten().for_each(|walker| walker.retreat(depth));
+    }
+}
+
+/// Whether the path will make no more calls. The finite solver's later turns do not count, since one cannot be taken again.
+fn ends_its_calls(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Fork(fork) => matches!(fork.choices[..], [Choice::Finite(_)]),
+        outcome => matches!(outcome, Outcome::Answer(_)),
     }
 }
 
@@ -175,7 +183,7 @@ impl Side {
             let before = engine.meter.fuel.get();
             let until = context.until.min(before + self.fuel_left(spent));
             let outcome = match walker.visit(&mut context.until(until), &branch, self.policy).0 {
-                Outcome::Answer(_) | Outcome::Solutions(..) if walker.machine.note_instances(engine).is_err() => {
+                outcome if ends_its_calls(&outcome) && walker.machine.note_instances(engine).is_err() => {
                     Outcome::Halted
                 }
                 Outcome::Solutions(answers, fork) => {
