@@ -63,6 +63,8 @@ pub(super) struct Facts {
     scanned: [(u64, u32); 32],
     uses: u64,
     pair: Option<CtorId>,
+    /// The tail of the list that `is_longer_than` has last found short, since a recursion asks about that next.
+    short_tail: Option<(Value, usize)>,
     digests: Digests,
 }
 
@@ -123,6 +125,14 @@ impl Facts {
     #[inline]
     pub fn is_long(&self, list: &Value) -> bool {
         self.is_indexed(list) || is_long(list)
+    }
+
+    /// For a known list.
+    pub fn is_longer_than(&mut self, list: &Value, most: usize) -> bool {
+        let is_its_tail = self.short_tail.take().is_some_and(|(tail, bound)| tail.is(list) && bound == most);
+        let is_longer = !is_its_tail && unscheduled(|| list.items().nth(most).is_some());
+        self.short_tail = list.fields_of(CtorId::CONS).filter(|_| !is_longer).map(|cell| (cell[1].clone(), most));
+        is_longer
     }
 
     pub fn pair(&mut self, ctors: &Ctors) -> Option<CtorId> {

@@ -34,7 +34,8 @@ impl Machine {
     /// `nth` at an unknown position of a very long list, as a `member` of its numbered items. Its own code would make a chain of
     /// `n - 1` that each answer has to go through. None if that code is to do it.
     pub(super) fn item_at_unknown(&mut self, engine: &Engine, position: &Value, list: &Value) -> Step<Option<Value>> {
-        let is_known = || list.is_ground() && !list.holds_function() && list.items().nth(MOST_ROWS).is_some();
+        let is_known =
+            || list.is_ground() && !list.holds_function() && engine.facts.borrow_mut().is_longer_than(list, MOST_ROWS);
         let pair = engine.facts.borrow_mut().pair(&engine.program().ctors);
         let Some(pair) = pair.filter(|_| is_known() && !self.is_under_try() && list.is_list()) else { return Ok(None) };
         self.state.demand(position, Kinds::INT, "integers")?;
