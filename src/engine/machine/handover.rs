@@ -66,6 +66,16 @@ fn join(a: Hull, b: Hull) -> Hull {
     a.zip(b).map(|(a, b)| (a.0.zip(b.0).map(|(a, b)| a.min(b)), a.1.zip(b.1).map(|(a, b)| a.max(b))))
 }
 
+/// Adds one more way to a hull, which is None before the first.
+fn widen(hull: &mut Option<Hull>, new: Hull) {
+    *hull = Some(hull.take().map_or(new.clone(), |old| join(old, new)));
+}
+
+/// What goes wrong in making a model may be the user's to hear of, and only the search proper can tell of it.
+fn unless_it_failed(handed: Step<Option<Handed>>) -> Step<Option<Handed>> {
+    handed.or_else(|stop| if stop == Stop::Halt { Err(stop) } else { Ok(None) })
+}
+
 impl Machine {
     /// A quick look: it has integers, or enough goals to be the domains of some.
     #[inline]
@@ -94,8 +104,7 @@ impl Machine {
         });
         self.focus = None;
         self.state.charge_solver()?;
-        // What goes wrong here may be the user's to hear of, and only the search proper can tell of it.
-        handed.or_else(|stop| if stop == Stop::Halt { Err(stop) } else { Ok(None) })
+        unless_it_failed(handed)
     }
 
     /// The integers in the query's own unknowns, but for those of its key.
@@ -196,8 +205,7 @@ impl Machine {
         let (told, start) = (self.state.solver.start_record(), self.mark());
         let is_done = self.explore(engine, &cluster.goals, |machine| {
             for (hull, &root) in hulls.iter_mut().zip(&results) {
-                let new = machine.bounds_of(&Value::unknown(root));
-                *hull = Some(hull.take().map_or(new.clone(), |old| join(old, new)));
+                widen(hull, machine.bounds_of(&Value::unknown(root)));
             }
             let is_row = ways.cases.push_mut(machine.state.solver.case_since(told, &ways.scope)).is_row();
             ways.cases.len() <= if is_row { MOST_ROWS } else { MOST_CASES }

@@ -179,15 +179,14 @@ fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, a
         _ if let Task::HasResult(_) = task => (start_of_test(engine, id, Mode::Value, inputs), 1),
         _ => (start_of_test(engine, id, proof(context), inputs), 1),
     };
-    let (mut driver, mut is_ranked) = (Driver::new(engine, start.clone(), context.strategy, Integers::All), false);
+    let mut driver = Driver::new(engine, start.clone(), context.strategy, Integers::All);
     if let (ExprKind::Grab { query, .. }, Task::Grab(_)) = (&engine.program()[site.key.expr()].kind, task) {
         driver.rank(engine, query, &site.captures, || start);
-        is_ranked = query.key.is_some();
     }
     Ok(Inner::Running(Box::new(Running {
         own_searches: args
             .get(site.width())
-            .map(|_| context.inner.for_grab(engine, context.strategy, count == u64::MAX || is_ranked)),
+            .map(|_| context.inner.for_grab(engine, context.strategy, shares_tables(count, &driver))),
         driver,
         answers: Gathered::new(
             matches!(&engine.program()[site.key.expr()].kind, ExprKind::Grab { query, .. } if query.is_distinct),
@@ -195,6 +194,10 @@ fn begin(context: &mut Context<'_>, state: &mut State, task: Task, id: SiteId, a
         count,
         spent: 0,
     })))
+}
+
+fn shares_tables(count: u64, driver: &Driver) -> bool {
+    count == u64::MAX || driver.ranking.is_some()
 }
 
 /// Only whether a test can be true matters, and a table that asks must not be asked for its own `false`.
@@ -216,7 +219,7 @@ pub(super) fn start_of_grab(engine: &Engine, site: SiteId, query: &Query, inputs
 impl Running {
     /// None if it is not finished.
     fn take_turn(&mut self, outer: &mut Context<'_>, until: u64) -> Step<Option<Finding>> {
-        let shares_tables = self.count == u64::MAX || self.driver.ranking.is_some();
+        let shares_tables = shares_tables(self.count, &self.driver);
         let is_passive = outer.is_passive && (self.own_searches.is_none() || shares_tables);
         let (inner, deadline) = self.own_searches.as_mut().map_or((&mut *outer.inner, until), |own| (own, u64::MAX));
         let mut context = Context {

@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Cluster, Handed, Hull, MOST_ROWS, SEVERAL_GOALS, join};
+use super::{Cluster, Handed, Hull, MOST_ROWS, SEVERAL_GOALS, unless_it_failed, widen};
 use crate::engine::Engine;
 use crate::engine::machine::{Choice, Machine};
-use crate::engine::state::{GoalId, Kinds, Readiness, Step, Stop, Task};
+use crate::engine::state::{GoalId, Kinds, Readiness, Step, Task};
 use crate::engine::value::Value;
 
 /// The code after a domain has this much fuel to state the rest of its problem.
@@ -53,7 +53,7 @@ impl Machine {
             }
             Ok(None)
         });
-        handed.or_else(|stop| if stop == Stop::Halt { Err(stop) } else { Ok(None) })
+        unless_it_failed(handed)
     }
 
     /// The goals that are about one unknown alone, which has no bounds yet. That is the only one in `Cluster::unknowns`.
@@ -80,8 +80,8 @@ impl Machine {
             let (unknown, mut hull, mut ways) = (Value::unknown(unknowns[0]), None::<Hull>, 0);
             let (_, start) = (self.state.solver.start_record(), self.mark());
             let is_done = self.explore(engine, goals, |machine| {
-                let new = machine.bounds_of(&unknown);
-                (hull, ways) = (Some(hull.take().map_or(new.clone(), |old| join(old, new))), ways + 1);
+                widen(&mut hull, machine.bounds_of(&unknown));
+                ways += 1;
                 ways <= MOST_ROWS && hull != Some(None)
             });
             self.state.solver.end_record();

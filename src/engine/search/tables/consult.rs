@@ -14,6 +14,7 @@ use crate::engine::state::{GoalId, State, Step};
 use crate::engine::value::Value;
 use crate::work::Work;
 
+/// A denial of unknowns takes no result of an unfinished table for so many turns, each twice as long as the last.
 const TURNS_BEFORE_STREAMING: u8 = 4;
 
 pub(in crate::engine::search) fn consult(
